@@ -1,0 +1,11 @@
+"""Gymnasium and PettingZoo environments for General and Würfelpoker. Importing registers their ids."""
+
+from general_env.aec import aec_env
+from general_env.agent import Agent
+from general_env.game import Game
+from general_env.games.dice.actions import BOXES, hold_action, record_action
+from general_env.registry import make_game, register_with_gymnasium
+
+__all__ = ["BOXES", "Agent", "Game", "aec_env", "hold_action", "make_game", "record_action"]
+
+register_with_gymnasium()

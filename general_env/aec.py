@@ -1,0 +1,107 @@
+"""The PettingZoo environment, in which the caller plays every seat in turn."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from general_env.game import Game, View, row
+from general_env.matches import Matches
+from general_env.observations import encoder_for, observation_at
+from general_env.registry import RulesArgument, make_game
+from general_env.rendering import RENDER_METADATA, checked_render_mode, render
+
+
+def aec_env(
+    env_id: str,
+    *,
+    rules: RulesArgument = None,
+    players: int | None = None,
+    observation: str = "dict",
+    strict: bool = False,
+    exploring_starts: float = 0.0,
+    render_mode: str | None = None,
+) -> AECEnv:
+    """A game as a PettingZoo AEC environment, with the agents `player_0`, `player_1`, and so on."""
+    game = make_game(env_id, rules=rules, players=players)
+    matches = Matches(game, 1, strict=strict, exploring_starts=exploring_starts)
+    return OrderEnforcingWrapper(GameAECEnv(game, matches, observation, render_mode))
+
+
+class GameAECEnv(AECEnv):
+    def __init__(self, game: Game, matches: Matches, observation: str, render_mode: str | None) -> None:
+        super().__init__()
+        self.game, self._matches = game, matches
+        self.metadata = RENDER_METADATA | {"name": game.id, "is_parallelizable": False}
+        self.render_mode = checked_render_mode(render_mode)
+        self._encoder = encoder_for(game, observation)
+        self._chance = np.random.default_rng()
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.action_spaces = {agent: spaces.Discrete(game.n_actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=encoder_for(game, observation).space,
+                action_mask=spaces.Box(0, 1, (game.n_actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._chance = np.random.default_rng(seed)
+        # PettingZoo expects other options to be ignored.
+        self._matches.reset(self._chance, {"position": (options or {}).get("position")})
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._pass_the_turn(offender=None)
+
+    def step(self, action: Any) -> None:
+        mover = self.agent_selection
+        if self.terminations[mover]:
+            self._was_dead_step(action)
+            return
+        rewards, illegal = self._matches.step(self._matches.single_action(action))
+        self._cumulative_rewards[mover] = 0.0
+        self.rewards = dict(zip(self.agents, rewards[0].tolist(), strict=True))
+        self._accumulate_rewards()
+        self._pass_the_turn(offender=mover if illegal[0] else None)
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        seat = self.possible_agents.index(agent)
+        observation = observation_at(self._encoder.encode(self._view(seat)), 0)
+        return {"observation": observation, "action_mask": self._mask(seat)}
+
+    def render(self) -> Any:
+        return render(self.game, row(self._view(int(self._matches.seats[0])), 0), self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _view(self, seat: int) -> View:
+        return self.game.view(self._matches.state, np.array([seat]))
+
+    def _mask(self, seat: int) -> np.ndarray:
+        """Empty while another seat is to move."""
+        matches = self._matches
+        return (matches.mask[0] & (matches.over[0] or seat == matches.seats[0])).astype(np.int8)
+
+    def _pass_the_turn(self, offender: str | None) -> None:
+        self._matches.observe()
+        self.agent_selection = self.possible_agents[self._matches.seats[0]]
+        self.terminations = dict.fromkeys(self.agents, bool(self._matches.over[0]))
+        self.infos = {
+            agent: {"action_mask": self._mask(seat), "illegal_action": agent == offender, "seat": seat}
+            for seat, agent in enumerate(self.agents)
+        }
+        if self.render_mode == "human":
+            self.render()

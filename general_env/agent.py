@@ -1,0 +1,131 @@
+"""The one contract that baselines, solvers, networks and users' own agents share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any, Self
+
+import numpy as np
+
+from general_env.errors import AgentError, UserError, quoted
+from general_env.game import Game, View, row
+from general_env.views import read_view
+
+
+class Agent(ABC):
+    """A player of one game. It keeps nothing between moves, and sees the observation alone."""
+
+    sweepable = False
+    """True promises that it is deterministic and reads only the dice, the throw, "served" and which
+    boxes are open. It is then evaluated exactly."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @cached_property
+    def name(self) -> str:
+        """What results and messages call it."""
+        return type(self).__name__
+
+    @abstractmethod
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """An action for each game of a batch. `mask` is (games, actions), True where one is legal."""
+
+    def predict(
+        self,
+        observation: Mapping[str, Any],
+        state: Any = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+        action_masks: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, Any]:
+        """`act` with Stable-Baselines3's signature, for one dict observation or a batch."""
+        view, single = checked_view(self.game, observation)
+        mask = self.game.mask(view)
+        if action_masks is not None:
+            if np.size(action_masks) != mask.size:
+                raise UserError(
+                    f"action_masks must have the shape {mask.shape}, not {np.shape(action_masks)}"
+                )
+            narrowed = mask & np.reshape(action_masks, mask.shape).astype(bool)
+            mask = np.where(narrowed.any(axis=1, keepdims=True), narrowed, mask)
+        actions = np.asarray(self.act(view, mask, self._rng)) if len(mask) else np.zeros(0, np.int64)
+        return (actions.squeeze(axis=0) if single else actions), state
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # Gymnasium copies an env's arguments, and an agent's tables can be large.
+        return self
+
+
+class RandomAgent(Agent):
+    """Takes any legal action, each as likely as the next."""
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        picks = rng.integers(mask.sum(axis=1))
+        return (mask.cumsum(axis=1, dtype=np.int32) > picks[:, np.newaxis]).argmax(axis=1)
+
+
+def best_legal(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The first of each game's most valuable legal actions."""
+    return np.where(mask, values, -np.inf).argmax(axis=1)
+
+
+def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool]:
+    """A user's whole observation as a batch that the game can read, and whether it was a single one."""
+    view, single = read_view(game.view_space, observation)
+    if missing := [key for key in game.view_space.spaces if key not in view]:
+        raise UserError(f"the observation lacks '{missing[0]}', which {game} needs")
+    game.check_view(view)
+    return view, single
+
+
+def ask(
+    agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """An agent's actions, and which of them are legal. It gets copies, since it may write on them."""
+    with blaming(agent.name, "crashed"):
+        answer = agent.act({key: values.copy() for key, values in view.items()}, mask.copy(), rng)
+        actions = np.asarray(answer)
+    if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
+        raise AgentError(
+            agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}"
+        )
+    actions = actions.astype(np.int64)
+    in_space = (actions >= 0) & (actions < mask.shape[1])
+    return actions, in_space & mask[np.arange(len(mask)), actions * in_space]
+
+
+def ask_for_legal(game: Game, agent: Agent, view: View, rng: np.random.Generator) -> np.ndarray:
+    """An agent's actions. An illegal one is an error under the agent's name."""
+    actions, legal = ask(agent, view, game.mask(view), rng)
+    if not legal.all():
+        index = int(legal.argmin())
+        action = int(actions[index])
+        if not 0 <= action < game.n_actions:
+            raise AgentError(agent.name, f"chose action {action}; actions run from 0 to {game.n_actions - 1}")
+        raise AgentError(agent.name, f"broke the rules: {game.why_illegal(row(view, index), action)}")
+    return actions
+
+
+@contextmanager
+def blaming(agent: str, what: str) -> Iterator[None]:
+    """Report whatever an agent's own code raises under its name, with the line that raised it."""
+    try:
+        yield
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = extract_tb(error.__traceback__)
+        own = [frame for frame in frames if "site-packages" not in frame.filename and frame.line]
+        place = (own or frames)[-1]
+        where = (
+            "" if isinstance(error, SyntaxError) else f" ({Path(place.filename).name}, line {place.lineno})"
+        )
+        raise AgentError(agent, f"{what}: {type(error).__name__}: {str(error)[:300]}{where}") from error

@@ -1,0 +1,56 @@
+"""The one way in which functions are compiled with Numba."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile with bounds checks, so that no input can reach memory that is not its own."""
+    return _compile(function, boundscheck=True)
+
+
+def compiled_unchecked(function: Function) -> Function:
+    """Compile an inner loop for vector instructions. Its indices must come from our own tables."""
+    return _compile(function, fastmath=True, error_model="numpy")
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
+        dispatcher._cache = _ForgivingCache(function)
+    return dispatcher
+
+
+class _ForgivingCache(FunctionCache):
+    """Numba's disk cache, except that a damaged file or a full disk only costs a compilation."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # Numba watches the function's own file alone, but callees and tables are compiled in too.
+        folders = Path(self._py_func.__code__.co_filename).parent, Path(__file__).parent / "games"
+        return super()._index_key(sig, codegen), tuple(map(_source_digest, folders))
+
+
+@functools.cache
+def _source_digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).hexdigest()

@@ -1,0 +1,156 @@
+"""The protocol behind which each game is written once. Everything else drives a game through it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from PIL.Image import Image
+
+from general_env.errors import UserError, whole_number
+from general_env.settings.model import Settings
+
+State = np.ndarray  # A structured array with a row per game.
+View = dict[str, np.ndarray]  # What a player may see. Each array has a row per game.
+Position = dict[str, np.ndarray]  # One row of a view.
+
+LEGAL = 0  # The reason code of an action that nothing forbids.
+WAIT = -1  # In place of an action: leave this game as it is.
+
+
+class Game(ABC):
+    """The rules of one game, for any number of matches at once. It holds no state and no generator."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+    rules_type: ClassVar[type[Settings]]
+    player_counts: ClassVar[range]  # The first is the default.
+    reasons: ClassVar[tuple[str, ...]]  # What each of `legal`'s codes means.
+
+    n_actions: int
+    view_space: spaces.Dict
+
+    def __init__(self, rules: Settings, players: int | None = None) -> None:
+        fewest, most = self.player_counts[0], self.player_counts[-1]
+        self.rules = rules
+        self.players = fewest if players is None else whole_number("players", players, fewest, most)
+
+    def __str__(self) -> str:
+        return f"{self.id} for {self.players} player{'s' * (self.players > 1)}"
+
+    @abstractmethod
+    def start(self, games: int, rng: np.random.Generator) -> State:
+        """New games, each waiting for its first decision."""
+
+    @abstractmethod
+    def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
+        """Make one legal move in each game, in place. Finished games, and those given -1, stay as they are."""
+
+    def seat(self, state: State) -> np.ndarray:
+        """Whose turn it is in each game."""
+        return state["seat"].astype(np.int64)
+
+    def over(self, state: State) -> np.ndarray:
+        """Whether each game has ended."""
+        return state["over"].copy()
+
+    @abstractmethod
+    def returns(self, state: State) -> np.ndarray:
+        """(games, players): the rewards so far. Against others they are 0 until the end, then 1, 0 or -1."""
+
+    def scores(self, state: State) -> np.ndarray:
+        """(games, players): the points so far, in a game that counts any."""
+        return self.returns(state)
+
+    @abstractmethod
+    def view(self, state: State, seats: np.ndarray) -> View:
+        """What the given seat of each game may see, in new arrays."""
+
+    @abstractmethod
+    def legal(self, view: View) -> np.ndarray:
+        """(games, actions): 0 where the mover may take an action, else an index into `reasons`.
+
+        A finished game allows action 0 alone.
+        """
+
+    def mask(self, view: View) -> np.ndarray:
+        """(games, actions): True where the mover may take an action."""
+        return self.legal(view) == LEGAL
+
+    @abstractmethod
+    def state_from(self, view: View, rng: np.random.Generator) -> State:
+        """Games in which the mover sees this view. What it hides is drawn at random."""
+
+    @abstractmethod
+    def action_name(self, position: Position, action: int) -> str:
+        """What an action does in one position, such as "hold 2 2"."""
+
+    @abstractmethod
+    def text(self, position: Position) -> str:
+        """One position, for a terminal."""
+
+    @abstractmethod
+    def picture(self, position: Position) -> Image:
+        """One position, drawn. All pictures of a game have one size."""
+
+    def situation(self, position: Position) -> str:
+        """One position in a few words, to put beside a move in a log."""
+        return self.text(position).partition("\n")[0]
+
+    def why_illegal(self, position: Position, action: int) -> str:
+        reason = self.legal(batch_of_one(position))[0, action]
+        return f"action {action} ({self.action_name(position, action)}) is illegal: {self.reasons[reason]}"
+
+    def check_view(self, view: View) -> None:
+        """Refuse a user's view that fits `view_space` but that the rules cannot read."""
+        return
+
+    def starting_view(self, position: Mapping[str, Any], games: int, rng: np.random.Generator) -> View:
+        """Complete and check what a user wants `games` games to start from: one position, or one each."""
+        raise UserError(f"{self.id} cannot start from a position")
+
+    # What follows helps a learner, and is optional.
+
+    reward_scale = 1.0  # Trainers multiply the rewards by this.
+    n_action_groups = 0  # Without groups, each action has an output of its own.
+    vector_bound = 1.0  # No entry of `flat` or `features` is further from 0.
+
+    def flat(self, view: View) -> np.ndarray:
+        """(games, n) float32, from which the view could be rebuilt."""
+        columns = []
+        for key, box in self.view_space.items():
+            assert isinstance(box, spaces.Box)
+            scaled = (view[key] - box.low) / np.maximum(box.high - box.low, 1)
+            columns.append(scaled.reshape(len(scaled), box.low.size))
+        return np.concatenate(columns, axis=1, dtype=np.float32)
+
+    def features(self, view: View) -> np.ndarray:
+        """(games, n) float32, made to be easy to learn from."""
+        return self.flat(view)
+
+    def training_starts(self, games: int, rng: np.random.Generator) -> State:
+        """Unfinished games from later on, so that a learner also meets positions that it would avoid."""
+        return self.start(games, rng)
+
+    def value_scale(self, vectors: np.ndarray) -> np.ndarray:
+        """(games,), from `features`: a factor for the value output that grows with what is left to gain."""
+        return np.ones(len(vectors), np.float32)
+
+    def action_groups(self, vectors: np.ndarray) -> np.ndarray:
+        """(games, actions), from `features`: actions that do the same, in any position, share a group."""
+        raise NotImplementedError
+
+
+def row(view: View, index: int) -> Position:
+    return {key: values[index] for key, values in view.items()}
+
+
+def batch_of_one(position: Position) -> View:
+    return {key: values[np.newaxis] for key, values in position.items()}
+
+
+def results(scores: np.ndarray) -> np.ndarray:
+    """From (games, players) final scores: 1 for a sole winner, 0 for those who share a win, else -1."""
+    best = scores == scores.max(axis=1, keepdims=True)
+    return np.where(best, best.sum(axis=1, keepdims=True) == 1, -1.0)

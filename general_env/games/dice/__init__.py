@@ -1,0 +1,1 @@
+"""General and Würfelpoker: one game with two sets of rules."""

@@ -1,0 +1,130 @@
+"""How a dice game moves on. Each rule is written for one game, and looped over a batch."""
+
+import numpy as np
+
+from general_env.compiling import compiled
+from general_env.game import LEGAL
+from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN
+from general_env.games.dice.hands import hand_of, is_served
+
+MAX_PLAYERS = 8
+
+# Checkpoints hold these rows as bytes, so a change here is a change of the run folder's format.
+STATE = np.dtype(
+    [
+        ("cards", np.int16, (MAX_PLAYERS, N_BOXES)),
+        ("dice", np.int8, N_DICE),
+        ("locked", np.int8, N_DICE),
+        ("roll", np.int8),
+        ("seat", np.int8),
+        ("over", np.bool_),
+        ("players", np.int8),
+    ]
+)
+
+REASONS = (
+    "it is legal",
+    "the game is over",
+    "no throw is left, so a box must be recorded",
+    "holding all five dice throws nothing",
+    "that box is already filled",
+)
+GAME_OVER, NO_THROW_LEFT, NOTHING_TO_THROW, BOX_FILLED = range(1, len(REASONS))
+
+
+@compiled
+def _throw(game: np.void, hold: int, luck: np.uint64) -> None:
+    """Throw the dice that `hold` leaves. They are the base-six digits of `luck`, which is 64 random bits."""
+    dice, locked = game["dice"], game["locked"]
+    digits = np.int64(luck % np.uint64(N_FACES**N_DICE))
+    for die in range(N_DICE):
+        held = hold >> die & 1
+        face = dice[die] if held else digits % N_FACES + 1
+        digits //= N_FACES
+        # Insert it among those before: ascending, and among equal faces the held ones first.
+        place = die
+        while place and 2 * dice[place - 1] - locked[place - 1] > 2 * face - held:
+            dice[place], locked[place] = dice[place - 1], locked[place - 1]
+            place -= 1
+        dice[place], locked[place] = face, held
+    game["roll"] += 1
+
+
+@compiled
+def _record(game: np.void, box: int, luck: np.uint64, scores: np.ndarray, any_full_throw: bool) -> None:
+    served = is_served(game["roll"], game["locked"], any_full_throw)
+    game["cards"][game["seat"], box] = scores[int(served), hand_of(game["dice"]), box]
+    game["seat"] = (game["seat"] + 1) % game["players"]
+    game["over"] = game["cards"][game["seat"]].min() != OPEN
+    if not game["over"]:
+        game["roll"] = 0
+        _throw(game, 0, luck)
+
+
+@compiled
+def start(state: np.ndarray, players: int, luck: np.ndarray) -> None:
+    for index, game in enumerate(state):
+        game["players"] = players
+        game["cards"][:players] = OPEN
+        _throw(game, 0, luck[index])
+
+
+@compiled
+def step(
+    state: np.ndarray, actions: np.ndarray, luck: np.ndarray, scores: np.ndarray, any_full_throw: bool
+) -> None:
+    for index, game in enumerate(state):
+        action = actions[index]
+        if action < 0 or game["over"]:
+            continue
+        if action < FIRST_RECORD:
+            _throw(game, action, luck[index])
+        else:
+            _record(game, action - FIRST_RECORD, luck[index], scores, any_full_throw)
+
+
+@compiled
+def totals(state: np.ndarray, players: int) -> np.ndarray:
+    points = np.zeros((len(state), players))
+    for index, game in enumerate(state):
+        for seat in range(players):
+            for box in range(N_BOXES):
+                points[index, seat] += max(game["cards"][seat, box], 0)
+    return points
+
+
+@compiled
+def view(state: np.ndarray, seats: np.ndarray, players: int) -> tuple[np.ndarray, ...]:
+    games = len(state)
+    dice, locked = np.empty((games, N_DICE), np.int32), np.empty((games, N_DICE), np.int32)
+    roll = np.empty((games, 1), np.int32)
+    scorecard = np.empty((games, N_BOXES), np.int32)
+    opponents = np.empty((games, players - 1, N_BOXES), np.int32)
+    for index, game in enumerate(state):
+        roll[index, 0] = game["roll"]
+        for die in range(N_DICE):
+            dice[index, die], locked[index, die] = game["dice"][die], game["locked"][die]
+        for box in range(N_BOXES):
+            scorecard[index, box] = game["cards"][seats[index], box]
+        for other in range(players - 1):
+            seat = (seats[index] + 1 + other) % players
+            for box in range(N_BOXES):
+                opponents[index, other, box] = game["cards"][seat, box]
+    return dice, roll, locked, scorecard, opponents
+
+
+@compiled
+def legal(roll: np.ndarray, scorecard: np.ndarray, rolls: int) -> np.ndarray:
+    reasons = np.empty((len(roll), N_ACTIONS), np.uint8)
+    for index, reason in enumerate(reasons):
+        reason[:HOLD_ALL] = LEGAL if roll[index, 0] < rolls else NO_THROW_LEFT
+        reason[HOLD_ALL] = NOTHING_TO_THROW
+        finished = True
+        for box in range(N_BOXES):
+            is_open = scorecard[index, box] == OPEN
+            reason[FIRST_RECORD + box] = LEGAL if is_open else BOX_FILLED
+            finished &= not is_open
+        if finished:
+            reason[:] = GAME_OVER
+            reason[0] = LEGAL
+    return reasons

@@ -1,0 +1,189 @@
+"""A batch of running games with their opponents and forfeits: what every environment adapts."""
+
+import numbers
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from general_env.agent import Agent, ask_for_legal
+from general_env.errors import UserError, quoted, unknown, whole_number
+from general_env.game import WAIT, Game, State, View, row
+
+_FORFEIT_WARNING = (
+    "{why}. That forfeits the game. The legal actions are in info['action_mask'] and "
+    "env.unwrapped.action_masks(): sample with action_space.sample(mask=info['action_mask']), or train with "
+    "sb3-contrib's MaskablePPO. strict=True raises an error instead. This environment warns only once."
+)
+
+
+class Matches:
+    """Between calls, each unfinished game waits for the caller, who sits at `seats`."""
+
+    state: State
+
+    def __init__(
+        self,
+        game: Game,
+        size: int,
+        *,
+        opponent: Agent | None = None,
+        seat: int | None = None,
+        strict: bool = False,
+        exploring_starts: float = 0.0,
+    ) -> None:
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, game.players - 1)
+            if opponent is None and game.players > 1:
+                raise UserError("seat contradicts opponent='self', where the caller plays both seats")
+        if not (isinstance(exploring_starts, numbers.Real) and 0 <= float(exploring_starts) <= 1):
+            raise UserError(f"exploring_starts is a share from 0 to 1, not {quoted(exploring_starts)}")
+        if strict not in (True, False):
+            raise UserError(f"strict must be True or False, not {quoted(strict)}")
+        self.game, self.opponent, self.strict = game, opponent, strict
+        self._fixed_seat, self._exploring_starts = seat, exploring_starts
+        self._warned = False
+        self._rows = np.arange(size)
+        self.started = False
+        self.seats = np.zeros(size, np.int64)
+        self.over = np.zeros(size, bool)  # Forfeited games too, of which the rules know nothing.
+        self._paid = np.zeros((size, game.players))
+        self._finished_mask = np.arange(game.n_actions) == 0
+
+    def reset(self, chance: np.random.Generator, options: Mapping[str, Any] | None = None) -> None:
+        """Start every game anew. A generator that is new to us also restarts the opponents' stream."""
+        for option in options or {}:
+            if option != "position":
+                raise UserError(unknown("reset option", option, ["position"]))
+        position = (options or {}).get("position")
+        state = None if position is None else self._state_at(position, chance)
+        if not self.started or chance is not self.chance:
+            self.chance: np.random.Generator = chance
+            self.choices = chance.spawn(1)[0]
+        if state is None:
+            self.state, self.seats = self._new_games(len(self._rows))
+        else:
+            self.state, self.seats = state, self.game.seat(state)
+        self.over[:] = False
+        self._paid = self.game.returns(self.state)
+        self.started = True
+
+    def deal(self, rows: np.ndarray) -> None:
+        """Replace some games by new ones."""
+        state, self.seats[rows] = self._new_games(len(rows))
+        self.state[rows], self._paid[rows], self.over[rows] = state, self.game.returns(state), False
+
+    def observe(self) -> View:
+        """The caller's view of every game. `mask` then holds the legal actions; `step` needs it."""
+        view = self.game.view(self.state, self.seats)
+        self.mask = self.game.mask(view)
+        if np.count_nonzero(self.over):
+            self.mask[self.over] = self._finished_mask
+        return view
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Move in each unfinished game. Returns every seat's reward, and which moves were illegal."""
+        illegal = ~(self.mask[self._rows, actions] | self.over)
+        forfeits = np.count_nonzero(illegal)
+        if forfeits:
+            self._object(int(illegal.argmax()), actions)
+            self.over |= illegal
+        self.game.step(self.state, np.where(self.over, WAIT, actions), self.chance)
+        if self.opponent is not None:
+            self._play_opponents(self.opponent, self.state, self.seats, ~self.over)
+        self.over |= self.game.over(self.state)
+        returns = self.game.returns(self.state)
+        rewards, self._paid = returns - self._paid, returns
+        if self.game.players > 1:
+            if forfeits:
+                rewards[illegal] = 1
+                rewards[illegal, self.seats[illegal]] = -1
+            if self.opponent is None:
+                self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
+        return rewards, illegal
+
+    def single_action(self, action: Any) -> np.ndarray:
+        """One user's action as a batch of one."""
+        if type(action) is int or isinstance(action, np.integer):  # The usual kinds, kept fast.
+            if 0 <= action < self.game.n_actions:
+                return np.array([action], np.int64)
+        elif np.size(action) != 1:
+            raise UserError(f"expected one action, not {quoted(action)}")
+        return self.checked_actions(np.reshape(action, 1))
+
+    def checked_actions(self, given: Any) -> np.ndarray:
+        """Users' actions as an array. Those for finished games are ignored, whatever they are."""
+        actions = np.asarray(given)
+        if actions.shape != self._rows.shape:
+            raise UserError(
+                f"expected an action for each of {len(self._rows)} games, not the shape {actions.shape}"
+            )
+        limits = f"actions are whole numbers from 0 to {self.game.n_actions - 1}"
+        if actions.dtype.kind not in "iu":
+            raise UserError(f"action {quoted(actions.tolist()[0])} is outside the action space: {limits}")
+        actions = np.where(self.over, 0, actions)
+        outside = (actions < 0) | (actions >= self.game.n_actions)
+        if outside.any():
+            raise UserError(f"action {actions[outside][0]} is outside the action space: {limits}")
+        return actions.astype(np.int64, copy=False)
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that `restore` needs, as arrays and plain data."""
+        return {
+            "state": self.state.view(np.uint8),
+            "seats": self.seats,
+            "over": self.over,
+            "paid": self._paid,
+            "chance": self.chance.bit_generator.state,
+            "choices": self.choices.bit_generator.state,
+        }
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self.state.view(np.uint8)[:] = saved["state"]
+        self.seats[:], self.over[:], self._paid[:] = saved["seats"], saved["over"], saved["paid"]
+        self.chance.bit_generator.state, self.choices.bit_generator.state = saved["chance"], saved["choices"]
+        self.observe()
+
+    def _object(self, index: int, actions: np.ndarray) -> None:
+        if self._warned:
+            return
+        why = self.game.why_illegal(row(self.game.view(self.state, self.seats), index), int(actions[index]))
+        if len(actions) > 1:
+            why = f"in game {index}, {why}"
+        if self.strict:
+            raise UserError(why)
+        self._warned = True
+        warnings.warn(_FORFEIT_WARNING.format(why=why), stacklevel=4)
+
+    def _new_games(self, games: int) -> tuple[State, np.ndarray]:
+        state = self.game.start(games, self.chance)
+        if self._exploring_starts:
+            later = self.chance.random(games) < self._exploring_starts
+            state[later] = self.game.training_starts(int(later.sum()), self.chance)
+        if self.opponent is None:
+            return state, self.game.seat(state)
+        seats = self.chance.integers(self.game.players, size=games)
+        if self._fixed_seat is not None:
+            seats[:] = self._fixed_seat
+        self._play_opponents(self.opponent, state, seats, np.ones(games, bool))
+        missed = self.game.over(state)
+        if missed.any():
+            state[missed], seats[missed] = self._new_games(int(missed.sum()))
+        return state, seats
+
+    def _play_opponents(self, opponent: Agent, state: State, seats: np.ndarray, running: np.ndarray) -> None:
+        game = self.game
+        while (rows := np.flatnonzero(running & ~game.over(state) & (game.seat(state) != seats))).size:
+            theirs = state.take(rows)
+            view = game.view(theirs, game.seat(theirs))
+            game.step(theirs, ask_for_legal(game, opponent, view, self.choices), self.chance)
+            state.put(rows, theirs)
+
+    def _state_at(self, position: Mapping[str, Any], chance: np.random.Generator) -> State:
+        state = self.game.state_from(self.game.starting_view(position, len(self._rows), chance), chance)
+        seats = self.game.seat(state)
+        if self._fixed_seat is not None and (seats != self._fixed_seat).any():
+            mover = seats[seats != self._fixed_seat][0]
+            raise UserError(f"in that position it is seat {mover}'s turn, but seat={self._fixed_seat}")
+        return state

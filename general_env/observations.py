@@ -1,0 +1,43 @@
+"""The forms in which an environment hands out a view."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from general_env.errors import UserError, unknown
+from general_env.game import Game, View, row
+
+FORMS = ("dict", "flat", "features")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    space: spaces.Space  # Of one game's observation.
+    encode: Callable[[View], Any]  # Of a batch.
+
+
+def encoder_for(game: Game, form: str) -> Encoder:
+    if form not in FORMS:
+        raise UserError(unknown("observation", form, FORMS))
+    if form == "dict":
+        return Encoder(copy.deepcopy(game.view_space), dict)
+    return vector_encoder(game, game.flat if form == "flat" else game.features, game.vector_bound)
+
+
+def vector_encoder(game: Game, encode: Callable[[View], np.ndarray], bound: float = np.inf) -> Encoder:
+    shape = encode(sample_view(game)).shape[1:]
+    return Encoder(spaces.Box(-bound, bound, shape, np.float32), encode)
+
+
+def sample_view(game: Game, games: int = 2) -> View:
+    state = game.start(games, np.random.default_rng(0))
+    return game.view(state, game.seat(state))
+
+
+def observation_at(batch: Any, index: int) -> Any:
+    """One game's observation, from a batch in any form."""
+    return row(batch, index) if isinstance(batch, dict) else batch[index]

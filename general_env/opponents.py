@@ -1,0 +1,45 @@
+"""Who plays an environment's other seats."""
+
+from importlib.metadata import entry_points
+
+from general_env.agent import Agent, RandomAgent
+from general_env.errors import UserError
+from general_env.game import Game
+from general_env.observations import sample_view
+
+SELF = "self"
+
+
+def resolve_opponent(game: Game, opponent: object) -> Agent | None:
+    """The agent for the other seats, or None where the caller makes every move."""
+    if game.players == 1:
+        if opponent is not None:
+            raise UserError("an opponent needs a seat: set players to 2 or more")
+        return None
+    if opponent is None:
+        return RandomAgent(game)
+    if opponent == SELF:
+        if game.players != 2:
+            raise UserError(f"the opponent 'self' is for two players, not {game.players}")
+        return None
+    if isinstance(opponent, Agent):
+        require_same_game(opponent, game)
+        return opponent
+    # Through an entry point, so that this package never imports the agents.
+    for loader in entry_points(group="general_env.agents", name="load_agent"):
+        return loader.load()(opponent, game)
+    raise UserError("opponents are found by name only when general-rl is installed; pass an Agent instead")
+
+
+def require_same_game(agent: Agent, game: Game) -> None:
+    """Refuse an agent made for other rules, or one that needs to see what this game does not show."""
+    own = getattr(agent, "game", game)
+    shown = {key: values.shape for key, values in sample_view(game).items()}
+    if any(shown.get(key) != values.shape for key, values in sample_view(own).items()):
+        raise UserError(
+            f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}"
+        )
+    if own.rules.model_dump() != game.rules.model_dump():
+        raise UserError(
+            f"agent '{agent.name}' was made for {own} under other rules than those of this {game}"
+        )

@@ -1,0 +1,63 @@
+"""Nested settings that remember where each of them was written, so that a message can quote it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from general_env.errors import UserError
+from general_env.settings.parsing import KeyPath, Line, parse
+from general_env.settings.text import read_text, user_path
+
+
+@dataclass
+class Document:
+    data: dict[str, Any]
+    lines: dict[KeyPath, Line] = field(default_factory=dict)
+
+    def line_of(self, path: KeyPath) -> Line | None:
+        """Where a setting was written, or else the nearest section around it."""
+        return next((self.lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self.lines), None)
+
+    def file_of(self, path: KeyPath) -> Path | None:
+        """The file that a setting was read from. None if it was typed or passed to a function."""
+        line = self.line_of(path)
+        return line.file if line else None
+
+    def error(self, path: KeyPath, cause: str) -> UserError:
+        line = self.line_of(path)
+        return line.error(cause) if line else UserError(cause)
+
+    def get(self, path: KeyPath) -> Any:
+        value: Any = self.data
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def path_at(self, path: KeyPath) -> Path:
+        """A setting that is a path. In a file, it is relative to that file."""
+        file = self.file_of(path)
+        return user_path(self.get(path), file.parent if file else None)
+
+    def put(self, path: KeyPath, value: Any, lines: dict[KeyPath, Line]) -> None:
+        """Set one setting. `lines` says where it and its parts come from, relative to it."""
+        section: dict[Any, Any] = self.data
+        for depth, key in enumerate(path[:-1], start=1):
+            if section.get(key) is None:
+                section[key] = {}
+                self.lines[path[:depth]] = lines[()]
+            if not isinstance(section[key], dict):
+                raise lines[()].error(f"'{key}' has a value, and no settings inside it")
+            section = section[key]
+        section[path[-1]] = value
+        self.lines = {known: line for known, line in self.lines.items() if known[: len(path)] != path}
+        self.lines |= {path + inner: line for inner, line in lines.items()}
+
+
+def read_document(path: str | os.PathLike[str]) -> Document:
+    """Read a YAML or JSON file. Every value is left as text, for the setting's own type to read."""
+    file = user_path(path)
+    data, lines = parse(read_text(file), file)
+    if data is not None and not isinstance(data, dict):
+        raise lines[()].error("expected settings of the form 'key: value'")
+    return Document(data or {}, lines | {(): Line(file)})

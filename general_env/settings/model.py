@@ -1,0 +1,87 @@
+"""Typed settings, and the messages for those that do not fit their types."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from general_env.errors import UserError, quoted, unknown
+from general_env.settings.document import Document
+from general_env.settings.parsing import KeyPath
+
+_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+_EXPECTED = {
+    "bool": "true or false",
+    "string": "a name",
+    "tuple": "a list such as [a, b]",
+    "list": "a list such as [a, b]",
+    "dict": "settings of the form 'key: value'",
+    "model": "settings of the form 'key: value'",
+}
+
+
+class Mistake(ValueError):
+    """Raised by a check of a whole section, to point at the setting inside it that is to blame."""
+
+    def __init__(self, path: KeyPath, cause: str) -> None:
+        super().__init__(cause)
+        self.path = path
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if data is None:  # A section whose lines are all commented out.
+            return {}
+        for key in data if isinstance(data, Mapping) else ():
+            if key not in cls.model_fields:
+                raise Mistake((key,), cls._unknown_key(key))
+        return data
+
+    @classmethod
+    def _unknown_key(cls, key: Any) -> str:
+        for name, field in cls.model_fields.items():
+            for section in (field.annotation, *get_args(field.annotation)):
+                inner = str(key).removeprefix(f"{name}.")
+                if isinstance(section, type) and inner in getattr(section, "model_fields", ()):
+                    return f"unknown key {quoted(key)} here. Did you mean '{name}.{inner}', indented under '{name}:'?"
+        return unknown("key", key, cls.model_fields)
+
+
+Model = TypeVar("Model", bound=Settings)
+
+
+def validate(model: type[Model], document: Document, at: KeyPath = ()) -> Model:
+    """A part of a document as typed settings, or a `UserError` that quotes the line to blame."""
+    try:
+        return model.model_validate(document.get(at))
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    path, context = at + error["loc"], error.get("ctx", {})
+    if isinstance(mistake := context.get("error"), Mistake):
+        raise document.error(path + mistake.path, str(mistake))
+    name = ".".join(key for key in path if isinstance(key, str))
+    raise document.error(path, _cause(name, error, context))
+
+
+def _cause(name: str, error: Mapping[str, Any], context: Mapping[str, Any]) -> str:
+    given = error["input"]
+    if "error" in context:
+        own_sentence = isinstance(context["error"], UserError)
+        return str(context["error"]) if own_sentence else f"{name} {context['error']}"
+    if error["type"] == "missing":
+        return f"{name} is missing"
+    if error["type"] == "literal_error":
+        return unknown(name, given, re.findall(r"'([^']*)'", context["expected"]))
+    for limit, words in _LIMITS.items():
+        if limit in context:
+            return f"{name} is out of range: it must be {words} {context[limit]:,}, not {given}"
+    if expected := _EXPECTED.get(error["type"].split("_")[0]):
+        return f"{name} must be {expected}, " + (
+            "but has no value" if given is None else f"not {quoted(given)}"
+        )
+    return f"{name}: {error['msg']}"

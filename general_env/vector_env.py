@@ -1,0 +1,140 @@
+"""The Gymnasium vector environment, batched natively."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from general_env.errors import UserError, unknown, whole_number
+from general_env.game import row
+from general_env.machine import require_memory
+from general_env.matches import Matches
+from general_env.observations import encoder_for, observation_at
+from general_env.opponents import resolve_opponent
+from general_env.registry import RulesArgument, make_game
+from general_env.rendering import RENDER_METADATA, checked_render_mode, render
+
+_AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+_BYTES_PER_ENTRY = 32  # Of an observation or a mask: the batched space's bounds, and the copies in flight.
+
+
+class GameVectorEnv(VectorEnv):
+    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        env_id: str,
+        *,
+        num_envs: int = 1,
+        rules: RulesArgument = None,
+        players: int | None = None,
+        opponent: object = None,
+        seat: int | None = None,
+        observation: str = "dict",
+        strict: bool = False,
+        exploring_starts: float = 0.0,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.game = make_game(env_id, rules=rules, players=players)
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self.render_mode = checked_render_mode(render_mode)
+        self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self._encoder = encoder_for(self.game, observation)
+        entries = spaces.flatdim(self._encoder.space) + self.game.n_actions
+        require_memory(
+            self.num_envs * entries * _BYTES_PER_ENTRY, f"{self.num_envs:,} games", "Lower num_envs."
+        )
+        self.single_observation_space = self._encoder.space
+        self.single_action_space = spaces.Discrete(self.game.n_actions)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        agent = resolve_opponent(self.game, opponent)
+        self.matches = Matches(
+            self.game,
+            self.num_envs,
+            opponent=agent,
+            seat=seat,
+            strict=strict,
+            exploring_starts=exploring_starts,
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        if seed is not None:
+            seed = whole_number("the seed, of which one serves all games,", seed, 0)
+        super().reset(seed=seed)
+        self.matches.reset(self.np_random, options)
+        return self._observe(illegal=np.zeros(self.num_envs, bool))
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        matches = self._running()
+        ended_before, movers = matches.over.copy(), matches.seats.copy()
+        all_rewards, illegal = matches.step(matches.checked_actions(actions))
+        rewards = all_rewards[np.arange(self.num_envs), movers]
+        ended = matches.over & ~ended_before
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        endings = self._endings(ended, illegal) if same_step and ended.any() else {}
+        if (rows := np.flatnonzero(ended if same_step else ended_before)).size:
+            matches.deal(rows)
+        observation, info = self._observe(illegal)
+        return observation, rewards, ended, np.zeros(self.num_envs, bool), info | endings
+
+    def action_masks(self) -> np.ndarray:
+        """(games, actions): True for each legal action."""
+        return self._running().mask.copy()
+
+    def render(self) -> tuple[Any, ...] | None:
+        view = self._running().observe()
+        frames = tuple(
+            render(self.game, row(view, index), self.render_mode) for index in range(self.num_envs)
+        )
+        return None if frames[0] is None else frames
+
+    def _running(self) -> Matches:
+        if not self.matches.started:
+            raise ResetNeeded("call reset() first")
+        return self.matches
+
+    def _observe(self, illegal: np.ndarray) -> tuple[Any, dict[str, Any]]:
+        observation = self._encoder.encode(self.matches.observe())
+        if self.render_mode == "human":
+            self.render()
+        return observation, self._info(self.matches.mask, illegal, np.ones(self.num_envs, bool))
+
+    def _info(self, mask: np.ndarray, illegal: np.ndarray, present: np.ndarray) -> dict[str, Any]:
+        info = {
+            "action_mask": mask.astype(np.int8),
+            "illegal_action": illegal.copy(),
+            "seat": self.matches.seats.copy(),
+        }
+        return info | {f"_{key}": present.copy() for key in info}
+
+    def _endings(self, ended: np.ndarray, illegal: np.ndarray) -> dict[str, Any]:
+        """The last observations and infos of the games that ended, in Gymnasium's layout."""
+        rows = np.flatnonzero(ended)
+        last = self._encoder.encode(self.game.view(self.matches.state.take(rows), self.matches.seats[rows]))
+        observations = np.full(self.num_envs, None, object)
+        for index, game in enumerate(rows.tolist()):
+            observations[game] = observation_at(last, index)
+        mask = np.zeros_like(self.matches.mask)
+        mask[:, 0] = ended
+        info = self._info(mask, illegal, ended)
+        return {
+            "final_obs": observations,
+            "_final_obs": ended.copy(),
+            "final_info": info,
+            "_final_info": ended.copy(),
+        }
+
+
+def _checked_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    for mode in _AUTORESET_MODES:
+        if given in (mode, mode.value, mode.name):
+            return mode
+    raise UserError(unknown("autoreset_mode", given, [mode.name for mode in _AUTORESET_MODES]))
