@@ -47,9 +47,7 @@ class Agent(ABC):
         mask = self.game.mask(view)
         if action_masks is not None:
             if np.size(action_masks) != mask.size:
-                raise UserError(
-                    f"action_masks must have the shape {mask.shape}, not {np.shape(action_masks)}"
-                )
+                raise UserError(f"action_masks must have the shape {mask.shape}, not {np.shape(action_masks)}")
             narrowed = mask & np.reshape(action_masks, mask.shape).astype(bool)
             mask = np.where(narrowed.any(axis=1, keepdims=True), narrowed, mask)
         actions = np.asarray(self.act(view, mask, self._rng)) if len(mask) else np.zeros(0, np.int64)
@@ -86,17 +84,13 @@ def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool
     return view, single
 
 
-def ask(
-    agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def ask(agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """An agent's actions, and which of them are legal. It gets copies, since it may write on them."""
     with blaming(agent.name, "crashed"):
         answer = agent.act({key: values.copy() for key, values in view.items()}, mask.copy(), rng)
         actions = np.asarray(answer)
     if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
-        raise AgentError(
-            agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}"
-        )
+        raise AgentError(agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}")
     actions = actions.astype(np.int64)
     in_space = (actions >= 0) & (actions < mask.shape[1])
     return actions, in_space & mask[np.arange(len(mask)), actions * in_space]
@@ -125,7 +119,5 @@ def blaming(agent: str, what: str) -> Iterator[None]:
         frames = extract_tb(error.__traceback__)
         own = [frame for frame in frames if "site-packages" not in frame.filename and frame.line]
         place = (own or frames)[-1]
-        where = (
-            "" if isinstance(error, SyntaxError) else f" ({Path(place.filename).name}, line {place.lineno})"
-        )
+        where = "" if isinstance(error, SyntaxError) else f" ({Path(place.filename).name}, line {place.lineno})"
         raise AgentError(agent, f"{what}: {type(error).__name__}: {str(error)[:300]}{where}") from error

@@ -47,7 +47,7 @@ class _ForgivingCache(FunctionCache):
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         # Numba watches the function's own file alone, but callees and tables are compiled in too.
-        folders = Path(self._py_func.__code__.co_filename).parent, Path(__file__).parent / "games"
+        folders = Path(self._py_func.__code__.co_filename).parent, Path(__file__).parent
         return super()._index_key(sig, codegen), tuple(map(_source_digest, folders))
 
 

@@ -40,19 +40,17 @@ class GameEnv(gymnasium.Env):
             self.game, 1, opponent=agent, seat=seat, strict=strict, exploring_starts=exploring_starts
         )
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self._matches.reset(self.np_random, options)
         return self._observe(illegal=False)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         matches = self._running()
-        mover = matches.seats[0]
+        mover = matches.seats.item()
         rewards, illegal = matches.step(matches.single_action(action))
-        observation, info = self._observe(bool(illegal[0]))
-        return observation, float(rewards[0, mover]), bool(matches.over[0]), False, info
+        observation, info = self._observe(illegal.item())
+        return observation, rewards.item(mover), matches.over.item(), False, info
 
     def action_masks(self) -> np.ndarray:
         """True for each legal action."""
@@ -73,4 +71,4 @@ class GameEnv(gymnasium.Env):
         if self.render_mode == "human":
             self.render()
         mask = matches.mask[0].astype(np.int8)
-        return observation, {"action_mask": mask, "illegal_action": illegal, "seat": int(matches.seats[0])}
+        return observation, {"action_mask": mask, "illegal_action": illegal, "seat": matches.seats.item()}

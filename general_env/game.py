@@ -57,7 +57,7 @@ class Game(ABC):
 
     @abstractmethod
     def returns(self, state: State) -> np.ndarray:
-        """(games, players): the rewards so far. Against others they are 0 until the end, then 1, 0 or -1."""
+        """(games, players), in a new array: the rewards so far. Against others: 0 until the end, then 1, 0 or -1."""
 
     def scores(self, state: State) -> np.ndarray:
         """(games, players): the points so far, in a game that counts any."""

@@ -15,11 +15,7 @@ _MEMORY_SHARE = 0.8  # The rest is left to the libraries and to the system.
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     quotas = _cgroup_numbers("cpu.max")
-    quotas += [
-        a + b
-        for a in _cgroup_numbers("cpu/cpu.cfs_quota_us")
-        for b in _cgroup_numbers("cpu/cpu.cfs_period_us")
-    ]
+    quotas += [a + b for a in _cgroup_numbers("cpu/cpu.cfs_quota_us") for b in _cgroup_numbers("cpu/cpu.cfs_period_us")]
     return min([cores, *(math.ceil(quota / period) for quota, period in quotas)])
 
 

@@ -1,6 +1,5 @@
 """A batch of running games with their opponents and forfeits: what every environment adapts."""
 
-import numbers
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from general_env.agent import Agent, ask_for_legal
+from general_env.compiling import compiled
 from general_env.errors import UserError, quoted, unknown, whole_number
-from general_env.game import WAIT, Game, State, View, row
+from general_env.game import LEGAL, WAIT, Game, State, View, row
 
 _FORFEIT_WARNING = (
     "{why}. That forfeits the game. The legal actions are in info['action_mask'] and "
@@ -22,6 +22,7 @@ class Matches:
     """Between calls, each unfinished game waits for the caller, who sits at `seats`."""
 
     state: State
+    chance: np.random.Generator
 
     def __init__(
         self,
@@ -37,7 +38,7 @@ class Matches:
             seat = whole_number("seat", seat, 0, game.players - 1)
             if opponent is None and game.players > 1:
                 raise UserError("seat contradicts opponent='self', where the caller plays both seats")
-        if not (isinstance(exploring_starts, numbers.Real) and 0 <= float(exploring_starts) <= 1):
+        if not (isinstance(exploring_starts, int | float | np.floating) and 0 <= exploring_starts <= 1):
             raise UserError(f"exploring_starts is a share from 0 to 1, not {quoted(exploring_starts)}")
         if strict not in (True, False):
             raise UserError(f"strict must be True or False, not {quoted(strict)}")
@@ -48,8 +49,10 @@ class Matches:
         self.started = False
         self.seats = np.zeros(size, np.int64)
         self.over = np.zeros(size, bool)  # Forfeited games too, of which the rules know nothing.
+        self.mask = np.zeros((size, game.n_actions), bool)
         self._paid = np.zeros((size, game.players))
-        self._finished_mask = np.arange(game.n_actions) == 0
+        self._single = np.zeros(1, np.int64)
+        self._moves, self._illegal = np.zeros(size, np.int64), np.zeros(size, bool)
 
     def reset(self, chance: np.random.Generator, options: Mapping[str, Any] | None = None) -> None:
         """Start every game anew. A generator that is new to us also restarts the opponents' stream."""
@@ -59,8 +62,7 @@ class Matches:
         position = (options or {}).get("position")
         state = None if position is None else self._state_at(position, chance)
         if not self.started or chance is not self.chance:
-            self.chance: np.random.Generator = chance
-            self.choices = chance.spawn(1)[0]
+            self.chance, self.choices = chance, chance.spawn(1)[0]
         if state is None:
             self.state, self.seats = self._new_games(len(self._rows))
         else:
@@ -77,24 +79,20 @@ class Matches:
     def observe(self) -> View:
         """The caller's view of every game. `mask` then holds the legal actions; `step` needs it."""
         view = self.game.view(self.state, self.seats)
-        self.mask = self.game.mask(view)
-        if np.count_nonzero(self.over):
-            self.mask[self.over] = self._finished_mask
+        _fill_mask(self.game.legal(view), self.over, self.mask)
         return view
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Move in each unfinished game. Returns every seat's reward, and which moves were illegal."""
-        illegal = ~(self.mask[self._rows, actions] | self.over)
-        forfeits = np.count_nonzero(illegal)
-        if forfeits:
+        """Move in each unfinished game. Returns every seat's reward, and, until the next call, the illegal moves."""
+        moves, illegal = self._moves, self._illegal
+        if forfeits := _screen(actions, self.mask, self.over, moves, illegal):
             self._object(int(illegal.argmax()), actions)
             self.over |= illegal
-        self.game.step(self.state, np.where(self.over, WAIT, actions), self.chance)
+        self.game.step(self.state, moves, self.chance)
         if self.opponent is not None:
             self._play_opponents(self.opponent, self.state, self.seats, ~self.over)
-        self.over |= self.game.over(self.state)
-        returns = self.game.returns(self.state)
-        rewards, self._paid = returns - self._paid, returns
+        rewards = self.game.returns(self.state)
+        _settle(rewards, self._paid, self.game.over(self.state), self.over)
         if self.game.players > 1:
             if forfeits:
                 rewards[illegal] = 1
@@ -107,7 +105,8 @@ class Matches:
         """One user's action as a batch of one."""
         if type(action) is int or isinstance(action, np.integer):  # The usual kinds, kept fast.
             if 0 <= action < self.game.n_actions:
-                return np.array([action], np.int64)
+                self._single[0] = action
+                return self._single
         elif np.size(action) != 1:
             raise UserError(f"expected one action, not {quoted(action)}")
         return self.checked_actions(np.reshape(action, 1))
@@ -116,9 +115,7 @@ class Matches:
         """Users' actions as an array. Those for finished games are ignored, whatever they are."""
         actions = np.asarray(given)
         if actions.shape != self._rows.shape:
-            raise UserError(
-                f"expected an action for each of {len(self._rows)} games, not the shape {actions.shape}"
-            )
+            raise UserError(f"expected an action for each of {len(self._rows)} games, not the shape {actions.shape}")
         limits = f"actions are whole numbers from 0 to {self.game.n_actions - 1}"
         if actions.dtype.kind not in "iu":
             raise UserError(f"action {quoted(actions.tolist()[0])} is outside the action space: {limits}")
@@ -187,3 +184,34 @@ class Matches:
             mover = seats[seats != self._fixed_seat][0]
             raise UserError(f"in that position it is seat {mover}'s turn, but seat={self._fixed_seat}")
         return state
+
+
+# Each of these stands for several NumPy calls, whose overhead would be most of a single env's step.
+
+
+@compiled
+def _fill_mask(reasons: np.ndarray, over: np.ndarray, mask: np.ndarray) -> None:
+    for game, ended in enumerate(over):
+        for action, reason in enumerate(reasons[game]):
+            mask[game, action] = action == 0 if ended else reason == LEGAL
+
+
+@compiled
+def _screen(actions: np.ndarray, mask: np.ndarray, over: np.ndarray, moves: np.ndarray, illegal: np.ndarray) -> int:
+    """Fill in `moves`, with WAIT for a finished game or an illegal action, and count the illegal ones."""
+    for game, action in enumerate(actions):
+        illegal[game] = not (over[game] or mask[game, action])
+        moves[game] = WAIT if over[game] or illegal[game] else action
+    return illegal.sum()
+
+
+@compiled
+def _settle(returns: np.ndarray, paid: np.ndarray, ended: np.ndarray, over: np.ndarray) -> None:
+    """Turn `returns` into what is still owed, and bring `paid` and `over` up to date."""
+    for game in range(len(over)):
+        over[game] |= ended[game]
+        for seat in range(paid.shape[1]):
+            returns[game, seat], paid[game, seat] = (
+                returns[game, seat] - paid[game, seat],
+                returns[game, seat],
+            )

@@ -36,10 +36,6 @@ def require_same_game(agent: Agent, game: Game) -> None:
     own = getattr(agent, "game", game)
     shown = {key: values.shape for key, values in sample_view(game).items()}
     if any(shown.get(key) != values.shape for key, values in sample_view(own).items()):
-        raise UserError(
-            f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}"
-        )
+        raise UserError(f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}")
     if own.rules.model_dump() != game.rules.model_dump():
-        raise UserError(
-            f"agent '{agent.name}' was made for {own} under other rules than those of this {game}"
-        )
+        raise UserError(f"agent '{agent.name}' was made for {own} under other rules than those of this {game}")

@@ -42,9 +42,7 @@ def canonical_id(name: object) -> str:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_\-\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).replace(
-        "ue", "u"
-    )
+    return re.sub(r"[\s_\-\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).replace("ue", "u")
 
 
 def register_with_gymnasium() -> None:
@@ -54,4 +52,7 @@ def register_with_gymnasium() -> None:
             entry_point="general_env.env:GameEnv",
             vector_entry_point="general_env.vector_env:GameVectorEnv",
             kwargs={"env_id": env_id},
+            # The env checks the order of calls and its actions itself, and wrappers slow every step.
+            order_enforce=False,
+            disable_env_checker=True,
         )

@@ -46,9 +46,7 @@ class GameVectorEnv(VectorEnv):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._encoder = encoder_for(self.game, observation)
         entries = spaces.flatdim(self._encoder.space) + self.game.n_actions
-        require_memory(
-            self.num_envs * entries * _BYTES_PER_ENTRY, f"{self.num_envs:,} games", "Lower num_envs."
-        )
+        require_memory(self.num_envs * entries * _BYTES_PER_ENTRY, f"{self.num_envs:,} games", "Lower num_envs.")
         self.single_observation_space = self._encoder.space
         self.single_action_space = spaces.Discrete(self.game.n_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -63,9 +61,7 @@ class GameVectorEnv(VectorEnv):
             exploring_starts=exploring_starts,
         )
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is not None:
             seed = whole_number("the seed, of which one serves all games,", seed, 0)
         super().reset(seed=seed)
@@ -91,9 +87,7 @@ class GameVectorEnv(VectorEnv):
 
     def render(self) -> tuple[Any, ...] | None:
         view = self._running().observe()
-        frames = tuple(
-            render(self.game, row(view, index), self.render_mode) for index in range(self.num_envs)
-        )
+        frames = tuple(render(self.game, row(view, index), self.render_mode) for index in range(self.num_envs))
         return None if frames[0] is None else frames
 
     def _running(self) -> Matches:

@@ -27,9 +27,7 @@ def read_view(space: spaces.Dict, observation: Mapping[str, Any]) -> tuple[View,
     if len(sizes) > 1:
         raise UserError(f"the observation's keys hold different numbers of games: {sorted(sizes)}")
     games = max(sizes, default=1)
-    return {
-        key: np.broadcast_to(arrays[key], (games, *box.shape)).copy() for key, box in boxes.items()
-    }, not sizes
+    return {key: np.broadcast_to(arrays[key], (games, *box.shape)).copy() for key, box in boxes.items()}, not sizes
 
 
 def _read_array(key: str, given: Any, box: spaces.Box) -> np.ndarray:

@@ -81,7 +81,5 @@ def _cause(name: str, error: Mapping[str, Any], context: Mapping[str, Any]) -> s
         if limit in context:
             return f"{name} is out of range: it must be {words} {context[limit]:,}, not {given}"
     if expected := _EXPECTED.get(error["type"].split("_")[0]):
-        return f"{name} must be {expected}, " + (
-            "but has no value" if given is None else f"not {quoted(given)}"
-        )
+        return f"{name} must be {expected}, " + ("but has no value" if given is None else f"not {quoted(given)}")
     return f"{name}: {error['msg']}"

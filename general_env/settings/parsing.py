@@ -138,9 +138,7 @@ class _Builder:
                 raise line.error("a key must be a plain name")
             key = event.value
             if key in mapping:
-                raise line.error(
-                    f"{quoted(key)} is given twice, first on line {self.lines[*path, key].number}"
-                )
+                raise line.error(f"{quoted(key)} is given twice, first on line {self.lines[*path, key].number}")
             value = self._value(next(stream), stream, (*path, key), line)
             if value is None and key[:1].isdigit() and mapping:
                 raise line.error("a comma splits a number here: write a decimal point, not a decimal comma")

@@ -10,9 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from general_env.errors import quoted
 
-_NUMBER = re.compile(
-    r"([+-]?(?:\d[\d_]{0,40}\.?[\d_]{0,40}|\.\d{1,40})(?:e[+-]?\d{1,3})?) ?([km]?)", re.I | re.A
-)
+_NUMBER = re.compile(r"([+-]?(?:\d[\d_]{0,40}\.?[\d_]{0,40}|\.\d{1,40})(?:e[+-]?\d{1,3})?) ?([km]?)", re.I | re.A)
 _SUFFIXES = {"": 1, "k": 1_000, "m": 1_000_000}
 _LARGEST = 10**18
 
@@ -36,9 +34,7 @@ def read_number(value: Any) -> Decimal:
 
 def read_count(value: Any) -> Decimal:
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip()):
-        raise ValueError(
-            f"is ambiguous: is the point in {quoted(value)} a decimal point? Write thousands as in 1_000"
-        )
+        raise ValueError(f"is ambiguous: is the point in {quoted(value)} a decimal point? Write thousands as in 1_000")
     return read_number(value)
 
 

@@ -23,13 +23,8 @@ _TRAY, _HEIGHT, _DIE, _ROW, _TITLES, _COLUMN = 416, 400, 60, 29, 144, 64
 
 def text(game: "DiceGame", position: Position) -> str:
     names = [game.face_names[face - 1] for face in position["dice"]]
-    dice = " ".join(
-        f"[{name}]" if held else name for name, held in zip(names, position["locked"], strict=True)
-    )
-    lines = [
-        f"{title:<15}" + "".join(f"{cell:>7}" for cell in cells)
-        for title, cells in _card_rows(game, position)
-    ]
+    dice = " ".join(f"[{name}]" if held else name for name, held in zip(names, position["locked"], strict=True))
+    lines = [f"{title:<15}" + "".join(f"{cell:>7}" for cell in cells) for title, cells in _card_rows(game, position)]
     return "\n".join([f"{game.title}: {_status(game, position)}", f"Dice: {dice}", *lines])
 
 

@@ -38,9 +38,7 @@ def flat(view: View) -> np.ndarray:
         (view["dice"][..., np.newaxis] == np.arange(1, N_FACES + 1)).reshape(games, N_DICE * N_FACES),
         view["roll"] == np.arange(1, MAX_ROLLS + 1),
         view["locked"],
-        np.concatenate([cards == OPEN, cards.clip(min=0) / 100], axis=2).reshape(
-            games, 2 * N_BOXES * cards.shape[1]
-        ),
+        np.concatenate([cards == OPEN, cards.clip(min=0) / 100], axis=2).reshape(games, 2 * N_BOXES * cards.shape[1]),
     ]
     return np.concatenate(parts, axis=1, dtype=np.float32)
 

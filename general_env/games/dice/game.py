@@ -26,6 +26,12 @@ from general_env.views import read_view
 
 _UNITS_ON_A_FULL_CARD = 8.5  # Makes the unit 30 points under General's own rules.
 _WIN_REWARD = 4.0
+_INT = np.dtype(np.int32)
+
+
+def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The mover's part of a view, in the order in which compiled functions take it."""
+    return view["dice"], view["roll"], view["locked"], view["scorecard"]
 
 
 class DiceGame(Game):
@@ -65,7 +71,7 @@ class DiceGame(Game):
 
     def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
         luck = rng.bit_generator.random_raw(len(state))
-        step.step(state, np.asarray(actions), luck, self.score_table, self.any_full_throw)
+        step.step(state, actions, luck, self.score_table, self.any_full_throw)
 
     def scores(self, state: State) -> np.ndarray:
         return step.totals(state, self.players)
@@ -79,10 +85,14 @@ class DiceGame(Game):
         return returns
 
     def view(self, state: State, seats: np.ndarray) -> View:
-        dice, roll, locked, scorecard, opponents = step.view(state, np.asarray(seats), self.players)
+        games = len(state)
+        dice, locked = np.empty((games, N_DICE), _INT), np.empty((games, N_DICE), _INT)
+        roll, scorecard = np.empty((games, 1), _INT), np.empty((games, N_BOXES), _INT)
+        step.fill_own_view(state, seats, dice, roll, locked, scorecard)
         view = {"dice": dice, "roll": roll, "locked": locked, "scorecard": scorecard}
         if self.players > 1:
-            view["opponents"] = opponents
+            view["opponents"] = np.empty((games, self.players - 1, N_BOXES), _INT)
+            step.fill_opponents(state, seats, view["opponents"])
         return view
 
     def legal(self, view: View) -> np.ndarray:
@@ -127,9 +137,7 @@ class DiceGame(Game):
         if (np.diff(view["dice"]) < 0).any():
             raise UserError("'dice' must be in ascending order, since actions hold them by their places")
         if (view["roll"] > self.rules.rolls).any():
-            raise UserError(
-                f"'roll' must be from 1 to {self.rules.rolls} under these rules, not {view['roll'].max()}"
-            )
+            raise UserError(f"'roll' must be from 1 to {self.rules.rolls} under these rules, not {view['roll'].max()}")
 
     def starting_view(self, position: Mapping[str, Any], games: int, rng: np.random.Generator) -> View:
         view = positions.completed(read_view(self.view_space, position)[0], games, self.players, rng)
@@ -141,11 +149,8 @@ class DiceGame(Game):
         return features.flat(view)
 
     def features(self, view: View) -> np.ndarray:
-        out = np.zeros(
-            (len(view["dice"]), features.END if self.players > 1 else features.RIVAL_OPEN), np.float32
-        )
-        own = view["dice"], view["roll"], view["locked"], view["scorecard"]
-        features.own_features(out, *own, self._worth, self.rules.rolls, self.any_full_throw)
+        out = np.zeros((len(view["dice"]), features.END if self.players > 1 else features.RIVAL_OPEN), np.float32)
+        features.own_features(out, *own_parts(view), self._worth, self.rules.rolls, self.any_full_throw)
         if self.players > 1:
             features.rival_features(out, view["scorecard"], view["opponents"], self._unit)
         return out
@@ -157,9 +162,7 @@ class DiceGame(Game):
         return state
 
     def value_scale(self, vectors: np.ndarray) -> np.ndarray:
-        return (
-            vectors[:, features.BOXES_LEFT] * N_BOXES if self.players == 1 else super().value_scale(vectors)
-        )
+        return vectors[:, features.BOXES_LEFT] * N_BOXES if self.players == 1 else super().value_scale(vectors)
 
     def action_groups(self, vectors: np.ndarray) -> np.ndarray:
         return features.action_groups(vectors)

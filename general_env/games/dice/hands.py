@@ -26,16 +26,11 @@ HAND_INDEX = {hand: index for index, hand in enumerate(HANDS)}
 HOLD_INDEX = {hold: index for index, hold in enumerate(HOLDS)}
 
 # The hand of each of the 7,776 throws, which are numbered by reading their dice in base six.
-HAND_OF_THROW = np.array(
-    [HAND_INDEX[tuple(sorted(throw))] for throw in product(FACES, repeat=N_DICE)], np.int16
-)
+HAND_OF_THROW = np.array([HAND_INDEX[tuple(sorted(throw))] for throw in product(FACES, repeat=N_DICE)], np.int16)
 
 # (hands, 32): what each holding action keeps. Holding all five is never legal, and points at the empty hold.
 HOLD_OF_ACTION = np.array(
-    [
-        [HOLD_INDEX[tuple(held_faces(hand, action % HOLD_ALL))] for action in range(FIRST_RECORD)]
-        for hand in HANDS
-    ]
+    [[HOLD_INDEX[tuple(held_faces(hand, action % HOLD_ALL))] for action in range(FIRST_RECORD)] for hand in HANDS]
 )
 
 

@@ -70,9 +70,7 @@ def start(state: np.ndarray, players: int, luck: np.ndarray) -> None:
 
 
 @compiled
-def step(
-    state: np.ndarray, actions: np.ndarray, luck: np.ndarray, scores: np.ndarray, any_full_throw: bool
-) -> None:
+def step(state: np.ndarray, actions: np.ndarray, luck: np.ndarray, scores: np.ndarray, any_full_throw: bool) -> None:
     for index, game in enumerate(state):
         action = actions[index]
         if action < 0 or game["over"]:
@@ -94,23 +92,29 @@ def totals(state: np.ndarray, players: int) -> np.ndarray:
 
 
 @compiled
-def view(state: np.ndarray, seats: np.ndarray, players: int) -> tuple[np.ndarray, ...]:
-    games = len(state)
-    dice, locked = np.empty((games, N_DICE), np.int32), np.empty((games, N_DICE), np.int32)
-    roll = np.empty((games, 1), np.int32)
-    scorecard = np.empty((games, N_BOXES), np.int32)
-    opponents = np.empty((games, players - 1, N_BOXES), np.int32)
+def fill_own_view(
+    state: np.ndarray,
+    seats: np.ndarray,
+    dice: np.ndarray,
+    roll: np.ndarray,
+    locked: np.ndarray,
+    scorecard: np.ndarray,
+) -> None:
     for index, game in enumerate(state):
         roll[index, 0] = game["roll"]
         for die in range(N_DICE):
             dice[index, die], locked[index, die] = game["dice"][die], game["locked"][die]
         for box in range(N_BOXES):
             scorecard[index, box] = game["cards"][seats[index], box]
-        for other in range(players - 1):
-            seat = (seats[index] + 1 + other) % players
+
+
+@compiled
+def fill_opponents(state: np.ndarray, seats: np.ndarray, opponents: np.ndarray) -> None:
+    for index, game in enumerate(state):
+        for other in range(game["players"] - 1):
+            seat = (seats[index] + 1 + other) % game["players"]
             for box in range(N_BOXES):
                 opponents[index, other, box] = game["cards"][seat, box]
-    return dice, roll, locked, scorecard, opponents
 
 
 @compiled

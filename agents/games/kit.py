@@ -1,0 +1,50 @@
+"""What a game brings for playing it, beyond its rules."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from general_env.agent import Agent
+from general_env.game import State, View
+
+
+@dataclass(frozen=True)
+class Box:
+    mean: float  # Of the points written in it.
+    rate: float  # The share of games in which it scored at all.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What only a solver can say about an agent's play."""
+
+    exact: float | None = None
+    points_lost: float | None = None
+    optimum: float | None = None
+    share_lost: float | None = None
+    boxes: Mapping[str, Box] | None = None
+    mistakes: tuple[str, ...] = ()
+
+
+class Judge(Protocol):
+    """Watches one agent's games."""
+
+    def see_moves(self, view: View, actions: np.ndarray) -> None: ...
+    def see_endings(self, state: State, seat: int) -> None: ...
+    def verdict(self, sweepable: Agent | None) -> Verdict: ...
+
+
+class Solver(Protocol):
+    @property
+    def value(self) -> float: ...
+    def action_values(self, view: View) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Kit:
+    agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
+    baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
+    solver: Callable[[Any], Solver] | None = None
+    judge: Callable[[Any, bool], Judge] | None = None  # Made with the game, and whether to price winning chances.

@@ -1,0 +1,6 @@
+"""Each game's kit, by its id."""
+
+from agents.games.dice.kit import DICE
+from agents.games.kit import Kit
+
+KITS: dict[str, Kit] = {"General-v0": DICE, "Wuerfelpoker-v0": DICE}

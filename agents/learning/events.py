@@ -1,0 +1,62 @@
+"""TensorBoard's event files, written without a thread, so that a full disk is an error and not a hang."""
+
+import contextlib
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.plugins.hparams import summary_v2 as hparams
+from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import summary
+
+_PREFIX = "events.out.tfevents."
+
+
+class EventWriter:
+    def __init__(self, folder: Path, first_step: int) -> None:
+        """Readers drop what earlier files hold from `first_step` on, so curves never double back."""
+        folder.mkdir(parents=True, exist_ok=True)
+        # Readers go by the names' order. A count keeps it on any machine, whatever its clock says.
+        endings = [path.name.removeprefix(_PREFIX) for path in folder.glob(_PREFIX + "*")]
+        number = 1 + max((int(ending) for ending in endings if ending.isdecimal()), default=0)
+        self._file = (folder / f"{_PREFIX}{number:06d}").open("xb")
+        self._records = RecordWriter(self._file)
+        self._write(file_version="brain.Event:2")
+        for _ in range(2):  # Some readers ignore the first start that they meet.
+            self._write(step=first_step, session_log=SessionLog(status=SessionLog.START))
+
+    def scalars(self, step: int, values: Mapping[str, float]) -> None:
+        for tag, value in values.items():
+            self._write(step=step, summary=summary.scalar(tag, float(value)))
+
+    def text(self, step: int, tag: str, markdown: str) -> None:
+        self._write(step=step, summary=summary.text(tag, markdown))
+
+    def histogram(self, step: int, tag: str, counts: Mapping[float, int]) -> None:
+        values, weights = np.array(list(counts)), np.array(list(counts.values()))
+        heights, edges = np.histogram(values, bins=30, weights=weights)
+        moments = weights.sum(), values @ weights, values**2 @ weights
+        self._write(
+            step=step,
+            summary=summary.histogram_raw(tag, values.min(), values.max(), *moments, edges[1:], heights),
+        )
+
+    def hyperparameters(self, settings: Mapping[str, Any], metrics: list[str]) -> None:
+        """The table takes each metric's last value from this run's own curves."""
+        simple = {key: value if isinstance(value, int | float) else str(value) for key, value in settings.items()}
+        columns = [hparams.HParam(key) for key in simple], [hparams.Metric(tag) for tag in metrics]
+        self._write(summary=hparams.hparams_config_pb(*columns))
+        self._write(summary=hparams.hparams_pb(simple))
+
+    def flush(self) -> None:
+        self._file.flush()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # `flush` is where a failed write is reported.
+            self._file.close()
+
+    def _write(self, **content: Any) -> None:
+        self._records.write(Event(wall_time=time.time(), **content).SerializeToString())

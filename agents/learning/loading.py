@@ -1,0 +1,43 @@
+"""A run folder's trained agent. The model is rebuilt from the config: nothing is unpickled or imported."""
+
+import torch
+
+from agents.learning.config import Config
+from agents.learning.memory import require_room_for_network
+from agents.learning.models import build_env, build_model, load_weights
+from agents.learning.network_agent import NetworkAgent
+from agents.learning.parts import Parts
+from agents.learning.run_folder import RunFolder
+from general_env.errors import UserError
+from general_env.game import Game
+
+
+def load_trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> NetworkAgent:
+    config = folder.config()
+    parts.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
+    reader = readable_form(game, config, parts, name)
+    require_room_for_network(config)
+    # Playing needs no buffers, however large training's were.
+    small = {
+        "ppo": config.ppo.model_copy(update={"rollout_steps": 1}),
+        "dqn": config.dqn.model_copy(update={"replay_steps": 1}),
+    }
+    config = config.model_copy(update=small)
+    with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
+        model = build_model(config, reader, build_env(config, reader, parts, 1), parts, seed=None, device="cpu")
+    load_weights(model, folder.weights(), name)
+    sweepable = config.reads_game_features and reader.players == 1
+    return NetworkAgent(reader, model, parts.encoder(config, reader), sweepable=sweepable)
+
+
+def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:
+    """The game as a network trained under `config` reads it. One trained alone looks at its own part."""
+    trained_on = config.env.game()
+    reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
+    if (
+        reader.view_space.keys() != trained_on.view_space.keys()
+        or reader.n_actions != trained_on.n_actions
+        or parts.encoder(config, reader).space.shape != parts.encoder(config, trained_on).space.shape
+    ):
+        raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
+    return reader

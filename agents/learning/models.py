@@ -1,0 +1,84 @@
+"""From a config to a Stable-Baselines3 model on its environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.vector import AutoresetMode, VectorEnv
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from agents.learning.config import Config
+from agents.learning.dqn import DQN
+from agents.learning.parts import Parts
+from agents.learning.ppo import PPO
+from agents.learning.run_folder import playing_weights
+from agents.learning.vec_env import GameVecEnv
+from general_env.errors import UserError, quoted
+from general_env.game import Game
+from general_env.vector_env import GameVectorEnv
+
+Model = PPO | DQN
+
+_CLASSES: dict[str, tuple[Any, type]] = {"ppo": (PPO, MaskableActorCriticPolicy), "dqn": (DQN, DQNPolicy)}
+_GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
+
+
+def build_env(config: Config, game: Game, parts: Parts, num_envs: int, opponent: object = None) -> GameVecEnv:
+    core = GameVectorEnv(
+        game.id,
+        num_envs=num_envs,
+        rules=game.rules.model_dump(),
+        players=game.players,
+        opponent=opponent,
+        exploring_starts=config.env.exploring_starts,
+        autoreset_mode=AutoresetMode.SAME_STEP,
+    )
+    envs = core if parts.wrapper is None else _wrapped(core, parts.wrapper)
+    return GameVecEnv(envs, parts.encoder(config, game), game.reward_scale)
+
+
+def build_model(config: Config, game: Game, env: GameVecEnv, parts: Parts, *, seed: int | None, device: str) -> Model:
+    algorithm, base = _CLASSES[config.algo]
+    if parts.policy is not None and not (isinstance(parts.policy, type) and issubclass(parts.policy, base)):
+        raise UserError(f"for {config.algo}, policy must be a subclass of {base.__name__}, not {quoted(parts.policy)}")
+    rates = {"learning_rate": config.optimizer.learning_rate, "max_grad_norm": config.optimizer.max_grad_norm}
+    return algorithm.build(config, game, env, parts.policy, seed=seed, device=device, **rates)
+
+
+def choose_device(config: Config) -> str:
+    if config.device == "auto":
+        large = config.network.depth * config.network.width**2 >= _GPU_WORTHY_WEIGHTS
+        return "cuda" if large and torch.cuda.is_available() else "cpu"
+    present = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    if (config.device + ":0" if config.device == "cuda" else config.device) not in present:
+        raise UserError(
+            f"device {quoted(config.device)} is not available here. The choices are: auto, {', '.join(present)}."
+        )
+    return config.device
+
+
+def load_weights(model: Model, weights: Mapping[str, np.ndarray], source: object) -> None:
+    wanted = {name: tuple(value.shape) for name, value in playing_weights(model.policy.state_dict()).items()}
+    for name in sorted(wanted.keys() | weights.keys()):
+        found = weights[name].shape if name in weights else None
+        if found != wanted.get(name):
+            raise UserError(
+                f"the weights of {source} do not fit this network: '{name}' is {found or 'missing'} there and "
+                f"{wanted.get(name, 'missing')} here. The algo, network, observation and policy must be the same"
+            )
+    model.policy.load_state_dict({name: torch.tensor(value) for name, value in weights.items()}, strict=False)
+    if isinstance(model, DQN):
+        model.q_net_target.load_state_dict(model.q_net.state_dict())
+
+
+def _wrapped(core: GameVectorEnv, wrapper: Any) -> VectorEnv:
+    expected = "wrapper must turn a Gymnasium vector env into another, as a gymnasium.vector.VectorWrapper does"
+    try:
+        envs = wrapper(core)
+    except (AssertionError, AttributeError, TypeError) as error:
+        raise UserError(f"{expected}. It raised: {error}") from error
+    if not isinstance(envs, VectorEnv) or envs.unwrapped is not core:
+        raise UserError(f"{expected}, not into {quoted(envs)}")
+    return envs

@@ -1,0 +1,46 @@
+"""A Stable-Baselines3 model as an `Agent`."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from agents.learning.ppo import Policy
+from general_env.agent import Agent, best_legal
+from general_env.game import Game, View
+from general_env.observations import Encoder
+
+_CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the processor's cache.
+
+
+class NetworkAgent(Agent):
+    """Takes the legal action that its model likes best. `game` may be the one-player form of the game played."""
+
+    def __init__(self, game: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
+        super().__init__(game)
+        self.model, self._encode, self.sweepable = model, encoder.encode, sweepable
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return best_legal(self.preferences(observation), mask)
+
+    @torch.no_grad()
+    def preferences(self, view: View) -> np.ndarray:
+        """(games, actions): the model's logits or Q-values, unmasked."""
+        policy = self.model.policy
+        policy.set_training_mode(False)
+        games = len(next(iter(view.values())))
+        outputs = np.empty((games, self.game.n_actions), np.float32)
+        for start in range(0, games, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            encoded = self._encode({key: view[key][rows] for key in self.game.view_space.spaces})
+            outputs[rows] = _outputs(policy, policy.obs_to_tensor(encoded)[0]).cpu().numpy()
+        return np.nan_to_num(outputs, copy=False)
+
+
+def _outputs(policy: Any, observation: Any) -> torch.Tensor:
+    if isinstance(policy, Policy):
+        return policy.network(observation)[0]
+    if isinstance(policy, DQNPolicy):
+        return policy.q_net(observation)
+    return policy.get_distribution(observation).distribution.logits

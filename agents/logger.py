@@ -1,0 +1,79 @@
+"""The run logger for a training loop of the user's own, so that its curves compare with ours."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from agents.evaluation import Evaluation
+from agents.learning.config import EvaluationConfig
+from agents.learning.run_folder import RunFolder, new_run_folder, require_free
+from agents.registry import DEFAULT_GAME, AgentLike, agent_for
+from agents.run_log import RunLog
+from general_env.registry import RulesArgument, make_game
+from general_env.settings.text import user_path
+
+__all__ = ["RunLogger"]
+
+
+class RunLogger:
+    """Writes TensorBoard's events and summary.json into a new folder, by default under runs/."""
+
+    def __init__(
+        self,
+        env_id: str = DEFAULT_GAME,
+        *,
+        rules: RulesArgument = None,
+        players: int | None = None,
+        out: str | os.PathLike[str] | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._game = make_game(env_id, rules=rules, players=players)
+        self._settings = json.loads(json.dumps(dict(settings or {}), default=str))
+        self._steps, self._seconds, self._results = 0, 0.0, dict[str, float]()
+        path = None if out is None else user_path(out)
+        if path:
+            require_free(path)
+        self._stack = contextlib.ExitStack()
+        self._folder = self._stack.enter_context(new_run_folder(path, "own", self._write_summary))
+        self.path = self._folder.path
+        self._log = RunLog(self.path, self._game, EvaluationConfig().games)
+        self._stack.callback(self._log.close)
+        self._log.describe(self._settings)
+        self._resumed_at = time.perf_counter()
+
+    def record(self, step: int, values: Mapping[str, float]) -> None:
+        """Add a point to curves of your own, such as {"train/loss": 0.3}."""
+        self._steps = max(self._steps, int(step))
+        self._log.record(int(step), values)
+
+    def evaluate(self, step: int, agent: AgentLike, *, final: bool = False) -> Evaluation:
+        """Add a point to the eval/ curves. The final one is exact where the agent is sweepable."""
+        with self._clock_stopped():
+            self.record(step, {"time/seconds": self._seconds})
+            self._log.evaluate(int(step), agent_for(agent, self._game), final=final)
+            self._results = self._log.latest
+            self._write_summary(self._folder)
+        assert self._log.last_evaluation
+        return self._log.last_evaluation
+
+    def close(self) -> None:
+        with self._stack:
+            self._write_summary(self._folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextlib.contextmanager
+    def _clock_stopped(self) -> Iterator[None]:
+        self._seconds += time.perf_counter() - self._resumed_at
+        yield
+        self._resumed_at = time.perf_counter()
+
+    def _write_summary(self, folder: RunFolder) -> None:
+        folder.write_summary(self._game, self._steps, self._seconds, self._results, settings=self._settings)

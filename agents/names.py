@@ -1,0 +1,42 @@
+"""What kind of agent a name stands for, decided without loading anything."""
+
+import enum
+import os
+import re
+from pathlib import Path
+
+from agents.games.kits import KITS
+from general_env.settings.text import user_path
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+class Kind(enum.Enum):
+    BUILT_IN = enum.auto()
+    RUN_FOLDER = enum.auto()
+    PYTHON_FILE = enum.auto()
+    MODULE = enum.auto()
+    SB3_MODEL = enum.auto()
+
+    @property
+    def runs_code(self) -> bool:
+        """Such a name counts when it is typed or passed to a function, never when it is read from a file."""
+        return self not in (Kind.BUILT_IN, Kind.RUN_FOLDER)
+
+
+def built_in_names(env_id: str) -> list[str]:
+    return ["random", *KITS[env_id].agents, *sorted(path.name for path in SHIPPED.glob(f"{env_id}/*"))]
+
+
+def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:
+    text = os.fspath(name)
+    if isinstance(name, str) and any(text.lower() in built_in_names(env_id) for env_id in KITS):
+        return Kind.BUILT_IN
+    if os.path.isdir(user_path(text, base)):  # noqa: PTH112 (this one never raises)
+        return Kind.RUN_FOLDER
+    if text.startswith("sb3:"):
+        return Kind.SB3_MODEL
+    if re.fullmatch(r".+\.py(:\w+)?", text, re.IGNORECASE):
+        return Kind.PYTHON_FILE
+    # A single letter before the colon is a drive.
+    return Kind.MODULE if re.fullmatch(r"[^\W\d][\w.]+:\w+", text) else Kind.RUN_FOLDER

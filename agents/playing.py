@@ -1,0 +1,50 @@
+"""The one loop that plays any agents against each other, at any game."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from general_env.agent import Agent, ask_for_legal
+from general_env.game import Game, State, View
+
+_CHUNK = 4096  # Games at a time, so that any number of them takes the same memory.
+
+# Given the seat and its view, the actions. -1 takes that game out of play, unfinished.
+Choose = Callable[[int, View], np.ndarray]
+
+
+def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
+    """One for the game's chance and one for the agents' choices, apart from any env's with that seed."""
+    chance, choices = np.random.default_rng([seed, 1]).spawn(2)
+    return chance, choices
+
+
+def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:
+    """(seat, games) for each chunk, such that an agent takes every seat equally often."""
+    for seat in range(players):
+        share = games // players + (seat < games % players)
+        for done in range(0, share, _CHUNK):
+            yield seat, min(_CHUNK, share - done)
+
+
+def play_out(game: Game, state: State, choose: Choose, chance: np.random.Generator) -> None:
+    """Play the games to their ends, in place."""
+    running = ~game.over(state)
+    while running.any():
+        # One seat a pass, the one with the most games waiting, so that agents get large batches.
+        seats = game.seat(state)
+        seat = int(np.bincount(seats[running]).argmax())
+        rows = np.flatnonzero(running & (seats == seat))
+        games = state.take(rows)
+        while len(rows):
+            actions = choose(seat, game.view(games, np.full(len(rows), seat)))
+            game.step(games, actions, chance)
+            state.put(rows, games)
+            running[rows] = (actions >= 0) & ~game.over(games)
+            again = np.flatnonzero(running[rows] & (game.seat(games) == seat))
+            rows, games = rows[again], games.take(again)
+
+
+def lineup(game: Game, agents: Sequence[Agent], rng: np.random.Generator) -> Choose:
+    """Each seat's agent chooses. An illegal move is an error under its name."""
+    return lambda seat, view: ask_for_legal(game, agents[seat], view, rng)

@@ -1,0 +1,134 @@
+"""What a new or resumed run is to do, checked before torch is imported or anything is written."""
+
+import copy
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agents.learning.config import Config
+from agents.learning.config_files import (
+    INIT_FROM,
+    OPPONENT,
+    ConfigSource,
+    Overrides,
+    apply_overrides,
+    complete_config,
+    open_config,
+    read_overrides,
+)
+from agents.learning.memory import require_room_to_train
+from agents.learning.parts import Parts
+from agents.learning.run_folder import RunFolder
+from agents.names import SHIPPED, Kind, built_in_names, kind_of
+from agents.registry import existing_run
+from general_env.errors import UserError, quoted, unknown
+from general_env.opponents import SELF
+from general_env.settings.document import Document
+
+_TOTAL_STEPS = ("total_steps",)
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config  # As the run folder records it.
+    parts: Parts
+    opponent: str | Path | None
+    copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
+
+    @property
+    def resume_words(self) -> list[str]:
+        """What must be typed again on resuming."""
+        own_code = self.opponent not in (None, SELF) and kind_of(self.opponent or "").runs_code
+        return [f"env.opponent={self.opponent}"] if own_code else []
+
+
+def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Plan:
+    document = open_config(source, overrides)
+    for path in (OPPONENT, INIT_FROM):
+        if isinstance(value := document.get(path), os.PathLike):
+            document.put(path, os.path.abspath(value), {})  # noqa: PTH100
+    if document.get(("custom",)):
+        parts.require(complete_config(document).custom, "this config", "train")
+    document.data["custom"] = parts.names()
+    config = complete_config(document)
+    opponent, copies = _opponent(document, config), {}
+    # The runs that it depends on are copied in, so the folder works without them.
+    if isinstance(opponent, Path):
+        copies["opponent"] = RunFolder(opponent)
+        config = config.model_copy(update={"env": config.env.model_copy(update={"opponent": "./opponent"})})
+    if config.init_from:
+        copies["init_from"] = _starting_run(document, config)
+        config = config.model_copy(update={"init_from": "./init_from"})
+    return _checked(Plan(config, parts, opponent, copies))
+
+
+def plan_resumed_run(folder: RunFolder, overrides: Overrides, parts: Parts) -> Plan:
+    overrides = overrides if isinstance(overrides, Mapping) else list(overrides)
+    for path, (_, lines) in read_overrides(overrides).items():
+        if path not in (_TOTAL_STEPS, OPPONENT):
+            raise lines[()].error(
+                "a resumed run keeps its settings, except total_steps. "
+                f"To change others, start a new run from its weights with init_from={folder}"
+            )
+    document = folder.document()
+    recorded = complete_config(copy.deepcopy(document))
+    parts.require(recorded.custom, folder, "resume")
+    document.data.pop("earlier_stages", None)
+    apply_overrides(document, overrides)
+    wanted = complete_config(document)
+    if wanted.total_steps < recorded.total_steps:
+        raise document.error(
+            _TOTAL_STEPS, f"this run is set to {recorded.total_steps:,} steps, and can only be extended"
+        )
+    opponent_was_code = recorded.env.opponent and kind_of(recorded.env.opponent, folder.path).runs_code
+    if wanted.env.opponent != recorded.env.opponent and not (
+        opponent_was_code and kind_of(wanted.env.opponent or "").runs_code
+    ):
+        raise document.error(OPPONENT, f"a resumed run keeps its opponent, which is {quoted(recorded.env.opponent)}")
+    stages = recorded.stage_ends if wanted.total_steps > recorded.total_steps else recorded.earlier_stages
+    config = recorded.model_copy(update={"total_steps": wanted.total_steps, "earlier_stages": stages})
+    finished = folder.summary()["steps"] >= config.total_steps
+    return Plan(config, parts, None) if finished else _checked(Plan(config, parts, _opponent(document, wanted)))
+
+
+def _opponent(document: Document, config: Config) -> str | Path | None:
+    """A name, or the path of a run folder."""
+    name, file = config.env.opponent, document.file_of(OPPONENT)
+    if name is None or name == SELF:
+        return name
+    kind = kind_of(name, file.parent if file else None)
+    if kind.runs_code and file:
+        raise document.error(
+            OPPONENT,
+            "this opponent is code, which is never run because a file names it. "
+            f"If you trust it, type it on the command line: env.opponent={name}",
+        )
+    if kind is not Kind.RUN_FOLDER:
+        return name
+    path = document.path_at(OPPONENT)
+    if not os.path.exists(path) and "/" not in name:  # noqa: PTH110
+        raise document.error(OPPONENT, unknown("opponent", name, [SELF, *built_in_names(config.env.id)]))
+    return _run_at(document, OPPONENT, config).path
+
+
+def _starting_run(document: Document, config: Config) -> RunFolder:
+    shipped = SHIPPED / config.env.id / str(config.init_from)
+    if config.init_from in built_in_names(config.env.id) and shipped.is_dir():
+        return RunFolder(shipped)
+    return _run_at(document, INIT_FROM, config)
+
+
+def _run_at(document: Document, key: tuple[str, ...], config: Config) -> RunFolder:
+    try:
+        return existing_run(document.path_at(key).absolute(), config.env.id)
+    except UserError as error:
+        raise document.error(key, str(error)) from None
+
+
+def _checked(plan: Plan) -> Plan:
+    game = plan.config.env.game()
+    shape = plan.parts.encoder(plan.config, game).space.shape
+    assert shape
+    require_room_to_train(plan.config, shape[0], game.n_actions)
+    return plan

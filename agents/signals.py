@@ -1,0 +1,33 @@
+"""Ctrl-C, SIGTERM and a closed terminal, put off until the work in hand can be saved."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+from types import FrameType
+
+_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_INSISTENT = 3  # Wrappers such as make pass a Ctrl-C on, so a second one may be the same press.
+
+
+@contextlib.contextmanager
+def deferred_signals() -> Iterator[list[int]]:
+    """A list that fills with the signals received. Ctrl-C, pressed again and again, stops at once."""
+    received: list[int] = []
+
+    def note(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        if received.count(signal.SIGINT) >= _INSISTENT:
+            raise KeyboardInterrupt
+
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in _STOPS:
+            under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
+            if not under_nohup:
+                previous[number] = signal.signal(number, note)
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -1,0 +1,101 @@
+"""Train an agent with PPO or DQN, or carry a run on."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agents.cli import Parser, run
+from agents.console import command_line, say
+from agents.learning.config_files import ConfigSource, Overrides, bundled_configs
+from agents.learning.parts import Features, Parts, Wrapper
+from agents.learning.run_folder import RunFolder, require_free
+from agents.result_tables import show_results
+from agents.run_plans import plan_new_run, plan_resumed_run
+from general_env.settings.text import user_path
+
+if TYPE_CHECKING:
+    from agents.training import Outcome
+
+__all__ = ["resume", "train"]
+
+
+def train(
+    config: ConfigSource,
+    *,
+    overrides: Overrides = (),
+    out: str | os.PathLike[str] | None = None,
+    policy: type[Any] | None = None,
+    features: Features | None = None,
+    wrapper: Wrapper | None = None,
+) -> Path:
+    """Train from a mapping, a YAML file or a bundled config's name, and return the run folder.
+
+    `overrides` maps dotted keys to values, or lists "key=value" texts. docs/research.md shows the rest.
+    """
+    return _start(config, overrides, out, Parts(policy, features, wrapper)).folder
+
+
+def resume(
+    folder: str | os.PathLike[str],
+    *,
+    overrides: Overrides = (),
+    policy: type[Any] | None = None,
+    features: Features | None = None,
+    wrapper: Wrapper | None = None,
+) -> Path:
+    """Carry a run on from its newest checkpoint. A larger `total_steps` in `overrides` extends it."""
+    _resume(folder, overrides, Parts(policy, features, wrapper))
+    return user_path(folder)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("train", __doc__)
+    parser.add_argument("overrides", metavar="key=value", nargs="*", help="such as env.id=Wuerfelpoker-v0 or seed=1")
+    parser.add_argument("--config", metavar="FILE", help=f"a YAML file, or one of: {', '.join(bundled_configs())}")
+    parser.add_argument("--out", metavar="DIR", help="the run folder (default: a new one under runs/)")
+    parser.add_argument("--resume", metavar="DIR", help="carry this run on; total_steps=N extends it")
+    args = parser.read(argv)
+    if (args.config is None) == (args.resume is None):
+        parser.error("give either --config, such as --config quickstart, or --resume")
+    if args.config is not None:
+        _show(_start(args.config, args.overrides, args.out, Parts()))
+    elif args.out is not None:
+        parser.error("--out contradicts --resume, which carries on in the run's own folder")
+    elif outcome := _resume(args.resume, args.overrides, Parts()):
+        _show(outcome)
+
+
+def _start(config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, parts: Parts) -> "Outcome":
+    plan, folder = plan_new_run(config, overrides, parts), None if out is None else user_path(out)
+    if folder:
+        require_free(folder)
+    from agents.training import start_run  # Only now, since importing torch takes seconds.
+
+    return start_run(plan, folder)
+
+
+def _resume(path: str | os.PathLike[str], overrides: Overrides, parts: Parts) -> "Outcome | None":
+    folder = RunFolder(user_path(path))
+    plan = plan_resumed_run(folder, overrides, parts)
+    if (steps := folder.summary()["steps"]) >= plan.config.total_steps:
+        say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
+        return None
+    with folder.locked():
+        from agents.training import resume_run
+
+        return resume_run(plan, folder)
+
+
+def _show(outcome: "Outcome") -> None:
+    if results := outcome.results:
+        against = "" if results[0].share is None else " against heuristic"
+        say(f"\nMean scores, sampled over {results[0].games:,} games{against} and, where possible, exact:\n")
+        show_results(results, bold_rows=1)
+    say(f"\nThe run is in {outcome.folder}")
+    say(f"  Curves:    {command_line('tensorboard.main', '--logdir', outcome.folder)}")
+    say(f"  Mistakes:  {command_line('agents.evaluate', outcome.folder)}")
+
+
+if __name__ == "__main__":
+    run(main)

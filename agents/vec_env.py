@@ -1,0 +1,18 @@
+"""The batched environment for users' own Stable-Baselines3 training."""
+
+from typing import Any
+
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env import VecEnv
+
+from agents.learning.vec_env import GameVecEnv
+from general_env.observations import encoder_for
+from general_env.vector_env import GameVectorEnv
+
+__all__ = ["make_vec_env"]
+
+
+def make_vec_env(env_id: str, *, num_envs: int = 1024, observation: str = "features", **keywords: Any) -> VecEnv:
+    """A Stable-Baselines3 `VecEnv` with action masks. `keywords` are the environment's."""
+    envs = GameVectorEnv(env_id, num_envs=num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **keywords)
+    return GameVecEnv(envs, encoder_for(envs.game, observation))
