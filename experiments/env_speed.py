@@ -1,0 +1,98 @@
+"""The environments' `step` alone, masks included, beside CartPole and OpenSpiel's yacht, on one core.
+
+Random legal games are recorded first and then replayed, so choosing the actions is not timed.
+It needs the `benchmarks` extra.
+"""
+
+import time
+from collections.abc import Callable
+
+import gymnasium
+import numpy as np
+import pyspiel
+
+from experiments.measuring import compare_speeds
+
+_EPISODES, _GAMES, _VECTOR_STEPS = 300, 1024, 300
+
+
+def single(env_id: str) -> Callable[[], float]:
+    env = gymnasium.make(env_id)
+    env.action_space.seed(0)
+    episodes: list[list[int]] = []
+    for seed in range(_EPISODES):
+        (_, info), over = env.reset(seed=seed), False
+        episodes.append([])
+        while not over:
+            episodes[-1].append(int(env.action_space.sample(mask=info.get("action_mask"))))
+            _, _, over, _, info = env.step(episodes[-1][-1])
+
+    def measure() -> float:
+        seconds = 0.0
+        for seed, actions in enumerate(episodes):
+            env.reset(seed=seed)
+            started = time.perf_counter()
+            for action in actions:
+                env.step(action)
+            seconds += time.perf_counter() - started
+        return sum(map(len, episodes)) / seconds
+
+    return measure
+
+
+def vector(env_id: str, observation: str) -> Callable[[], float]:
+    envs = gymnasium.make_vec(env_id, num_envs=_GAMES, observation=observation)
+    rng, (_, info), batches = np.random.default_rng(0), envs.reset(seed=0), []
+    for _ in range(_VECTOR_STEPS):
+        batches.append((rng.random(info["action_mask"].shape) * info["action_mask"]).argmax(axis=1))
+        info = envs.step(batches[-1])[-1]
+
+    def measure() -> float:
+        envs.reset(seed=0)
+        started = time.perf_counter()
+        for actions in batches:
+            envs.step(actions)
+        return _GAMES * _VECTOR_STEPS / (time.perf_counter() - started)
+
+    return measure
+
+
+def yacht() -> Callable[[], float]:
+    """A step is a player's decision, with its observation and mask, and the throws that follow it."""
+    game, rng = pyspiel.load_game("yacht"), np.random.default_rng(0)
+    histories = []
+    for _ in range(_EPISODES // 10):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+        histories.append(state.history())
+
+    def measure() -> float:
+        steps, started = 0, time.perf_counter()
+        for history in histories:
+            state = game.new_initial_state()
+            for action in history:
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    state.legal_actions_mask()
+                    steps += 1
+                state.apply_action(action)
+        return steps / (time.perf_counter() - started)
+
+    return measure
+
+
+def main() -> None:
+    general = "general_env:General-v0"
+    contenders = {
+        "CartPole-v1": single("CartPole-v1"),
+        "OpenSpiel yacht": yacht(),
+        "General-v0": single(general),
+        f"General-v0, {_GAMES:,} games": vector(general, "dict"),
+        f"General-v0, {_GAMES:,} games, features": vector(general, "features"),
+    }
+    compare_speeds(contenders, rounds=9)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""What the benchmarks share."""
+
+import platform
+import re
+import statistics
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from agents.console import say, show_table
+from general_env.machine import usable_cores
+
+
+def show_hardware() -> None:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = named[1] if named else platform.processor()
+    say(f"{processor}, {usable_cores()} cores, {platform.system()}, Python {platform.python_version()}\n")
+
+
+def compare_speeds(contenders: Mapping[str, Callable[[], float]], rounds: int) -> None:
+    """Each returns its steps a second, and the first is the peer. They take turns, so noise hits all alike."""
+    for measure in contenders.values():
+        measure()  # Warms up.
+    speeds = [[measure() for measure in contenders.values()] for _ in range(rounds)]
+    rows = []
+    for index, name in enumerate(contenders):
+        ratios = [speed[index] / speed[0] for speed in speeds]
+        median = statistics.median(speed[index] for speed in speeds)
+        rows.append(
+            [
+                name,
+                f"{median:,.0f}",
+                f"{statistics.median(ratios):.2f}",
+                f"{min(ratios):.2f} to {max(ratios):.2f}",
+            ]
+        )
+    show_hardware()
+    show_table(["", "steps a second", "times the first", f"over {rounds} rounds"], rows)

@@ -1,0 +1,49 @@
+"""Our trainers' steps a second, beside stock MaskablePPO on eight single envs, all on one thread."""
+
+import time
+from collections.abc import Callable
+
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.env_util import make_vec_env
+
+from agents.learning.parts import Parts
+from agents.learning.trainer import Trainer
+from agents.run_plans import plan_new_run
+from experiments.measuring import compare_speeds
+
+_OUR_STEPS = 120_000
+
+
+def stock() -> Callable[[], float]:
+    envs = make_vec_env("general_env:General-v0", n_envs=8, env_kwargs={"observation": "flat"})
+    model = MaskablePPO("MlpPolicy", envs, seed=0, device="cpu")
+
+    def measure() -> float:
+        started = time.perf_counter()
+        model.learn(1)  # One whole rollout and its update.
+        return model.num_timesteps / (time.perf_counter() - started)
+
+    return measure
+
+
+def ours(config: str) -> Callable[[], float]:
+    plan = plan_new_run(config, (), Parts())
+    trainer = Trainer(plan.config, plan.parts, plan.opponent)
+
+    def measure() -> float:
+        steps, seconds = trainer.steps, trainer.seconds
+        while trainer.steps < steps + _OUR_STEPS:
+            trainer.advance()
+        return (trainer.steps - steps) / (trainer.seconds - seconds)
+
+    return measure
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    compare_speeds({"stock MaskablePPO": stock(), "quickstart": ours("quickstart"), "dqn": ours("dqn")}, rounds=3)
+
+
+if __name__ == "__main__":
+    main()

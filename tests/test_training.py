@@ -1,0 +1,189 @@
+import json
+import re
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import stable_baselines3
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from support import ROOT, board, curve, files, python, tiny_config, weights
+
+from agents.evaluate import evaluate
+from agents.learning.config import Config
+from agents.learning.config_files import bundled_configs
+from agents.learning.parts import Parts
+from agents.learning.trainer import Trainer
+from agents.logger import RunLogger
+from agents.registry import load_agent
+from agents.run_plans import plan_new_run
+from agents.train import train
+from agents.vec_env import make_vec_env
+
+
+def trainer_for(config):
+    plan = plan_new_run(config, (), Parts())
+    return Trainer(plan.config, plan.parts, plan.opponent)
+
+
+@pytest.mark.filterwarnings("error:.*forfeits")
+@pytest.mark.parametrize(
+    ("algo", "settings"), [("ppo", {"rollout_steps": 4, "batch_size": 256}), ("dqn", {"batch_size": 256})]
+)
+def test_each_trainer_learns(algo, settings):
+    network = {"width": 64, "depth": 2}
+    trainer = trainer_for(
+        {"algo": algo, algo: settings, "env": {"num_envs": 256}, "network": network, "total_steps": 150_000}
+    )
+    trainer.agent.sweepable = False
+    assert evaluate(trainer.agent, games=300).mean < 60
+    while not trainer.finished:
+        trainer.advance()
+    assert evaluate(trainer.agent, games=300).mean > 110
+
+
+def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
+    assert weights(train(trained_run / "config.yaml")) == weights(trained_run)
+    assert weights(train(trained_run / "config.yaml", overrides={"seed": 1})) != weights(trained_run)
+    assert len(list(Path("runs").iterdir())) == 2
+
+
+def test_a_run_describes_itself(trained_run):
+    summary = json.loads((trained_run / "summary.json").read_text())
+    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (
+        1,
+        1280,
+        2,
+        "cpu",
+    )
+    assert summary["seconds"] > 0
+    assert summary["versions"]["torch"] == torch.__version__
+    assert isinstance(load_agent(trained_run).model, MaskablePPO)
+
+
+def test_tensorboard_shows_the_run_beside_the_baselines(trained_run):
+    result, tags = evaluate(trained_run), board(trained_run).Tags()
+    assert curve(trained_run, "eval/mean_score")[-1] == (1280, pytest.approx(result.exact))
+    assert curve(trained_run, "eval/percent_of_optimum")[-1][1] == pytest.approx(100 * result.exact / result.optimum)
+    assert curve(trained_run / "baselines/optimal", "eval/percent_of_optimum") == [(640, 100), (1280, 100)]
+    assert {
+        "eval/points_lost",
+        "box_rate/straight",
+        "rollout/ep_rew_mean",
+        "train/value_loss",
+        "time/fps",
+    } <= set(tags["scalars"])
+    assert tags["histograms"] == ["eval/scores"]
+    assert b"| record " in board(trained_run).Tensors("sample_game/text_summary")[-1].tensor_proto.string_val[0]
+    assert b"network.width" in board(trained_run).PluginTagToContent("hparams")["_hparams_/session_start_info"]
+    rates = [rate for _, rate in curve(trained_run, "train/learning_rate")]
+    assert rates == pytest.approx(0.003 * np.linspace(1, 0.1, 10))
+
+
+def test_the_command_ends_with_the_agent_beside_the_baselines(command):
+    Path("c.json").write_text(json.dumps(tiny_config("dqn", env={"observation": "flat"})))
+    status, out, error = command("train", "--config", "c.json", "total_steps=1", "--out", "a b/run")
+    assert status == 0
+    assert "on cpu" in error
+    assert re.findall(r"^(this run|random|greedy|heuristic|optimal)", out, re.M) == [
+        "this run",
+        "random",
+        "greedy",
+        "heuristic",
+        "optimal",
+    ]
+    assert "--logdir 'a b/run'" in out
+    assert isinstance(load_agent("a b/run").model, stable_baselines3.DQN)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--config", "quickstrat"], "Did you mean 'quickstart'"),
+        (["--config", "quickstart", "sed=1"], "Did you mean 'seed'"),
+        (["--config", "quickstart", "learning_rate=1"], "Did you mean 'optimizer.learning_rate'"),
+        (["--config", "quickstart", "algo=pop"], "Did you mean 'ppo'"),
+        (["--config", "quickstart", "env.id=CartPole-v1"], "General-v0, Wuerfelpoker-v0"),
+        (["--config", "quickstart", "env.rules.rols=2"], "Did you mean 'rolls'"),
+        (["--config", "quickstart", "total_steps=0"], "must be above 0"),
+        (["--config", "quickstart", "device=cuda:99"], "not available here"),
+        (["--config", "quickstart", "seed"], "write key=value"),
+        (["seed=1"], "give either --config"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(command, words, message):
+    status, _, error = command("train", *words)
+    assert status == 2
+    assert message in error
+    assert not list(Path().iterdir())
+
+
+def test_a_run_is_never_overwritten(command, trained_run):
+    before = files(trained_run)
+    status, _, error = command("train", "--config", "quickstart", "--out", trained_run)
+    assert (status, files(trained_run)) == (2, before)
+    assert "already holds a run" in error
+
+
+def test_bundled_configs_are_valid_and_quickstart_is_the_default():
+    plans = {name: plan_new_run(name, (), Parts()) for name in bundled_configs()}
+    assert plans["quickstart"].config.as_data() == plan_new_run({}, (), Parts()).config.as_data()
+    assert plans["dqn"].config.algo == "dqn"
+
+
+def test_the_docs_list_every_config_key():
+    from agents.run_log import dotted
+
+    page = (ROOT / "docs/training.md").read_text()
+    assert [key for key, _ in dotted(Config().model_dump()) if f"`{key}`" not in page] == []
+
+
+def test_own_parts_train_and_must_be_brought_again():
+    def features(observation):
+        return observation["dice"] / 6
+
+    def generous(envs):
+        return gymnasium.wrappers.vector.TransformReward(envs, lambda rewards: rewards + 1000)
+
+    own = {"policy": MaskableActorCriticPolicy, "features": features}
+    folder = train(tiny_config(), wrapper=generous, **own)
+    assert curve(folder, "rollout/ep_rew_mean")[-1][1] > 1000 > curve(folder, "eval/mean_score")[-1][1]
+    assert load_agent(folder, **own).model.observation_space.shape == (5,)
+    with pytest.raises(ValueError, match=r"its own features.*load_agent\(\.\.\., features=\.\.\.\)"):
+        load_agent(folder, policy=MaskableActorCriticPolicy)
+    with pytest.raises(ValueError, match="its own policy and features and wrapper"):
+        train(folder / "config.yaml")
+
+
+def test_the_vec_env_keeps_stable_baselines_conventions():
+    envs = make_vec_env("General-v0", num_envs=3, observation="dict")
+    envs.seed(0)
+    envs.reset()
+    assert (envs.has_attr("action_masks"), envs.has_attr("nothing")) == (True, False)
+    for box in range(10):
+        assert np.stack(envs.env_method("action_masks")).sum() == 3 * (41 - box)
+        observation, _, dones, infos = envs.step(np.full(3, 32 + box))
+    assert dones.all()
+    assert (observation["scorecard"] == -1).all()
+    for info in infos:
+        assert (info["episode"]["r"], info["episode"]["l"]) == (
+            info["terminal_observation"]["scorecard"].sum(),
+            10,
+        )
+        assert info["TimeLimit.truncated"] is False
+
+
+def test_a_foreign_loop_logs_curves_like_ours():
+    with RunLogger("General-v0", rules={"rolls": 2}, settings={"idea": "none"}) as log:
+        log.record(5, {"train/loss": 0.5})
+        result = log.evaluate(10, "greedy", final=True)
+    assert curve(log.path, "eval/mean_score") == [(10, pytest.approx(result.exact))]
+    assert curve(log.path, "train/loss") == [(5, 0.5)]
+    assert json.loads((log.path / "summary.json").read_text())["steps"] == 10
+
+
+def test_learning_imports_no_solver():
+    code = "import sys, agents.learning.loop, agents.learning.loading; print('agents.games' in sys.modules)"
+    assert python("-c", code).stdout == "False\n"
