@@ -46,6 +46,13 @@ class OptimizerConfig(Settings):
     muon_weight_decay: Weight = 0.0
     max_grad_norm: Rate = 1.0
 
+    @model_validator(mode="after")
+    def _nothing_ignored(self) -> Self:
+        for key, field in type(self).model_fields.items():
+            if key.startswith("muon_") and not self.muon and getattr(self, key) != field.default:
+                raise Mistake((key,), f"optimizer.{key} contradicts 'muon: false', which would ignore it")
+        return self
+
 
 class PPOConfig(Settings):
     rollout_steps: Count = 4

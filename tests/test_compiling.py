@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import python
+
+from general_env import make_game
+
+CALLER = """
+from general_env.compiling import compiled
+from callee import value
+
+@compiled
+def twice():
+    return 2 * value()
+
+print(twice())
+"""
+CALLEE = "from general_env.compiling import compiled\n\n@compiled\ndef value():\n    return {}\n"
+
+
+def test_the_cache_survives_a_changed_callee_damage_and_no_place_to_write():
+    def answer(**environment):
+        result = python("-B", "caller.py", **environment)
+        return result.stdout.strip() or result.stderr
+
+    Path("caller.py").write_text(CALLER)
+    Path("callee.py").write_text(CALLEE.format(1))
+    assert answer() == "2"
+    Path("callee.py").write_text(CALLEE.format(20))
+    assert answer() == "40"
+    cached = list(Path("__pycache__").iterdir())
+    assert cached
+    for path in cached:
+        path.write_bytes(b"damaged")
+    assert answer() == "40"
+    Path("__pycache__").rename("old")
+    Path("__pycache__").touch()  # A file in each folder's place stops root too.
+    assert answer(HOME=str(Path("caller.py").resolve()), XDG_CACHE_HOME=str(Path("caller.py").resolve())) == "40"
+
+
+def test_compiled_rules_check_their_bounds():
+    game, rng = make_game("General-v0"), np.random.default_rng(0)
+    with pytest.raises(IndexError):
+        game.step(game.start(1, rng), np.array([10_000]), rng)
