@@ -12,6 +12,7 @@ _COMMANDS = {
     "train": "train an agent",
     "evaluate": "score agents, exactly where that is possible",
     "solve": "solve a dice game",
+    "arena": "play agents against each other",
 }
 
 

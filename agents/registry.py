@@ -1,7 +1,7 @@
 """Agents by name."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from agents import user_code
@@ -40,7 +40,7 @@ def load_agent(
     return agent_for(name, game_for([name], env_id, rules, players), Parts(policy, features))
 
 
-def game_for(agents: Iterable[AgentLike], env_id: str | None, rules: RulesArgument, players: int | None) -> Game:
+def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgument, players: int | None) -> Game:
     """The game that was asked for. What was left open is taken from the agents that have a game of their own."""
     own = [game for game in map(_own_game, agents) if game is not None]
     if env_id is None and len({game.id for game in own}) > 1:
@@ -53,6 +53,8 @@ def game_for(agents: Iterable[AgentLike], env_id: str | None, rules: RulesArgume
         if any(game.rules != own[0].rules for game in own):
             raise UserError("these agents were made for different house rules: choose the rules with --rules")
         rules = own[0].rules.model_dump()
+    if players is None and any(str(agent).lower() in KITS[env_id].duelists for agent in agents):
+        players = 2
     if own and players is None:
         players = max(game.players for game in own)
     return make_game(env_id, rules=rules, players=players)

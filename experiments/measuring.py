@@ -1,10 +1,16 @@
 """What the benchmarks share."""
 
+import contextlib
 import platform
 import re
 import statistics
+import sys
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+
+import numpy as np
+import psutil
 
 from agents.console import say, show_table
 from general_env.machine import usable_cores
@@ -15,6 +21,19 @@ def show_hardware() -> None:
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.processor()
     say(f"{processor}, {usable_cores()} cores, {platform.system()}, Python {platform.python_version()}\n")
+
+
+def watch_python(*arguments: str) -> tuple[float, np.ndarray]:
+    """Run a process. Returns its seconds, and its resident megabytes at every twentieth of a second."""
+    samples, started = [], time.perf_counter()
+    with psutil.Popen([sys.executable, *arguments]) as process:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while process.poll() is None:
+                samples.append(process.memory_info().rss / 1e6)
+                time.sleep(0.05)
+        if process.wait():
+            raise SystemExit(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - started, np.array(samples)
 
 
 def compare_speeds(contenders: Mapping[str, Callable[[], float]], rounds: int) -> None:

@@ -1,5 +1,6 @@
 """Real trainer processes, forked from one that has imported torch already, so that each starts at once."""
 
+import importlib
 import multiprocessing
 import os
 import resource
@@ -10,6 +11,8 @@ import time
 from pathlib import Path
 
 from support import ROOT
+
+from agents.cli import run
 
 
 def start(*words, before=None, command="train"):
@@ -61,14 +64,11 @@ def use_terminal(name):
 
 
 def _run(command, words, before):
-    import importlib
-
-    from agents.cli import run
-
     log = os.open(f"{os.getpid()}.log", os.O_WRONLY | os.O_CREAT)
     os.dup2(log, 1)
     os.dup2(log, 2)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests themselves may be running under nohup.
     if before:
         before[0](*before[1:])
+    sys.stdout, sys.stderr = (os.fdopen(descriptor, "w", buffering=1, closefd=False) for descriptor in (1, 2))
     run(importlib.import_module(f"agents.{command}").main, words)

@@ -27,6 +27,15 @@ def tiny_config(algo="ppo", **changes):
     return config | changes
 
 
+def trainer_for(config):
+    from agents.learning.parts import Parts
+    from agents.learning.trainer import Trainer
+    from agents.run_plans import plan_new_run
+
+    plan = plan_new_run(config, (), Parts())
+    return Trainer(plan.config, plan.parts, plan.opponent)
+
+
 def python(*words, **environment):
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
     return subprocess.run(

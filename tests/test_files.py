@@ -170,8 +170,6 @@ PIECES = st.sampled_from(
         "rules: ",
         "opponent: ",
         "init_from: ",
-    ]
-    + [
         "straights: ",
         "points: ",
         "custom: ",
@@ -198,7 +196,7 @@ def test_any_text_gives_a_config_or_a_short_message(content):
         assert len(str(error).splitlines()) <= 3
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "solve"])
+@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena"])
 def test_help_needs_no_torch(name):
     result = python("-X", "importtime", "-m", "agents", name, "--help")
     assert (result.returncode, result.stdout[:6]) == (0, "usage:")

@@ -14,6 +14,10 @@ from agents.registry import load_agent
 
 NEW_RUN, RESUME = ("--config", "c.json", "--out", "run"), ("--resume", "run")
 CONFIGS = {"ppo": tiny_config("ppo"), "dqn": tiny_config("dqn")}
+DUELS = {
+    "self-play": tiny_config("ppo", env={"opponent": "self", "rules": {"rolls": 1}}),
+    "against random": tiny_config("dqn", env={"opponent": "random", "rules": {"rolls": 1}}),
+}
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +29,7 @@ def references(tmp_path_factory):
 def reference(request, references):
     """The uninterrupted run of the config, which is written to c.json."""
     name = getattr(request, "param", "ppo")
-    Path("c.json").write_text(json.dumps(CONFIGS[name]))
+    Path("c.json").write_text(json.dumps((CONFIGS | DUELS)[name]))
     if not (references / name).exists():
         assert finish(start("--config", "c.json", "--out", references / name))[0] == 0
     return references / name
@@ -44,8 +48,9 @@ def resumes_to(reference):
     return output
 
 
-@pytest.mark.parametrize("reference", CONFIGS, indirect=True)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("reference", "seed"), list(zip(CONFIGS | DUELS, range(4), strict=True)), indirect=["reference"]
+)
 def test_kills_at_random_moments(reference, seed):
     rng, kills = random.Random(seed), 0
     for _ in range(6):

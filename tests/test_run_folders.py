@@ -85,7 +85,7 @@ def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(algo):
         rewards_seen.extend(rewards)
         return rewards * (np.nan if len(rewards_seen) > 300 else 1)
 
-    with pytest.raises(RuntimeError, match="NaN.*last good checkpoint"):
+    with pytest.raises(RuntimeError, match=r"NaN.*last good checkpoint"):
         train(
             tiny_config(algo), out="run", wrapper=lambda envs: gymnasium.wrappers.vector.TransformReward(envs, poison)
         )

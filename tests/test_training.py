@@ -9,23 +9,17 @@ import stable_baselines3
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from support import ROOT, board, curve, files, python, tiny_config, weights
+from support import ROOT, board, curve, files, python, tiny_config, trainer_for, weights
 
 from agents.evaluate import evaluate
 from agents.learning.config import Config
 from agents.learning.config_files import bundled_configs
 from agents.learning.parts import Parts
-from agents.learning.trainer import Trainer
 from agents.logger import RunLogger
 from agents.registry import load_agent
 from agents.run_plans import plan_new_run
 from agents.train import train
 from agents.vec_env import make_vec_env
-
-
-def trainer_for(config):
-    plan = plan_new_run(config, (), Parts())
-    return Trainer(plan.config, plan.parts, plan.opponent)
 
 
 @pytest.mark.filterwarnings("error:.*forfeits")

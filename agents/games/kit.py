@@ -46,5 +46,6 @@ class Solver(Protocol):
 class Kit:
     agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
     baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
+    duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
     judge: Callable[[Any, bool], Judge] | None = None  # Made with the game, and whether to price winning chances.

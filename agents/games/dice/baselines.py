@@ -1,9 +1,11 @@
-"""The agents that play by the one-player solver's values."""
+"""The agents that play by the solvers' values."""
 
 import numpy as np
 
+from agents.games.dice.duel import ROUNDING, solved_duel
 from agents.games.dice.solver import best_choice, optimal_values, sweep
 from general_env.agent import Agent, best_legal
+from general_env.errors import UserError
 from general_env.game import View
 from general_env.games.dice.game import DiceGame
 
@@ -19,6 +21,21 @@ class Optimal(Agent):
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return best_legal(self._values.action_values(observation), mask)
+
+
+class OptimalDuel(Agent):
+    """Plays to win against one opponent. Between equal chances, it plays for the higher mean score."""
+
+    def __init__(self, game: DiceGame) -> None:
+        if game.players != 2:
+            raise UserError(f"optimal-duel plays with two players, and not {game}")
+        super().__init__(game)
+        self._duel, self._values = solved_duel(game), optimal_values(game)
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        chances = np.where(mask, self._duel.action_values(observation), -np.inf)
+        best = chances >= chances.max(axis=1, keepdims=True) - ROUNDING
+        return best_legal(self._values.action_values(observation), mask & best)
 
 
 class Greedy(Agent):

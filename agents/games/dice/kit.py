@@ -1,6 +1,7 @@
 """The dice games' kit."""
 
-from agents.games.dice.baselines import Greedy, Optimal
+from agents.games.dice.baselines import Greedy, Optimal, OptimalDuel
+from agents.games.dice.duel import solved_duel
 from agents.games.dice.heuristic import Heuristic
 from agents.games.dice.judge import DiceJudge
 from agents.games.dice.solver import optimal_values
@@ -10,14 +11,15 @@ from general_env.games.dice.game import DiceGame
 
 
 def _solver(game: DiceGame) -> Solver:
-    if game.players > 1:
-        raise UserError(f"{game.id} can be solved for one player, not for {game.players}")
-    return optimal_values(game)
+    if game.players > 2:
+        raise UserError(f"{game.id} can be solved for one or two players, not for {game.players}")
+    return solved_duel(game) if game.players == 2 else optimal_values(game)
 
 
 DICE = Kit(
-    agents={"greedy": Greedy, "heuristic": Heuristic, "optimal": Optimal},
+    agents={"greedy": Greedy, "heuristic": Heuristic, "optimal": Optimal, "optimal-duel": OptimalDuel},
     baselines=("greedy", "heuristic", "optimal"),
+    duelists=("optimal-duel", "selfplay"),
     solver=_solver,
     judge=DiceJudge,
 )
