@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install train test
+.PHONY: install train play test
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ install: .venv/installed
 
 train: install
 	$(BIN)/python -m agents.train --config configs/quickstart.yaml
+
+play: install
+	$(BIN)/python -m agents.play
 
 test: install
 	$(BIN)/ruff check .

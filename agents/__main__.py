@@ -13,6 +13,7 @@ _COMMANDS = {
     "evaluate": "score agents, exactly where that is possible",
     "solve": "solve a dice game",
     "arena": "play agents against each other",
+    "play": "play against the agents yourself",
 }
 
 

@@ -22,6 +22,17 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()) / "general-rl"
 
 
+def has_table(name: str, size: int) -> bool:
+    """Whether it is there and sound, so that asking for it will be quick."""
+    return _read(cache_folder() / (name + _SUFFIX), size) is not None
+
+
+def can_keep(size: int) -> bool:
+    with contextlib.suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    return 4 * size <= MAX_BYTES and os.access(cache_folder(), os.W_OK)
+
+
 def cached_floats(name: str, size: int, build: Callable[[], np.ndarray]) -> np.ndarray:
     """The table of that name, built if it is missing or damaged. It must not be written to."""
     path = cache_folder() / (name + _SUFFIX)

@@ -111,7 +111,7 @@ class _Match:
         def choose(seat: int, view: View) -> np.ndarray:
             side = int(seat != first_agents_seat)
             actions, legal = ask(self._agents[side], view, self._game.mask(view), self._choices)
-            illegal = len(legal) - np.count_nonzero(legal)
+            illegal = int((~legal).sum())
             self.forfeits[side] += illegal
             self.results[0 if side else 2] += illegal
             return np.where(legal, actions, WAIT)

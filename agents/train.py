@@ -94,6 +94,7 @@ def _show(outcome: "Outcome") -> None:
         show_results(results, bold_rows=1)
     say(f"\nThe run is in {outcome.folder}")
     say(f"  Curves:    {command_line('tensorboard.main', '--logdir', outcome.folder)}")
+    say(f"  Play it:   {command_line('agents.play', '--opponent', outcome.folder)}")
     say(f"  Mistakes:  {command_line('agents.evaluate', outcome.folder)}")
 
 

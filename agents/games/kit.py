@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from agents.table.board import Board, TerminalBoard
+from agents.table.texts import Texts
 from general_env.agent import Agent
 from general_env.game import State, View
 
@@ -46,6 +48,8 @@ class Solver(Protocol):
 class Kit:
     agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
     baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
+    board: Callable[[Any], Board] | None = None  # How the table plays and shows it.
+    terminal_board: Callable[[Any, Texts], TerminalBoard] | None = None
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
     judge: Callable[[Any, bool], Judge] | None = None  # Made with the game, and whether to price winning chances.

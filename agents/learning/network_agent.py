@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy import special
 from stable_baselines3.dqn.policies import DQNPolicy
 
+from agents.learning.dqn import DQN
 from agents.learning.ppo import Policy
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
@@ -20,9 +22,18 @@ class NetworkAgent(Agent):
     def __init__(self, game: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
         super().__init__(game)
         self.model, self._encode, self.sweepable = model, encoder.encode, sweepable
+        self._reward_scale = game.reward_scale if isinstance(model, DQN) else 1  # Only our own trainer scales.
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return best_legal(self.preferences(observation), mask)
+
+    def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
+        """What the model thinks of each action, and in which unit: "probability", "chances" or "points" to come."""
+        outputs = self.preferences(view)
+        if not isinstance(self.model.policy, DQNPolicy):
+            return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
+        returns = outputs / self._reward_scale
+        return ("points", returns) if self.game.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
 
     @torch.no_grad()
     def preferences(self, view: View) -> np.ndarray:

@@ -6,12 +6,12 @@ can occur and does not yet decide the game. Moves within a turn are worked out f
 
 import functools
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.cache import cached_floats
+from agents.cache import cached_floats, has_table
 from agents.console import progress
 from agents.games.dice.duel_turn import (
     MOST_OUTCOMES,
@@ -48,8 +48,7 @@ class Duel:
         self._game = game
         most, starts, size = _layout(game)
         require_memory(4 * size, "the two-player table of these rules", "Its size grows with the boxes' points.")
-        key = hashlib.sha256(repr((game.rules.rolls, game.any_full_throw, game.score_table.tolist())).encode())
-        chances = cached_floats(f"duel-{_LAYOUT}-{key.hexdigest()[:24]}", size, lambda: _solve(game))
+        chances = cached_floats(_cache_name(game), size, lambda: _solve(game))
         self._table = Table(most, starts, chances)
         self.value = float(chances[starts[EMPTY_CARD, EMPTY_CARD]])
 
@@ -72,6 +71,19 @@ def _solved(game_type: type[DiceGame], rules: DiceRules) -> Duel:
     return Duel(game_type(rules, 2))
 
 
+def is_cached(game: DiceGame) -> bool:
+    return has_table(_cache_name(game), table_size(game))
+
+
+def table_size(game: DiceGame) -> int:
+    return _layout(game)[2]
+
+
+def _cache_name(game: DiceGame) -> str:
+    key = hashlib.sha256(repr((game.rules.rolls, game.any_full_throw, game.score_table.tolist())).encode())
+    return f"duel-{_LAYOUT}-{key.hexdigest()[:24]}"
+
+
 def _layout(game: DiceGame) -> tuple[np.ndarray, np.ndarray, int]:
     most = IS_OPEN @ game.score_table.max(axis=(0, 1)).astype(np.int64)
     mine, theirs = np.ogrid[: len(most), : len(most)]
@@ -89,17 +101,13 @@ def _solve(game: DiceGame) -> np.ndarray:
         np.argwhere(np.outer((turns + 1) // 2 == _BOXES_LEFT, turns // 2 == _BOXES_LEFT))
         for turns in range(1, 2 * N_BOXES + 1)
     ]
-    pool, done = ThreadPoolExecutor(usable_cores()), 0
-    try:
-        with progress(f"Solving two-player {game.title}", sum(map(len, stages))) as report:
-            for pairs in stages:
-                tasks = [
-                    np.ascontiguousarray(pairs[i : i + _PAIRS_A_TASK]) for i in range(0, len(pairs), _PAIRS_A_TASK)
-                ]
-                for solved in pool.map(lambda task: _solve_pairs(table, new_turn(game), task), tasks):
-                    report(done := done + solved, "")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    done, title = 0, f"Solving two-player {game.title}"
+    # This pool's threads do not keep a program from ending.
+    with ThreadPool(usable_cores()) as pool, progress(title, sum(map(len, stages))) as report:
+        for pairs in map(np.ascontiguousarray, stages):
+            tasks = np.array_split(pairs, 1 + len(pairs) // _PAIRS_A_TASK)
+            for solved in pool.imap_unordered(lambda task: _solve_pairs(table, new_turn(game), task), tasks):
+                report(done := done + solved, "")
     return table.chances
 
 
@@ -185,7 +193,7 @@ def _action_values(
             else:
                 value_earlier_throw(turn)
             value_holds(turn, turn.any_full_throw)
-            for lane in np.flatnonzero(throws_left == throws):
-                hand = hand_of(dice[first + lane])
+            for due in np.flatnonzero(throws_left == throws):
+                hand = hand_of(dice[first + due])
                 for action in range(HOLD_ALL):
-                    values[first + lane, action] = turn.sets[HOLD_OF_ACTION[hand, action], lane]
+                    values[first + due, action] = turn.sets[HOLD_OF_ACTION[hand, action], due]

@@ -16,17 +16,17 @@ from agents.games.kit import Box, Verdict
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import State, View
-from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_ACTIONS, N_BOXES, N_DICE, N_FACES
+from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_ACTIONS, N_BOXES
 from general_env.games.dice.game import DiceGame
-from general_env.games.dice.hands import HAND_OF_THROW, HANDS, HOLD_OF_ACTION, N_HANDS
+from general_env.games.dice.hands import HANDS, HOLD_OF_ACTION, N_HANDS, hands_of
 from general_env.games.dice.rules import MAX_ROLLS
 
 _MISTAKES_SHOWN = 5
 _KINDS = N_HANDS, MAX_ROLLS + 1, N_ACTIONS, N_ACTIONS  # A mistake's hand, throw, move, and the best move.
 
 # (hands, actions): the first action that does the same, so that equal holds count as one mistake.
-_FIRST_EQUAL = np.tile(np.arange(N_ACTIONS), (N_HANDS, 1))
-_FIRST_EQUAL[:, :FIRST_RECORD] = (HOLD_OF_ACTION[:, :, np.newaxis] == HOLD_OF_ACTION[:, np.newaxis]).argmax(axis=2)
+FIRST_EQUAL = np.tile(np.arange(N_ACTIONS), (N_HANDS, 1))
+FIRST_EQUAL[:, :FIRST_RECORD] = (HOLD_OF_ACTION[:, :, np.newaxis] == HOLD_OF_ACTION[:, np.newaxis]).argmax(axis=2)
 
 
 class DiceJudge:
@@ -43,8 +43,8 @@ class DiceJudge:
         if self._duel:
             best, costs = costs_of(self._duel.action_values(view), actions)
         wrong = np.flatnonzero(costs)
-        hands = HAND_OF_THROW[np.ravel_multi_index(tuple(view["dice"][wrong].T - 1), (N_FACES,) * N_DICE)]
-        kinds = hands, view["roll"][wrong, 0], _FIRST_EQUAL[hands, actions[wrong]], best[wrong]
+        hands = hands_of(view["dice"][wrong])
+        kinds = hands, view["roll"][wrong, 0], FIRST_EQUAL[hands, actions[wrong]], best[wrong]
         keys, groups = np.unique(np.ravel_multi_index(kinds, _KINDS), return_inverse=True)
         for key, cost in zip(keys.tolist(), np.bincount(groups, costs[wrong]).tolist(), strict=True):
             self._costs[key] += cost

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -31,8 +30,8 @@ class _LanesType(types.Type):
 _LANES = _LanesType("Lanes")
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
+@extending.register_model(_LanesType)
+class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
@@ -42,7 +41,8 @@ def _address(context: Any, builder: Any, rows: Any, index: Any) -> Any:
     return builder.gep(builder.bitcast(first, _VECTOR.as_pointer()), [index])
 
 
-# Each of these gives Numba a signature and a function that emits the instruction.
+# Each of these gives Numba a signature and a function that emits the instruction. Callers leave `typing` out.
+intrinsic: Any = extending.intrinsic
 
 
 @intrinsic

@@ -1,0 +1,102 @@
+"""Play against the agents, in the browser or the terminal. An unfinished game is picked up again."""
+
+import argparse
+import contextlib
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from agents.cli import Parser, number, run
+from agents.console import say
+from agents.registry import game_for
+from agents.table import players, saved_games
+from agents.table.database import Database
+from agents.table.host import Host
+from agents.table.roster import Roster
+from agents.table.terminal import Terminal, chosen_texts
+from general_env.errors import whole_number
+from general_env.game import Game
+from general_env.settings.text import user_path
+
+_DEFAULT_OPPONENT = "selfplay"
+_DEFAULT_PORT = 8765
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("play", __doc__)
+    parser.add_argument(
+        "--opponent", metavar="AGENT", help=f"beginner, club, expert or any agent (default: {_DEFAULT_OPPONENT})"
+    )
+    parser.add_game(players="2")
+    parser.add_argument("--terminal", action="store_true", help="play here, and not in the browser")
+    parser.add_argument(
+        "--port", metavar="N", type=number, help=f"to listen on (default: {_DEFAULT_PORT}; 0 takes any)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--data", metavar="DIR", help="where games are saved (default: your data folder)")
+    args = parser.read(argv)
+    if args.terminal and args.port is not None:
+        parser.error("--port contradicts --terminal, which starts no server")
+    if args.opponent and args.players == 1:
+        parser.error("an opponent needs a seat: set --players to 2 or more")
+    port = whole_number("--port", _DEFAULT_PORT if args.port is None else args.port, 0, 65535)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # A network sees one position at a time here.
+
+    roster = Roster(Path("runs"))
+    game, opponent = _table_asked_for(args, roster)
+    folder = user_path(args.data) if args.data else platformdirs.user_data_path("general-rl", appauthor=False)
+    with contextlib.ExitStack() as stack:
+        if not args.terminal:
+            from agents.table.server import ADDRESS, listen, make_server  # Only now: FastAPI is slow to import.
+
+            listener = stack.enter_context(listen(port))
+        host = Host(stack.enter_context(contextlib.closing(Database(folder))), roster)
+        anything = not (args.opponent or args.env or args.rules or args.players)
+        game_id = _unfinished(host, None if anything else game, opponent) or _new_game(host, game, opponent)
+        if args.terminal:
+            if hasattr(sys.stdin, "reconfigure"):
+                sys.stdin.reconfigure(errors="replace")
+            Terminal(host, game_id).play()
+            return
+        address = f"http://{ADDRESS}:{listener.getsockname()[1]}/#/game/{game_id}"
+        server = make_server(host, listener)
+        say(f"The table is at {address}\nGames are saved in {host.database.path}. Ctrl-C closes the table.")
+        threading.Thread(target=host.warm_up, args=(game_id,)).start()
+        if not args.no_browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run([listener])
+
+
+def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, str]:
+    """The game, and the opponent's key."""
+    name = args.opponent or _DEFAULT_OPPONENT
+    is_level = name.lower() in saved_games.board_for(game_for([], args.env, None, None)).levels
+    game = game_for([] if is_level else [name], args.env, args.rules, 2 if args.players is None else args.players)
+    return game, roster.add_typed(name, saved_games.board_for(game))
+
+
+def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
+    with host.database.transaction() as db:
+        for saved in saved_games.unfinished(db):
+            agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
+            if game is None or (
+                saved.board is saved_games.board_for(game) and agents == [opponent] * (game.players - 1)
+            ):
+                return saved.id
+    return None
+
+
+def _new_game(host: Host, game: Game, opponent: str) -> int:
+    with host.database.transaction() as db:
+        name = players.last_seated(db)
+    person = {"person": name or chosen_texts(host)("new.default_name")}
+    return host.new_game(game, [person, *[{"agent": opponent}] * (game.players - 1)])["id"]
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,1 @@
+"""The table where people play: saved games, the web server with its page, and the terminal."""

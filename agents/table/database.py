@@ -1,0 +1,68 @@
+"""The one SQLite file that holds the players, options, games and achievements."""
+
+import contextlib
+import sqlite3
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from agents.table.board import Refusal
+from general_env.errors import UserError
+
+FILE_NAME = "table.sqlite"
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"GnRL")
+_SECONDS_TO_WAIT = 2.0  # For another process that is writing.
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.path, self._lock = folder / FILE_NAME, threading.RLock()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self.connection = sqlite3.connect(
+                self.path, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+            )
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(f"cannot open {self.path}: {error}. Choose another folder with --data") from None
+        self.connection.row_factory = sqlite3.Row
+        try:
+            self._prepare()
+        except (Refusal, sqlite3.Error) as error:
+            self.close()
+            raise UserError(f"cannot open {self.path}: {error}. It was left as it is") from None
+
+    @contextlib.contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """All of it is committed on leaving, or none."""
+        with self._lock:
+            try:
+                self.connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                with self.connection:
+                    yield self.connection
+            except sqlite3.DatabaseError as error:
+                if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
+                    raise  # A fault of ours, and not the disk's.
+                raise Refusal(
+                    "storage", f"the saved games cannot be {'written' if write else 'read'}: {error}"
+                ) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self.connection.close()
+
+    def _prepare(self) -> None:
+        with self.transaction(write=True) as db:
+            owner, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
+            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                for statement in (Path(__file__).parent / "schema.sql").read_text().split(";\n"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            elif owner != _APPLICATION_ID:
+                raise Refusal("storage", "it belongs to another program")
+            elif version > SCHEMA_VERSION:
+                raise Refusal("storage", f"its schema is version {version}, and this release reads {SCHEMA_VERSION}")
+        # A commit then survives a killed process without waiting for the disk, and a power cut cannot damage the file.
+        for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+            self.connection.execute(f"PRAGMA {setting}")

@@ -1,0 +1,49 @@
+"""Lets in only this machine's own page: no other site's requests, no rebound host names, nothing large."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_BYTES = 16 * 1024
+
+_RESPONSE_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",
+}
+
+
+def refusal_response(status: int, code: str, reason: str) -> JSONResponse:
+    # A reason may quote input that is not valid Unicode.
+    return JSONResponse({"code": code, "reason": reason.encode(errors="replace").decode()}, status)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self._app = app
+        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+            await send(message)
+
+        if scope["type"] != "http":
+            return
+        await (self._objection(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _objection(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        if host not in self._hosts:
+            return refusal_response(403, "foreign", "the Host header does not name this table")
+        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and scope["path"] != "/"
+        if from_elsewhere or headers.get("origin", f"http://{host}") != f"http://{host}":
+            return refusal_response(403, "foreign", "requests from another Origin are refused")
+        # The HTTP server reads no more than the stated length, so a body without one is the only way past this.
+        if "transfer-encoding" in headers:
+            return refusal_response(411, "malformed", "a request must state its Content-Length")
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return refusal_response(413, "malformed", f"a request may hold at most {MAX_BODY_BYTES} bytes")
+        return None

@@ -1,0 +1,27 @@
+"""The table's options, which all who share it have in common."""
+
+import json
+from sqlite3 import Connection
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    language: Literal["en", "de", "es"] | None = None  # The browser's or the terminal's own, until one is chosen.
+    auto_roll: bool = False
+    quick_points: bool = False
+    coach: bool = True
+    pace: Literal["slow", "normal", "instant"] = "normal"
+
+
+def load(db: Connection) -> Options:
+    stored = {row["name"]: json.loads(row["value"]) for row in db.execute("SELECT * FROM options")}
+    return Options(**{name: value for name, value in stored.items() if name in Options.model_fields})
+
+
+def save(db: Connection, changes: Options) -> None:
+    rows = [(name, json.dumps(value)) for name, value in changes.model_dump(exclude_unset=True).items()]
+    db.executemany("INSERT OR REPLACE INTO options VALUES (?, ?)", rows)

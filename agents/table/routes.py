@@ -1,0 +1,186 @@
+"""The page's API. It only reads requests and hands them on."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from agents.table import options, players, saved_games
+from agents.table.board import Data, Refusal
+from agents.table.host import Host, describe
+from agents.table.saved_games import board_for
+from general_env.errors import UserError
+from general_env.game import Game
+from general_env.registry import GAMES, make_game
+
+Id = Annotated[int, Path(ge=1, lt=2**63)]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Person(Request):
+    person: str
+
+
+class Machine(Request):
+    agent: str
+
+
+class ForGame(Request):
+    env: str
+    rules: dict[str, Any] = {}  # Never a path.
+
+    def game(self, seats: int) -> Game:
+        try:
+            return make_game(self.env, rules=self.rules, players=seats)
+        except UserError as error:
+            raise Refusal("rules", str(error)) from None
+
+
+class NewGame(ForGame):
+    seats: list[Person | Machine]
+
+
+class Question(ForGame):
+    players: int = 1
+    position: dict[str, Any]
+
+
+class AtVersion(Request):
+    version: Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Move(AtVersion):
+    move: dict[str, Any]
+    hint: bool = False
+
+
+class Advance(AtVersion):
+    skip: bool = False
+
+
+class Try(Request):
+    move: dict[str, Any]
+
+
+def game_routes(host: Host) -> APIRouter:
+    router = APIRouter(prefix="/api/games")
+
+    @router.post("")
+    def new_game(request: NewGame) -> Data:
+        return host.new_game(request.game(len(request.seats)), [seat.model_dump() for seat in request.seats])
+
+    @router.get("/{game}")
+    def show(game: Id) -> Data:
+        return host.show(host.load(game))
+
+    @router.post("/{game}/moves")
+    def move(game: Id, request: Move) -> Data:
+        return host.move(game, request.version, request.move, hint=request.hint)
+
+    @router.post("/{game}/advance")
+    def advance(game: Id, request: Advance) -> Data:
+        return host.advance(game, request.version, skip=request.skip)
+
+    @router.post("/{game}/hint")
+    def hint(game: Id, request: AtVersion) -> Data:
+        return host.hint(game, request.version)
+
+    @router.post("/{game}/rematch")
+    def rematch(game: Id) -> Data:
+        return host.rematch(game)
+
+    @router.get("/{game}/chart")
+    def chart(game: Id) -> Data:
+        return host.chart(game)
+
+    @router.get("/{game}/review")
+    def review(game: Id) -> Data:
+        return host.review(game)
+
+    @router.get("/{game}/export")
+    def export(game: Id) -> JSONResponse:
+        return JSONResponse(
+            host.export(game), headers={"content-disposition": f'attachment; filename="game-{game}.json"'}
+        )
+
+    return router
+
+
+def lobby_routes(host: Host) -> APIRouter:
+    router, transaction = APIRouter(prefix="/api"), host.database.transaction
+    boards = [board_for(make_game(env_id)) for env_id in GAMES]
+
+    @router.get("/lobby")
+    def lobby() -> Data:
+        host.roster.look_for_runs()
+        games = [
+            describe(board) | {"seats": board.game.player_counts[-1], "agents": host.roster.listing(board)}
+            for board in boards
+        ]
+        with transaction() as db:
+            unfinished = [
+                {"id": saved.id, "title": saved.board.game.title, "seats": saved.seats, "started": saved.started}
+                for saved in saved_games.unfinished(db)
+            ]
+            known = {"players": players.everyone(db), "last_seated": players.last_seated(db)}
+            return {"games": games, "unfinished": unfinished, "options": options.load(db).model_dump(), **known}
+
+    @router.post("/options")
+    def change_options(changes: options.Options) -> options.Options:
+        with transaction(write=True) as db:
+            options.save(db, changes)
+            return options.load(db)
+
+    @router.post("/strengths")
+    def strengths(request: ForGame) -> Data:
+        return host.roster.strengths(board_for(request.game(1)))
+
+    @router.post("/freestyle")
+    def freestyle(request: Question) -> Data:
+        return board_for(request.game(request.players)).freestyle(request.position, host.rng)
+
+    @router.get("/players/{player}")
+    def profile(player: Id) -> Data:
+        achievements = list(dict.fromkeys(goal for board in boards for goal in board.achievements))
+        with transaction() as db:
+            return players.profile(db, player, achievements)
+
+    return router
+
+
+def coach_routes(host: Host) -> APIRouter:
+    router, transaction = APIRouter(prefix="/api"), host.database.transaction
+
+    @router.post("/advice")
+    def advice(request: Question) -> Data:
+        board = board_for(request.game(request.players))
+        return board.coach.rank(board.typed_position(request.position))
+
+    @router.get("/players/{player}/mistake")
+    def next_mistake(player: Id) -> Data:
+        with transaction() as db:
+            if not (upcoming := players.next_mistake(db, player))["id"]:
+                return upcoming
+            saved, position = players.mistake(db, upcoming["id"])
+        board = saved.board
+        shown = {
+            "position": board.show(position),
+            "mover": board.mover(position),
+            "scores": board.standing(position)[0],
+        }
+        return upcoming | {"game": describe(board) | {"seats": saved.seats, "winners": []} | shown}
+
+    @router.post("/mistakes/{mistake}/tries")
+    def try_again(mistake: Id, request: Try) -> Data:
+        with transaction() as db:
+            saved, position = players.mistake(db, mistake)
+        verdict = saved.board.coach.judge(position, saved.board.play(position, request.move, host.rng)[1])
+        with transaction(write=True) as db:
+            players.record_try(db, mistake, verdict["good"])
+        return verdict
+
+    return router

@@ -1,0 +1,101 @@
+"""Games and their moves in the database. Each function runs inside its caller's transaction."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from sqlite3 import Connection, Row
+
+from agents.games.kits import KITS
+from agents.table.board import Board, Data, Played, Refusal
+from general_env.game import Game
+from general_env.registry import make_game
+
+_NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
+_UNFINISHED_LISTED = 20
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    id: int
+    board: Board
+    seats: list[Data]
+    position: Data
+    version: int
+    started: str
+    finished: str | None
+
+    @property
+    def mover(self) -> int | None:
+        return self.board.mover(self.position)
+
+
+def board_for(game: Game) -> Board:
+    return _board(game.id, game.rules.model_dump_json(), game.players)
+
+
+@lru_cache(maxsize=64)
+def _board(env_id: str, rules: str, players: int) -> Board:
+    make_board = KITS[env_id].board
+    assert make_board
+    return make_board(make_game(env_id, rules=json.loads(rules), players=players))
+
+
+def insert(db: Connection, game: Game, seats: list[Data], position: Data) -> SavedGame:
+    values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position)
+    cursor = db.execute(f"INSERT INTO games VALUES (NULL, ?, ?, ?, ?, 0, {_NOW}, NULL)", values)
+    return load(db, cursor.lastrowid or 0)
+
+
+def load(db: Connection, game_id: int) -> SavedGame:
+    if (row := db.execute("SELECT * FROM games WHERE id = ?", (game_id,)).fetchone()) is None:
+        raise Refusal("missing", f"there is no game {game_id}")
+    return _from_row(row)
+
+
+def unfinished(db: Connection) -> list[SavedGame]:
+    """The newest first."""
+    rows = db.execute("SELECT * FROM games WHERE finished IS NULL ORDER BY id DESC LIMIT ?", (_UNFINISHED_LISTED,))
+    return [_from_row(row) for row in rows]
+
+
+def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | None) -> SavedGame:
+    """Store the next position, unless someone else has moved since `saved` was read."""
+    finished = _NOW if saved.board.mover(position) is None else "NULL"
+    cursor = db.execute(
+        f"UPDATE games SET position = ?, version = version + 1, finished = {finished} WHERE id = ? AND version = ?",
+        (json.dumps(position), saved.id, saved.version),
+    )
+    if not cursor.rowcount:
+        raise stale()
+    if played:
+        details = map(json.dumps, (played.position, played.move, played.thought))
+        db.execute("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?)", (saved.id, played.number, played.seat, *details))
+    return load(db, saved.id)
+
+
+def history(db: Connection, game_id: int, *, last: int = -1) -> list[Played]:
+    rows = db.execute("SELECT * FROM moves WHERE game = ? ORDER BY number DESC LIMIT ?", (game_id, last)).fetchall()
+    return [
+        Played(row["number"], row["seat"], *(json.loads(row[key]) for key in ("position", "move", "thought")))
+        for row in reversed(rows)
+    ]
+
+
+def mark_hinted(db: Connection, game_id: int, seat: int) -> None:
+    db.execute("INSERT OR IGNORE INTO hints VALUES (?, ?)", (game_id, seat))
+
+
+def hinted_seats(db: Connection, game_id: int) -> list[int]:
+    return [row["seat"] for row in db.execute("SELECT seat FROM hints WHERE game = ?", (game_id,))]
+
+
+def stale() -> Refusal:
+    return Refusal("stale", "the game has moved on since that position")
+
+
+def _from_row(row: Row) -> SavedGame:
+    seats = json.loads(row["seats"])
+    board = _board(row["env"], row["rules"], len(seats))
+    return SavedGame(
+        row["id"], board, seats, json.loads(row["position"]), row["version"], row["started"], row["finished"]
+    )

@@ -1,0 +1,63 @@
+"""The web server: the page and its API, on this machine alone."""
+
+import errno
+import mimetypes
+import socket
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from agents.table.board import Refusal
+from agents.table.guard import Guard, refusal_response
+from agents.table.host import Host
+from agents.table.routes import coach_routes, game_routes, lobby_routes
+from agents.table.texts import STATIC
+from general_env.errors import UserError
+
+ADDRESS = "127.0.0.1"
+_STATUSES = {"missing": 404, "stale": 409, "storage": 503}
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
+
+
+def listen(port: int) -> socket.socket:
+    """Port 0 takes any free one."""
+    try:
+        return socket.create_server((ADDRESS, port))
+    except OSError as error:
+        cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        raise UserError(f"port {port} {cause}. Choose another with --port") from None
+
+
+def create_app(host: Host, port: int) -> ASGIApp:
+    for suffix, media_type in _MEDIA_TYPES.items():  # Some Windows machines call a script plain text.
+        mimetypes.add_type(media_type, suffix)
+    # FastAPI's own docs pages load from other hosts, and its telemetry would follow the environment's settings.
+    app = FastAPI(
+        openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    )
+    for routes in (game_routes, lobby_routes, coach_routes):
+        app.include_router(routes(host))
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> JSONResponse:
+        return refusal_response(_STATUSES.get(refusal.code, 422), refusal.code, str(refusal))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, errors: RequestValidationError) -> JSONResponse:
+        error = errors.errors()[0]
+        return refusal_response(422, "malformed", f"{'.'.join(map(str, error['loc']))[:200]}: {error['msg']}")
+
+    return Guard(app, port)
+
+
+def make_server(host: Host, listener: socket.socket) -> uvicorn.Server:
+    """Start it with `run([listener])`."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
+    app = create_app(host, listener.getsockname()[1])
+    quiet = {"log_level": "warning", "access_log": False, "proxy_headers": False, "server_header": False}
+    return uvicorn.Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]

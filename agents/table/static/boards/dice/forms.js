@@ -1,0 +1,91 @@
+// House rules, and a position from a real table. The server checks both.
+
+import { checkbox, field, h, options } from "../../dom.js";
+import { t } from "../../texts.js";
+import { boxName, faceNames } from "./words.js";
+
+const FACES = [1, 2, 3, 4, 5, 6];
+
+const numberInput = (label, value) => h("input", { type: "number", min: 0, value, inputmode: "numeric", "aria-label": label });
+const tick = (checked) => h("input", { type: "checkbox", checked });
+const mapValues = (entries, read) => Object.fromEntries(entries.map(([key, value]) => [key, read(value)]));
+
+function grid(headings, rows) {
+  const head = h("tr", {}, h("td"), headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const body = rows.map(([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell) => h("td", {}, cell))));
+  return h("table", { class: "entry" }, h("thead", {}, head), h("tbody", {}, body));
+}
+
+export function rulesForm(game) {
+  const { rules } = game;
+  const rolls = h("select", {}, options(FACES.map((count) => [count, count]), rules.rolls));
+  const ways = ["first_roll", "any_full_throw"].map((way) => [way, t(`rules.form.${way}`)]);
+  const served = h("select", {}, options(ways, rules.served));
+  const inputs = (key) =>
+    Object.entries(rules[key]).map(([box, value]) => [box, numberInput(`${boxName(game, box)}: ${t(`rules.form.${key}`)}`, value)]);
+  const [plain, bonus] = [inputs("points"), inputs("served_points")];
+  plain.forEach(([box, input], index) => {
+    input.required = bonus[index][1].required = true;
+    // Changing a box's points keeps its served bonus.
+    input.oninput = () => (bonus[index][1].value = Number(input.value) + rules.served_points[box] - rules.points[box]);
+  });
+  const runs = FACES.toReversed().map((missing) => FACES.filter((face) => face !== missing));
+  const straights = runs.map((run) => [run, tick(rules.straights.some((own) => String(own) === String(run)))]);
+  const counts = ["four_of_a_kind", "full_house"].map((box) => [box, tick(rules.five_counts_as.includes(box))]);
+  const group = (title, pairs, label) =>
+    h("fieldset", {}, h("legend", {}, title), pairs.map(([value, input]) => checkbox(label(value), input)));
+  const ticked = (pairs) => pairs.filter(([, input]) => input.checked).map(([value]) => value);
+  const prizes = plain.map(([box, input], index) => [boxName(game, box), input, bonus[index][1]]);
+  return {
+    element: h(
+      "details",
+      {},
+      h("summary", {}, t("rules.form.title")),
+      field(t("rules.form.rolls"), rolls),
+      field(t("rules.form.served"), served),
+      grid([t("rules.form.points"), t("rules.form.served_points")], prizes),
+      group(t("rules.form.straights"), straights, (run) => faceNames(game, run, "-")),
+      group(t("rules.form.five"), counts, (box) => boxName(game, box)),
+    ),
+    read: () => ({
+      rolls: Number(rolls.value),
+      served: served.value,
+      points: mapValues(plain, (input) => Number(input.value)),
+      served_points: mapValues(bonus, (input) => Number(input.value)),
+      straights: ticked(straights),
+      five_counts_as: ticked(counts),
+    }),
+  };
+}
+
+export function positionForm(game) {
+  const faces = FACES.map((face) => [face, game.faces[face - 1]]);
+  const dice = [2, 2, 3, 3, 6].map((face, place) =>
+    h("select", { "aria-label": t("advice.die", { number: place + 1 }) }, options(faces, face)),
+  );
+  const roll = h("input", { type: "number", min: 1, value: 1, required: true });
+  const [served, duel] = [tick(false), tick(false)];
+  const owners = [t("advice.own_card"), t("advice.their_card")];
+  const cards = owners.map((owner) => game.boxes.map((box) => [box, numberInput(`${owner}: ${boxName(game, box)}`)]));
+  const sheet = grid(owners, game.boxes.map((box, index) => [boxName(game, box), ...cards.map((card) => card[index][1])]));
+  duel.onchange = () => sheet.classList.toggle("alone", !duel.checked);
+  duel.onchange();
+  const filled = (card) => mapValues(card.filter(([, input]) => input.value !== ""), (input) => Number(input.value));
+  return {
+    element: h(
+      "div",
+      {},
+      h("fieldset", { class: "typed-dice" }, h("legend", {}, t("dice.dice")), dice),
+      field(t("advice.roll"), roll),
+      checkbox(t("advice.served"), served),
+      checkbox(t("advice.duel"), duel),
+      h("p", { class: "note" }, t("advice.cards")),
+      sheet,
+    ),
+    read() {
+      const players = duel.checked ? 2 : 1;
+      const thrown = { dice: dice.map((die) => Number(die.value)), roll: Number(roll.value), served: served.checked };
+      return { players, position: { ...thrown, cards: cards.slice(0, players).map(filled) } };
+    },
+  };
+}

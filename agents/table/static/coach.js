@@ -1,0 +1,26 @@
+// The coach's parts that several screens show.
+
+import { lineChart } from "./chart.js";
+import { h, panel, table } from "./dom.js";
+import { amount, language, namesOf, t } from "./texts.js";
+
+const MOVES_SHOWN = 5;
+
+export function ranking({ unit, moves, solving }, moveText) {
+  const cost = (ranked) => (ranked.cost ? amount(-ranked.cost, unit) : t("coach.best"));
+  const rows = moves.slice(0, MOVES_SHOWN).map((ranked) => [moveText(ranked.move), amount(ranked.value, unit), cost(ranked)]);
+  const list = table([t("coach.move"), t(`coach.${unit}`), t("coach.cost")], rows);
+  return h("div", { class: "ranking" }, list, solving && h("p", { class: "note" }, t("coach.solving")));
+}
+
+export function prospects({ unit, series, solving }, seats, width) {
+  const names = namesOf(seats);
+  const all = series.flat();
+  const scale =
+    unit === "chances"
+      ? { low: 0, high: 1, tick: (value) => value.toLocaleString(language, { style: "percent" }) }
+      : { low: Math.ceil(Math.min(...all) / 20 - 1) * 20, high: Math.floor(Math.max(...all) / 20 + 1) * 20, tick: String };
+  const lines = series.map((values, seat) => ({ name: `${names[seat]} ${amount(values.at(-1), unit)}`, values }));
+  const chart = lineChart({ label: t(`coach.${unit}`), series: lines, width, fewestSteps: 20, ...scale });
+  return panel(t(`coach.${unit}`), chart, solving && h("p", { class: "note" }, t("coach.solving")));
+}

@@ -1,0 +1,68 @@
+// Building elements. Strings always become text nodes, so a name can never turn into markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+const SECONDS_A_TOAST = 5;
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("aria-")) element.setAttribute(name, value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return show(element, ...children);
+}
+
+export const h = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+
+/** Replaces an element's children. Lists are flattened, and false and null are left out. */
+export function show(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+  return element;
+}
+
+/** A click handler that ignores the second click of a double click. */
+export const single = (action) => (event) => event.detail > 1 || action(event);
+
+export const button = (label, action, attributes = {}) =>
+  h("button", { type: "button", onclick: single(action), ...attributes }, label);
+
+export const panel = (title, ...children) => h("section", { class: "panel" }, title && h("h2", {}, title), children);
+
+export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
+
+export const checkbox = (label, input, note) =>
+  h("label", { class: "check" }, input, h("span", {}, label, note && h("small", {}, note)));
+
+/** `choices` are [value, label] pairs. */
+export const options = (choices, chosen) =>
+  choices.map(([value, label]) => h("option", { value: String(value), selected: value === chosen }, label));
+
+export function table(headings, rows) {
+  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));
+  return h("div", { class: "scrolls" }, h("table", { class: "list" }, h("thead", {}, head), h("tbody", {}, body)));
+}
+
+export function form(submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return h("form", { onsubmit }, children);
+}
+
+export function toast(text, kind = "problem") {
+  const element = h("p", { class: `toast ${kind}` }, text);
+  document.getElementById("toasts").append(element);
+  setTimeout(() => element.remove(), SECONDS_A_TOAST * 1000);
+}
+
+/** Passes plain key presses on, until the screen is left. */
+export function onKeys(signal, handler) {
+  const listener = (event) => {
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    handler(event.key.toLowerCase());
+  };
+  document.addEventListener("keydown", listener, { signal });
+}

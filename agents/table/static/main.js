@@ -1,0 +1,51 @@
+// The shell: the menu, and a screen for each address. It knows no game; those are in boards/.
+
+import { Refusal, explain, get } from "./api.js";
+import { h, panel, show } from "./dom.js";
+import { advice, freestyle } from "./screens/aids.js";
+import { game } from "./screens/game.js";
+import { newGame } from "./screens/new_game.js";
+import { settings } from "./screens/options.js";
+import { players } from "./screens/players.js";
+import { practice } from "./screens/practice.js";
+import { review } from "./screens/review.js";
+import { t, useLanguage } from "./texts.js";
+
+const SCREENS = { game, new: newGame, review, players, practice, advice, freestyle, options: settings };
+const MENU = ["game", "new", "players", "advice", "freestyle", "options"];
+
+const main = document.querySelector("main");
+let leaving = new AbortController();
+let lastGame = null;
+
+async function route() {
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  let content;
+  try {
+    const lobby = await get("lobby");
+    await useLanguage(lobby.options.language);
+    let [, name, id] = location.hash.split("/");
+    if (!Object.hasOwn(SCREENS, name) || name === "game") {
+      lastGame = Number(id) || lastGame || lobby.unfinished[0]?.id;
+      [name, id] = lastGame ? ["game", lastGame] : ["new"];
+      history.replaceState(null, "", `#/${name}/${id ?? ""}`);
+    }
+    const link = (item) => h("a", { href: `#/${item}`, "aria-current": item === name && "page" }, t(`menu.${item}`));
+    show(document.querySelector("nav"), MENU.map(link)).setAttribute("aria-label", t("menu.label"));
+    content = await SCREENS[name]({ id: Number(id), lobby, signal, refresh: route });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    content = panel(null, h("p", {}, explain(error)));
+    lastGame = null;
+  }
+  if (signal.aborted) return;
+  const focused = document.activeElement.id;
+  show(main, content);
+  (document.getElementById(focused) ?? main).focus({ preventScroll: true });
+}
+
+await useLanguage(null);
+addEventListener("hashchange", route);
+route();

@@ -1,0 +1,44 @@
+// For those at a real table: advice on any position, and dice to throw.
+
+import { attempt, boardOf, post } from "../api.js";
+import { ranking } from "../coach.js";
+import { form, h, onKeys, panel, show } from "../dom.js";
+import { t } from "../texts.js";
+import { gameChooser } from "./new_game.js";
+
+export async function advice({ lobby }) {
+  const [fields, answer] = [h("div"), h("div", { "aria-live": "polite" })];
+  let game, kit, position, rules;
+
+  async function choose(chosen) {
+    kit = await boardOf(chosen);
+    [game, position, rules] = [chosen, kit.positionForm(chosen), kit.rulesForm(chosen)];
+    show(fields, position.element, rules.element);
+    show(answer, h("p", { class: "note" }, t("advice.intro")));
+  }
+
+  async function ask() {
+    const ranked = await attempt(() => post("advice", { env: game.env, rules: rules.read(), ...position.read() }));
+    show(answer, ranked && ranking(ranked, (move) => kit.moveText(game, move))).scrollIntoView({ block: "nearest" });
+  }
+
+  await choose(lobby.games[0]);
+  const question = form(ask, gameChooser(lobby, choose), fields, h("button", { class: "primary wide" }, t("advice.ask")));
+  return [h("h1", {}, t("menu.advice")), h("div", { class: "halves" }, panel(null, question), panel(t("coach.title"), answer))];
+}
+
+export async function freestyle({ lobby, signal }) {
+  const place = h("div");
+  let toy;
+
+  async function choose(game) {
+    const throwDice = (position) => attempt(() => post("freestyle", { env: game.env, position }));
+    toy = (await boardOf(game)).freestyle(game, throwDice);
+    show(place, toy.element);
+  }
+
+  await choose(lobby.games[0]);
+  onKeys(signal, (key) => toy.key(key));
+  const choice = panel(null, h("p", { class: "note" }, t("freestyle.intro")), gameChooser(lobby, choose));
+  return h("div", { class: "column slim" }, h("h1", {}, t("menu.freestyle")), place, choice);
+}

@@ -1,0 +1,102 @@
+// Choosing a game, its rules and who sits where.
+
+import { attempt, boardOf, post } from "../api.js";
+import { button, field, form, h, options, panel, show } from "../dom.js";
+import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
+
+const GROUPS = ["level", "trained", "baseline", "own"];
+
+export async function newGame({ lobby }) {
+  const seats = [{ person: lobby.last_seated ?? t("new.default_name") }, { agent: "club" }];
+  const [seatList, rules, levels] = [h("ol", { class: "seats" }), h("div"), h("ul", { class: "levels" })];
+  const addSeat = button(t("new.add_seat"), () => changeSeats(() => seats.push({ agent: "club" })));
+  let game, rulesForm;
+  let starting = false;
+
+  async function choose(chosen) {
+    rulesForm = (await boardOf(chosen)).rulesForm(chosen);
+    game = chosen;
+    show(rules, rulesForm.element);
+    drawSeats();
+    measureLevels();
+  }
+
+  async function measureLevels() {
+    const asked = JSON.stringify([game.env, rulesForm.read()]);
+    const strengths = await post("strengths", { env: game.env, rules: rulesForm.read() }).catch(() => ({}));
+    if (asked !== JSON.stringify([game.env, rulesForm.read()])) return;
+    const told = ({ mean, percent }) => t("new.strength", { mean: Math.round(mean), percent: amount(percent / 100, "share") });
+    const item = ([level, strength]) => h("li", {}, h("b", {}, t(`agent.${level}`)), h("span", {}, told(strength)));
+    show(levels, Object.entries(strengths).map(item));
+  }
+
+  function changeSeats(change, focus) {
+    change();
+    drawSeats();
+    (seatList.children[focus] ?? seatList.lastChild).querySelector("select").focus();
+  }
+
+  function seatRow(seat, index) {
+    const number = index + 1;
+    const agents = (group) => game.agents.filter((agent) => agent.group === group);
+    const choices = (group) => options(agents(group).map(({ key, name }) => [key, nameOf({ agent: key, name })]), seat.agent);
+    const groups = GROUPS.filter((group) => agents(group).length);
+    const pick = ({ target: { value } }) => changeSeats(() => (seats[index] = value ? { agent: value } : { person: "" }), index);
+    const rename = ({ target }) => (seat.person = target.value);
+    const name = { value: seat.person, oninput: rename, required: true, maxlength: 40, list: "known-players" };
+    return h(
+      "li",
+      {},
+      h(
+        "select",
+        { "aria-label": t("new.seat", { number }), onchange: pick },
+        h("option", { value: "" }, t("new.person")),
+        groups.map((group) => h("optgroup", { label: t(`new.group.${group}`) }, choices(group))),
+      ),
+      "person" in seat && h("input", { ...name, placeholder: t("new.name"), "aria-label": t("new.name_at", { number }) }),
+      button("×", () => changeSeats(() => seats.splice(index, 1)), {
+        "aria-label": t("new.remove_seat", { number }),
+        disabled: seats.length === 1,
+      }),
+    );
+  }
+
+  function drawSeats() {
+    show(seatList, seats.map(seatRow));
+    addSeat.disabled = seats.length >= game.seats;
+  }
+
+  async function start() {
+    if (starting) return;
+    starting = true;
+    const started = await attempt(() => post("games", { env: game.env, rules: rulesForm.read(), seats }));
+    if (started) location.hash = `#/game/${started.id}`;
+    else starting = false;
+  }
+
+  rules.addEventListener("change", measureLevels);
+  await choose(lobby.games[0]);
+  const unfinished = lobby.unfinished.map(({ id, title, seats, started }) =>
+    h("li", {}, h("a", { href: `#/game/${id}` }, `${title}: ${listed(namesOf(seats))}`), h("small", {}, date(started))),
+  );
+  const setUp = form(
+    start,
+    gameChooser(lobby, choose),
+    h("h2", {}, t("new.seats")),
+    seatList,
+    addSeat,
+    h("datalist", { id: "known-players" }, lobby.players.map(({ name }) => h("option", { value: name }))),
+    rules,
+    h("button", { class: "primary wide" }, t("new.start")),
+  );
+  const side = [
+    panel(t("new.group.level"), levels, h("p", { class: "note" }, t("new.measured"))),
+    unfinished.length > 0 && panel(t("new.unfinished"), h("ul", { class: "links" }, unfinished)),
+  ];
+  return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
+}
+
+export function gameChooser({ games }, choose, first = 0) {
+  const onchange = ({ target }) => choose(games[target.value]);
+  return field(t("new.game"), h("select", { onchange }, options(games.map(({ title }, index) => [index, title]), first)));
+}

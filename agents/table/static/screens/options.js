@@ -1,0 +1,29 @@
+// The table's options. Each is saved as it is changed.
+
+import { attempt, post } from "../api.js";
+import { checkbox, field, h, options, panel } from "../dom.js";
+import { LANGUAGES, language, t } from "../texts.js";
+
+export function settings({ lobby, refresh }) {
+  const save = (name, value) => attempt(() => post("options", { [name]: value })).then(refresh);
+  const choice = (name, choices, chosen) =>
+    field(t(`options.${name}`), h("select", { id: name, onchange: ({ target }) => save(name, target.value) }, options(choices, chosen)));
+  const toggle = (name) => {
+    const onchange = ({ target }) => save(name, target.checked);
+    const input = h("input", { id: name, type: "checkbox", checked: lobby.options[name], onchange });
+    return checkbox(t(`options.${name}`), input, t(`options.${name}.note`));
+  };
+  const paces = ["slow", "normal", "instant"].map((pace) => [pace, t(`options.pace.${pace}`)]);
+  return h(
+    "div",
+    { class: "column slim" },
+    h("h1", {}, t("menu.options")),
+    panel(
+      null,
+      choice("language", Object.entries(LANGUAGES), language),
+      choice("pace", paces, lobby.options.pace),
+      ["auto_roll", "quick_points", "coach"].map(toggle),
+    ),
+    panel(t("options.keyboard"), h("p", {}, t("options.keys"))),
+  );
+}

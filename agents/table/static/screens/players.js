@@ -1,0 +1,70 @@
+// A player's progress, record, achievements and history.
+
+import { get } from "../api.js";
+import { lineChart } from "../chart.js";
+import { h, panel, table } from "../dom.js";
+import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
+
+const GAMES_IN_VIEW = 20;
+
+export async function players({ id, lobby }) {
+  const title = h("h1", {}, t("menu.players"));
+  if (!lobby.players.length) return [title, panel(null, h("p", {}, t("players.none")))];
+  id ||= (lobby.players.find(({ name }) => name === lobby.last_seated) ?? lobby.players[0]).id;
+  const player = await get(`players/${id}`);
+  const tab = (other) => h("a", { href: `#/players/${other.id}`, "aria-current": other.id === id && "page" }, other.name);
+  const left = [lobby.options.coach && progress(player), records(player), history(player)];
+  return [
+    h("div", { class: "bar" }, title, h("nav", { "aria-label": t("menu.players") }, lobby.players.map(tab))),
+    h("div", { class: "halves" }, h("div", { class: "column" }, left), achievements(player)),
+  ];
+}
+
+function progress({ id, games, mistakes }) {
+  if (!games.length) return null;
+  const inOrder = games.toReversed();
+  const values = inOrder.map((game) => game.points_lost);
+  const series = [{ values, hollow: inOrder.map((game) => game.hinted) }];
+  const high = Math.floor(Math.max(...values) / 10 + 1) * 10;
+  return panel(
+    t("players.points_lost"),
+    lineChart({ label: t("players.points_lost"), series, low: 0, high, tick: String, width: 480, fewestSteps: 9 }),
+    h("p", { class: "note" }, t("players.rings")),
+    mistakes > 0 && h("a", { class: "button primary", href: `#/practice/${id}` }, t("players.practise", { count: mistakes })),
+  );
+}
+
+function records({ records }) {
+  const rows = records.map((record) => [nameOf(record), record.wins, record.ties, record.losses]);
+  const headings = ["agent", "wins", "ties", "losses"].map((key) => t(`players.${key}`));
+  return rows.length > 0 && panel(t("players.records"), table(headings, rows));
+}
+
+function history({ games, played, best }) {
+  if (!played) return panel(t("players.history"), h("p", {}, t("players.no_games")));
+  const rows = games.map((game) => {
+    const others = namesOf(game.seats).filter((_, seat) => seat !== game.seat);
+    const outcome = others.length ? t(game.won ? "players.won" : "players.lost", { names: listed(others) }) : t("players.solo");
+    const link = h("a", { href: `#/game/${game.id}` }, outcome);
+    const lost = amount(game.points_lost) + (game.hinted ? " ○" : "");
+    return [[link, h("small", {}, `${game.title}, ${date(game.finished)}`)], game.score, lost];
+  });
+  const list = (some) => table([t("new.game"), t("players.score"), t("players.lost_points")], some);
+  const older = rows.slice(GAMES_IN_VIEW);
+  return panel(
+    t("players.history"),
+    h("p", { class: "note" }, t("players.summary", { played, best })),
+    list(rows.slice(0, GAMES_IN_VIEW)),
+    older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older)),
+  );
+}
+
+function achievements({ achievements }) {
+  const item = ({ feat, goal, value, earned }) => {
+    const name = t(`achievement.${feat}`, { goal });
+    const count = h("small", {}, earned ? t("achievement.done") : `${value} / ${goal}`);
+    return h("li", { class: earned && "earned" }, h("span", {}, name), count, h("progress", { max: goal, value, "aria-label": name }));
+  };
+  const note = t("achievement.note", { count: achievements.filter(({ earned }) => earned).length, total: achievements.length });
+  return panel(t("achievement.title"), h("p", { class: "note" }, note), h("ul", { class: "achievements" }, achievements.map(item)));
+}

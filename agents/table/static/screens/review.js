@@ -1,0 +1,60 @@
+// After a game: luck and skill, each mistake, and what the trained agents thought.
+
+import { boardOf, get } from "../api.js";
+import { prospects } from "../coach.js";
+import { h, panel, table } from "../dom.js";
+import { amount, namesOf, t } from "../texts.js";
+
+export async function review({ id }) {
+  const { game, chart, seats, thoughts } = await get(`games/${id}/review`);
+  const kit = await boardOf(game);
+  const names = namesOf(game.seats);
+  const moveText = (move) => kit.moveText(game, move);
+
+  function mistakes({ mistakes, unit }) {
+    if (!mistakes.length) return h("p", {}, t("review.flawless"));
+    const rows = mistakes.map(({ position, move, better, cost, grade }) => [
+      kit.situation(game, position),
+      moveText(move),
+      moveText(better),
+      h("span", { class: `grade ${grade}` }, amount(-cost, unit), h("small", {}, t(`review.${grade}`))),
+    ]);
+    return table([t("review.position"), t("review.played"), t("review.better"), t("coach.cost")], rows);
+  }
+
+  function opinions(seat) {
+    const own = thoughts.filter((told) => told.seat === seat);
+    if (!own.length) return null;
+    const line = ({ move, value }, unit) => h("li", {}, h("b", {}, amount(value, unit)), " ", moveText(move));
+    const rows = own.map(({ position, thought }) => [
+      kit.situation(game, position),
+      h("ol", { class: "thought" }, thought.moves.map((ranked) => line(ranked, thought.unit))),
+    ]);
+    const list = table([t("review.position"), t(`review.thought.${own[0].thought.unit}`)], rows);
+    return h("details", {}, h("summary", {}, t("review.thoughts", { name: names[seat] })), list);
+  }
+
+  const reviews = seats.map((result, seat) => {
+    const summary = h("summary", {}, t("review.mistakes", { count: result.mistakes.length }));
+    const slips = h("details", { open: "player" in game.seats[seat] }, summary, mistakes(result));
+    return panel(t("review.of", { name: names[seat], score: game.scores[seat] }), account(result), slips, opinions(seat));
+  });
+  const back = h("a", { class: "button", href: `#/game/${id}` }, t("review.back"));
+  const top = h("div", { class: "bar" }, h("h1", {}, `${t("game.review")}: ${game.title}`), back);
+  return h("div", { class: "column narrow" }, top, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
+}
+
+/** The result as a sum. Luck takes up the rounding, so that the figures shown add up too. */
+function account(review) {
+  const { unit } = review;
+  const step = unit === "points" ? 10 : 1000;
+  const [start, skill, opponent, result] = ["start", "skill", "opponent", "result"].map((key) => Math.round(review[key] * step));
+  const parts = { start, luck: result - start - skill - opponent, skill, opponent, result };
+  if (unit === "points") delete parts.opponent;
+  const tile = ([key, value]) => {
+    const change = key !== "start" && key !== "result";
+    const mood = change && value ? (value > 0 ? "good" : "bad") : null;
+    return h("div", {}, h("dt", {}, t(`review.${key}`)), h("dd", { class: mood }, amount(value / step, unit, change)));
+  };
+  return h("dl", { class: "account" }, Object.entries(parts).map(tile));
+}

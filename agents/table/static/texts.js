@@ -1,0 +1,39 @@
+// The page's words and numbers, in the chosen language.
+
+export const LANGUAGES = { en: "English", de: "Deutsch", es: "Español" };
+
+let texts = {};
+export let language = "en";
+
+export async function useLanguage(chosen) {
+  language = chosen ?? navigator.languages.map((tag) => tag.slice(0, 2)).find((tag) => tag in LANGUAGES) ?? "en";
+  texts = await (await fetch(`texts/${language}.json`)).json();
+  document.documentElement.lang = language;
+}
+
+export const has = (key) => key in texts;
+
+export function t(key, values = {}) {
+  if (!has(key)) throw new Error(`there is no text for ${key}`);
+  return texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+/** Points or winning chances, to one decimal. */
+export function amount(value, unit = "points", signed = false) {
+  const style = unit === "points" ? "decimal" : "percent";
+  const signDisplay = signed ? "exceptZero" : "auto";
+  return value.toLocaleString(language, { style, signDisplay, minimumFractionDigits: 1, maximumFractionDigits: 1 });
+}
+
+export const date = (utc) => new Date(utc).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+
+export const listed = (words) => new Intl.ListFormat(language).format(words);
+
+export const nameOf = (seat) => (has(`agent.${seat.agent}`) ? t(`agent.${seat.agent}`) : seat.name);
+
+/** The seats' names, numbered where two are the same. */
+export function namesOf(seats) {
+  const names = seats.map(nameOf);
+  const count = (name, among) => among.filter((other) => other === name).length;
+  return names.map((name, seat) => (count(name, names) > 1 ? `${name} ${count(name, names.slice(0, seat + 1))}` : name));
+}

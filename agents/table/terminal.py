@@ -1,0 +1,123 @@
+"""The same games and hints in a terminal. Each move is saved as it is made, so leaving needs no ceremony."""
+
+import os
+
+from agents.console import say, show_table
+from agents.games.kits import KITS
+from agents.table import options
+from agents.table.board import Data, Refusal
+from agents.table.host import Host
+from agents.table.texts import LANGUAGES, Texts
+from agents.table.typos import folded, nearest
+
+_MOVES_HINTED = 4
+_MISTAKES_SHOWN = 3
+_COMMANDS = ("hint", "help", "quit")
+
+
+def chosen_texts(host: Host) -> Texts:
+    with host.database.transaction() as db:
+        chosen = options.load(db).language
+    own = (os.environ.get("LC_ALL") or os.environ.get("LANG") or "")[:2]
+    return Texts(chosen or (own if own in LANGUAGES else "en"))
+
+
+class Terminal:
+    def __init__(self, host: Host, game_id: int) -> None:
+        self._host, self._text = host, chosen_texts(host)
+        saved = host.load(game_id)
+        make_board = KITS[saved.board.game.id].terminal_board
+        assert make_board
+        self._board = make_board(saved.board.game, self._text)
+        self._game = host.show(saved)
+        self._names = [self._name(seat) for seat in saved.seats]
+
+    def play(self) -> None:
+        say(f"{self._game['title']}: {', '.join(self._names)}\n{self._board.help_text()}")
+        for name, seat in zip(self._names, self._game["seats"], strict=True):
+            if seat["gone"]:
+                say(self._text("game.gone", name=name))
+        try:
+            while self._game["mover"] is not None:
+                self._take_a_step()
+        except (EOFError, KeyboardInterrupt) as stop:
+            say(f"\n{self._text('terminal.saved')}")
+            if isinstance(stop, KeyboardInterrupt):
+                raise
+        else:
+            self._show_ending()
+
+    def _take_a_step(self) -> None:
+        game, host = self._game, self._host
+        at, mover = (game["id"], game["version"]), game["mover"]
+        formality, is_agent = game["formality"], "agent" in game["seats"][mover]
+        try:
+            self._game = host.advance(*at) if is_agent else host.move(*at, formality or self._ask())
+        except Refusal as refusal:
+            if is_agent and refusal.code != "stale":
+                raise
+            say(str(refusal).capitalize() + "." if self._text.language == "en" else self._text(f"error.{refusal.code}"))
+            self._game = host.show(host.load(game["id"]))
+            return
+        if not formality:
+            move = self._board.move_text(self._game["log"][-1]["move"])
+            say(f"{self._names[mover]}: {self._board.situation(game['position'])} - {move}")
+        for goal in self._game.get("earned", ()):
+            say(self._text("achievement.earned", name=self._text(f"achievement.{goal['feat']}", goal=goal["goal"])))
+
+    def _ask(self) -> Data:
+        game = self._game
+        say()
+        self._board.print_position(game["position"], game["scores"], self._names)
+        while True:
+            print(f"{self._names[game['mover']]}> ", end="", flush=True)
+            typed = folded(input()[:200])
+            if not typed:
+                continue
+            if move := self._board.read_move(typed, game["position"]):
+                return move
+            catalogues = map(Texts, LANGUAGES)
+            words = [
+                (word, name) for text in catalogues for name in _COMMANDS for word in text(f"terminal.{name}").split()
+            ]
+            match nearest(typed, words):
+                case "quit":
+                    raise EOFError
+                case "hint":
+                    self._show_hint(self._host.hint(game["id"], game["version"]))
+                case "help":
+                    say(self._board.help_text())
+                case _:
+                    say(self._text("terminal.puzzled"))
+
+    def _show_hint(self, hint: Data) -> None:
+        unit = hint["unit"]
+        rows = (
+            [self._board.move_text(ranked["move"]), _amount(ranked["value"], unit), _amount(ranked["cost"], unit)]
+            for ranked in hint["moves"][:_MOVES_HINTED]
+        )
+        show_table([self._text("coach.move"), self._text(f"coach.{unit}"), self._text("coach.cost")], rows, bold_rows=1)
+
+    def _show_ending(self) -> None:
+        game, text = self._game, self._text
+        say()
+        self._board.print_position(game["position"], game["scores"], self._names)
+        winners, score = ", ".join(self._names[seat] for seat in game["winners"]), max(game["scores"])
+        key = "game.alone" if len(self._names) == 1 else "game.won" if len(game["winners"]) == 1 else "game.shared"
+        say(text(key, name=winners, score=score))
+        with self._host.database.transaction() as db:
+            coached = options.load(db).coach
+        reviews = self._host.review(game["id"])["seats"] if coached else []
+        for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
+            for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():
+                made, better = (self._board.move_text(slip[key]) for key in ("move", "better"))
+                told = text("terminal.mistake", move=made, better=better, cost=_amount(slip["cost"], review["unit"]))
+                say(f"{name}: {self._board.situation(slip['position'])} - {told}")
+
+    def _name(self, seat: Data) -> str:
+        key = f"agent.{seat.get('agent')}"
+        return self._text(key) if key in self._text else seat["name"]
+
+
+def _amount(value: float, unit: str) -> str:
+    return f"{value:.1%}" if unit == "chances" else f"{value:.1f}"

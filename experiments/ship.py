@@ -1,0 +1,22 @@
+"""Put a finished run's agent into the package: python -m experiments.ship RUN NAME."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from agents.learning.run_folder import RunFolder
+from agents.names import SHIPPED
+
+
+def main() -> None:
+    run, name = RunFolder(Path(sys.argv[1])), sys.argv[2]
+    config = run.config()
+    if run.summary()["steps"] < config.total_steps:
+        raise SystemExit(f"{run} is not finished")
+    target = SHIPPED / config.env.id / name
+    shutil.rmtree(target, ignore_errors=True)
+    run.copy_agent_to(target)
+
+
+if __name__ == "__main__":
+    main()
