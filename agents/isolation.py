@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from agents.registry import agent_for
+from agents.signals import end_with_parent
 from general_env.agent import Agent, ask
 from general_env.errors import AgentError, UserError
 from general_env.game import Game, View
@@ -61,6 +62,7 @@ class IsolatedAgent(Agent):
 def _serve(pipe: Connection, game: Game, name: str, seed: int) -> None:
     """Answers with None once loaded, then with actions, or with the cause of a failure as text."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    end_with_parent()
     random.seed(seed)  # A plain function has no `rng`, and may use these.
     np.random.seed(seed % 2**32)
     try:

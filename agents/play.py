@@ -7,6 +7,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import platformdirs
@@ -66,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         address = f"http://{ADDRESS}:{listener.getsockname()[1]}/#/game/{game_id}"
         server = make_server(host, listener)
         say(f"The table is at {address}\nGames are saved in {host.database.path}. Ctrl-C closes the table.")
-        threading.Thread(target=host.warm_up, args=(game_id,)).start()
+        stack.enter_context(ThreadPoolExecutor(1)).submit(host.warm_up, game_id)  # Leaving waits for it.
         if not args.no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run([listener])

@@ -1,4 +1,4 @@
-"""How long the table takes to answer a move with its hint, beside a request for a static file.
+"""How long the table takes to answer a move and then its hint, beside a request for a static file.
 
 A real server holds 10,000 finished games, while 20 people play duels against `selfplay` at once.
 """
@@ -35,27 +35,30 @@ class Player:
     def play(self) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", self._port)
         game = self._ask("/api/games", {"env": "general", "seats": [{"person": self._name}, {"agent": "selfplay"}]})
+        hint: Any = None
         while game["mover"] is not None:
             time.sleep(self._rng.uniform(0, 2 * self._pause))
             path, at = f"/api/games/{game['id']}", {"version": game["version"]}
             if game["mover"]:
                 game = self._ask(f"{path}/advance", at | {"skip": True})
             else:
-                move = game["formality"] or game["hint"]["moves"][0]["move"]
-                game = self._ask(f"{path}/moves", at | {"move": move, "hint": True}, self.moves)
-                self._ask("/texts/en.json", None, self.files)
+                started = time.perf_counter()
+                game = self._ask(f"{path}/moves", at | {"move": game["formality"] or hint["moves"][0]["move"]})
+                if game["mover"] == 0 and not game["formality"]:
+                    hint = self._ask(f"{path}/hint", {"version": game["version"]})
+                self.moves.append(time.perf_counter() - started)
+                started = time.perf_counter()
+                self._ask("/texts/en.json", None)
+                self.files.append(time.perf_counter() - started)
             self._ask(f"{path}/chart", None)  # As the page does.
 
-    def _ask(self, path: str, body: object, times: list[float] | None = None) -> Any:
-        started = time.perf_counter()
+    def _ask(self, path: str, body: object) -> Any:
         method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
         self._connection.request(method, path, text, {"content-type": "application/json"})
         response = self._connection.getresponse()
         answer = json.load(response)
         if response.status != 200:
             raise SystemExit(answer)
-        if times is not None:
-            times.append(1000 * (time.perf_counter() - started))
         return answer
 
 
@@ -86,7 +89,7 @@ def main() -> None:
                     with ThreadPoolExecutor(_AT_ONCE) as pool:
                         list(pool.map(Player.play, players))
                     for what, attribute in (("a move with its hint", "moves"), ("a static file", "files")):
-                        times = np.concatenate([getattr(player, attribute) for player in players])
+                        times = 1000 * np.concatenate([getattr(player, attribute) for player in players])
                         rows.append(
                             [f"{what}, {label}", *(f"{ms:.1f}" for ms in np.percentile(times, [50, 95, 99, 100]))]
                         )

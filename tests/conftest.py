@@ -61,3 +61,19 @@ def command(capfd):
         return (stop.value.code, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture
+def table():
+    from table_support import open_table
+
+    with open_table() as client:
+        yield client
+
+
+@pytest.fixture
+def solved_duel():
+    """General's two-player table is in the cache, so the coach has it from the first move."""
+    from agents.solve import solve
+
+    return solve(players=2)

@@ -32,11 +32,11 @@ def finish(process):
     return process.exitcode, Path(f"{process.pid}.log").read_text()
 
 
-def wait_for(condition):
+def wait_for(condition, pause=0.01):
     deadline = time.monotonic() + 200
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 def signal_at_file_operation(number, count, delay=0.0):

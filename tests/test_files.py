@@ -61,6 +61,7 @@ def read(content, *overrides):
             for steps in ("1e6", "1.0e6", "1_000_000", "1M", "1000k", '"1000000"', "01000000")
         ),
         *(json.dumps(DATA, indent=indent) for indent in (None, 0, 4, "\t")),
+        "// Saved by an editor\n" + json.dumps(DATA),
         json.dumps(DATA, separators=(",", ":")),
     ],
     ids=lambda content: "",
@@ -88,6 +89,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         ("ppo:\n  gamma: .nan\n", 2, "must be a number"),
         ("seed: 1e999\n", 1, "out of range"),
         ("seed:\n", 1, "has no value"),
+        ("algo:\n", 1, "algo has no value"),
         ("env:\n  players: 9\n", 2, "from 1 to 8"),
         ("algo: ppo\ndqn:\n  tau: 0.1\n", 3, "dqn.tau contradicts 'algo: ppo'"),
         ("env:\n  players: 1\n  opponent: self\n", 3, "contradicts 'players: 1'"),
@@ -196,7 +198,7 @@ def test_any_text_gives_a_config_or_a_short_message(content):
         assert len(str(error).splitlines()) <= 3
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena"])
+@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play"])
 def test_help_needs_no_torch(name):
     result = python("-X", "importtime", "-m", "agents", name, "--help")
     assert (result.returncode, result.stdout[:6]) == (0, "usage:")

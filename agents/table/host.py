@@ -61,14 +61,13 @@ class Host:
         with self.database.transaction() as db:
             return saved_games.load(db, game_id)
 
-    def move(self, game_id: int, version: int, move: Data, *, hint: bool = False) -> Data:
-        """A person's move. With `hint`, the answer also ranks their next moves, if they have a choice to make."""
+    def move(self, game_id: int, version: int, move: Data) -> Data:
+        """A person's move."""
         saved, seat = self._due(game_id, version)
         if "player" not in seat:
             raise Refusal("illegal", "it is an agent's turn")
         saved, earned = self._play(saved, move, None)
-        shown = self.show(saved) | {"earned": earned}
-        return shown | {"hint": self._hint(saved)} if hint and _person_must_choose(saved) else shown
+        return self.show(saved) | {"earned": earned}
 
     def advance(self, game_id: int, version: int, *, skip: bool = False) -> Data:
         """An agent's next move or, with `skip`, all of them until a person is to move."""
@@ -82,10 +81,12 @@ class Host:
         return self.show(saved)
 
     def hint(self, game_id: int, version: int) -> Data:
-        saved, _ = self._due(game_id, version)
-        if not _person_must_choose(saved):
+        saved, seat = self._due(game_id, version)
+        if "player" not in seat or saved.board.formality(saved.position):
             raise Refusal("illegal", "there is no choice to give a hint on yet")
-        return self._hint(saved)
+        with self.database.transaction(write=True) as db:
+            saved_games.mark_hinted(db, saved)
+        return saved.board.coach.rank(saved.position)
 
     def chart(self, game_id: int) -> Data:
         saved, history = self._with_history(game_id)
@@ -171,12 +172,6 @@ class Host:
         with self.database.transaction() as db:
             return saved_games.load(db, game_id), saved_games.history(db, game_id)
 
-    def _hint(self, saved: SavedGame) -> Data:
-        assert saved.mover is not None
-        with self.database.transaction(write=True) as db:
-            saved_games.mark_hinted(db, saved.id, saved.mover)
-        return saved.board.coach.rank(saved.position)
-
     def _agents_move(self, saved: SavedGame, key: str) -> tuple[Data, Data | None]:
         board, position = saved.board, saved.position
         if formality := board.formality(position):
@@ -212,12 +207,6 @@ def describe(board: Board) -> Data:
     game = board.game
     rules = game.rules.model_dump(mode="json")
     return {"env": game.id, "title": game.title, "board": board.name, "rules": rules, **board.fixtures()}
-
-
-def _person_must_choose(saved: SavedGame) -> bool:
-    return (
-        saved.mover is not None and "player" in saved.seats[saved.mover] and not saved.board.formality(saved.position)
-    )
 
 
 def _told(board: Board, played: Played) -> Data:

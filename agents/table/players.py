@@ -85,10 +85,11 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         (player, _GAMES_LISTED),
     )
     records = db.execute(
-        """SELECT other.agent, other.name, sum(own.score > other.score) AS wins,
-                  sum(own.score = other.score) AS ties, sum(own.score < other.score) AS losses
-           FROM results AS own JOIN results AS other USING (game)
-           WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY other.agent ORDER BY count(*) DESC""",
+        """SELECT env, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
+           FROM (SELECT env, other.agent, other.name, own.score - max(other.score) AS lead
+                 FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
+                 WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
+           GROUP BY env, agent ORDER BY count(*) DESC""",
         (player,),
     )
     return {
@@ -97,7 +98,7 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         "games": [
             dict(game) | {"seats": json.loads(game["seats"]), "title": GAMES[game["env"]].title} for game in games
         ],
-        "records": [dict(record) for record in records],
+        "records": [dict(record) | {"title": GAMES[record["env"]].title} for record in records],
         "achievements": progress(db, player, achievements),
         "mistakes": _mistakes_left(db, player),
     }

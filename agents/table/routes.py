@@ -55,7 +55,6 @@ class AtVersion(Request):
 
 class Move(AtVersion):
     move: dict[str, Any]
-    hint: bool = False
 
 
 class Advance(AtVersion):
@@ -79,7 +78,7 @@ def game_routes(host: Host) -> APIRouter:
 
     @router.post("/{game}/moves")
     def move(game: Id, request: Move) -> Data:
-        return host.move(game, request.version, request.move, hint=request.hint)
+        return host.move(game, request.version, request.move)
 
     @router.post("/{game}/advance")
     def advance(game: Id, request: Advance) -> Data:
@@ -92,6 +91,11 @@ def game_routes(host: Host) -> APIRouter:
     @router.post("/{game}/rematch")
     def rematch(game: Id) -> Data:
         return host.rematch(game)
+
+    @router.post("/{game}/discard")
+    def discard(game: Id) -> None:
+        with host.database.transaction(write=True) as db:
+            saved_games.discard(db, game)
 
     @router.get("/{game}/chart")
     def chart(game: Id) -> Data:

@@ -81,8 +81,15 @@ def history(db: Connection, game_id: int, *, last: int = -1) -> list[Played]:
     ]
 
 
-def mark_hinted(db: Connection, game_id: int, seat: int) -> None:
-    db.execute("INSERT OR IGNORE INTO hints VALUES (?, ?)", (game_id, seat))
+def discard(db: Connection, game_id: int) -> None:
+    if load(db, game_id).finished:
+        raise Refusal("illegal", "a finished game stays in the history")
+    for table, key in (("moves", "game"), ("hints", "game"), ("games", "id")):
+        db.execute(f"DELETE FROM {table} WHERE {key} = ?", (game_id,))
+
+
+def mark_hinted(db: Connection, saved: SavedGame) -> None:
+    db.execute("INSERT OR IGNORE INTO hints SELECT id, ? FROM games WHERE id = ?", (saved.mover, saved.id))
 
 
 def hinted_seats(db: Connection, game_id: int) -> list[int]:

@@ -13,7 +13,7 @@ CREATE TABLE options (
 );
 
 CREATE TABLE games (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, -- a discarded game's is never used again
     env TEXT NOT NULL,
     rules TEXT NOT NULL, -- JSON: all rules in force
     seats TEXT NOT NULL, -- JSON: {"name", "player"} or {"name", "agent"} for each

@@ -8,11 +8,10 @@ from agents.table import options
 from agents.table.board import Data, Refusal
 from agents.table.host import Host
 from agents.table.texts import LANGUAGES, Texts
-from agents.table.typos import folded, nearest
+from agents.table.typos import folded, nearest, vocabulary
 
 _MOVES_HINTED = 4
 _MISTAKES_SHOWN = 3
-_COMMANDS = ("hint", "help", "quit")
 
 
 def chosen_texts(host: Host) -> Texts:
@@ -33,7 +32,7 @@ class Terminal:
         self._names = [self._name(seat) for seat in saved.seats]
 
     def play(self) -> None:
-        say(f"{self._game['title']}: {', '.join(self._names)}\n{self._board.help_text()}")
+        say(f"{self._game['title']}: {', '.join(self._names)}\n{self._board.rules_text()}\n{self._board.help_text()}")
         for name, seat in zip(self._names, self._game["seats"], strict=True):
             if seat["gone"]:
                 say(self._text("game.gone", name=name))
@@ -74,13 +73,7 @@ class Terminal:
             typed = folded(input()[:200])
             if not typed:
                 continue
-            if move := self._board.read_move(typed, game["position"]):
-                return move
-            catalogues = map(Texts, LANGUAGES)
-            words = [
-                (word, name) for text in catalogues for name in _COMMANDS for word in text(f"terminal.{name}").split()
-            ]
-            match nearest(typed, words):
+            match nearest(typed.split()[0], vocabulary("hint", "help", "quit")):
                 case "quit":
                     raise EOFError
                 case "hint":
@@ -88,12 +81,18 @@ class Terminal:
                 case "help":
                     say(self._board.help_text())
                 case _:
+                    if move := self._board.read_move(typed, game["position"]):
+                        return move
                     say(self._text("terminal.puzzled"))
 
     def _show_hint(self, hint: Data) -> None:
         unit = hint["unit"]
         rows = (
-            [self._board.move_text(ranked["move"]), _amount(ranked["value"], unit), _amount(ranked["cost"], unit)]
+            [
+                self._board.move_text(ranked["move"]),
+                self._amount(ranked["value"], unit),
+                self._amount(ranked["cost"], unit),
+            ]
             for ranked in hint["moves"][:_MOVES_HINTED]
         )
         show_table([self._text("coach.move"), self._text(f"coach.{unit}"), self._text("coach.cost")], rows, bold_rows=1)
@@ -111,13 +110,14 @@ class Terminal:
         for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
             for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():
                 made, better = (self._board.move_text(slip[key]) for key in ("move", "better"))
-                told = text("terminal.mistake", move=made, better=better, cost=_amount(slip["cost"], review["unit"]))
+                told = text(
+                    "terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], review["unit"])
+                )
                 say(f"{name}: {self._board.situation(slip['position'])} - {told}")
 
     def _name(self, seat: Data) -> str:
         key = f"agent.{seat.get('agent')}"
         return self._text(key) if key in self._text else seat["name"]
 
-
-def _amount(value: float, unit: str) -> str:
-    return f"{value:.1%}" if unit == "chances" else f"{value:.1f}"
+    def _amount(self, value: float, unit: str) -> str:
+        return (f"{value:.1%}" if unit == "chances" else f"{value:.1f}").replace(".", self._text("terminal.decimal"))

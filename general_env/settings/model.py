@@ -73,13 +73,13 @@ def _cause(name: str, error: Mapping[str, Any], context: Mapping[str, Any]) -> s
     if "error" in context:
         own_sentence = isinstance(context["error"], UserError)
         return str(context["error"]) if own_sentence else f"{name} {context['error']}"
-    if error["type"] == "missing":
-        return f"{name} is missing"
+    if error["type"] == "missing" or given is None:
+        return f"{name} has no value"
     if error["type"] == "literal_error":
         return unknown(name, given, re.findall(r"'([^']*)'", context["expected"]))
     for limit, words in _LIMITS.items():
         if limit in context:
             return f"{name} is out of range: it must be {words} {context[limit]:,}, not {given}"
     if expected := _EXPECTED.get(error["type"].split("_")[0]):
-        return f"{name} must be {expected}, " + ("but has no value" if given is None else f"not {quoted(given)}")
+        return f"{name} must be {expected}, not {quoted(given)}"
     return f"{name}: {error['msg']}"

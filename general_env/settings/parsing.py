@@ -84,7 +84,7 @@ class _Builder:
 
     def cleaned_text(self) -> str:
         """The text without its whole-line comments and odd spaces, which the parser would trip over."""
-        kept = ["" if line.lstrip().startswith("#") else line.rstrip() for line in self._source]
+        kept = ["" if line.lstrip().startswith(("#", "// ")) else line.rstrip() for line in self._source]
         is_json = "".join(kept).lstrip().startswith("{")
         for index, line in enumerate(kept):
             if self._file and not is_json:

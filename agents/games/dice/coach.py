@@ -79,7 +79,6 @@ class DiceCoach:
             for index in np.argsort(made - best, kind="stable")
             if own[index] and best[index] - made[index] > ROUNDING
         ]
-        _, most_points, points = _priced(self._points, own_moves)
         return {
             "unit": measure.unit,
             "start": measure.start(seat),
@@ -87,9 +86,17 @@ class DiceCoach:
             "skill": float((after - before)[own].sum()),
             "opponent": float((after - before)[~own].sum()),
             "result": float(after[-1]),
-            "points_lost": float((most_points - points).sum()),
+            "points_lost": self._points_lost(measure, own_moves),
             "mistakes": mistakes,
         }
+
+    def _points_lost(self, measure: _Measure, moves: Sequence[Played]) -> float:
+        """Against the coach's own first choice, so the points that a duel is right to give up do not count."""
+        view = view_of([played.position for played in moves])
+        values, points = measure.values(view), self._points.values(view)
+        advised = np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).max(axis=1)
+        made = points[np.arange(len(moves)), [action_of(played.position, played.move) for played in moves]]
+        return float((advised - made).clip(0).sum())
 
     def _mistake(self, played: Played, better: int, cost: float, unit: str) -> Data:
         position = played.position

@@ -12,6 +12,7 @@ import numpy as np
 
 from agents.cache import can_keep
 from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size
+from agents.signals import end_with_parent
 from general_env.errors import UserError
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.rules import DiceRules
@@ -52,8 +53,9 @@ def _work() -> None:
             solver = multiprocessing.get_context("spawn").Process(target=_solve_quietly, args=(game,), daemon=True)
             solver.start()
             solver.join()
-            if not threading.main_thread().is_alive():
-                return
+            if solver.exitcode:
+                _settle(game, None)
+                continue
         _open(game)
 
 
@@ -61,12 +63,16 @@ def _open(game: DiceGame) -> Duel | None:
     duel = None
     with contextlib.suppress(UserError, MemoryError):
         duel = _ready_to_answer(game)
+    _settle(game, duel)
+    return duel
+
+
+def _settle(game: DiceGame, duel: Duel | None) -> None:
     with _lock:
         _tables[game.rules] = duel
         _wanted.discard(game.rules)
         if len(_tables) > _KEPT:
             del _tables[next(iter(_tables))]
-    return duel
 
 
 def _ready_to_answer(game: DiceGame) -> Duel:
@@ -77,6 +83,7 @@ def _ready_to_answer(game: DiceGame) -> Duel:
 
 def _solve_quietly(game: DiceGame) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent()
     if hasattr(os, "nice"):
         os.nice(10)
     nothing = os.open(os.devnull, os.O_WRONLY)

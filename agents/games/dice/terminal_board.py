@@ -8,7 +8,7 @@ from agents.console import say, show_table
 from agents.games.dice.table_positions import holding
 from agents.table.board import Data
 from agents.table.texts import LANGUAGES, Texts
-from agents.table.typos import folded, nearest
+from agents.table.typos import folded, nearest, vocabulary
 from general_env.games.dice.actions import BOXES, FACE_BOXES
 from general_env.games.dice.game import DiceGame
 
@@ -16,16 +16,27 @@ from general_env.games.dice.game import DiceGame
 class DiceTerminalBoard:
     def __init__(self, game: DiceGame, texts: Texts) -> None:
         self._game, self._text = game, texts
-        catalogues = [Texts(language) for language in LANGUAGES]
-        self._box_words = [(box, box) for box in BOXES] + [
-            (self._box(box, text), box) for text in catalogues for box in BOXES
+        titles = [(self._box(box, text), box) for text in map(Texts, LANGUAGES) for box in BOXES]
+        self._box_words = [
+            *titles,
+            *((box, box) for box in BOXES),
+            ("4 of a kind", BOXES[-2]),
+            ("5 of a kind", BOXES[-1]),
         ]
-        self._verbs = [
-            (word, verb)
-            for text in catalogues
-            for verb in ("hold", "record")
-            for word in text(f"terminal.{verb}").split()
+
+    def rules_text(self) -> str:
+        rules, text = self._game.rules, self._text
+        prizes = (f"{self._box(box)} {points}/{getattr(rules.served_points, box)}" for box, points in rules.points)
+        runs = ", ".join(self._game.show_faces(run).replace(" ", "-") for run in rules.straights)
+        also = ", ".join(map(self._box, rules.five_counts_as))
+        lines = [
+            text("rules.turn", rolls=rules.rolls),
+            text("rules.prizes", prizes=", ".join(prizes)),
+            text(f"rules.served.{rules.served}"),
+            text("rules.straights", straights=runs) if runs else text("rules.no_straights"),
+            text("rules.five", boxes=also) if also else text("rules.five_alone"),
         ]
+        return "\n".join(f"  {line}" for line in lines)
 
     def help_text(self) -> str:
         faces = self._game.face_names
@@ -57,28 +68,30 @@ class DiceTerminalBoard:
         return self._text("dice.move.hold", faces=faces) if faces else self._text("dice.move.throw_all")
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
-        """Faces hold, and a box's name records. Either may follow a verb, and "record 6" means the sixes."""
-        first, rest = re.fullmatch(r"([^\W\d]*) ?(.*)", typed).groups()  # type: ignore[union-attr]
-        verb = None if nearest(typed, self._box_words) or self._faces(typed) else nearest(first, self._verbs)
+        """Faces hold, and a box's name records. "roll 1 2" throws those two, and "record 6" takes sixes."""
+        first, rest = re.findall(r"([^\W\d]*) ?(.*)", typed)[0]
+        verb = None if self._faces(typed) else nearest(first, vocabulary("hold", "throw", "record"))
         subject = rest if verb else typed
-        faces = self._faces(subject)
-        if verb == "record" and faces and len(faces) == 1:
+        faces, dice = self._faces(subject), Counter(shown["dice"])
+        if verb == "record" and len(faces) == 1:
             return {"record": FACE_BOXES[faces[0] - 1]}
-        if verb != "record" and faces is not None:
-            return None if Counter(faces) - Counter(shown["dice"]) else holding(shown, faces)
-        if verb == "hold":
-            return (
-                holding(shown, [])
-                if nearest(subject, [(word, "none") for word in self._text("terminal.nothing").split()])
-                else None
-            )
+        if verb != "record" and faces:
+            held = (dice - Counter(faces)).elements() if verb == "throw" else faces
+            return None if Counter(faces) - dice else holding(shown, list(held))
+        if verb == "throw":
+            return holding(shown, []) if not subject or nearest(subject, vocabulary("all")) else None
+        if verb == "hold" and nearest(subject, vocabulary("nothing")):
+            return holding(shown, [])
         box = nearest(subject, self._box_words)
+        if verb == "hold":  # As in "keep fives".
+            faces = [face for face in shown["dice"] if FACE_BOXES[face - 1] == box]
+            return holding(shown, faces) if faces else None
         return {"record": box} if box else None
 
-    def _faces(self, typed: str) -> list[int] | None:
+    def _faces(self, typed: str) -> list[int]:
         names = [folded(name) for name in self._game.face_names]
         found = re.findall("|".join(names), typed)
-        return [names.index(name) + 1 for name in found] if "".join(found) == typed.replace(" ", "") else None
+        return [names.index(name) + 1 for name in found] if "".join(found) == typed.replace(" ", "") else []
 
     def _box(self, box: str, text: Texts | None = None) -> str:
         text, own = text or self._text, f"box.{self._game.id}.{box}"

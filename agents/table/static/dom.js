@@ -22,10 +22,16 @@ export function show(element, ...children) {
 }
 
 /** A click handler that ignores the second click of a double click. */
-export const single = (action) => (event) => event.detail > 1 || action(event);
+const single = (action) => (event) => event.detail > 1 || action(event);
 
 export const button = (label, action, attributes = {}) =>
   h("button", { type: "button", onclick: single(action), ...attributes }, label);
+
+/** An action that does nothing while its last call is still under way. */
+export function oneAtATime(action) {
+  let running = null;
+  return (...values) => (running ??= action(...values).finally(() => (running = null)));
+}
 
 export const panel = (title, ...children) => h("section", { class: "panel" }, title && h("h2", {}, title), children);
 
@@ -41,7 +47,7 @@ export const options = (choices, chosen) =>
 export function table(headings, rows) {
   const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
   const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));
-  return h("div", { class: "scrolls" }, h("table", { class: "list" }, h("thead", {}, head), h("tbody", {}, body)));
+  return h("div", { class: "scrolls", tabindex: 0 }, h("table", { class: "list" }, h("thead", {}, head), h("tbody", {}, body)));
 }
 
 export function form(submit, ...children) {

@@ -41,11 +41,14 @@ async function route() {
     lastGame = null;
   }
   if (signal.aborted) return;
+  document.title = `${document.querySelector("nav [aria-current=page]")?.textContent ?? t("menu.game")} · General`;
   const focused = document.activeElement.id;
   show(main, content);
   (document.getElementById(focused) ?? main).focus({ preventScroll: true });
 }
 
 await useLanguage(null);
+// A held Enter would press one button after another, as the focus moves on.
+addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
 addEventListener("hashchange", route);
 route();

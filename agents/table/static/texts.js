@@ -21,7 +21,7 @@ export function t(key, values = {}) {
 /** Points or winning chances, to one decimal. */
 export function amount(value, unit = "points", signed = false) {
   const style = unit === "points" ? "decimal" : "percent";
-  const signDisplay = signed ? "exceptZero" : "auto";
+  const signDisplay = signed ? "exceptZero" : "negative";
   return value.toLocaleString(language, { style, signDisplay, minimumFractionDigits: 1, maximumFractionDigits: 1 });
 }
 

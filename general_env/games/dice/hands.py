@@ -34,6 +34,11 @@ HOLD_OF_ACTION = np.array(
 )
 
 
+def hands_of(dice: np.ndarray) -> np.ndarray:
+    """`hand_of` for a batch."""
+    return HAND_OF_THROW[np.ravel_multi_index(tuple(dice.T - 1), (N_FACES,) * N_DICE)]
+
+
 @compiled
 def hand_of(dice: np.ndarray) -> int:
     throw = 0

@@ -2,14 +2,14 @@
 
 import { Refusal, attempt, boardOf, explain, get, post } from "../api.js";
 import { prospects, ranking } from "../coach.js";
-import { button, h, onKeys, panel, show, toast } from "../dom.js";
+import { button, h, onKeys, oneAtATime, panel, show, toast } from "../dom.js";
 import { listed, namesOf, t } from "../texts.js";
 
 const PAUSES = { slow: 2000, normal: 1000, instant: 0 }; // Milliseconds before each of an agent's moves.
 const AUTO_ROLL_PAUSE = 500;
 const SOLVER_POLL = 3000;
 
-export async function game({ id, lobby: { options }, signal }) {
+export async function game({ id, lobby: { options }, signal, refresh }) {
   let game = await get(`games/${id}`);
   let hint = null;
   let busy = false;
@@ -20,7 +20,7 @@ export async function game({ id, lobby: { options }, signal }) {
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
   const board = kit.createBoard({ quick: options.quick_points, onMove: (move) => send("moves", { move }) });
-  const status = h("h1", { "aria-live": "polite" });
+  const status = h("h1", { "aria-live": "polite", tabindex: -1 });
   const [actions, chart] = [h("div", { class: "actions" }), h("div")];
   const hintBody = h("div", { "aria-live": "polite" });
   const hintButton = button(t("coach.hint"), askForHint, { "aria-keyshortcuts": "h" });
@@ -50,6 +50,7 @@ export async function game({ id, lobby: { options }, signal }) {
       toast(t("achievement.earned", { name: t(`achievement.${feat}`, { goal }) }), "earned");
     }
     render();
+    if (game.mover === null) status.focus();
     if (goOn) carryOn();
   }
 
@@ -72,6 +73,7 @@ export async function game({ id, lobby: { options }, signal }) {
     if (!options.coach || !personToChoose()) return;
     const { version } = game;
     const answer = await attempt(() => post(`games/${id}/hint`, { version }));
+    if (!answer) return refresh();
     if (version === game.version) hint = answer;
     render();
   }
@@ -92,7 +94,8 @@ export async function game({ id, lobby: { options }, signal }) {
   }
 
   function endingActions() {
-    const rematch = () => attempt(async () => (location.hash = `#/game/${(await post(`games/${id}/rematch`)).id}`));
+    const goTo = (next) => next && (location.hash = `#/game/${next.id}`);
+    const rematch = oneAtATime(() => attempt(() => post(`games/${id}/rematch`)).then(goTo));
     return [
       button(t("game.rematch"), rematch, { class: "primary" }),
       options.coach && h("a", { class: "button", href: `#/review/${id}` }, t("game.review")),
@@ -105,7 +108,9 @@ export async function game({ id, lobby: { options }, signal }) {
   function render() {
     if (status.textContent !== headline()) show(status, headline());
     status.classList.toggle("ended", game.mover === null);
-    board.update(game, { active: game.mover !== null && !agentToMove(), suggestion: hint?.moves[0].move });
+    // Under auto roll, a press meant for the first throw could come just too late, and throw all five again.
+    const active = personToChoose() || (game.mover !== null && !agentToMove() && !options.auto_roll);
+    board.update(game, { active, suggestion: hint?.moves[0].move });
     if (game.mover === null) show(actions, endingActions());
     else if (!skipButton.isConnected) show(actions, skipButton);
     skipButton.hidden = !agentToMove();

@@ -1,17 +1,16 @@
 // Choosing a game, its rules and who sits where.
 
 import { attempt, boardOf, post } from "../api.js";
-import { button, field, form, h, options, panel, show } from "../dom.js";
+import { button, field, form, h, oneAtATime, options, panel, show } from "../dom.js";
 import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
 
 const GROUPS = ["level", "trained", "baseline", "own"];
 
-export async function newGame({ lobby }) {
+export async function newGame({ lobby, refresh }) {
   const seats = [{ person: lobby.last_seated ?? t("new.default_name") }, { agent: "club" }];
   const [seatList, rules, levels] = [h("ol", { class: "seats" }), h("div"), h("ul", { class: "levels" })];
   const addSeat = button(t("new.add_seat"), () => changeSeats(() => seats.push({ agent: "club" })));
   let game, rulesForm;
-  let starting = false;
 
   async function choose(chosen) {
     rulesForm = (await boardOf(chosen)).rulesForm(chosen);
@@ -66,18 +65,22 @@ export async function newGame({ lobby }) {
     addSeat.disabled = seats.length >= game.seats;
   }
 
-  async function start() {
-    if (starting) return;
-    starting = true;
+  const start = oneAtATime(async () => {
     const started = await attempt(() => post("games", { env: game.env, rules: rulesForm.read(), seats }));
     if (started) location.hash = `#/game/${started.id}`;
-    else starting = false;
-  }
+  });
+
+  const discard = (id) => confirm(t("new.discard_sure")) && attempt(() => post(`games/${id}/discard`)).then(refresh);
 
   rules.addEventListener("change", measureLevels);
   await choose(lobby.games[0]);
   const unfinished = lobby.unfinished.map(({ id, title, seats, started }) =>
-    h("li", {}, h("a", { href: `#/game/${id}` }, `${title}: ${listed(namesOf(seats))}`), h("small", {}, date(started))),
+    h(
+      "li",
+      { class: "bar" },
+      h("div", {}, h("a", { href: `#/game/${id}` }, `${title}: ${listed(namesOf(seats))}`), h("small", {}, date(started))),
+      button(t("new.discard"), () => discard(id)),
+    ),
   );
   const setUp = form(
     start,

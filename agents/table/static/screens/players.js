@@ -35,7 +35,7 @@ function progress({ id, games, mistakes }) {
 }
 
 function records({ records }) {
-  const rows = records.map((record) => [nameOf(record), record.wins, record.ties, record.losses]);
+  const rows = records.map((record) => [[nameOf(record), h("small", {}, record.title)], record.wins, record.ties, record.losses]);
   const headings = ["agent", "wins", "ties", "losses"].map((key) => t(`players.${key}`));
   return rows.length > 0 && panel(t("players.records"), table(headings, rows));
 }

@@ -2,7 +2,7 @@
 
 import { attempt, boardOf, get, post } from "../api.js";
 import { ranking } from "../coach.js";
-import { button, h, onKeys, panel, show } from "../dom.js";
+import { button, h, onKeys, oneAtATime, panel, show } from "../dom.js";
 import { amount, t } from "../texts.js";
 
 export async function practice({ id, signal, refresh }) {
@@ -13,7 +13,7 @@ export async function practice({ id, signal, refresh }) {
   const { game } = mistake;
   const kit = await boardOf(game);
   const verdict = h("div", { "aria-live": "polite" }, h("p", {}, t("practice.ask", { count: mistake.left })));
-  const board = kit.createBoard({ quick: true, onMove: (move) => attempt(() => judge(move)) });
+  const board = kit.createBoard({ quick: true, onMove: oneAtATime((move) => attempt(() => judge(move))) });
 
   async function judge(move) {
     const answer = await post(`mistakes/${mistake.id}/tries`, { move });

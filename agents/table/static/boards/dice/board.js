@@ -14,7 +14,7 @@ export function createBoard({ quick, onMove }) {
     onRoll: (hold) => onMove(game.formality ?? { hold }),
     onHold: () => choose(null),
   });
-  const [status, standings] = [h("div", { class: "turn" }), h("div", { class: "standings", role: "status" })];
+  const [status, standings] = [h("div", { class: "turn", role: "status" }), h("div", { class: "standings", role: "status" })];
   const [confirmation, card] = [h("div", { class: "confirmation" }), h("table", { class: "card" })];
 
   function choose(box) {
@@ -71,7 +71,12 @@ export function createBoard({ quick, onMove }) {
       h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, t("dice.total")), totals)),
     );
     card.querySelector(`[data-box="${focused}"]`)?.focus();
-    const column = card.querySelector("thead .mover"); // With many seats, the card scrolls sideways.
+    requestAnimationFrame(showMover);
+  }
+
+  /** With many seats, the card scrolls sideways. */
+  function showMover() {
+    const column = card.querySelector("thead .mover");
     if (column) card.parentElement.scrollLeft = column.offsetLeft + column.offsetWidth - card.parentElement.clientWidth + 20;
   }
 

@@ -1,0 +1,67 @@
+"""A real table on 127.0.0.1, with seeded dice, and a client that plays at it."""
+
+import contextlib
+import json
+import threading
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from agents.table.database import Database
+from agents.table.host import Host
+from agents.table.roster import Roster
+from agents.table.server import listen, make_server
+
+
+class Client(httpx.Client):
+    def __init__(self, port, host=None):
+        super().__init__(base_url=f"http://127.0.0.1:{port}/api/", trust_env=False, timeout=200)
+        self.port, self.host = port, host
+
+    def ask(self, path, body=None):
+        response = self.get(path) if body is None else self.post(path, json=body)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def new_game(self, *seats, env="General-v0", **rules):
+        """A seat is a person's name, or an agent's key in a list."""
+        seats = [{"person": seat} if isinstance(seat, str) else {"agent": seat[0]} for seat in seats]
+        return self.ask("games", {"env": env, "rules": rules, "seats": seats})
+
+    def move(self, game, **move):
+        return self.ask(f"games/{game['id']}/moves", {"version": game["version"], "move": move})
+
+    def hint(self, game):
+        return self.ask(f"games/{game['id']}/hint", {"version": game["version"]})
+
+    def finish(self, game, choose=lambda game: {"record": next(iter(game["position"]["offers"]))}):
+        while game["mover"] is not None:
+            if "agent" in game["seats"][game["mover"]]:
+                game = self.ask(f"games/{game['id']}/advance", {"version": game["version"], "skip": True})
+            else:
+                game = self.move(game, **(game["formality"] or choose(game)))
+        return game
+
+    def arrange(self, game, **changes):
+        """Put a position on the table, behind the server's back."""
+        position = self.host.load(game["id"]).position | {"thrown": True} | changes
+        with self.host.database.transaction(write=True) as db:
+            db.execute("UPDATE games SET position = ? WHERE id = ?", (json.dumps(position), game["id"]))
+        return self.ask(f"games/{game['id']}")
+
+
+@contextlib.contextmanager
+def open_table(folder="data"):
+    with listen(0) as listener, contextlib.closing(Database(Path(folder))) as database:
+        host = Host(database, Roster(Path("runs")), np.random.default_rng(0))
+        server = make_server(host, listener)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        client = Client(listener.getsockname()[1], host)
+        thread.start()
+        try:
+            with client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
