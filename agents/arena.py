@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agents.cli import Parser, output_to_stderr, print_json, run
-from agents.console import say, show_table
+from agents.console import notice, say, show_table
 from agents.names import Kind, kind_of
 from agents.registry import DEFAULT_GAME, existing_run, game_for
 from agents.result_tables import interval
@@ -33,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     if args.players not in (None, 2):
         parser.error("the arena plays two-player games, so --players must be 2")
     games, seed = whole_number("--games", args.games, 1), whole_number("--seed", args.seed, 0)
-    game = game_for(_readable_runs(names), args.env, args.rules, 2)
+    runs, is_a_class = _readable_runs(names), any(kind_of(name).runs_code for name in names)
+    game = game_for([] if is_a_class else runs, args.env, args.rules, 2)  # No one student's run sets the rules.
+    (notice if args.json else say)(f"{game}, {games:,} games for each pair.")
 
     from agents.tournament import ratings, round_robin  # Only now, to keep --help quick.
 
@@ -45,7 +47,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         failed = [{"agent": name, "error": cause} for name, cause in standings.failed.items()]
         print_json({"pairs": pairs, "ratings": rated, "failed": failed})
     else:
-        say(f"{game}, {games:,} games for each pair.")
         _show(standings, rated)
 
 

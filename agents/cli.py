@@ -38,6 +38,8 @@ class Parser(argparse.ArgumentParser):
     def read(self, argv: Sequence[str] | None) -> argparse.Namespace:
         words = list(sys.argv[1:] if argv is None else argv)
         flags = [word.partition("=")[0] for word in words if word.startswith("--") and word != "--"]
+        if any(not word.strip() or (word.startswith("--") and word.endswith("=")) for word in words):
+            self.error("an argument is empty. Is a shell variable unset?")
         for flag in flags:
             if flag not in self._option_string_actions:
                 self.error(unknown("option", flag, (known for known in self._option_string_actions if known != "-h")))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agents.cli import Parser, output_to_stderr, print_json, run
 from agents.console import say
 from agents.evaluation import DEFAULT_GAMES, Evaluation, measure
+from agents.playing import global_generators
 from agents.registry import AgentLike, agent_for, game_for
 from agents.result_tables import show_details, show_results
 from general_env.errors import UserError, whole_number
@@ -57,9 +58,9 @@ def _game(
     env_id: str | None,
     rules: RulesArgument,
     players: int | None,
-    opponent: object,
+    opponent: AgentLike | None,
 ) -> Game:
-    game = game_for(agents, env_id, rules, players)
+    game = game_for([*agents, opponent] if opponent else agents, env_id, rules, players)
     if opponent is None or game.players > 1:
         return game
     if players is not None:
@@ -73,7 +74,8 @@ def _evaluate_all(
     games, seed = whole_number("games", games, 1), whole_number("seed", seed, 0)
     agents = [agent_for(source, game) for source in sources]  # All of them first, so that a slip costs no time.
     rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
-    return [measure(game, agent, rival, games=games, seed=seed, price_chances=True) for agent in agents]
+    seeded = global_generators(seed)(measure)  # Afresh for each call.
+    return [seeded(game, agent, rival, games=games, seed=seed, price_chances=True) for agent in agents]
 
 
 if __name__ == "__main__":

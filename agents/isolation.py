@@ -5,13 +5,13 @@ This guards against accidents. It is no sandbox: the code runs with the user's r
 
 import contextlib
 import multiprocessing
-import random
 import signal
 from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
 
+from agents.playing import global_generators
 from agents.registry import agent_for
 from agents.signals import end_with_parent
 from general_env.agent import Agent, ask
@@ -63,14 +63,13 @@ def _serve(pipe: Connection, game: Game, name: str, seed: int) -> None:
     """Answers with None once loaded, then with actions, or with the cause of a failure as text."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     end_with_parent()
-    random.seed(seed)  # A plain function has no `rng`, and may use these.
-    np.random.seed(seed % 2**32)
     try:
-        agent = agent_for(name, game)
-        pipe.send(None)
-        while True:
-            view, mask, call_seed = pipe.recv()
-            pipe.send(ask(agent, view, mask, np.random.default_rng(call_seed))[0])
+        with global_generators(seed):
+            agent = agent_for(name, game)
+            pipe.send(None)
+            while True:
+                view, mask, call_seed = pipe.recv()
+                pipe.send(ask(agent, view, mask, np.random.default_rng(call_seed))[0])
     except UserError as error:
         pipe.send(cause_of(error))
     except (EOFError, OSError):

@@ -60,7 +60,7 @@ class RunLogger:
         return self._log.last_evaluation
 
     def close(self) -> None:
-        with self._stack:
+        with self._stack, self._clock_stopped():
             self._write_summary(self._folder)
 
     def __enter__(self) -> Self:

@@ -1,5 +1,7 @@
 """The one loop that plays any agents against each other, at any game."""
 
+import contextlib
+import random
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -17,6 +19,20 @@ def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
     """One for the game's chance and one for the agents' choices, apart from any env's with that seed."""
     chance, choices = np.random.default_rng([seed, 1]).spawn(2)
     return chance, choices
+
+
+@contextlib.contextmanager
+def global_generators(seed: int | None = None) -> Iterator[None]:
+    """Python's and NumPy's own, which a user's plain function may draw from: seeded, and put back afterwards."""
+    python, numpy = random.getstate(), np.random.get_state()
+    if seed is not None:
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
 
 
 def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:

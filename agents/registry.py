@@ -65,7 +65,7 @@ def agent_for(source: AgentLike, game: Game, parts: Parts = Parts()) -> Agent:  
         agent = user_code.as_agent(source, game, getattr(source, "__name__", type(source).__name__))
     else:
         agent = _named(source, game, parts)
-        agent.name = os.fspath(source)
+        vars(agent)["name"] = os.fspath(source)  # A class of the user's may have a fixed one of its own.
     require_same_game(agent, game)
     return agent
 
@@ -108,7 +108,7 @@ def _trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> Agent:
 
 def _own_game(source: AgentLike) -> Game | None:
     if isinstance(source, Agent):
-        return getattr(source, "game", None)
+        return source.game if isinstance(getattr(source, "game", None), Game) else None
     if isinstance(source, str | os.PathLike) and kind_of(source) is Kind.RUN_FOLDER:
         return existing_run(source, DEFAULT_GAME).config().env.game()
     return None

@@ -1,6 +1,6 @@
 """A run's evaluations, and the TensorBoard that shows them beside the baselines."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from agents.registry import agent_for
 from general_env.agent import Agent
 from general_env.game import Game, View, row
 from general_env.registry import GAMES
+from general_env.settings.document import dotted
 from general_env.settings.model import Settings
 
 _SAMPLE_MOVES = 300
@@ -101,14 +102,6 @@ class RunLog:
 def _baseline_result(name: str, env_id: str, rules: Settings, players: int) -> Evaluation:
     game = GAMES[env_id](rules, players)
     return measure(game, agent_for(name, game), agent_for("heuristic", game))
-
-
-def dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _curves(result: Evaluation) -> dict[str, float]:

@@ -25,6 +25,8 @@ from agents.registry import existing_run
 from general_env.errors import UserError, quoted, unknown
 from general_env.opponents import SELF
 from general_env.settings.document import Document
+from general_env.settings.parsing import Line
+from general_env.settings.text import user_path
 
 _TOTAL_STEPS = ("total_steps",)
 
@@ -35,6 +37,12 @@ class Plan:
     parts: Parts
     opponent: str | Path | None
     copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
+
+    def write_to(self, folder: RunFolder) -> None:
+        """The config, beside copies of the runs that it names."""
+        for name, run in self.copies.items():
+            run.copy_agent_to(folder.path / name)
+        folder.write_config(self.config)
 
     @property
     def resume_words(self) -> list[str]:
@@ -47,7 +55,9 @@ def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Pl
     document = open_config(source, overrides)
     for path in (OPPONENT, INIT_FROM):
         if isinstance(value := document.get(path), os.PathLike):
-            document.put(path, os.path.abspath(value), {})  # noqa: PTH100
+            document.put(
+                path, str(user_path(value).absolute()), {(): Line(None, text=f"{'.'.join(map(str, path))}={value}")}
+            )
     if document.get(("custom",)):
         parts.require(complete_config(document).custom, "this config", "train")
     document.data["custom"] = parts.names()
@@ -66,9 +76,9 @@ def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Pl
 def plan_resumed_run(folder: RunFolder, overrides: Overrides, parts: Parts) -> Plan:
     overrides = overrides if isinstance(overrides, Mapping) else list(overrides)
     for path, (_, lines) in read_overrides(overrides).items():
-        if path not in (_TOTAL_STEPS, OPPONENT):
+        if path not in (_TOTAL_STEPS, OPPONENT, ("device",), ("threads",)):
             raise lines[()].error(
-                "a resumed run keeps its settings, except total_steps. "
+                "a resumed run keeps its settings, except total_steps, device and threads. "
                 f"To change others, start a new run from its weights with init_from={folder}"
             )
     document = folder.document()
@@ -87,7 +97,9 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, parts: Parts) -> P
     ):
         raise document.error(OPPONENT, f"a resumed run keeps its opponent, which is {quoted(recorded.env.opponent)}")
     stages = recorded.stage_ends if wanted.total_steps > recorded.total_steps else recorded.earlier_stages
-    config = recorded.model_copy(update={"total_steps": wanted.total_steps, "earlier_stages": stages})
+    config = recorded.model_copy(
+        update={"earlier_stages": stages} | wanted.model_dump(include={"total_steps", "device", "threads"})
+    )
     finished = folder.summary()["steps"] >= config.total_steps
     return Plan(config, parts, None) if finished else _checked(Plan(config, parts, _opponent(document, wanted)))
 
@@ -114,7 +126,11 @@ def _opponent(document: Document, config: Config) -> str | Path | None:
 
 def _starting_run(document: Document, config: Config) -> RunFolder:
     shipped = SHIPPED / config.env.id / str(config.init_from)
-    if config.init_from in built_in_names(config.env.id) and shipped.is_dir():
+    if (
+        config.init_from in built_in_names(config.env.id)
+        and shipped.is_dir()
+        and not document.path_at(INIT_FROM).is_dir()
+    ):
         return RunFolder(shipped)
     return _run_at(document, INIT_FROM, config)
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import dataclasses
+import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from agents.evaluation import Evaluation
 from agents.learning.loading import readable_form
 from agents.learning.loop import train_to_end, write_state
 from agents.learning.models import load_weights
+from agents.learning.parts import Parts
 from agents.learning.run_folder import RunFolder, new_run_folder
 from agents.learning.trainer import Trainer
 from agents.run_log import RunLog
@@ -30,16 +33,20 @@ class Outcome:
 
 def start_run(plan: Plan, out: Path | None) -> Outcome:
     config = plan.config
-    with _threads(config.threads):
-        trainer = _trainer(plan)
+    with _threads(config.threads), tempfile.TemporaryDirectory() as scratch:
+        # From copies, since the runs that it depends on may themselves still be training.
+        recipe = RunFolder(Path(scratch))
+        plan.write_to(recipe)
+        if source := plan.copies.get("opponent"):
+            readable_form(config.env.game(), source.config(), Parts(), str(source))
+        trainer = _trainer(dataclasses.replace(plan, opponent=recipe.path / "opponent") if source else plan)
         if source := plan.copies.get("init_from"):
             readable_form(trainer.game, source.config(), plan.parts, str(source))
-            load_weights(trainer.model, source.weights(), source)
+            load_weights(trainer.model, RunFolder(recipe.path / "init_from").weights(), source)
 
         def fill(folder: RunFolder) -> None:
-            for name, run in plan.copies.items():
-                run.copy_agent_to(folder.path / name)
-            folder.write_config(config)
+            for path in recipe.path.iterdir():
+                shutil.move(path, folder.path)
             write_state(trainer, folder, {})
 
         label = f"{config.env.id.partition('-')[0].lower()}-{config.algo}"

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from general_env.compiling import compiled
 from general_env.errors import AgentError, UserError, quoted
 from general_env.game import Game, View, row
 from general_env.views import read_view
@@ -70,13 +71,23 @@ class RandomAgent(Agent):
         return (mask.cumsum(axis=1, dtype=np.int32) > picks[:, np.newaxis]).argmax(axis=1)
 
 
+@compiled
 def best_legal(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The first of each game's most valuable legal actions."""
-    return np.where(mask, values, -np.inf).argmax(axis=1)
+    actions = np.zeros(len(mask), np.int64)
+    for game in range(len(mask)):
+        best, most = -1, -np.inf
+        for action in range(mask.shape[1]):
+            if mask[game, action] and (best < 0 or values[game, action] > most):
+                best, most = action, values[game, action]
+        actions[game] = max(best, 0)
+    return actions
 
 
 def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool]:
     """A user's whole observation as a batch that the game can read, and whether it was a single one."""
+    if isinstance(observation, Mapping):  # An agent for one player looks at its own part of any table.
+        observation = {key: values for key, values in observation.items() if key in game.view_space.spaces}
     view, single = read_view(game.view_space, observation)
     if missing := [key for key in game.view_space.spaces if key not in view]:
         raise UserError(f"the observation lacks '{missing[0]}', which {game} needs")

@@ -19,7 +19,7 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_unchecked(function: Function) -> Function:
-    """Compile an inner loop for vector instructions. Its indices must come from our own tables."""
+    """Compile an inner loop for vector instructions. No index of its may come from a user."""
     return _compile(function, fastmath=True, error_model="numpy")
 
 

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from PIL.Image import Image
 
 from general_env.errors import UserError, whole_number
+from general_env.settings.document import dotted
 from general_env.settings.model import Settings
 
 State = np.ndarray  # A structured array with a row per game.
@@ -37,7 +38,9 @@ class Game(ABC):
         self.players = fewest if players is None else whole_number("players", players, fewest, most)
 
     def __str__(self) -> str:
-        return f"{self.id} for {self.players} player{'s' * (self.players > 1)}"
+        standard, own = (dict(dotted(rules.model_dump(mode="json"))) for rules in (self.rules_type(), self.rules))
+        house_rules = ", ".join(f"{key} {value}" for key, value in own.items() if value != standard[key])
+        return f"{self.id} for {self.players} player{'s' * (self.players > 1)}" + (house_rules and f" ({house_rules})")
 
     @abstractmethod
     def start(self, games: int, rng: np.random.Generator) -> State:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from general_env.agent import Agent, ask_for_legal
-from general_env.compiling import compiled
+from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import LEGAL, WAIT, Game, State, View, row
 
@@ -189,11 +189,16 @@ class Matches:
 # Each of these stands for several NumPy calls, whose overhead would be most of a single env's step.
 
 
-@compiled
+@compiled_unchecked
 def _fill_mask(reasons: np.ndarray, over: np.ndarray, mask: np.ndarray) -> None:
-    for game, ended in enumerate(over):
-        for action, reason in enumerate(reasons[game]):
-            mask[game, action] = action == 0 if ended else reason == LEGAL
+    assert reasons.shape == mask.shape
+    given, allowed = reasons.ravel(), mask.reshape(-1)
+    for index in range(len(allowed)):
+        allowed[index] = given[index] == LEGAL
+    for game in range(len(over)):
+        if over[game]:
+            mask[game] = False
+            mask[game, 0] = True
 
 
 @compiled

@@ -33,9 +33,9 @@ def resolve_opponent(game: Game, opponent: object) -> Agent | None:
 
 def require_same_game(agent: Agent, game: Game) -> None:
     """Refuse an agent made for other rules, or one that needs to see what this game does not show."""
-    own = getattr(agent, "game", game)
+    own = agent.game if isinstance(getattr(agent, "game", None), Game) else game
     shown = {key: values.shape for key, values in sample_view(game).items()}
     if any(shown.get(key) != values.shape for key, values in sample_view(own).items()):
         raise UserError(f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}")
     if own.rules.model_dump() != game.rules.model_dump():
-        raise UserError(f"agent '{agent.name}' was made for {own} under other rules than those of this {game}")
+        raise UserError(f"agent '{agent.name}' was made for {own}, under other rules than those of {game}")

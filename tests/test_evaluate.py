@@ -63,8 +63,14 @@ def test_intervals_match_scipy():
 
 
 def test_a_seed_repeats_an_evaluation():
-    first, again, other = (evaluate("random", games=200, seed=seed).mean for seed in (1, 1, 2))
-    assert first == again != other
+    for agent in ("random", lambda observation, mask: np.random.choice(np.flatnonzero(mask))):
+        first, again, other = (evaluate(agent, games=50, seed=seed).mean for seed in (1, 1, 2))
+        assert first == again != other
+
+
+def test_a_run_brings_its_rules_as_an_opponent_too_and_they_are_named(command, trained_run):
+    out = command("evaluate", "random", "--opponent", trained_run, "--players", 3, "--games", 3)[1]
+    assert out.startswith("General-v0 for 3 players (rolls 2)")
 
 
 def test_json_is_one_document_whatever_an_agent_prints():
@@ -108,6 +114,7 @@ def test_the_table_shows_scores_boxes_and_mistakes(command):
         (["greedy", "--env", "Generl"], "Did you mean 'General-v0'"),
         (["greedy", "--games", "0"], "games must be a whole number of at least 1"),
         (["greedy", "--seed", "-1"], "seed must be a whole number of at least 0"),
+        (["greedy", "--env", ""], "an argument is empty"),
         (["greedy", "--game", "5"], "Did you mean '--games'"),
         (["greedy", "--rules", "none.yaml"], "cannot read none.yaml"),
         (["greedy", "--players", "1", "--opponent", "random"], "needs a seat"),

@@ -124,6 +124,7 @@ def test_paths_are_relative_to_their_file_and_know_the_home_folder(monkeypatch):
     assert make_game("general", rules="~/règles/a #1.yaml").rules.rolls == 4
     rules = read("", "env.rules.served=any_full_throw", "env.rules=höme sweet/règles/a #1.yaml").env.rules
     assert rules == {"rolls": 4, "served": "any_full_throw"}
+    assert read("env: {rules: {rolls: 4}}", "env.rules={served: any_full_throw}").env.rules == rules
 
 
 def test_a_slip_in_an_included_rules_file_names_that_file():

@@ -106,6 +106,10 @@ def test_a_one_player_agent_takes_any_seat(trained_run):
     alone = evaluate(trained_run, games=3)
     assert evaluate(trained_run, players=3, games=3).exact == alone.exact
     env = gymnasium.make("General-v0", rules={"rolls": 2}, players=5, opponent=load_agent(trained_run), seat=4)
-    assert (env.reset(seed=0)[0]["opponents"] >= 0).sum() == 4
+    observation, info = env.reset(seed=0)
+    assert (observation["opponents"] >= 0).sum() == 4
+    for agent in (load_agent(trained_run), load_agent(trained_run, players=5)):
+        assert info["action_mask"][agent.predict(observation)[0]]
+    assert agent.game.players == 5
     with pytest.raises(ValueError, match="under other rules"):
         gymnasium.make("General-v0", players=2, opponent=load_agent(trained_run))

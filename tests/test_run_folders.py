@@ -150,3 +150,17 @@ def test_folders_of_format_1_load_play_and_resume(algo, steps):
     resume(folder, overrides={"total_steps": 2 * steps})
     assert [step for step, _ in curve(folder, "eval/mean_score")] == [steps, 2 * steps]
     assert weights(folder) != weights(FIXTURES / algo)
+
+
+def test_a_start_that_was_killed_while_moving_in_can_be_made_again(trained_run):
+    staged = Path(shutil.copytree(trained_run, "out/.new-1", ignore=shutil.ignore_patterns("events*", "baselines")))
+    (staged / "checkpoints").rename("out/checkpoints")
+    Path("out/notes.txt").write_text("mine")
+    assert weights(train(trained_run / "config.yaml", out="out")) == weights(trained_run)
+    assert (Path("out/notes.txt").read_text(), staged.exists()) == ("mine", False)
+
+
+def test_a_run_from_a_gpu_resumes_on_the_cpu(run):
+    (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("device: auto", "device: cuda:7"))
+    resume(run, overrides=["total_steps=1281", "device=cpu"])
+    assert json.loads((run / "summary.json").read_text())["steps"] == 1408

@@ -43,7 +43,7 @@ def test_a_run_against_another_run_keeps_a_copy_and_logs_its_shares(trained_run)
     share = measure(agent.game, agent, agent_for("greedy", agent.game)).share
     assert curve(folder, "eval/share/greedy")[-1] == (256, pytest.approx(share))
     with pytest.raises(
-        ValueError, match=r"trained on General-v0 for 2 players, and cannot read .* General-v0 for 1 player"
+        ValueError, match=r"trained on General-v0 for 2 players.*, and cannot read .* General-v0 for 1 player"
     ):
         load_agent(folder, players=1)
 

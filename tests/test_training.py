@@ -20,6 +20,7 @@ from agents.registry import load_agent
 from agents.run_plans import plan_new_run
 from agents.train import train
 from agents.vec_env import make_vec_env
+from general_env.settings.document import dotted
 
 
 @pytest.mark.filterwarnings("error:.*forfeits")
@@ -128,8 +129,6 @@ def test_bundled_configs_are_valid_and_quickstart_is_the_default():
 
 
 def test_the_docs_list_every_config_key():
-    from agents.run_log import dotted
-
     page = (ROOT / "docs/training.md").read_text()
     assert [key for key, _ in dotted(Config().model_dump()) if f"`{key}`" not in page] == []
 

@@ -46,11 +46,7 @@ def open_config(source: ConfigSource, overrides: Overrides = ()) -> Document:
 def apply_overrides(document: Document, overrides: Overrides) -> None:
     # Sections first, so that `env.rules=FILE` does not undo an `env.rules.rolls=4` typed before it.
     for path, (value, lines) in sorted(read_overrides(overrides).items(), key=lambda item: len(item[0])):
-        if isinstance(value, dict) and isinstance(document.get(path), dict) and path != RULES:
-            for key, inner in value.items():
-                document.put((*path, key), inner, {(): lines[()]})
-        else:
-            document.put(path, value, lines)
+        _merge(document, path, value, lines)
         _include_rules_file(document)
 
 
@@ -114,6 +110,14 @@ def _compact(value: Any, yaml: YAML) -> Any:
         value = yaml.seq(value)
         value.fa.set_flow_style()
     return value
+
+
+def _merge(document: Document, path: KeyPath, value: Any, lines: dict[KeyPath, Line]) -> None:
+    if isinstance(value, dict) and isinstance(document.get(path), dict):
+        for key, inner in value.items():
+            _merge(document, (*path, key), inner, {(): lines.get((key,), lines[()])})
+    else:
+        document.put(path, value, lines)
 
 
 def _find(name: str | os.PathLike[str]) -> Path:

@@ -1,19 +1,16 @@
 """A user's own Stable-Baselines3 model. Loading one unpickles it, and so runs whatever it holds."""
 
-import contextlib
 import json
-import random
 import zipfile
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 
 from agents.learning.network_agent import NetworkAgent
+from agents.playing import global_generators
 from general_env.agent import blaming
 from general_env.errors import AgentError, UserError
 from general_env.game import Game
@@ -25,7 +22,7 @@ def load_sb3_model(name: str, game: Game) -> NetworkAgent:
     path = user_path(name.removeprefix("sb3:"))
     if not zipfile.is_zipfile(path):
         raise AgentError(name, f"failed to load: {path} is " + ("no zip file" if path.exists() else "missing"))
-    with blaming(name, "failed to load"), _generators_kept():
+    with blaming(name, "failed to load"), global_generators(), torch.random.fork_rng(devices=[]):  # `load` reseeds.
         with zipfile.ZipFile(path) as archive:
             algorithm = _algorithm(json.loads(archive.read("data")))
         model = algorithm.load(path, device="cpu")
@@ -36,7 +33,7 @@ def load_sb3_model(name: str, game: Game) -> NetworkAgent:
             if _shape(encoder.space) == _shape(model.observation_space) and model.action_space == spaces.Discrete(
                 game.n_actions
             ):
-                return NetworkAgent(reader, model, encoder)
+                return NetworkAgent(game, reader, model, encoder)
     raise UserError(
         f"{name} reads observations of the shape {_shape(model.observation_space)}, which {game} does not have"
     )
@@ -56,15 +53,3 @@ def _algorithm(data: dict[str, Any]) -> Any:
 
 def _shape(space: spaces.Space) -> Any:
     return {key: part.shape for key, part in space.items()} if isinstance(space, spaces.Dict) else space.shape
-
-
-@contextlib.contextmanager
-def _generators_kept() -> Iterator[None]:
-    """Stable-Baselines3's `load` seeds them all anew."""
-    python, numpy = random.getstate(), np.random.get_state()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)

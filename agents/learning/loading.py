@@ -27,7 +27,7 @@ def load_trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> Netw
         model = build_model(config, reader, build_env(config, reader, parts, 1), parts, seed=None, device="cpu")
     load_weights(model, folder.weights(), name)
     sweepable = config.reads_game_features and reader.players == 1
-    return NetworkAgent(reader, model, parts.encoder(config, reader), sweepable=sweepable)
+    return NetworkAgent(game, reader, model, parts.encoder(config, reader), sweepable=sweepable)
 
 
 def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:

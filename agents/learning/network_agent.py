@@ -17,12 +17,14 @@ _CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the p
 
 
 class NetworkAgent(Agent):
-    """Takes the legal action that its model likes best. `game` may be the one-player form of the game played."""
+    """Takes the legal action that its model likes best."""
 
-    def __init__(self, game: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
+    def __init__(self, game: Game, reader: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
+        """`reader` is the game as the model sees it, which may be its one-player form."""
         super().__init__(game)
+        self._reader = reader
         self.model, self._encode, self.sweepable = model, encoder.encode, sweepable
-        self._reward_scale = game.reward_scale if isinstance(model, DQN) else 1  # Only our own trainer scales.
+        self._reward_scale = reader.reward_scale if isinstance(model, DQN) else 1  # Only our own trainer scales.
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return best_legal(self.preferences(observation), mask)
@@ -33,20 +35,21 @@ class NetworkAgent(Agent):
         if not isinstance(self.model.policy, DQNPolicy):
             return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
         returns = outputs / self._reward_scale
-        return ("points", returns) if self.game.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
+        return ("points", returns) if self._reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
 
     @torch.no_grad()
     def preferences(self, view: View) -> np.ndarray:
         """(games, actions): the model's logits or Q-values, unmasked."""
         policy = self.model.policy
-        policy.set_training_mode(False)
+        if policy.training:
+            policy.set_training_mode(False)
         games = len(next(iter(view.values())))
         outputs = np.empty((games, self.game.n_actions), np.float32)
         for start in range(0, games, _CHUNK):
             rows = slice(start, start + _CHUNK)
-            encoded = self._encode({key: view[key][rows] for key in self.game.view_space.spaces})
+            encoded = self._encode({key: view[key][rows] for key in self._reader.view_space.spaces})
             outputs[rows] = _outputs(policy, policy.obs_to_tensor(encoded)[0]).cpu().numpy()
-        return np.nan_to_num(outputs, copy=False)
+        return outputs
 
 
 def _outputs(policy: Any, observation: Any) -> torch.Tensor:

@@ -27,6 +27,7 @@ from general_env.settings.text import read_text
 
 FORMAT = 1
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
+_CONTENTS = (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from")
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
 
 
@@ -150,7 +151,7 @@ def require_free(out: Path) -> None:
         raise UserError(f"{out} is a file, and a run needs a folder")
     if os.path.lexists(out / SUMMARY):
         raise UserError(f"{out} already holds a run. Carry it on with --resume, or choose another folder")
-    for name in (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from"):
+    for name in () if _cut_short(out) else _CONTENTS:
         if os.path.lexists(out / name):
             raise UserError(f"{out} already holds a {name}, which a run would overwrite. Choose another folder")
 
@@ -158,25 +159,42 @@ def require_free(out: Path) -> None:
 @contextlib.contextmanager
 def new_run_folder(out: Path | None, label: str, fill: Callable[[RunFolder], None]) -> Iterator[RunFolder]:
     """A locked folder that appears all at once, with what `fill` wrote. By default it is a new one in runs/."""
-    out_exists = out is not None and out.is_dir()
-    parent = Path("runs") if out is None else out if out_exists else out.parent
+    if out is None or not out.is_dir():
+        with _staging(Path("runs") if out is None else out.parent, fill) as staged:
+            folder = RunFolder(_publish(staged, out, label))
+        with folder.locked():
+            yield folder
+        return
+    with (folder := RunFolder(out)).locked():
+        require_free(out)
+        for earlier in _cut_short(out):
+            for name in _CONTENTS:
+                if not (earlier / name).exists() and (out / name).exists():
+                    (out / name).rename(earlier / name)
+            shutil.rmtree(earlier)
+        with _staging(out, fill) as staged:
+            for path in sorted(staged.iterdir(), key=lambda path: path.name == SUMMARY):
+                path.rename(out / path.name)
+        yield folder
+
+
+def _cut_short(out: Path) -> list[Path]:
+    """What is left of starts that were killed while their files moved into a folder that already existed."""
+    return [summary.parent for summary in out.glob(f".new-*/{SUMMARY}")]
+
+
+@contextlib.contextmanager
+def _staging(parent: Path, fill: Callable[[RunFolder], None]) -> Iterator[Path]:
     staged = parent / f".new-{uuid.uuid4().hex[:12]}"
     try:
         staged.mkdir(parents=True)
     except OSError as error:
-        raise UserError(f"cannot make the run folder {out or parent}: {error.strerror}") from None
-    with contextlib.ExitStack() as stack:
-        try:
-            fill(RunFolder(staged))
-            folder = RunFolder(out if out and out_exists else _publish(staged, out, label))
-            stack.enter_context(folder.locked())
-            if out_exists:
-                require_free(folder.path)
-                for path in sorted(staged.iterdir(), key=lambda path: path.name == SUMMARY):
-                    path.rename(folder.path / path.name)
-        finally:
-            shutil.rmtree(staged, ignore_errors=True)
-        yield folder
+        raise UserError(f"cannot make a run folder in {parent}: {error.strerror}") from None
+    try:
+        fill(RunFolder(staged))
+        yield staged
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
 
 
 def _publish(staged: Path, out: Path | None, label: str) -> Path:

@@ -28,7 +28,9 @@ class Trainer:
         self.model.set_logger(Logger(None, []))
         self.model._setup_learn(0)  # Deals the first games.
         sweepable = config.reads_game_features and self.game.players == 1
-        self.agent = NetworkAgent(self.game, self.model, parts.encoder(config, self.game), sweepable=sweepable)
+        self.agent = NetworkAgent(
+            self.game, self.game, self.model, parts.encoder(config, self.game), sweepable=sweepable
+        )
         self.seconds = 0.0
         # One for all calls: a new one would hold each rollout's arrays in a cycle, which is collected late.
         self._callback = ConvertCallback(None)

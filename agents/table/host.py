@@ -219,12 +219,11 @@ def _thought(agent: Agent, board: Board, position: Data, view: View) -> Data | N
         return None
     mask = board.game.mask(view)
     unit, values = opinion(view, mask)
-    moves: dict[str, Data] = {}
-    for action in sorted(np.flatnonzero(mask[0]).tolist(), key=lambda action: -values[0, action]):
-        # Actions of one name do the same, so their probabilities add up.
-        name, value = board.game.action_name(row(view, 0), action), float(values[0, action])
-        if name not in moves:
-            moves[name] = {"move": board.move_for(position, action), "value": value}
-        elif unit == "probability":
-            moves[name]["value"] += value
-    return {"unit": unit, "moves": list(moves.values())[:_MOVES_A_THOUGHT]}
+    seen, worth, first_action = row(view, 0), dict[str, float](), dict[str, int]()
+    for action in np.flatnonzero(mask[0]).tolist():
+        name = board.game.action_name(seen, action)  # Actions of one name do the same, so their probabilities add up.
+        worth[name] = float(values[0, action]) + (worth.get(name, 0) if unit == "probability" else 0)
+        first_action.setdefault(name, action)
+    favourites = sorted(worth, key=worth.__getitem__, reverse=True)[:_MOVES_A_THOUGHT]
+    moves = [{"move": board.move_for(position, first_action[name]), "value": worth[name]} for name in favourites]
+    return {"unit": unit, "moves": moves}

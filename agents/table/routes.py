@@ -66,6 +66,7 @@ class Try(Request):
 
 
 def game_routes(host: Host) -> APIRouter:
+    """The quick ones are `async`, so that they run in turn. As threads, they would fight over the GIL."""
     router = APIRouter(prefix="/api/games")
 
     @router.post("")
@@ -77,7 +78,7 @@ def game_routes(host: Host) -> APIRouter:
         return host.show(host.load(game))
 
     @router.post("/{game}/moves")
-    def move(game: Id, request: Move) -> Data:
+    async def move(game: Id, request: Move) -> Data:
         return host.move(game, request.version, request.move)
 
     @router.post("/{game}/advance")
@@ -85,7 +86,7 @@ def game_routes(host: Host) -> APIRouter:
         return host.advance(game, request.version, skip=request.skip)
 
     @router.post("/{game}/hint")
-    def hint(game: Id, request: AtVersion) -> Data:
+    async def hint(game: Id, request: AtVersion) -> Data:
         return host.hint(game, request.version)
 
     @router.post("/{game}/rematch")
@@ -98,7 +99,7 @@ def game_routes(host: Host) -> APIRouter:
             saved_games.discard(db, game)
 
     @router.get("/{game}/chart")
-    def chart(game: Id) -> Data:
+    async def chart(game: Id) -> Data:
         return host.chart(game)
 
     @router.get("/{game}/review")

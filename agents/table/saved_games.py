@@ -74,11 +74,13 @@ def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | N
 
 
 def history(db: Connection, game_id: int, *, last: int = -1) -> list[Played]:
-    rows = db.execute("SELECT * FROM moves WHERE game = ? ORDER BY number DESC LIMIT ?", (game_id, last)).fetchall()
-    return [
-        Played(row["number"], row["seat"], *(json.loads(row[key]) for key in ("position", "move", "thought")))
-        for row in reversed(rows)
-    ]
+    query = "SELECT number, seat, position, move, thought FROM moves WHERE game = ? ORDER BY number DESC LIMIT ?"
+    return [_played(*row) for row in reversed(db.execute(query, (game_id, last)).fetchall())]
+
+
+@lru_cache(maxsize=8192)  # The chart reads a whole game again after each move.
+def _played(number: int, seat: int, position: str, move: str, thought: str) -> Played:
+    return Played(number, seat, json.loads(position), json.loads(move), json.loads(thought))
 
 
 def discard(db: Connection, game_id: int) -> None:

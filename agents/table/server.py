@@ -3,6 +3,7 @@
 import errno
 import mimetypes
 import socket
+import sys
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -58,6 +59,7 @@ def create_app(host: Host, port: int) -> ASGIApp:
 def make_server(host: Host, listener: socket.socket) -> uvicorn.Server:
     """Start it with `run([listener])`."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
+    sys.setswitchinterval(0.0005)  # So that an agent's turn, in its thread, does not hold up people's moves.
     app = create_app(host, listener.getsockname()[1])
     quiet = {"log_level": "warning", "access_log": False, "proxy_headers": False, "server_header": False}
     return uvicorn.Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """Nested settings that remember where each of them was written, so that a message can quote it."""
 
 import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -61,3 +62,12 @@ def read_document(path: str | os.PathLike[str]) -> Document:
     if data is not None and not isinstance(data, dict):
         raise lines[()].error("expected settings of the form 'key: value'")
     return Document(data or {}, lines | {(): Line(file)})
+
+
+def dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings, one by one under their dotted keys."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -94,7 +94,7 @@ class _Builder:
                     raise self.line(index).error(f"a space is missing after the colon of '{slip[1]}:'")
             line = _ODD_SPACES.sub(" ", line)
             kept[index] = re.sub(r"""^([^"'#]*) #.*""", r"\1", line)
-        return re.sub(r"[\x85\u2028\u2029]", " ", "\n".join(kept))
+        return re.sub(r"[\x80-\x9f\u2028\u2029]", " ", "\n".join(kept))
 
     def build(self, stream: Any) -> Any:
         data = None

@@ -21,7 +21,7 @@ _MARKS = (
 def user_path(path: str | os.PathLike[str], base: Path | None = None) -> Path:
     """A path as typed: `~` is the home folder, and a relative one starts from `base`."""
     typed = os.fspath(path)
-    if "\0" in typed or len(typed) > 4096:
+    if not typed or "\0" in typed or len(typed) > 4096:
         raise UserError(f"{typed[:60]!r} cannot be a path")
     return (base or Path()) / os.path.expanduser(typed)  # noqa: PTH111 (Path's own raises without a home)
 

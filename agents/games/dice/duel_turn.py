@@ -4,6 +4,7 @@ A turn ends in one of a few outcomes: a box, and the points written in it. Given
 values of all holds follow by adding one die at a time, and each hand's best hold by taking one away at a time.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,12 @@ class Turn(NamedTuple):
 
 
 def new_turn(game: DiceGame) -> Turn:
+    memory = map(rows_of_lanes, (N_BOXES * MOST_OUTCOMES, N_HANDS, len(_SETS)))
+    return Turn(game.rules.rolls, game.any_full_throw, *_outcome_tables(game), *memory)
+
+
+@functools.lru_cache(maxsize=8)
+def _outcome_tables(game: DiceGame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     scores = game.score_table
     points, outcome_of = np.full((N_BOXES, MOST_OUTCOMES), -1), np.zeros(scores.shape, np.int16)
     for box in range(N_BOXES):
@@ -51,8 +58,7 @@ def new_turn(game: DiceGame) -> Turn:
         points[box, : len(distinct)] = distinct
         outcome_of[..., box] = box * MOST_OUTCOMES + np.searchsorted(distinct, scores[..., box])
     patterns = np.flatnonzero(scores[1, :, N_FACES:].any(axis=1))
-    memory = map(rows_of_lanes, (points.size, N_HANDS, len(_SETS)))
-    return Turn(game.rules.rolls, game.any_full_throw, points, outcome_of, patterns, *memory)
+    return points, outcome_of, patterns
 
 
 @compiled_unchecked

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import LEGAL
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN
 from general_env.games.dice.hands import hand_of, is_served
@@ -32,33 +32,34 @@ REASONS = (
 GAME_OVER, NO_THROW_LEFT, NOTHING_TO_THROW, BOX_FILLED = range(1, len(REASONS))
 
 
-@compiled
+@compiled_unchecked
 def _throw(game: np.void, hold: int, luck: np.uint64) -> None:
     """Throw the dice that `hold` leaves. They are the base-six digits of `luck`, which is 64 random bits."""
     dice, locked = game["dice"], game["locked"]
-    digits = np.int64(luck % np.uint64(N_FACES**N_DICE))
+    digits, keys = luck % np.uint64(N_FACES**N_DICE), 0
     for die in range(N_DICE):
-        held = hold >> die & 1
-        face = dice[die] if held else digits % N_FACES + 1
-        digits //= N_FACES
-        # Insert it among those before: ascending, and among equal faces the held ones first.
-        place = die
-        while place and 2 * dice[place - 1] - locked[place - 1] > 2 * face - held:
-            dice[place], locked[place] = dice[place - 1], locked[place - 1]
-            place -= 1
-        dice[place], locked[place] = face, held
+        held, thrown = hold >> die & 1, np.int64(digits % np.uint64(N_FACES)) + 1
+        digits //= np.uint64(N_FACES)
+        # A byte for each die, by which they sort: ascending, and among equal faces the held ones first.
+        keys |= ((thrown + held * (dice[die] - thrown)) << 4 | (1 - held) << 3 | die) << 8 * die
+    for die in range(N_DICE):  # By counting the smaller keys, since branches on chance are mispredicted.
+        key, place = keys >> 8 * die & 0xFF, 0
+        for other in range(N_DICE):
+            place += (keys >> 8 * other & 0xFF) < key
+        dice[place], locked[place] = key >> 4, not key & 8
     game["roll"] += 1
 
 
 @compiled
-def _record(game: np.void, box: int, luck: np.uint64, scores: np.ndarray, any_full_throw: bool) -> None:
-    served = is_served(game["roll"], game["locked"], any_full_throw)
-    game["cards"][game["seat"], box] = scores[int(served), hand_of(game["dice"]), box]
-    game["seat"] = (game["seat"] + 1) % game["players"]
-    game["over"] = game["cards"][game["seat"]].min() != OPEN
-    if not game["over"]:
+def _record(game: np.void, box: int, points: int) -> None:
+    game["cards"][game["seat"], box] = points
+    game["seat"] = game["seat"] + 1 if game["seat"] + 1 < game["players"] else 0
+    boxes_left = 0
+    for entry in game["cards"][game["seat"]]:
+        boxes_left += entry == OPEN
+    game["over"] = boxes_left == 0
+    if boxes_left:
         game["roll"] = 0
-        _throw(game, 0, luck)
 
 
 @compiled
@@ -75,10 +76,13 @@ def step(state: np.ndarray, actions: np.ndarray, luck: np.ndarray, scores: np.nd
         action = actions[index]
         if action < 0 or game["over"]:
             continue
-        if action < FIRST_RECORD:
-            _throw(game, action, luck[index])
-        else:
-            _record(game, action - FIRST_RECORD, luck[index], scores, any_full_throw)
+        hold, box = action, action - FIRST_RECORD
+        if box >= 0:
+            served = is_served(game["roll"], game["locked"], any_full_throw)
+            _record(game, box, scores[int(served), hand_of(game["dice"]), box])
+            hold = 0  # The next turn opens with a throw of all five.
+        if not game["over"]:
+            _throw(game, hold, luck[index])
 
 
 @compiled
