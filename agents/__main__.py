@@ -14,6 +14,8 @@ _COMMANDS = {
     "solve": "solve a dice game",
     "arena": "play agents against each other",
     "play": "play against the agents yourself",
+    "sweep": "run a study of many runs",
+    "report": "draw and tabulate runs",
 }
 
 

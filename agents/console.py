@@ -1,6 +1,7 @@
 """Terminal output that stays readable in a pipe, without UTF-8 and without colour."""
 
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -41,6 +42,11 @@ def notice(text: object) -> None:
     """A remark on standard error, where it stays out of results."""
     with contextlib.suppress(OSError):  # The terminal may be gone.
         print(printable(text), file=sys.stderr, flush=True)
+
+
+@functools.cache
+def notice_once(text: str) -> None:
+    notice(text)
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, bold_rows: int = 0) -> None:

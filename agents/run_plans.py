@@ -12,17 +12,18 @@ from agents.learning.config_files import (
     OPPONENT,
     ConfigSource,
     Overrides,
-    apply_overrides,
+    apply_changes,
     complete_config,
-    open_config,
+    open_changed_config,
     read_overrides,
 )
-from agents.learning.memory import require_room_to_train
+from agents.learning.memory import training_needs
 from agents.learning.parts import Parts
 from agents.learning.run_folder import RunFolder
 from agents.names import SHIPPED, Kind, built_in_names, kind_of
 from agents.registry import existing_run
 from general_env.errors import UserError, quoted, unknown
+from general_env.machine import require_memory
 from general_env.opponents import SELF
 from general_env.settings.document import Document
 from general_env.settings.parsing import Line
@@ -38,6 +39,12 @@ class Plan:
     opponent: str | Path | None
     copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
 
+    def memory_needs(self) -> dict[str, int]:
+        game = self.config.env.game()
+        shape = self.parts.encoder(self.config, game).space.shape
+        assert shape
+        return training_needs(self.config, shape[0], game.n_actions)
+
     def write_to(self, folder: RunFolder) -> None:
         """The config, beside copies of the runs that it names."""
         for name, run in self.copies.items():
@@ -52,7 +59,10 @@ class Plan:
 
 
 def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Plan:
-    document = open_config(source, overrides)
+    return plan_from(open_changed_config(source, read_overrides(overrides)), parts)
+
+
+def plan_from(document: Document, parts: Parts) -> Plan:
     for path in (OPPONENT, INIT_FROM):
         if isinstance(value := document.get(path), os.PathLike):
             document.put(
@@ -74,8 +84,8 @@ def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Pl
 
 
 def plan_resumed_run(folder: RunFolder, overrides: Overrides, parts: Parts) -> Plan:
-    overrides = overrides if isinstance(overrides, Mapping) else list(overrides)
-    for path, (_, lines) in read_overrides(overrides).items():
+    changes = read_overrides(overrides)
+    for path, (_, lines) in changes.items():
         if path not in (_TOTAL_STEPS, OPPONENT, ("device",), ("threads",)):
             raise lines[()].error(
                 "a resumed run keeps its settings, except total_steps, device and threads. "
@@ -85,7 +95,7 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, parts: Parts) -> P
     recorded = complete_config(copy.deepcopy(document))
     parts.require(recorded.custom, folder, "resume")
     document.data.pop("earlier_stages", None)
-    apply_overrides(document, overrides)
+    apply_changes(document, changes)
     wanted = complete_config(document)
     if wanted.total_steps < recorded.total_steps:
         raise document.error(
@@ -143,8 +153,6 @@ def _run_at(document: Document, key: tuple[str, ...], config: Config) -> RunFold
 
 
 def _checked(plan: Plan) -> Plan:
-    game = plan.config.env.game()
-    shape = plan.parts.encoder(plan.config, game).space.shape
-    assert shape
-    require_room_to_train(plan.config, shape[0], game.n_actions)
+    needs = plan.memory_needs()
+    require_memory(sum(needs.values()), "this run", f"Most of it is for {max(needs, key=needs.__getitem__)}.")
     return plan

@@ -5,8 +5,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
+
+from agents.errors import Interrupted
 
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _INSISTENT = 3  # Wrappers such as make pass a Ctrl-C on, so a second one may be the same press.
@@ -22,14 +24,34 @@ def deferred_signals() -> Iterator[list[int]]:
         if received.count(signal.SIGINT) >= _INSISTENT:
             raise KeyboardInterrupt
 
+    with _handled_by(note):
+        yield received
+
+
+@contextlib.contextmanager
+def stopping_on_signals(advice: str) -> Iterator[None]:
+    """The first signal raises `Interrupted`. Later ones leave the clearing up in peace."""
+    received: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise Interrupted(number, advice)
+
+    with _handled_by(stop):
+        yield
+
+
+@contextlib.contextmanager
+def _handled_by(handle: Callable[[int, FrameType | None], None]) -> Iterator[None]:
     previous = {}
     if threading.current_thread() is threading.main_thread():
         for number in _STOPS:
             under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
             if not under_nohup:
-                previous[number] = signal.signal(number, note)
+                previous[number] = signal.signal(number, handle)
     try:
-        yield received
+        yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)

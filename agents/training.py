@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -31,7 +32,8 @@ class Outcome:
     results: list[Evaluation]  # The trained agent's, then the baselines'. Empty if nothing was left to train.
 
 
-def start_run(plan: Plan, out: Path | None) -> Outcome:
+def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
+    """`until` is a step at which to save and return early."""
     config = plan.config
     with _threads(config.threads), tempfile.TemporaryDirectory() as scratch:
         # From copies, since the runs that it depends on may themselves still be training.
@@ -51,10 +53,10 @@ def start_run(plan: Plan, out: Path | None) -> Outcome:
 
         label = f"{config.env.id.partition('-')[0].lower()}-{config.algo}"
         with deferred_signals() as signals, new_run_folder(out, label, fill) as folder:
-            return _train(plan, trainer, folder, {}, signals)
+            return _train(plan, trainer, folder, {}, signals, until)
 
 
-def resume_run(plan: Plan, folder: RunFolder) -> Outcome:
+def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcome:
     """The caller holds the folder's lock."""
     if (checkpoint := folder.newest_checkpoint()) is None:
         raise UserError(f"{folder} has no checkpoint left. Start a new run from its weights with init_from={folder}")
@@ -67,7 +69,7 @@ def resume_run(plan: Plan, folder: RunFolder) -> Outcome:
         with deferred_signals() as signals:
             if plan.config != folder.config():
                 folder.write_config(plan.config)
-            return _train(plan, trainer, folder, checkpoint["results"], signals)
+            return _train(plan, trainer, folder, checkpoint["results"], signals, until)
 
 
 def _trainer(plan: Plan) -> Trainer:
@@ -76,7 +78,9 @@ def _trainer(plan: Plan) -> Trainer:
     return trainer
 
 
-def _train(plan: Plan, trainer: Trainer, folder: RunFolder, results: dict[str, float], signals: list[int]) -> Outcome:
+def _train(
+    plan: Plan, trainer: Trainer, folder: RunFolder, results: dict[str, float], signals: list[int], until: float
+) -> Outcome:
     config, steps = plan.config, trainer.steps
     threads = f"{config.threads} thread{'s' * (config.threads > 1)}"
     notice(
@@ -86,7 +90,7 @@ def _train(plan: Plan, trainer: Trainer, folder: RunFolder, results: dict[str, f
     log = RunLog(folder.path, trainer.game, config.evaluation.games, first_step=steps + 1 if steps else 0)
     log.latest = results
     with contextlib.closing(log):
-        train_to_end(trainer, folder, log, signals, plan.resume_words)
+        train_to_end(trainer, folder, log, signals, plan.resume_words, until)
     return Outcome(folder.path, [log.last_evaluation, *log.baseline_results] if log.last_evaluation else [])
 
 

@@ -15,12 +15,16 @@ from support import ROOT
 from agents.cli import run
 
 
-def start(*words, before=None, command="train"):
-    """`before` is a function and its arguments, to call first in the new process."""
+def warm_context():
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["warm_process"])
     os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
-    process = context.Process(target=_run, args=(command, [str(word) for word in words], before), daemon=True)
+    return context
+
+
+def start(*words, before=None, command="train"):
+    """`before` is a function and its arguments, to call first in the new process."""
+    process = warm_context().Process(target=_run, args=(command, [str(word) for word in words], before), daemon=True)
     process.start()
     return process
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import python
 
+from agents.console import notice_once
 from agents.learning.parts import Parts
 from agents.run_plans import plan_new_run
 from general_env import make_game
@@ -134,6 +135,7 @@ def test_a_slip_in_an_included_rules_file_names_that_file():
 
 
 def test_overriding_the_algorithm_leaves_the_other_ones_settings_out_aloud(capfd):
+    notice_once.cache_clear()
     assert read("ppo: {epochs: 2}", "algo=DQN").algo == "dqn"
     assert "ppo settings are left out" in capfd.readouterr().err
     with pytest.raises(UserError, match="contradicts"):
@@ -199,7 +201,7 @@ def test_any_text_gives_a_config_or_a_short_message(content):
         assert len(str(error).splitlines()) <= 3
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play"])
+@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play", "sweep", "report"])
 def test_help_needs_no_torch(name):
     result = python("-X", "importtime", "-m", "agents", name, "--help")
     assert (result.returncode, result.stdout[:6]) == (0, "usage:")

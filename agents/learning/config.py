@@ -11,6 +11,7 @@ from general_env.settings.values import ANY_CASE, Real, Share, Steps, Whole
 
 ALGORITHMS = ("ppo", "dqn")
 Count = Annotated[Whole, Field(ge=1)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 Rate = Annotated[Real, Field(gt=0)]
 Weight = Annotated[Real, Field(ge=0)]
 Name = Annotated[str, Field(min_length=1)]
@@ -86,7 +87,7 @@ class EvaluationConfig(Settings):
 class Config(Settings):
     algo: Annotated[Literal["ppo", "dqn"], ANY_CASE] = "ppo"
     env: EnvConfig = EnvConfig()
-    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
     init_from: Name | None = None
     total_steps: Steps = 5_000_000
     earlier_stages: tuple[Steps, ...] = ()

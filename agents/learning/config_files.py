@@ -9,7 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from agents.console import notice
+from agents.console import notice_once
 from agents.learning.config import ALGORITHMS, Config
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.opponents import SELF
@@ -21,6 +21,7 @@ from general_env.settings.text import user_path
 
 ConfigSource = Mapping[str, Any] | str | os.PathLike[str]
 Overrides = Iterable[str] | Mapping[str, Any]
+Changes = dict[KeyPath, tuple[Any, dict[KeyPath, Line]]]  # Each new value, with where it and its parts come from.
 
 RULES, OPPONENT, INIT_FROM = ("env", "rules"), ("env", "opponent"), ("init_from",)
 _TAKEN_AS_TYPED = (RULES, OPPONENT, INIT_FROM)  # Paths, in which '#' and ':' are no YAML.
@@ -34,29 +35,29 @@ def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_BUNDLED.glob("*.yaml"))}
 
 
-def open_config(source: ConfigSource, overrides: Overrides = ()) -> Document:
-    """The settings of a mapping, a file or a bundled config, with the overrides put in."""
+def open_changed_config(source: ConfigSource, changes: Changes) -> Document:
+    """The settings of a mapping, a file or a bundled config, with the changes put in."""
     document = Document(copy.deepcopy(dict(source))) if isinstance(source, Mapping) else read_document(_find(source))
     _include_rules_file(document)
-    apply_overrides(document, overrides)
-    _drop_replaced_algorithm(document)
+    if ("algo",) in changes:
+        _drop_other_algorithm(document, str(changes["algo",][0]).lower())
+    apply_changes(document, changes)
     return document
 
 
-def apply_overrides(document: Document, overrides: Overrides) -> None:
+def apply_changes(document: Document, changes: Changes) -> None:
     # Sections first, so that `env.rules=FILE` does not undo an `env.rules.rolls=4` typed before it.
-    for path, (value, lines) in sorted(read_overrides(overrides).items(), key=lambda item: len(item[0])):
+    for path, (value, lines) in sorted(copy.deepcopy(changes).items(), key=lambda item: len(item[0])):
         _merge(document, path, value, lines)
         _include_rules_file(document)
 
 
-def read_overrides(overrides: Overrides) -> dict[KeyPath, tuple[Any, dict[KeyPath, Line]]]:
+def read_overrides(overrides: Overrides) -> Changes:
     if isinstance(overrides, Mapping):
         return {
-            tuple(key.split(".")): (copy.deepcopy(value), {(): Line(None, text=f"{key}={value}")})
-            for key, value in overrides.items()
+            tuple(key.split(".")): (value, {(): Line(None, text=f"{key}={value}")}) for key, value in overrides.items()
         }
-    read: dict[KeyPath, tuple[Any, dict[KeyPath, Line]]] = {}
+    read: Changes = {}
     for typed in overrides:
         key, equals, text = typed.partition("=")
         path, line = tuple(key.strip().split(".")), Line(None, text=typed)
@@ -140,14 +141,8 @@ def _include_rules_file(document: Document) -> None:
         document.put(RULES, rules.data, rules.lines)
 
 
-def _drop_replaced_algorithm(document: Document) -> None:
-    """`--config quickstart algo=dqn` means it, so the file's PPO settings are no contradiction."""
-    if ("algo",) not in document.lines or document.file_of(("algo",)):
-        return
+def _drop_other_algorithm(document: Document, chosen: str) -> None:
+    """`--config quickstart algo=dqn` means it, so the config's PPO settings are no contradiction."""
     for algo in ALGORITHMS:
-        section = document.get((algo,))
-        if algo != str(document.get(("algo",))).lower() and isinstance(section, dict):
-            from_file = [key for key in section if document.file_of((algo, key))]
-            document.data[algo] = {key: value for key, value in section.items() if key not in from_file}
-            if from_file:
-                notice(f"The algorithm was overridden, so the config's {algo} settings are left out.")
+        if algo != chosen and chosen in ALGORITHMS and document.data.pop(algo, None):
+            notice_once(f"The algorithm was overridden, so the config's {algo} settings are left out.")

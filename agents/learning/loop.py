@@ -20,14 +20,16 @@ class Log(Protocol):
     def flush(self) -> None: ...
 
 
-def train_to_end(trainer: Trainer, folder: RunFolder, log: Log, signals: list[int], resume_words: list[str]) -> None:
+def train_to_end(
+    trainer: Trainer, folder: RunFolder, log: Log, signals: list[int], resume_words: list[str], until: float
+) -> None:
     config, remark = trainer.config, ""
     how_to_resume = f"Carry on with:\n  {command_line('agents.train', '--resume', folder, *resume_words)}"
     try:
         with progress("Training", config.total_steps, trainer.steps) as report:
             if not trainer.steps:
                 log.describe(config.as_data())
-            while not (trainer.finished or signals):
+            while trainer.steps < min(until, config.total_steps) and not signals:
                 before = trainer.steps
                 trainer.advance()
                 stage_ended = any(before < end <= trainer.steps for end in config.stage_ends)

@@ -14,7 +14,8 @@ def require_room_for_network(config: Config) -> None:
     require_memory(_network_bytes(config), "the network", "Lower network.width or network.depth.")
 
 
-def require_room_to_train(config: Config, inputs: int, actions: int) -> None:
+def training_needs(config: Config, inputs: int, actions: int) -> dict[str, int]:
+    """Bytes, by what they are for and which keys set them."""
     games, network = config.env.num_envs, config.network
     a_pass = _FLOAT * (_TENSORS_A_LAYER * network.depth * network.width + inputs + 16 * actions)
     if config.algo == "ppo":
@@ -27,14 +28,12 @@ def require_room_to_train(config: Config, inputs: int, actions: int) -> None:
     else:
         buffer, rows, batch = "dqn.replay_steps", games * config.dqn.replay_steps, config.dqn.batch_size
         a_row = _FLOAT * (2 * inputs + 8) + actions
-    needs = {
-        ("the games", "env.num_envs"): games * (_BYTES_A_GAME + _FLOAT * (inputs + 3 * network.width)),
-        ("the network", "network.width or network.depth"): _network_bytes(config),
-        ("the buffer", f"{buffer} or env.num_envs"): rows * a_row * _COPIES_OF_A_BUFFER,
-        ("a batch", f"{config.algo}.batch_size or network.width"): batch * a_pass,
+    return {
+        "the games: lower env.num_envs": games * (_BYTES_A_GAME + _FLOAT * (inputs + 3 * network.width)),
+        "the network: lower network.width or network.depth": _network_bytes(config),
+        f"the buffer: lower {buffer} or env.num_envs": rows * a_row * _COPIES_OF_A_BUFFER,
+        f"a batch: lower {config.algo}.batch_size or network.width": batch * a_pass,
     }
-    largest, keys = max(needs, key=needs.__getitem__)
-    require_memory(sum(needs.values()), "this run", f"Most of it is for {largest}: lower {keys}.")
 
 
 def _network_bytes(config: Config) -> int:

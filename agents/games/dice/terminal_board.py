@@ -72,7 +72,7 @@ class DiceTerminalBoard:
         first, rest = re.findall(r"([^\W\d]*) ?(.*)", typed)[0]
         verb = None if self._faces(typed) else nearest(first, vocabulary("hold", "throw", "record"))
         subject = rest if verb else typed
-        faces, dice = self._faces(subject), Counter(shown["dice"])
+        faces, dice = self._faces(subject), Counter[int](shown["dice"])
         if verb == "record" and len(faces) == 1:
             return {"record": FACE_BOXES[faces[0] - 1]}
         if verb != "record" and faces:

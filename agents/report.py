@@ -1,0 +1,64 @@
+"""Draw and tabulate any run folders: curves, intervals over seeds, and what differs between them."""
+
+from collections.abc import Sequence
+
+from agents.cli import Parser, run
+from agents.console import say, show_table
+from agents.files import write_atomically
+from general_env.errors import UserError
+from general_env.settings.text import user_path
+
+_METHOD = """# Runs compared
+
+Runs that differ only in their seed form one setting. IQM is the mean of its finished runs without the best and
+the worst quarter, and its interval is a percentile bootstrap over them, which is too narrow with few seeds. In the
+plots, a line is the IQM, and a band runs from the worst seed to the best."""
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("report", __doc__)
+    parser.add_argument("folders", metavar="DIR", nargs="+", help="run folders, or folders that hold some")
+    parser.add_argument("--out", metavar="DIR", default="report", help="where to write it (default: report)")
+    args = parser.read(argv)
+
+    from agents.reports import plots, runs, tables  # Only now, to keep --help quick.
+
+    comparisons, out = runs.read_comparisons(map(user_path, args.folders)), user_path(args.out)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot make the folder {out}: {error.strerror}") from None
+    page, all_results = [_METHOD], tables.Table()
+    for number, comparison in enumerate(comparisons, start=1):
+        plots.draw_curves(comparison, out / f"curves-{number}.png")
+        measure, (headings, *rows) = tables.main_measure(comparison)[1], tables.results(comparison)
+        page += [f"## {tables.markdown_text(comparison.title)}", f"![Learning curves](curves-{number}.png)"]
+        page += [f"The final {measure}:", tables.as_markdown([headings, *rows])]
+        if len(comparison.settings) > 1:
+            page += [
+                "The probability that a run of each row beats a run of each column:",
+                tables.as_markdown(tables.chances(comparison)),
+            ]
+            page += ["The settings that differ:", tables.as_markdown(tables.differences(comparison))]
+        if unfinished := [str(run.path) for group in comparison.settings.values() for run in group if not run.finished]:
+            page.append(f"Unfinished, and left out of these tables: {tables.markdown_text(', '.join(unfinished))}.")
+        all_results[:1] = [["game", "measure", *headings]]
+        all_results += ([comparison.title, measure, *row] for row in rows)
+        say(f"\n{comparison.title}: the final {measure}\n")
+        show_table([str(heading) for heading in headings[:7]], ([_brief(cell) for cell in row[:7]] for row in rows))
+    write_atomically(out / "report.md", "\n\n".join(page) + "\n")
+    for name, table in {
+        "results": all_results,
+        "runs": tables.all_runs(comparisons),
+        "curves": tables.all_curves(comparisons),
+    }.items():
+        write_atomically(out / f"{name}.csv", tables.as_csv(table))
+    say(f"\nThe report is {out / 'report.md'}, with its plots and CSV files beside it.")
+
+
+def _brief(cell: object) -> object:
+    return f"{cell:.3f}" if isinstance(cell, float) else "" if cell is None else cell
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,59 @@
+"""Trainers on a Ray cluster. A leg's folder travels there and back, so no disk is shared."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from agents.errors import RunError
+from agents.run_plans import Plan
+from agents.studies.legs import Files, read_files, train_leg_elsewhere, write_files
+from general_env.errors import UserError
+
+_RETRIES = 3
+
+
+class RayWorkers:
+    legs = 4  # So that a lost worker costs a quarter of a run at most.
+
+    def __init__(self, address: str, plans: Sequence[Plan]) -> None:
+        try:
+            import ray
+        except ImportError:
+            raise UserError(
+                "--ray needs Ray: install general-rl with its 'ray' extra, as in pip install '.[ray]'"
+            ) from None
+        if address in ("", "local"):
+            raise UserError("--ray takes the address of a running cluster, such as 127.0.0.1:6379")
+        try:
+            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            raise UserError(f"cannot reach a Ray cluster at {address}: {error}") from None
+        self._ray = ray
+        threads = max(plan.config.threads for plan in plans)
+        if not any(node["Alive"] and node["Resources"].get("CPU", 0) >= threads for node in ray.nodes()):
+            self.close()
+            raise UserError(f"no node of the cluster at {address} has the {threads} CPUs that a run needs")
+        self.slots = int(ray.cluster_resources()["CPU"]) // threads
+        self._task = ray.remote(train_leg_elsewhere)
+
+    def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None:
+        task = self._task.options(num_cpus=threads, max_retries=_RETRIES)
+        try:
+            files = self._ray.get(task.remote(recipe, read_files(folder), until))
+        except self._ray.exceptions.RayError as error:
+            raise RunError(str(error).strip().splitlines()[-1]) from None
+        if isinstance(files, str):
+            raise RunError(files)
+        arrived, before = (folder.with_name(f".{folder.name}-{age}") for age in ("new", "old"))
+        for leftover in (arrived, before):
+            shutil.rmtree(leftover, ignore_errors=True)
+        write_files(arrived, files)
+        if folder.exists():
+            folder.rename(before)
+        arrived.rename(folder)
+        shutil.rmtree(before, ignore_errors=True)
+
+    def close(self) -> None:
+        """The cluster ends the tasks of a driver that has left."""
+        self._ray.shutdown()

@@ -1,0 +1,87 @@
+"""Brings a study's runs up to date in its folder: only what is missing, unfinished or changed is trained."""
+
+import contextlib
+import threading
+import time
+import uuid
+from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from agents.console import notice, progress
+from agents.errors import RunError
+from agents.learning.run_folder import MODEL, RunFolder
+from agents.studies.legs import Files, recipe_of
+from agents.studies.study import Job
+from general_env.errors import UserError
+
+REPLACED = ".replaced"
+
+Item = TypeVar("Item")
+
+
+class Workers(Protocol):
+    slots: int
+    legs: int
+
+    def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None: ...
+    def close(self) -> None: ...
+
+
+class Runner:
+    def __init__(self, out: Path, workers: Workers) -> None:
+        self.out, self.workers = out, workers
+        self.failures: dict[str, str] = {}
+        self.trained: set[str] = set()
+        self.stopping = threading.Event()
+
+    def finish(self, job: Job) -> None:
+        for leg in range(1, self.workers.legs + 1):
+            if not self.train(job, leg / self.workers.legs):
+                return
+
+    def train(self, job: Job, share: float) -> bool:
+        """Bring a run to this share of its steps, and say whether that worked."""
+        folder, config = RunFolder(self.out / job.name), job.plan.config
+        until = max(1, round(share * config.total_steps))
+        try:
+            recipe = recipe_of(job.plan)
+            if folder.path.exists() and not _is_the_same_run(folder, job, recipe):
+                self.set_aside(job.name)
+            if not (folder.path.exists() and folder.summary()["steps"] >= until):
+                self.trained.add(job.name)
+                self.workers.train(recipe, folder.path, until, config.threads)
+        except (RunError, UserError, OSError) as error:
+            self.fail(job.name, error)
+            return False
+        return True
+
+    def fail(self, name: str, error: Exception) -> None:
+        if not self.stopping.is_set():
+            self.failures[name] = str(error)
+            notice(f"{name} failed, and the others go on.")
+
+    def set_aside(self, name: str) -> None:
+        """Runs are never overwritten, and reports pass over hidden folders."""
+        target = self.out / REPLACED / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}" / name
+        target.parent.mkdir(parents=True)
+        (self.out / name).rename(target)
+        notice(f"{name} came from other settings, and was moved to {target}.")
+
+    def for_each(self, work: Callable[[Item], None], items: Sequence[Item]) -> None:
+        with ThreadPool(self.workers.slots) as pool, progress("Sweeping", len(items)) as report:
+            for done, _ in enumerate(pool.imap_unordered(work, items), start=1):
+                report(done, f"{done} of {len(items)}")
+
+    def close(self) -> None:
+        self.stopping.set()
+        self.workers.close()
+
+
+def _is_the_same_run(folder: RunFolder, job: Job, recipe: Files) -> bool:
+    with contextlib.suppress(UserError, OSError):
+        copies = [f"{name}/{MODEL}" for name in job.plan.copies]
+        same_copies = all((folder.path / copy).read_bytes() == recipe[copy] for copy in copies)
+        return same_copies and folder.config().as_data() == job.plan.config.as_data()
+    return False

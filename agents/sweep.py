@@ -1,0 +1,68 @@
+"""Run a study of many training runs. Running it again does only what is missing or has changed."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from agents.cli import Parser, run
+from agents.console import command_line, notice, say, show_table
+from agents.errors import RunError
+from agents.learning.run_folder import RunFolder
+from agents.signals import stopping_on_signals
+from agents.studies.local_workers import LocalWorkers
+from agents.studies.ray_workers import RayWorkers
+from agents.studies.runner import Runner, Workers
+from agents.studies.study import Study
+from general_env.errors import UserError
+from general_env.settings.text import user_path
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("sweep", __doc__)
+    parser.add_argument("--config", metavar="FILE", required=True, help="the study file")
+    parser.add_argument("--out", metavar="DIR", help="its folder (default: runs/ and the file's name)")
+    parser.add_argument("--ray", metavar="ADDRESS", help="train on this Ray cluster, and not here")
+    args = parser.read(argv)
+    study, out = Study(args.config), user_path(args.out or Path("runs", Path(args.config).stem))
+    if study.file.search:
+        from agents.studies.search import corner_jobs  # Only now, since Optuna is slow to import.
+    jobs = corner_jobs(study) if study.file.search else study.grid_jobs()
+    plans = [job.plan for job in jobs]
+    workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
+    runner = Runner(out, workers)
+    with stopping_on_signals("The same command carries the study on."), contextlib.closing(runner):
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(f"cannot make the folder {out}: {error.strerror}") from None
+        with RunFolder(out).locked():
+            notice(f"Training {workers.slots} at a time, in {out}")
+            if study.file.search:
+                _search(study, runner)
+            else:
+                runner.for_each(runner.finish, jobs)
+                say(f"{len(jobs)} runs, of which {len(jobs) - len(runner.trained)} were finished before.")
+    say(f"Compare them with:\n  {command_line('agents.report', out)}")
+    if runner.failures:
+        causes = "".join(f"\n  {name}: {cause}" for name, cause in runner.failures.items())
+        raise RunError(f"{len(runner.failures)} failed:{causes}")
+
+
+def _search(study: Study, runner: Runner) -> None:
+    from agents.studies.search import Searcher
+
+    searcher = Searcher(study, runner)
+    searcher.run()
+    ranked = sorted(searcher.records.items(), key=lambda item: (item[1].state != "COMPLETE", -(item[1].score or 0)))
+    rows = (
+        [name, record.state.lower(), *map(_brief, (record.score, *record.values.values()))] for name, record in ranked
+    )
+    show_table(["trial", "state", "score", *study.space()], rows, bold_rows=1)
+
+
+def _brief(value: object) -> str:
+    return f"{value:.5g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,12 @@
+# The quickstart recipe on General, with one ingredient taken out at a time.
+base: quickstart
+seeds: [0, 1, 2]
+variants:
+  recipe:
+  adam-alone: {optimizer.muon: false}
+  plain-head: {network.group_actions: false}
+  unscaled-value: {network.scale_value: false}
+  no-layer-norm: {network.layer_norm: false}
+  no-exploring-starts: {env.exploring_starts: 0}
+  usual-lambda: {ppo.gae_lambda: 0.95}
+  flat-observation: {env.observation: flat}   # This also loses the grouped head and the scaled value.

@@ -1,0 +1,6 @@
+# Our PPO and DQN on both games.
+base: quickstart
+seeds: [0, 1, 2, 3, 4]
+grid:
+  algo: [ppo, dqn]
+  env.id: [General-v0, Wuerfelpoker-v0]

@@ -1,0 +1,13 @@
+# A search around the quickstart recipe, on the game that it finds harder. Its seed is not one that results use.
+base: quickstart
+seeds: [100]
+overrides:
+  env.id: Wuerfelpoker-v0
+search:
+  trials: 20
+  space:
+    optimizer.muon_learning_rate: {low: 0.008, high: 0.04, log: true}
+    optimizer.muon_weight_decay: {low: 0.005, high: 0.1, log: true}
+    ppo.gae_lambda: {low: 0.1, high: 0.5}
+    ppo.entropy_start: {low: 0.03, high: 0.1}
+    ppo.rollout_steps: [2, 4, 8]
