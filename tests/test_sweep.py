@@ -8,9 +8,10 @@ import pytest
 from process_trees import is_running, process_tree
 from processes import wait_for, warm_context
 from ray_cluster import ray_cluster
-from support import files, tiny_config, weights
+from support import ROOT, files, tiny_config, weights
 
 from agents.studies import local_workers
+from agents.studies.search import corner_jobs
 from agents.studies.study import Study
 from agents.sweep import main
 from general_env.errors import UserError
@@ -72,6 +73,13 @@ def test_a_bad_study_is_refused_before_anything_runs(text, message):
     with pytest.raises(UserError, match=message):
         main(["--config", study(text)])
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "experiments/studies").glob("*.yaml")), ids=lambda path: path.name)
+def test_our_own_studies_are_valid(path):
+    ours = Study(str(path))
+    jobs = corner_jobs(ours) if ours.file.search else ours.grid_jobs()
+    assert {job.plan.config.total_steps for job in jobs} == {5_000_000}
 
 
 def test_runs_share_the_cores(monkeypatch):

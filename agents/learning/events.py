@@ -23,6 +23,7 @@ class EventWriter:
         endings = [path.name.removeprefix(_PREFIX) for path in folder.glob(_PREFIX + "*")]
         number = 1 + max((int(ending) for ending in endings if ending.isdecimal()), default=0)
         self._file = (folder / f"{_PREFIX}{number:06d}").open("xb")
+        self._name = folder.resolve().name
         self._records = RecordWriter(self._file)
         self._write(file_version="brain.Event:2")
         for _ in range(2):  # Some readers ignore the first start that they meet.
@@ -49,7 +50,7 @@ class EventWriter:
         simple = {key: value if isinstance(value, int | float) else str(value) for key, value in settings.items()}
         columns = [hparams.HParam(key) for key in simple], [hparams.Metric(tag) for tag in metrics]
         self._write(summary=hparams.hparams_config_pb(*columns))
-        self._write(summary=hparams.hparams_pb(simple))
+        self._write(summary=hparams.hparams_pb(simple, trial_id=self._name))
 
     def flush(self) -> None:
         self._file.flush()
