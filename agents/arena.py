@@ -52,9 +52,9 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _expanded(name: str) -> list[str]:
     """Windows' shells leave wildcards to the program."""
-    if "*" not in name or os.path.exists(name):  # noqa: PTH110
+    if "*" not in name or os.path.exists(name):
         return [name]
-    if matches := sorted(glob.glob(os.path.expanduser(name))):  # noqa: PTH111, PTH207
+    if matches := sorted(glob.glob(os.path.expanduser(name))):  # noqa: PTH207
         return matches
     raise UserError(f"no file matches {name}")
 
@@ -64,7 +64,7 @@ def _readable_runs(names: Sequence[str]) -> list[str]:
     readable = []
     for name in names:
         if kind_of(name) is Kind.RUN_FOLDER:
-            is_path = os.path.exists(name) or os.path.dirname(name)  # noqa: PTH110, PTH120
+            is_path = os.path.exists(name) or os.path.dirname(name)  # noqa: PTH120
             with contextlib.suppress(UserError) if is_path else contextlib.nullcontext():
                 existing_run(name, DEFAULT_GAME).config()
                 readable.append(name)

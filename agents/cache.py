@@ -39,7 +39,7 @@ def cached_floats(name: str, size: int, build: Callable[[], np.ndarray]) -> np.n
     table = _read(path, size)
     with _only_builder(path.parent, wait=table is None) as may_write:
         if table is None and (table := _read(path, size)) is None:  # Another process may have built it by now.
-            if os.path.exists(path):  # noqa: PTH110 (this one never raises)
+            if os.path.exists(path):
                 notice(f"The cached table {path} is damaged, and is being built again.")
             table = build()
             if not (may_write and _write(path, table)):

@@ -32,7 +32,7 @@ def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:
     text = os.fspath(name)
     if isinstance(name, str) and any(text.lower() in built_in_names(env_id) for env_id in KITS):
         return Kind.BUILT_IN
-    if os.path.isdir(user_path(text, base)):  # noqa: PTH112 (this one never raises)
+    if os.path.isdir(user_path(text, base)):
         return Kind.RUN_FOLDER
     if text.startswith("sb3:"):
         return Kind.SB3_MODEL

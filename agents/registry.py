@@ -72,7 +72,7 @@ def agent_for(source: AgentLike, game: Game, parts: Parts = Parts()) -> Agent:  
 
 def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
     path, text = user_path(name), os.fspath(name)
-    if not os.path.exists(path) and not any(separator in text for separator in "/\\"):  # noqa: PTH110
+    if not os.path.exists(path) and not any(separator in text for separator in "/\\"):
         others = "Or give a run folder, FILE.py, module:name or sb3:FILE.zip."
         raise UserError(f"{unknown('agent', text, built_in_names(game_id))} {others}")
     if path.suffix == ".zip":

@@ -65,9 +65,7 @@ def plan_new_run(source: ConfigSource, overrides: Overrides, parts: Parts) -> Pl
 def plan_from(document: Document, parts: Parts) -> Plan:
     for path in (OPPONENT, INIT_FROM):
         if isinstance(value := document.get(path), os.PathLike):
-            document.put(
-                path, str(user_path(value).absolute()), {(): Line(None, text=f"{'.'.join(map(str, path))}={value}")}
-            )
+            document.put(path, str(user_path(value).absolute()), {(): Line(None, text=str(value))})
     if document.get(("custom",)):
         parts.require(complete_config(document).custom, "this config", "train")
     document.data["custom"] = parts.names()
@@ -129,7 +127,7 @@ def _opponent(document: Document, config: Config) -> str | Path | None:
     if kind is not Kind.RUN_FOLDER:
         return name
     path = document.path_at(OPPONENT)
-    if not os.path.exists(path) and "/" not in name:  # noqa: PTH110
+    if not os.path.exists(path) and "/" not in name:
         raise document.error(OPPONENT, unknown("opponent", name, [SELF, *built_in_names(config.env.id)]))
     return _run_at(document, OPPONENT, config).path
 

@@ -1,5 +1,7 @@
+import gc
 import json
 import re
+import weakref
 from pathlib import Path
 
 import gymnasium
@@ -37,6 +39,19 @@ def test_each_trainer_learns(algo, settings):
     while not trainer.finished:
         trainer.advance()
     assert evaluate(trainer.agent, games=300).mean > 110
+
+
+def test_a_rollout_is_freed_without_the_cycle_collector():
+    trainer = trainer_for(tiny_config())
+    gc.disable()
+    try:
+        trainer.advance()
+        observations = weakref.ref(trainer.model._last_obs)
+        trainer.advance()
+        trainer.advance()
+        assert observations() is None
+    finally:
+        gc.enable()
 
 
 def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):

@@ -123,11 +123,11 @@ def _merge(document: Document, path: KeyPath, value: Any, lines: dict[KeyPath, L
 
 def _find(name: str | os.PathLike[str]) -> Path:
     path, bundled = user_path(name), bundled_configs()
-    if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112 (these never raise)
+    if os.path.exists(path) and not os.path.isdir(path):
         return path
     if found := bundled.get(str(name).lower().removesuffix(".yaml")):
         return found
-    if os.path.isdir(path):  # noqa: PTH112
+    if os.path.isdir(path):
         raise UserError(f"{path} is a folder. Name a config file, such as {path / 'config.yaml'}")
     raise UserError(f"there is no file {path}, and it is an {unknown('bundled config', str(name), bundled)}")
 
@@ -135,7 +135,7 @@ def _find(name: str | os.PathLike[str]) -> Path:
 def _include_rules_file(document: Document) -> None:
     if isinstance(document.get(RULES), str | os.PathLike):
         path = document.path_at(RULES)
-        if not os.path.exists(path):  # noqa: PTH110
+        if not os.path.exists(path):
             raise document.error(RULES, f"there is no rules file {path}")
         rules = read_document(path)
         document.put(RULES, rules.data, rules.lines)

@@ -41,8 +41,8 @@ class RunFolder:
     def summary(self) -> dict[str, Any]:
         """Read first, since it says whether this release knows the folder's format."""
         path = self.path / SUMMARY
-        if not os.path.isfile(path):  # noqa: PTH113 (this one never raises)
-            cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"  # noqa: PTH112
+        if not os.path.isfile(path):
+            cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"
             raise UserError(f"{self} is not a run folder: {cause}")
         try:
             summary = json.loads(read_text(path))
@@ -147,7 +147,7 @@ def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
 
 
 def require_free(out: Path) -> None:
-    if os.path.exists(out) and not os.path.isdir(out):  # noqa: PTH110, PTH112 (these never raise)
+    if os.path.exists(out) and not os.path.isdir(out):
         raise UserError(f"{out} is a file, and a run needs a folder")
     if os.path.lexists(out / SUMMARY):
         raise UserError(f"{out} already holds a run. Carry it on with --resume, or choose another folder")

@@ -23,7 +23,7 @@ def user_path(path: str | os.PathLike[str], base: Path | None = None) -> Path:
     typed = os.fspath(path)
     if not typed or "\0" in typed or len(typed) > 4096:
         raise UserError(f"{typed[:60]!r} cannot be a path")
-    return (base or Path()) / os.path.expanduser(typed)  # noqa: PTH111 (Path's own raises without a home)
+    return (base or Path()) / os.path.expanduser(typed)
 
 
 def read_text(path: Path) -> str:
