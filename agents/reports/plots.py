@@ -7,6 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FormatStrFormatter
 
 from agents.console import printable
@@ -36,26 +37,20 @@ def draw_curves(comparison: Comparison, path: Path) -> None:
         figure.savefig(path, dpi=110)
 
 
-def _draw_setting(
-    panel: Axes, runs: list[Run], tag: str, by_seconds: bool, colour: str, style: str
-) -> matplotlib.lines.Line2D:
-    """The interquartile mean, in a band from the worst seed to the best, as far as all of them have come."""
-    curves = [_points(run, tag, by_seconds) for run in runs if run.finished or not any(run.finished for run in runs)]
-    curves = [(x, y) for x, y in curves if len(x)] or [(np.zeros(1), np.full(1, np.nan))]
-    shortest = min(curves, key=lambda curve: curve[0][-1])[0]
-    values = np.stack([np.interp(shortest, x, y) for x, y in curves], axis=-1)
-    panel.fill_between(shortest, values.min(axis=1), values.max(axis=1), color=colour, alpha=0.2, linewidth=0)
-    return panel.plot(
-        shortest, interquartile_mean(values), style, color=colour, marker="o", markersize=3, markevery=[-1]
-    )[0]
+def _draw_setting(panel: Axes, runs: list[Run], tag: str, by_seconds: bool, colour: str, style: str) -> Line2D:
+    """The interquartile mean, in a band from the worst seed to the best, at the steps that all have reached."""
+    runs = [run for run in runs if run.finished] or runs
+    steps = min((sorted(run.curves.get(tag, [0])) for run in runs), key=max)
+    values = _at(steps, runs, tag)
+    x = _at(steps, runs, "time/seconds").mean(axis=1) if by_seconds else np.array(steps)
+    panel.fill_between(x, values.min(axis=1), values.max(axis=1), color=colour, alpha=0.2, linewidth=0)
+    return panel.plot(x, interquartile_mean(values), style, color=colour, marker="o", markersize=3, markevery=[-1])[0]
 
 
-def _points(run: Run, tag: str, by_seconds: bool) -> tuple[np.ndarray, np.ndarray]:
-    points, seconds = run.curves.get(tag, {}), run.curves.get("time/seconds", {})
-    steps = sorted(points.keys() & seconds.keys() if by_seconds else points)
-    return np.array([seconds[step] if by_seconds else step for step in steps]), np.array(
-        [points[step] for step in steps]
-    )
+def _at(steps: list[int], runs: list[Run], tag: str) -> np.ndarray:
+    """(steps, runs), and NaN for a run without that curve."""
+    curves = [np.array(sorted(run.curves.get(tag, {0: np.nan}).items())).T for run in runs]
+    return np.stack([np.interp(steps, *curve) for curve in curves], axis=1)
 
 
 def _draw_frame(panel: Axes, comparison: Comparison, tag: str, by_seconds: bool) -> None:
@@ -63,15 +58,19 @@ def _draw_frame(panel: Axes, comparison: Comparison, tag: str, by_seconds: bool)
         panel.set_yscale("log")
         panel.yaxis.set_major_formatter(FormatStrFormatter("%g"))
         panel.yaxis.set_minor_formatter(FormatStrFormatter(""))
-    levels = {
-        name: line[tag] for name, line in comparison.baselines.items() if tag in line and (line[tag] or tag != _LOST)
-    }
-    for number, (name, level) in enumerate(sorted(levels.items(), key=lambda item: item[1])):
-        panel.axhline(level, color="0.6", linewidth=0.8, linestyle=":", zorder=0)
-        place = 0.02 + 0.13 * number  # Side by side, since the lines lie close.
-        panel.text(
-            place, level, printable(name), color="0.4", size=8, va="bottom", transform=panel.get_yaxis_transform()
-        )
+    for name, line in comparison.baselines.items():
+        # Random play lies so far off that it would squash the curves, and a log scale has no place for 0.
+        if name != "random" and line.get(tag):
+            panel.axhline(line[tag], color="0.6", linewidth=0.8, linestyle=":", zorder=0)
+            panel.text(
+                1,
+                line[tag],
+                f" {printable(name)}",
+                color="0.4",
+                size=8,
+                va="center",
+                transform=panel.get_yaxis_transform(),
+            )
     panel.set_xlabel("seconds of training" if by_seconds else "steps")
     panel.xaxis.set_major_formatter(EngFormatter(sep=""))
     panel.spines[["top", "right"]].set_visible(False)
