@@ -76,8 +76,10 @@ def test_the_end_of_input_saves_and_the_next_start_goes_on(play):
 
 
 def test_names_stay_text(play, table):
-    table.new_game("[bold red]Ada :cat: {x}")
-    assert play("")[1].count("[bold red]Ada :cat: {x}") == 3
+    table.new_game("[bold red]Ada :cat: {x}", ["club"], ["club"])
+    out = play("")[1]
+    assert out.count("[bold red]Ada :cat: {x}") == 3
+    assert "Club player 1, Club player 2" in out
 
 
 def test_ctrl_c_saves():

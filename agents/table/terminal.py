@@ -29,7 +29,11 @@ class Terminal:
         assert make_board
         self._board = make_board(saved.board.game, self._text)
         self._game = host.show(saved)
-        self._names = [self._name(seat) for seat in saved.seats]
+        names = [self._name(seat) for seat in saved.seats]
+        self._names = [
+            f"{name} {names[:seat].count(name) + 1}" if names.count(name) > 1 else name
+            for seat, name in enumerate(names)
+        ]
 
     def play(self) -> None:
         say(f"{self._game['title']}: {', '.join(self._names)}\n{self._board.rules_text()}\n{self._board.help_text()}")
