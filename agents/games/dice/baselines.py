@@ -20,7 +20,7 @@ class Optimal(Agent):
         self._values = optimal_values(game)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return best_legal(self._values.action_values(observation), mask)
+        return self._values.best_actions(observation, mask)
 
 
 class OptimalDuel(Agent):
@@ -35,7 +35,7 @@ class OptimalDuel(Agent):
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         chances = np.where(mask, self._duel.action_values(observation), -np.inf)
         best = chances >= chances.max(axis=1, keepdims=True) - ROUNDING
-        return best_legal(self._values.action_values(observation), mask & best)
+        return self._values.best_actions(observation, mask & best)
 
 
 class Greedy(Agent):

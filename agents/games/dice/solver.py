@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import View
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, OPEN
 from general_env.games.dice.game import DiceGame, own_parts
@@ -51,7 +51,16 @@ class Values:
 
     def action_values(self, view: View) -> np.ndarray:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
-        return _action_values(*own_parts(view), self.cards, self.holds, self.scores, self.any_full_throw)
+        values = np.full((len(view["dice"]), N_ACTIONS), -np.inf)
+        self._weigh(view, np.ones(values.shape, bool), values)
+        return values
+
+    def best_actions(self, view: View, mask: np.ndarray) -> np.ndarray:
+        """The first of the most valuable actions that the mask allows, without the cost of listing every value."""
+        return self._weigh(view, mask, None)
+
+    def _weigh(self, view: View, mask: np.ndarray, values: np.ndarray | None) -> np.ndarray:
+        return _weigh(*own_parts(view), mask, self.cards, self.holds, self.scores, self.any_full_throw, values)
 
 
 def sweep(game: DiceGame, decide: Decide, *, foresight: bool = True) -> Values:
@@ -116,27 +125,48 @@ def card_of(scorecard: np.ndarray) -> int:
     return card
 
 
+@compiled_unchecked
+def _best_hold(holds: np.ndarray, hand: int, allowed: np.ndarray) -> tuple[int, float]:
+    """In arithmetic, since branches on these values are mispredicted."""
+    best, most = 0, -1.0  # No value is negative.
+    for action in range(min(HOLD_ALL, len(allowed))):
+        value = holds[HOLD_OF_ACTION[hand, action]] * allowed[action] - (not allowed[action])
+        best, most = best + (action - best) * (value > most), max(most, value)
+    return best, most
+
+
 @compiled
-def _action_values(
+def _weigh(
     dice: np.ndarray,
     roll: np.ndarray,
     locked: np.ndarray,
     scorecard: np.ndarray,
+    mask: np.ndarray,
     card_values: np.ndarray,
     hold_values: np.ndarray,
     scores: np.ndarray,
     any_full_throw: bool,
+    values: np.ndarray | None,
 ) -> np.ndarray:
-    values = np.full((len(dice), N_ACTIONS), -np.inf)
-    for index, value in enumerate(values):
-        card, hand = card_of(scorecard[index]), hand_of(dice[index])
-        served = int(is_served(roll[index, 0], locked[index], any_full_throw))
-        holds = hold_values[card, roll[index, 0]]
-        for action in range(HOLD_ALL):
-            value[action] = holds[HOLD_OF_ACTION[hand, action]]
+    """Each game's best action. The value of every action goes into `values`, if that is given."""
+    actions = np.zeros(len(dice), np.int64)
+    for game in range(len(dice)):
+        card, hand, throws = card_of(scorecard[game]), hand_of(dice[game]), roll[game, 0]
+        served, best, most = int(is_served(throws, locked[game], any_full_throw)), 0, -np.inf
+        if throws < hold_values.shape[1] - 1:
+            holds = hold_values[card, throws]
+            best, most = _best_hold(holds, hand, mask[game])
+            if values is not None:
+                for action in range(HOLD_ALL):
+                    values[game, action] = holds[HOLD_OF_ACTION[hand, action]]
         for box in range(N_BOXES):
             if card >> box & 1:
-                value[FIRST_RECORD + box] = scores[served, hand, box] + card_values[card ^ 1 << box]
-        if card == 0:
-            value[0] = 0
-    return values
+                value = scores[served, hand, box] + card_values[card ^ 1 << box]
+                if values is not None:
+                    values[game, FIRST_RECORD + box] = value
+                if mask[game, FIRST_RECORD + box] and value > most:
+                    best, most = FIRST_RECORD + box, value
+        if values is not None and card == 0:
+            values[game, 0] = 0
+        actions[game] = best
+    return actions
