@@ -85,7 +85,7 @@ def _train(
     threads = f"{config.threads} thread{'s' * (config.threads > 1)}"
     notice(
         f"{config.algo.upper()} on {trainer.game}, {f'from step {steps:,} to ' if steps else ''}"
-        f"{config.total_steps:,} steps, on {trainer.model.device} with {threads}, in {folder}"
+        f"{config.total_steps:,} steps, on {trainer.model.device} with {threads} and {trainer.precision}, in {folder}"
     )
     log = RunLog(folder.path, trainer.game, config.evaluation.games, first_step=steps + 1 if steps else 0)
     log.latest = results

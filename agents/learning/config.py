@@ -96,6 +96,7 @@ class Config(Settings):
     log_steps: Steps = 40_000
     threads: Annotated[Count, Field(le=1024)] = 1
     device: Annotated[str, ANY_CASE] = "auto"
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
     custom: tuple[Literal["policy", "features", "wrapper"], ...] = ()
     evaluation: EvaluationConfig = EvaluationConfig()
     network: NetworkConfig = NetworkConfig()
@@ -134,6 +135,8 @@ class Config(Settings):
         if self.algo == "ppo" and self.ppo.normalize_advantage and last_batch == 1:
             cause = f"ppo.normalize_advantage needs two samples, and the last batch of {samples:,} would hold one"
             raise Mistake(("ppo", "normalize_advantage"), cause)
+        if self.precision == "bfloat16" and "policy" in self.custom:
+            raise Mistake(("precision",), "precision: bfloat16 is for our own network, not for a policy of yours")
         for key in ("group_actions", "scale_value"):
             if getattr(self.network, key) and not self.reads_game_features:
                 cause = f"network.{key} needs the game's own features as the observation; set it to false"
@@ -143,3 +146,6 @@ class Config(Settings):
     @property
     def reads_game_features(self) -> bool:
         return self.env.observation == "features" and "features" not in self.custom
+
+    def sweepable_in(self, game: Game) -> bool:
+        return self.reads_game_features and game.players == 1

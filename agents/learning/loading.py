@@ -26,8 +26,7 @@ def load_trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> Netw
     with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
         model = build_model(config, reader, build_env(config, reader, parts, 1), parts, seed=None, device="cpu")
     load_weights(model, folder.weights(), name)
-    sweepable = config.reads_game_features and reader.players == 1
-    return NetworkAgent(game, reader, model, parts.encoder(config, reader), sweepable=sweepable)
+    return NetworkAgent(game, reader, model, parts.encoder(config, reader), sweepable=config.sweepable_in(reader))
 
 
 def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:

@@ -58,7 +58,7 @@ def train_to_end(
 def write_state(trainer: Trainer, folder: RunFolder, results: dict[str, float]) -> None:
     """The summary comes last, so it never claims more than the other files hold."""
     folder.write_checkpoint(trainer.snapshot() | {"results": results}, trainer.config.keep_checkpoints)
-    how = {"algo": trainer.config.algo, "device": str(trainer.model.device)}
+    how = {"algo": trainer.config.algo, "device": str(trainer.model.device), "precision": trainer.precision}
     folder.write_summary(trainer.game, trainer.steps, trainer.seconds, results, **how)
 
 

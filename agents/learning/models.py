@@ -59,6 +59,14 @@ def choose_device(config: Config) -> str:
     return config.device
 
 
+def choose_precision(config: Config, device: torch.device) -> str:
+    """bfloat16 is faster only where the processor has instructions for it."""
+    if config.precision != "auto":
+        return config.precision
+    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return "bfloat16" if native and "policy" not in config.custom else "float32"
+
+
 def load_weights(model: Model, weights: Mapping[str, np.ndarray], source: object) -> None:
     wanted = {name: tuple(value.shape) for name, value in playing_weights(model.policy.state_dict()).items()}
     for name in sorted(wanted.keys() | weights.keys()):

@@ -32,9 +32,11 @@ class Network(nn.Module):
     def forward(self, vectors: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """(games, actions) outputs and (games, 1) values."""
         hidden = self.trunk(vectors.float())
-        outputs, values = self.actions(hidden), self.value(hidden)
+        outputs = self.actions(hidden)
         if self._grouped:
             outputs = outputs.gather(1, _apply(self._game.action_groups, vectors))
+        with torch.autocast(vectors.device.type, enabled=False):  # Advantages are small differences of values.
+            outputs, values = outputs.float(), self.value(hidden.float())
         if self._scaled:
             values = values * _apply(self._game.value_scale, vectors).unsqueeze(1)
         if self._game.players > 1:  # No position is worth more than a win.

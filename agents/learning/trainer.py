@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import Logger
 
 from agents.errors import RunError
 from agents.learning.config import Config
-from agents.learning.models import build_env, build_model, choose_device
+from agents.learning.models import build_env, build_model, choose_device, choose_precision
 from agents.learning.network_agent import NetworkAgent
 from agents.learning.parts import Parts
 
@@ -27,7 +27,8 @@ class Trainer:
         self.model = build_model(config, self.game, self.env, parts, seed=config.seed, device=choose_device(config))
         self.model.set_logger(Logger(None, []))
         self.model._setup_learn(0)  # Deals the first games.
-        sweepable = config.reads_game_features and self.game.players == 1
+        self.precision = choose_precision(config, self.model.device)
+        sweepable = config.sweepable_in(self.game)
         self.agent = NetworkAgent(
             self.game, self.game, self.model, parts.encoder(config, self.game), sweepable=sweepable
         )
@@ -49,7 +50,11 @@ class Trainer:
         started = time.perf_counter()
         self.model.follow_schedules(self._remaining())
         try:
-            self.model.learn(self.config.steps_per_update, self._callback, _NEVER, reset_num_timesteps=False)
+            # A cache would keep the weights from before an update.
+            with torch.autocast(
+                self.model.device.type, torch.bfloat16, self.precision == "bfloat16", cache_enabled=False
+            ):
+                self.model.learn(self.config.steps_per_update, self._callback, _NEVER, reset_num_timesteps=False)
         except ValueError as error:
             if "nan" in str(error).lower():  # Stock distributions refuse NaN before there is a loss.
                 raise self._diverged() from error
