@@ -4,20 +4,18 @@ import time
 from collections.abc import Callable
 
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.env_util import make_vec_env
 
 from agents.learning.parts import Parts
 from agents.learning.trainer import Trainer
 from agents.run_plans import plan_new_run
 from experiments.measuring import compare_speeds
+from experiments.stock import stock_model
 
 _OUR_STEPS = 120_000
 
 
 def stock() -> Callable[[], float]:
-    envs = make_vec_env("general_env:General-v0", n_envs=8, env_kwargs={"observation": "flat"})
-    model = MaskablePPO("MlpPolicy", envs, seed=0, device="cpu")
+    model = stock_model("ppo", "General-v0", seed=0)
 
     def measure() -> float:
         started = time.perf_counter()

@@ -1,0 +1,26 @@
+# A long DQN run. The shipped `dqn` agents come from it.
+algo: dqn
+seed: 0
+total_steps: 64M
+checkpoint_steps: 8M
+log_steps: 400k
+
+env:
+  id: General-v0
+  num_envs: 3200
+
+network:
+  width: 192
+
+optimizer:
+  muon_weight_decay: 0.02
+
+dqn:
+  batch_size: 3200        # A Q-value is an average over the dice, so large batches sharpen it.
+  replay_steps: 32
+  tau: 0.1
+  epsilon_start: 0.4
+  epsilon_end: 0.3
+
+evaluation:
+  steps: 4M

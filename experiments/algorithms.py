@@ -1,0 +1,29 @@
+"""Our PPO and DQN, each beside the stock algorithm given the same seconds: python -m experiments.algorithms."""
+
+import multiprocessing
+from pathlib import Path
+
+from agents import report, sweep
+from agents.learning.run_folder import RunFolder
+from experiments.measuring import show_hardware
+from experiments.stock import train_stock
+from general_env.machine import usable_cores
+
+_OUT = Path("runs/algorithms")
+
+
+def main() -> None:
+    sweep.main(["--config", str(Path(__file__).parent / "studies/algorithms.yaml"), "--out", str(_OUT)])
+    missing = []
+    for path in sorted(_OUT.glob("*/seed-*/config.yaml")):
+        config, summary = (ours := RunFolder(path.parent)).config(), ours.summary()
+        if not (out := _OUT / f"stock-{config.algo},env.id={config.env.id}" / ours.path.name).exists():
+            missing.append((config.algo, config.env.id, config.seed, summary["seconds"], out))
+    with multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
+        pool.starmap(train_stock, missing, chunksize=1)
+    show_hardware()
+    report.main([str(_OUT), "--out", "report/algorithms"])
+
+
+if __name__ == "__main__":
+    main()
