@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agents.cli import Parser, output_to_stderr, print_json, run
 from agents.console import notice, say, show_table
+from agents.evaluation import number_of_games
 from agents.names import Kind, kind_of
 from agents.registry import DEFAULT_GAME, existing_run, game_for
 from agents.result_tables import interval
@@ -24,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("arena", __doc__)
     parser.add_argument("agents", metavar="AGENT", nargs="+", help="names, run folders or files, such as students/*.py")
     parser.add_game(players="2, the only choice")
-    parser.add_sampling(10_000, "games for each pair")
+    parser.add_sampling("games for each pair")
     parser.add_json()
     args = parser.read(argv)
     names = [name for typed in args.agents for name in _expanded(typed)]
@@ -32,9 +33,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("an arena needs at least two agents")
     if args.players not in (None, 2):
         parser.error("the arena plays two-player games, so --players must be 2")
-    games, seed = whole_number("--games", args.games, 1), whole_number("--seed", args.seed, 0)
+    seed = whole_number("--seed", args.seed, 0)
     runs, is_a_class = _readable_runs(names), any(kind_of(name).runs_code for name in names)
     game = game_for([] if is_a_class else runs, args.env, args.rules, 2)  # No one student's run sets the rules.
+    games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each pair.")
 
     from agents.tournament import ratings, round_robin  # Only now, to keep --help quick.

@@ -28,8 +28,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--rules", metavar="FILE", help="a YAML file of house rules")
         self.add_argument("--players", metavar="N", type=number, help=f"how many play (default: {players})")
 
-    def add_sampling(self, games: int, what: str) -> None:
-        self.add_argument("--games", metavar="N", type=number, default=games, help=f"{what} (default: {games:,})")
+    def add_sampling(self, what: str) -> None:
+        self.add_argument("--games", metavar="N", type=number, help=f"{what} (default: 10,000; on a map, 2,000)")
         self.add_argument("--seed", metavar="S", type=number, default=0, help="of the games (default: 0)")
 
     def add_json(self) -> None:

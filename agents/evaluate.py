@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.cli import Parser, output_to_stderr, print_json, run
 from agents.console import say
-from agents.evaluation import DEFAULT_GAMES, Evaluation, measure
+from agents.evaluation import Evaluation, measure, number_of_games
 from agents.playing import global_generators
 from agents.registry import AgentLike, agent_for, game_for
 from agents.result_tables import show_details, show_results
@@ -24,7 +24,7 @@ def evaluate(
     rules: RulesArgument = None,
     players: int | None = None,
     opponent: AgentLike | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Score an agent, or anything that `load_agent` takes. Against others, it takes each seat in turn."""
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("agents", metavar="AGENT", nargs="+", help="a name such as optimal, a run folder, or FILE.py")
     parser.add_game()
     parser.add_argument("--opponent", metavar="AGENT", help=f"for the other seats (default: {_DEFAULT_OPPONENT})")
-    parser.add_sampling(DEFAULT_GAMES, "games for each agent")
+    parser.add_sampling("games for each agent")
     parser.add_json()
     args = parser.read(argv)
     with output_to_stderr():
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         return
     against = f" against {args.opponent or _DEFAULT_OPPONENT}" if game.players > 1 else ""
     optimum = f" The best possible mean score is {results[0].optimum:.2f}." if results[0].optimum else ""
-    say(f"{game}, {args.games:,} games each{against}.{optimum}\n")
+    say(f"{game}, {results[0].games:,} games each{against}.{optimum}\n")
     show_results(results)
     show_details(results)
 
@@ -69,9 +69,9 @@ def _game(
 
 
 def _evaluate_all(
-    sources: Sequence[AgentLike], game: Game, opponent: AgentLike | None, games: int, seed: int
+    sources: Sequence[AgentLike], game: Game, opponent: AgentLike | None, games: int | None, seed: int
 ) -> list[Evaluation]:
-    games, seed = whole_number("games", games, 1), whole_number("seed", seed, 0)
+    games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
     agents = [agent_for(source, game) for source in sources]  # All of them first, so that a slip costs no time.
     rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
     seeded = global_generators(seed)(measure)  # Afresh for each call.

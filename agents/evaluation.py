@@ -16,7 +16,6 @@ from general_env.agent import Agent
 from general_env.errors import whole_number
 from general_env.game import Game, View
 
-DEFAULT_GAMES = 10_000
 _JSON_KEYS = ("agent", "games", "mean", "ci95", "exact", "points_lost", "optimum", "share", "share_lost")
 
 
@@ -52,13 +51,13 @@ def measure(
     agent: Agent,
     opponent: Agent | None = None,
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
     sweep: bool = True,
     price_chances: bool = False,
 ) -> Evaluation:
     """`sweep` allows the exact score, which takes seconds, and `price_chances` the two-player solution."""
-    games, seed = whole_number("games", games, 1), whole_number("seed", seed, 0)
+    games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
     chance, choices = generators(seed)
     make_judge = KITS[game.id].judge
     judge = make_judge(game, price_chances) if make_judge else None
@@ -85,6 +84,10 @@ def measure(
         share_ci95=None if share is None else share_interval(share, games),
         score_counts=scores,
     )
+
+
+def number_of_games(game: Game, asked: int | None) -> int:
+    return KITS[game.id].games if asked is None else whole_number("games", asked, 1)
 
 
 def _watched(choose: Choose, judge: Judge, watched_seat: int, seat: int, view: View) -> np.ndarray:

@@ -1,11 +1,13 @@
 """What kind of agent a name stands for, decided without loading anything."""
 
 import enum
+import functools
 import os
 import re
 from pathlib import Path
 
 from agents.games.kits import KITS
+from general_env.game import Game
 from general_env.settings.text import user_path
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -25,7 +27,17 @@ class Kind(enum.Enum):
 
 
 def built_in_names(env_id: str) -> list[str]:
-    return ["random", *KITS[env_id].agents, *sorted(path.name for path in SHIPPED.glob(f"{env_id}/*"))]
+    return ["random", *KITS[env_id].agents, *sorted({folder.name for folder in shipped_folders(env_id)})]
+
+
+@functools.cache
+def shipped_folders(env_id: str) -> list[Path]:
+    return sorted(summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json"))
+
+
+def shipped_folder(game: Game, name: str) -> Path:
+    """Where the agent of that name is for the game's variant, if there is one."""
+    return SHIPPED / game.id / game.variant / name
 
 
 def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:

@@ -8,7 +8,7 @@ from agents import user_code
 from agents.games.kits import KITS
 from agents.learning.parts import Features, Parts
 from agents.learning.run_folder import RunFolder
-from agents.names import SHIPPED, Kind, built_in_names, kind_of
+from agents.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from general_env.agent import Agent, RandomAgent
 from general_env.errors import UserError, unknown
 from general_env.game import Game
@@ -53,6 +53,9 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
         if any(game.rules != own[0].rules for game in own):
             raise UserError("these agents were made for different house rules: choose the rules with --rules")
         rules = own[0].rules.model_dump()
+    if rules is None:  # An agent that ships for one map alone brings that map.
+        named = [folder for folder in shipped_folders(env_id) if folder.name in (str(a).lower() for a in agents)]
+        rules = RunFolder(named[0]).config().env.rules if len(named) == 1 else None
     if players is None and any(str(agent).lower() in KITS[env_id].duelists for agent in agents):
         players = 2
     if own and players is None:
@@ -97,7 +100,10 @@ def _named(source: str | os.PathLike[str], game: Game, parts: Parts) -> Agent:
         raise UserError(f"{game.id} has an {unknown('agent', name, built_in_names(game.id))}")
     if make := {"random": RandomAgent, **KITS[game.id].agents}.get(name):
         return make(game)
-    return _trained(RunFolder(SHIPPED / game.id / name), game, parts, name)
+    if not (folder := shipped_folder(game, name)).is_dir():
+        maps = " and ".join(other.parent.name for other in shipped_folders(game.id) if other.name == name)
+        raise UserError(f"{name} was trained for {maps}, and not for {game}. Train your own, or choose another agent")
+    return _trained(RunFolder(folder), game, parts, name)
 
 
 def _trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> Agent:

@@ -1,5 +1,6 @@
 """A run's evaluations, and the TensorBoard that shows them beside the baselines."""
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -7,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from agents.evaluation import DEFAULT_GAMES, Evaluation, measure
+from agents.evaluation import Evaluation, measure
 from agents.games.kits import KITS
 from agents.learning.events import EventWriter
 from agents.playing import generators, lineup, play_out
 from agents.registry import agent_for
 from general_env.agent import Agent
 from general_env.game import Game, View, row
-from general_env.registry import GAMES
+from general_env.registry import make_game
 from general_env.settings.document import dotted
-from general_env.settings.model import Settings
 
 _SAMPLE_MOVES = 300
 
@@ -31,7 +31,8 @@ class RunLog:
 
     def describe(self, settings: Mapping[str, Any]) -> None:
         shares = [f"eval/share/{name}" for name in self._baselines] if self._game.players > 1 else []
-        metrics = ["eval/mean_score", "eval/percent_of_optimum", "eval/points_lost", *shares]
+        solved = ["eval/percent_of_optimum", "eval/points_lost"] if KITS[self._game.id].judge else []
+        metrics = ["eval/mean_score", *solved, *shares]
         self._writer().hyperparameters(dict(dotted(settings)), metrics)
 
     def record(self, step: int, values: Mapping[str, float]) -> None:
@@ -61,7 +62,7 @@ class RunLog:
     @property
     def baseline_results(self) -> list[Evaluation]:
         game = self._game
-        return [_baseline_result(name, game.id, game.rules, game.players) for name in self._baselines]
+        return [_baseline_result(name, game.id, game.rules.model_dump_json(), game.players) for name in self._baselines]
 
     def flush(self) -> None:
         for writer in self._writers.values():
@@ -77,7 +78,7 @@ class RunLog:
         return self._writers[subfolder]
 
     def _measure(self, agent: Agent, opponent: str, final: bool, sweep: bool = True) -> Evaluation:
-        games = DEFAULT_GAMES if final else self._games
+        games = None if final else self._games
         return measure(self._game, agent, self._baselines[opponent], games=games, sweep=final and sweep)
 
     def _sample_game(self, agent: Agent) -> str:
@@ -99,8 +100,8 @@ class RunLog:
 
 
 @lru_cache(maxsize=32)
-def _baseline_result(name: str, env_id: str, rules: Settings, players: int) -> Evaluation:
-    game = GAMES[env_id](rules, players)
+def _baseline_result(name: str, env_id: str, rules: str, players: int) -> Evaluation:
+    game = make_game(env_id, rules=json.loads(rules), players=players)
     return measure(game, agent_for(name, game), agent_for("heuristic", game))
 
 

@@ -20,7 +20,7 @@ from agents.learning.config_files import (
 from agents.learning.memory import training_needs
 from agents.learning.parts import Parts
 from agents.learning.run_folder import RunFolder
-from agents.names import SHIPPED, Kind, built_in_names, kind_of
+from agents.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.registry import existing_run
 from general_env.errors import UserError, quoted, unknown
 from general_env.machine import require_memory
@@ -133,12 +133,8 @@ def _opponent(document: Document, config: Config) -> str | Path | None:
 
 
 def _starting_run(document: Document, config: Config) -> RunFolder:
-    shipped = SHIPPED / config.env.id / str(config.init_from)
-    if (
-        config.init_from in built_in_names(config.env.id)
-        and shipped.is_dir()
-        and not document.path_at(INIT_FROM).is_dir()
-    ):
+    shipped = shipped_folder(config.env.game(), str(config.init_from))
+    if shipped in shipped_folders(config.env.id) and not document.path_at(INIT_FROM).is_dir():
         return RunFolder(shipped)
     return _run_at(document, INIT_FROM, config)
 

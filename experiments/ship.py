@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from agents.learning.run_folder import RunFolder
-from agents.names import SHIPPED
+from agents.names import shipped_folder
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
     config = run.config()
     if run.summary()["steps"] < config.total_steps:
         raise SystemExit(f"{run} is not finished")
-    target = SHIPPED / config.env.id / name
+    target = shipped_folder(config.env.game(), name)
     shutil.rmtree(target, ignore_errors=True)
     run.copy_agent_to(target)
 

@@ -67,8 +67,17 @@ class RandomAgent(Agent):
     """Takes any legal action, each as likely as the next."""
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        picks = rng.integers(mask.sum(axis=1))
-        return (mask.cumsum(axis=1, dtype=np.int32) > picks[:, np.newaxis]).argmax(axis=1)
+        return _nth_legal(mask, rng.integers(np.count_nonzero(mask, axis=1)))
+
+
+@compiled
+def _nth_legal(mask: np.ndarray, picks: np.ndarray) -> np.ndarray:
+    actions = np.zeros(len(mask), np.int64)
+    for game, to_skip in enumerate(picks):
+        while to_skip or not mask[game, actions[game]]:
+            to_skip -= mask[game, actions[game]] != 0
+            actions[game] += 1
+    return actions
 
 
 @compiled

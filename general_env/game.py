@@ -31,6 +31,7 @@ class Game(ABC):
 
     n_actions: int
     view_space: spaces.Dict
+    variant = ""  # Such as a map's name: what a trained agent is particular to, beside the id.
 
     def __init__(self, rules: Settings, players: int | None = None) -> None:
         fewest, most = self.player_counts[0], self.player_counts[-1]
@@ -38,9 +39,12 @@ class Game(ABC):
         self.players = fewest if players is None else whole_number("players", players, fewest, most)
 
     def __str__(self) -> str:
+        rules = ", ".join(f"{key} {value}" for key, value in self.rules_to_mention().items())
+        return f"{self.id} for {self.players} player{'s' * (self.players > 1)}" + (rules and f" ({rules})")
+
+    def rules_to_mention(self) -> dict[str, Any]:
         standard, own = (dict(dotted(rules.model_dump(mode="json"))) for rules in (self.rules_type(), self.rules))
-        house_rules = ", ".join(f"{key} {value}" for key, value in own.items() if value != standard[key])
-        return f"{self.id} for {self.players} player{'s' * (self.players > 1)}" + (house_rules and f" ({house_rules})")
+        return {key: value for key, value in own.items() if value != standard.get(key)}
 
     @abstractmethod
     def start(self, games: int, rng: np.random.Generator) -> State:

@@ -37,5 +37,5 @@ def require_same_game(agent: Agent, game: Game) -> None:
     shown = {key: values.shape for key, values in sample_view(game).items()}
     if any(shown.get(key) != values.shape for key, values in sample_view(own).items()):
         raise UserError(f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}")
-    if own.rules.model_dump() != game.rules.model_dump():
+    if own.rules.model_dump_json() != game.rules.model_dump_json():
         raise UserError(f"agent '{agent.name}' was made for {own}, under other rules than those of {game}")

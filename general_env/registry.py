@@ -10,11 +10,12 @@ import gymnasium
 
 from general_env.errors import UserError, quoted, unknown
 from general_env.game import Game
+from general_env.games.conquest.game import Conquest
 from general_env.games.dice.game import General, Wuerfelpoker
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import validate
 
-GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker)}
+GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker, Conquest)}
 
 RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | None
 
@@ -28,7 +29,14 @@ def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None =
         document = Document(dict(rules or {}))
     else:
         raise UserError(f"rules must be a mapping or the path of a YAML file, not {quoted(rules)}")
-    return game_type(validate(game_type.rules_type, document), players)
+    game_type.rules_type.include_files(document, ())
+    return game_from(game_type.id, document, players)
+
+
+def game_from(env_id: str, rules: Document, players: int | None) -> Game:
+    """It reads no file, whatever the rules name."""
+    game_type = GAMES[canonical_id(env_id)]
+    return game_type(validate(game_type.rules_type, rules), players)
 
 
 def canonical_id(name: object) -> str:

@@ -48,6 +48,7 @@ class Solver(Protocol):
 class Kit:
     agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
     baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
+    games: int = 10_000  # That an evaluation plays, unless told otherwise.
     board: Callable[[Any], Board] | None = None  # How the table plays and shows it.
     terminal_board: Callable[[Any, Texts], TerminalBoard] | None = None
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.

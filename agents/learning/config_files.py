@@ -74,6 +74,7 @@ def complete_config(document: Document) -> Config:
     """The checked config, with what its defaults leave to the game filled in."""
     config = validate(Config, document)
     game_type = GAMES[config.env.id]
+    game_type.rules_type.include_files(document, RULES)
     rules = validate(game_type.rules_type, document, RULES).model_dump(mode="json")
     players = config.env.players or (game_type.player_counts[0] if config.env.opponent is None else 2)
     try:

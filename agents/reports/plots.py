@@ -20,7 +20,11 @@ _STYLES = ("-", "--", "-.")  # The colours repeat after ten settings.
 
 
 def draw_curves(comparison: Comparison, path: Path) -> None:
-    measures = [main_measure(comparison), (_LOST, "points lost per game")]
+    solved = any(_LOST in run.curves for runs in comparison.settings.values() for run in runs)
+    measures = [
+        main_measure(comparison),
+        (_LOST, "points lost per game") if solved else ("eval/mean_score", "mean score"),
+    ]
     with matplotlib.rc_context({"text.parse_math": False}):  # Names stay text.
         figure = Figure(figsize=(12, 7.5), layout="constrained")
         figure.suptitle(textwrap.fill(comparison.title, 120))

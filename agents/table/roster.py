@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agents.evaluation import measure
+from agents.games.kits import KITS
 from agents.learning.run_folder import SUMMARY, RunFolder
-from agents.names import SHIPPED, Kind, built_in_names, kind_of
+from agents.names import Kind, built_in_names, kind_of, shipped_folder
 from agents.registry import agent_for
 from agents.table.board import Board, Data
 from general_env.agent import Agent
@@ -101,9 +102,10 @@ class Roster:
 def _built_in(board: Board) -> dict[str, Entry]:
     entries = {level: Entry(level, "level", source) for level, source in board.levels.items()}
     for name in built_in_names(board.game.id):
-        entries.setdefault(
-            name, Entry(name, "trained" if (SHIPPED / board.game.id / name).is_dir() else "baseline", name)
-        )
+        if name == "random" or name in KITS[board.game.id].agents:
+            entries.setdefault(name, Entry(name, "baseline", name))
+        elif shipped_folder(board.game, name).is_dir():
+            entries[name] = Entry(name, "trained", name)
     return entries
 
 

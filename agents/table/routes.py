@@ -6,13 +6,14 @@ from fastapi import APIRouter, Path
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from agents.games.kits import KITS
 from agents.table import options, players, saved_games
 from agents.table.board import Data, Refusal
 from agents.table.host import Host, describe
 from agents.table.saved_games import board_for
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.registry import GAMES, make_game
+from general_env.registry import make_game
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 
@@ -117,7 +118,7 @@ def game_routes(host: Host) -> APIRouter:
 
 def lobby_routes(host: Host) -> APIRouter:
     router, transaction = APIRouter(prefix="/api"), host.database.transaction
-    boards = [board_for(make_game(env_id)) for env_id in GAMES]
+    boards = [board_for(make_game(env_id)) for env_id, kit in KITS.items() if kit.board]
 
     @router.get("/lobby")
     def lobby() -> Data:

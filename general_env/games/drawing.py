@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -20,6 +21,12 @@ class Canvas:
 
     def disc(self, x: float, y: float, radius: float, colour: str) -> None:
         self._draw.circle((_OVERSAMPLING * x, _OVERSAMPLING * y), _OVERSAMPLING * radius, colour)
+
+    def polygon(self, points: Sequence[Sequence[float]], colour: str) -> None:
+        self._draw.polygon([(_OVERSAMPLING * x, _OVERSAMPLING * y) for x, y in points], colour)
+
+    def line(self, points: Sequence[Sequence[float]], colour: str, width: int) -> None:
+        self._draw.line([(_OVERSAMPLING * x, _OVERSAMPLING * y) for x, y in points], colour, _OVERSAMPLING * width)
 
     def write(
         self, x: float, y: float, text: str, size: int, colour: str, anchor: str = "lm", bold: bool = False

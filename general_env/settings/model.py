@@ -43,6 +43,10 @@ class Settings(BaseModel):
         return data
 
     @classmethod
+    def include_files(cls, document: Document, at: KeyPath) -> None:
+        """Put in place of each setting that names a file what the file holds. Web requests never get here."""
+
+    @classmethod
     def _unknown_key(cls, key: Any) -> str:
         for name, field in cls.model_fields.items():
             for section in (field.annotation, *get_args(field.annotation)):

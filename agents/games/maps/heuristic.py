@@ -1,0 +1,31 @@
+"""A compiled rule of thumb as an agent, and as the search's guide."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+import numpy as np
+
+from agents.baselines.search import Search
+from general_env.agent import Agent
+from general_env.game import State, View
+from general_env.games.maps.chance import new_chance
+from general_env.games.maps.game import MapGame, viewers
+
+
+class CompiledHeuristic(Agent):
+    choose_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], np.ndarray]]  # state, board, viewers
+    finish_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], None]]  # state, board, chance
+
+    game: MapGame
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        actions = type(self).choose_all(self.game.layout.known(observation), self.game.board, viewers(observation))
+        return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))  # A caller may narrow it.
+
+    def finish(self, state: State, rng: np.random.Generator) -> None:
+        """Play both seats to the end, without leaving compiled code."""
+        type(self).finish_all(state, self.game.board, new_chance(rng))
+
+    @classmethod
+    def searching(cls, game: MapGame) -> Search:
+        return Search(game, cls(game))

@@ -1,0 +1,1 @@
+"""Conquest: reinforce, attack with dice, fortify, and take the world."""

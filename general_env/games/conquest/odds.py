@@ -1,0 +1,65 @@
+"""The true odds of a battle."""
+
+import functools
+import itertools
+from collections import Counter
+
+import numpy as np
+
+from general_env.compiling import compiled
+from general_env.games.conquest.rules import ConquestRules
+from general_env.games.maps.chance import Record
+
+TABLE_SIZE = 64
+_LARGEST_EXACT = 2000
+
+
+@functools.cache
+def throw_outcomes(attack_dice: int, defence_dice: int, attacker_wins_ties: bool = False) -> Counter[tuple[int, int]]:
+    """How many of all throws end in each (attacker's losses, defender's losses)."""
+    attacks, defences = (
+        Counter(tuple(sorted(dice, reverse=True)) for dice in itertools.product(range(6), repeat=count))
+        for count in (attack_dice, defence_dice)
+    )
+    outcomes = Counter[tuple[int, int]]()
+    for attack, defence in itertools.product(attacks, defences):
+        wins = [a + attacker_wins_ties > d for a, d in zip(attack, defence, strict=False)]
+        outcomes[len(wins) - sum(wins), sum(wins)] += attacks[attack] * defences[defence]
+    return outcomes
+
+
+def odds_table(rules: ConquestRules, attackers: int, defenders: int) -> np.ndarray:
+    """[a, d]: the chance that pressing on with a armies free to attack takes a territory from d."""
+    defenders_lose = np.zeros((rules.attack_dice + 1, rules.defence_dice + 1, 4))
+    for dice in itertools.product(range(1, rules.attack_dice + 1), range(1, rules.defence_dice + 1)):
+        for (_, losses), count in throw_outcomes(*dice, rules.ties == "attacker").items():
+            defenders_lose[*dice, losses] = count / 6 ** sum(dice)
+    return _pressing_on(defenders_lose, attackers, defenders)
+
+
+def chance_of_taking(rules: ConquestRules, attackers: int, defenders: int) -> float:
+    """Exact up to 2,000 armies a side. Larger ones are scaled down to that."""
+    shrink = max(attackers, defenders, _LARGEST_EXACT) / _LARGEST_EXACT
+    return float(odds_table(rules, round(attackers / shrink), round(defenders / shrink))[-1, -1])
+
+
+@compiled
+def quick_odds(board: Record, attackers: int, defenders: int) -> float:
+    """From the board's table, to which larger armies are scaled down."""
+    largest = max(attackers, defenders)
+    if largest >= TABLE_SIZE:
+        attackers, defenders = attackers * (TABLE_SIZE - 1) // largest, defenders * (TABLE_SIZE - 1) // largest
+    return board.odds[max(attackers, 0), defenders]
+
+
+@compiled
+def _pressing_on(defenders_lose: np.ndarray, attackers: int, defenders: int) -> np.ndarray:
+    odds = np.zeros((attackers + 1, defenders + 1))
+    odds[:, 0] = 1
+    for a in range(1, attackers + 1):
+        for d in range(1, defenders + 1):
+            attack, defence = min(a, defenders_lose.shape[0] - 1), min(d, defenders_lose.shape[1] - 1)
+            pairs = min(attack, defence)
+            for losses in range(pairs + 1):
+                odds[a, d] += defenders_lose[attack, defence, losses] * odds[a - pairs + losses, d - losses]
+    return odds

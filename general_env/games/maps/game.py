@@ -1,0 +1,161 @@
+"""The part of the `Game` protocol that is the same for every two-player game with a map and secret cards."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from PIL.Image import Image
+
+from general_env.errors import UserError
+from general_env.game import Game, Position, State, View, batch_of_one
+from general_env.games.maps.atlas import Atlas
+from general_env.games.maps.cards import deal_hidden_hands
+from general_env.games.maps.chance import new_chance, noted
+from general_env.games.maps.files import Land, MapRules
+from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides
+from general_env.games.maps.picture import Colours, Mark, draw_map
+
+Words = dict[str, Any]  # A move or an event, with its places and cards by name.
+
+
+def shared_keys(phases: int, cards: int, most_cards: int) -> list[Key]:
+    return [
+        Key("seat", 1, Sides.OWN),
+        Key("mover", 1),
+        Key("phase", phases - 1, unit=ONE_HOT),
+        Key("winner", 1, low=-1, unit=ONE_HOT),
+        Key("hand", most_cards, Sides.OWN, cards, unit=2),
+        Key("hand_sizes", most_cards, Sides.BOTH, unit=4),
+        Key("discards", most_cards, size=cards, unit=4),
+    ]
+
+
+class MapGame(Game):
+    player_counts = range(2, 3)
+    reward_scale = 2.0
+
+    phases: ClassVar[tuple[str, ...]]  # The last is "over".
+    cards: ClassVar[tuple[str, ...]]
+    colours: ClassVar[tuple[Colours, Colours]]
+    wording: ClassVar[Mapping[str, str]]  # Each kind of move's name, with its details left open.
+    events: ClassVar[tuple[tuple[str, ...], ...]]  # Each kind's name, then those of its details.
+    # Compiled, and called with a state, `board` and what their names say.
+    make_moves: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # chance, actions
+    fill_reasons: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # viewers, out
+
+    rules: MapRules
+    board: np.ndarray  # One record: the map and the rules, as compiled code reads them.
+    layout: Layout
+    names: list[str]  # Of the places.
+    lands: Sequence[Land]  # The first places: those that are drawn.
+    borders: list[list[int]]
+    regions: Mapping[str, Sequence[int]]  # Groups of lands.
+
+    def __init__(self, rules: MapRules, players: int | None = None) -> None:
+        super().__init__(rules, players)
+        self.map = rules.read_map()
+        self.variant = rules.map if isinstance(rules.map, str) else "own"
+
+    def rules_to_mention(self) -> dict[str, Any]:
+        others = {key: value for key, value in super().rules_to_mention().items() if key.partition(".")[0] != "map"}
+        return {"map": self.rules.map if isinstance(self.rules.map, str) else f"of {len(self.names)} places"} | others
+
+    def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
+        type(self).make_moves(state, self.board, new_chance(rng), actions)
+
+    def narrated_step(self, state: State, action: int, rng: np.random.Generator) -> list[Words]:
+        """`step` for one game. Returns what both players saw happen."""
+        type(self).make_moves(state, self.board, chance := new_chance(rng), np.array([action]))
+        named: dict[str, Sequence[str]] = {"place": self.names, "source": self.names, "card": self.cards}
+        return [
+            {"event": self.events[kind][0], "seat": seat}
+            | {key: named[key][n] if key in named else n for key, n in zip(self.events[kind][1:], rest, strict=False)}
+            for kind, seat, *rest in noted(chance)
+        ]
+
+    def seat(self, state: State) -> np.ndarray:
+        return state["mover"].astype(np.int64)
+
+    def over(self, state: State) -> np.ndarray:
+        return state["phase"] == len(self.phases) - 1
+
+    def returns(self, state: State) -> np.ndarray:
+        return np.array([[1.0, -1.0], [-1.0, 1.0], [0.0, 0.0]]).take(state["winner"], axis=0)
+
+    def view(self, state: State, seats: np.ndarray) -> View:
+        return self.layout.view(state, seats)
+
+    def legal(self, view: View) -> np.ndarray:
+        reasons = np.empty((len(view["seat"]), self.n_actions), np.uint8)
+        type(self).fill_reasons(self.layout.known(view), self.board, viewers(view), reasons)
+        return reasons
+
+    def state_from(self, view: View, rng: np.random.Generator) -> State:
+        state = self.layout.known(view)
+        deal_hidden_hands(state, self.board, new_chance(rng), viewers(view))
+        return state
+
+    def check_view(self, view: View) -> None:
+        unseen = self.board["cards"] - view["hand"] - view["discards"]
+        own, other = view["hand_sizes"].T
+        if (unseen < 0).any() or (unseen.sum(axis=1) < other).any() or (view["hand"].sum(axis=1) != own).any():
+            raise UserError("'hand', 'hand_sizes' and 'discards' do not add up to this map's cards")
+
+    def flat(self, view: View) -> np.ndarray:
+        return self.layout.flat(view)
+
+    def action_name(self, position: Position, action: int) -> str:
+        move = self.move(position, action)
+        return self.wording[move["action"]].format_map(move | {"card": move.get("card", "").replace("_", " ")})
+
+    def situation(self, position: Position) -> str:
+        return self.status(position)[0]
+
+    def text(self, position: Position) -> str:
+        width = max(map(len, self.names))
+        lines = (
+            f"  {mark.name:{width}}  {'' if mark.seat is None else f'{self.side(mark.seat)} {mark.count}':10} {mark.note}"
+            for mark in self.marks(position)
+        )
+        return "\n".join([*self.status(position), *(line.rstrip() for line in lines)])
+
+    def picture(self, position: Position) -> Image:
+        marks, regions = self.marks(position)[: len(self.lands)], list(self.regions.values())
+        return draw_map(self.atlas, self.map.backdrop, self.colours, marks, regions, self.status(position))
+
+    @functools.cached_property
+    def atlas(self) -> Atlas:
+        return Atlas([land.at for land in self.lands], self.borders[: len(self.lands)])
+
+    def known(self, position: Position) -> np.void:
+        """One position as a state, so by seat and not from the viewer's side."""
+        return self.layout.known(batch_of_one(position))[0]
+
+    def phase(self, position: Position) -> str:
+        return self.phases[position["phase"][0]]
+
+    def hand_text(self, position: Position) -> str:
+        held = (f"{count} {card}" for card, count in zip(self.cards, position["hand"], strict=True) if count)
+        return f"{self.side(position['seat'][0])}'s hand: {', '.join(held).replace('_', ' ') or 'empty'}"
+
+    @abstractmethod
+    def side(self, seat: int) -> str:
+        """A seat's colour."""
+
+    @abstractmethod
+    def move(self, position: Position, action: int) -> Words:
+        """{"action": a key of `wording`}, and that one's details."""
+
+    @abstractmethod
+    def marks(self, position: Position) -> list[Mark]:
+        """For each place."""
+
+    @abstractmethod
+    def status(self, position: Position) -> list[str]:
+        """A few lines on all that is not on the map."""
+
+
+def viewers(view: View) -> np.ndarray:
+    return view["seat"][:, 0].astype(np.int64)
