@@ -1,18 +1,20 @@
 # A long DQN run. The shipped `dqn` agents come from it.
 algo: dqn
 seed: 0
-total_steps: 64M
+total_steps: 56M
 checkpoint_steps: 8M
 log_steps: 400k
 
 env:
   id: General-v0
   num_envs: 3200
+  exploring_starts: 0.9
 
 network:
-  width: 192
+  width: 160
 
 optimizer:
+  muon_learning_rate: 0.008
   muon_weight_decay: 0.02
 
 dqn:

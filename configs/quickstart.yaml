@@ -1,5 +1,4 @@
-# PPO on General: a near-optimal player in a couple of minutes.
-# These are also the defaults. docs/training.md lists every key.
+# PPO on General: a near-optimal player in a couple of minutes. docs/training.md lists every key.
 algo: ppo
 seed: 0
 total_steps: 5M
@@ -7,19 +6,21 @@ total_steps: 5M
 env:
   id: General-v0
   num_envs: 1000
-  exploring_starts: 0.5   # Half of the training games start in a random later round.
+  exploring_starts: 0.9   # Most training games start in a random later round.
 
 network:
   width: 128
   depth: 3
 
 optimizer:                # Both rates fall linearly to 0.
-  muon_learning_rate: 0.02
-  learning_rate: 0.003
+  muon_learning_rate: 0.012
+  muon_weight_decay: 0.03
+  learning_rate: 0.008
 
 ppo:
   rollout_steps: 4
   batch_size: 1000
-  gae_lambda: 0.35        # Low, since the dice make long returns noisy.
+  gae_lambda: 0.2         # Low, since the dice make long returns noisy.
   entropy_start: 0.06     # High enough that it keeps trying for five of a kind.
-  entropy_end: 0.002
+  entropy_end: 0.0005
+  value_weight: 1

@@ -135,6 +135,9 @@ class DQN(stable_baselines3.DQN):
         for name in Transitions._fields:
             getattr(buffer, name)[: buffer.size()] = saved["replay"][name]
 
+    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: Any = None) -> None:
+        super()._update_info_buffer([infos[row] for row in np.flatnonzero(dones)])  # The others are empty.
+
     def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
         epsilon = 1 if self.num_timesteps < learning_starts else self.exploration_rate
         actions = self._choose(torch.as_tensor(self._last_obs, device=self.device), self.env.action_masks(), epsilon)

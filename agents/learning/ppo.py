@@ -107,6 +107,9 @@ class PPO(MaskablePPO):
         scale_learning_rates(self.policy.optimizer, remaining)
         self.ent_coef = remaining * self.settings.entropy_start + (1 - remaining) * self.settings.entropy_end
 
+    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: Any = None) -> None:
+        super()._update_info_buffer([infos[row] for row in np.flatnonzero(dones)])  # The others are empty.
+
     def _update_learning_rate(self, optimizers: Any) -> None:
         # The stock method would give Muon and Adam the same rate.
         self.logger.record("train/learning_rate", self.policy.optimizer.param_groups[0]["lr"])

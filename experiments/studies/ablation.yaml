@@ -1,9 +1,10 @@
 # The quickstart recipe on General, with one ingredient taken out at a time.
 base: quickstart
 seeds: [0, 1, 2]
+overrides: {evaluation.steps: 500k}
 variants:
   recipe:
-  adam-alone: {optimizer.muon: false}
+  adam-alone: {optimizer: {muon: false, muon_learning_rate: 0.02, muon_weight_decay: 0, learning_rate: 0.003}}
   plain-head: {network.group_actions: false}
   unscaled-value: {network.scale_value: false}
   no-layer-norm: {network.layer_norm: false}

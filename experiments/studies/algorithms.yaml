@@ -1,6 +1,7 @@
-# Our PPO and DQN on both games.
+# Our PPO and DQN on both games. experiments/algorithms.py runs it, and adds the stock algorithms.
 base: quickstart
 seeds: [0, 1, 2, 3, 4]
+overrides: {evaluation.steps: 500k}
 grid:
   algo: [ppo, dqn]
   env.id: [General-v0, Wuerfelpoker-v0]
