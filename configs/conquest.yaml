@@ -2,7 +2,7 @@
 # For the large one, add env.rules.map=world.
 algo: ppo
 seed: 0
-total_steps: 30M
+total_steps: 12M
 checkpoint_steps: 4M
 log_steps: 160k
 

@@ -12,10 +12,11 @@ from general_env.errors import UserError, quoted, unknown
 from general_env.game import Game
 from general_env.games.conquest.game import Conquest
 from general_env.games.dice.game import General, Wuerfelpoker
+from general_env.games.orders.game import Orders
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import validate
 
-GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker, Conquest)}
+GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker, Conquest, Orders)}
 
 RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | None
 

@@ -13,9 +13,8 @@ from agents.playing import play_out
 from general_env.agent import Agent, RandomAgent, best_legal
 from general_env.game import Game, State, View
 
-SIMULATIONS = 384  # For each decision with more than one legal action.
 _WAVE = 32
-_POSITIONS_AT_ONCE = 32
+_POSITIONS_AT_ONCE = 64
 
 
 class Guide(Protocol):
@@ -31,7 +30,8 @@ class RandomGuide(RandomAgent):
 
 
 class Search(Agent):
-    def __init__(self, game: Game, guide: Guide | None = None, simulations: int = SIMULATIONS) -> None:
+    def __init__(self, game: Game, guide: Guide | None = None, simulations: int = 256) -> None:
+        """`simulations` are for each decision with more than one legal action."""
         super().__init__(game)
         self._guide, self._waves = guide or RandomGuide(game), -(-simulations // _WAVE)
 

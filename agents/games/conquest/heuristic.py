@@ -142,3 +142,4 @@ def _finish_all(state: np.ndarray, boards: np.ndarray, chances: np.ndarray) -> N
 
 class Heuristic(CompiledHeuristic):
     choose_all, finish_all = _choose_all, _finish_all
+    simulations = 384

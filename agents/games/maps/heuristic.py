@@ -15,6 +15,7 @@ from general_env.games.maps.game import MapGame, viewers
 class CompiledHeuristic(Agent):
     choose_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], np.ndarray]]  # state, board, viewers
     finish_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], None]]  # state, board, chance
+    simulations: ClassVar[int]  # The search's budget for each decision.
 
     game: MapGame
 
@@ -28,4 +29,4 @@ class CompiledHeuristic(Agent):
 
     @classmethod
     def searching(cls, game: MapGame) -> Search:
-        return Search(game, cls(game))
+        return Search(game, cls(game), cls.simulations)

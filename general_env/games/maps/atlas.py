@@ -1,7 +1,7 @@
 """Coasts and borders, grown from one point for each place.
 
-A place takes the ground that is nearest to it, up to a coast. Places that do not border each other are kept apart by
-a strait, and those that do but cannot touch are joined by a route. The plane is bent first, so that no line is straight.
+A place takes the ground that is nearest to it, up to a coast. Places that do not border each other are kept apart
+by a strait, and those that do but cannot touch are joined by a route. The plane is bent, so that no line is straight.
 """
 
 from collections.abc import Iterable, Sequence

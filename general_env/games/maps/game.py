@@ -114,12 +114,11 @@ class MapGame(Game):
         return self.status(position)[0]
 
     def text(self, position: Position) -> str:
-        width = max(map(len, self.names))
-        lines = (
-            f"  {mark.name:{width}}  {'' if mark.seat is None else f'{self.side(mark.seat)} {mark.count}':10} {mark.note}"
-            for mark in self.marks(position)
-        )
-        return "\n".join([*self.status(position), *(line.rstrip() for line in lines)])
+        width, lines = max(map(len, self.names)), self.status(position)
+        for mark in self.marks(position):
+            pieces = "" if mark.seat is None else f"{self.side(mark.seat)} {mark.count}"
+            lines.append(f"  {mark.name:{width}}  {pieces:10} {mark.note}".rstrip())
+        return "\n".join(lines)
 
     def picture(self, position: Position) -> Image:
         marks, regions = self.marks(position)[: len(self.lands)], list(self.regions.values())

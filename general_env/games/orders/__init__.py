@@ -1,0 +1,1 @@
+"""Orders: a worker-placement wargame of commanders, supply lines and secret cards."""
