@@ -14,6 +14,7 @@ import platformdirs
 
 from agents.cli import Parser, number, run
 from agents.console import say
+from agents.names import shipped_folder
 from agents.registry import game_for
 from agents.table import players, saved_games
 from agents.table.database import Database
@@ -31,7 +32,9 @@ _DEFAULT_PORT = 8765
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("play", __doc__)
     parser.add_argument(
-        "--opponent", metavar="AGENT", help=f"beginner, club, expert or any agent (default: {_DEFAULT_OPPONENT})"
+        "--opponent",
+        metavar="AGENT",
+        help=f"beginner, club, expert or any agent (default: {_DEFAULT_OPPONENT}, or club)",
     )
     parser.add_game(players="2")
     parser.add_argument("--terminal", action="store_true", help="play here, and not in the browser")
@@ -75,9 +78,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, str]:
     """The game, and the opponent's key."""
-    name = args.opponent or _DEFAULT_OPPONENT
-    is_level = name.lower() in saved_games.board_for(game_for([], args.env, None, None)).levels
-    game = game_for([] if is_level else [name], args.env, args.rules, 2 if args.players is None else args.players)
+    levels = saved_games.board_for(game_for([], args.env, None, None)).levels
+    agents = [args.opponent] if args.opponent and args.opponent.lower() not in levels else []
+    game = game_for(agents, args.env, args.rules, 2 if args.players is None else args.players)
+    name = args.opponent or (_DEFAULT_OPPONENT if shipped_folder(game, _DEFAULT_OPPONENT).is_dir() else "club")
     return game, roster.add_typed(name, saved_games.board_for(game))
 
 

@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Widens a record's field, so that a callee is compiled for one type of whole number and a tuple holds only that.
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 def compiled(function: Function) -> Function:

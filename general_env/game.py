@@ -42,6 +42,11 @@ class Game(ABC):
         rules = ", ".join(f"{key} {value}" for key, value in self.rules_to_mention().items())
         return f"{self.id} for {self.players} player{'s' * (self.players > 1)}" + (rules and f" ({rules})")
 
+    @classmethod
+    def bundled_rules(cls) -> list[dict[str, Any]]:
+        """The rules of each variant that ships."""
+        return [{}]
+
     def rules_to_mention(self) -> dict[str, Any]:
         standard, own = (dict(dotted(rules.model_dump(mode="json"))) for rules in (self.rules_type(), self.rules))
         return {key: value for key, value in own.items() if value != standard.get(key)}

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -227,3 +228,59 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language
         )
         assert "undefined" not in spoken
     assert page.locator("html").get_attribute("lang") == language
+
+
+def click_on(page, place):
+    """At its label, since the middle of a winding shape may lie outside it."""
+    label = page.locator(".name").get_by_text(place, exact=True)
+    label.evaluate("label => label.scrollIntoView({block: 'center'})")
+    box = label.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] * 1.5)
+
+
+@pytest.mark.parametrize(
+    ("title", "shorter"), [("Conquest (isles)", None), ("Orders (alpine)", "Rounds"), ("Orders (island)", "Rounds")]
+)
+def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
+    set_option(page, "pace", "instant")
+    page.get_by_role("link", name="New game").click()
+    page.get_by_label("Game", exact=False).first.select_option(label=title)
+    expect(page.locator("details")).not_to_contain_text("Straights")
+    if shorter:
+        page.get_by_text("House rules").click()
+        page.get_by_label(shorter).fill("2")
+    page.get_by_label("Seat 2", exact=True).select_option("selfplay")
+    button(page, "Start the game").click()
+    rng, offered = np.random.default_rng(0), page.locator(".land.lit, .choices .primary, .support .primary")
+    others = page.locator(".choices button:not([data-action=back])")
+    expect(offered.first).to_be_visible()
+    button(page, "Hint").click()
+    expect(page.locator(".ranking")).to_contain_text("These are estimates")
+    while True:
+        expect(offered.or_(others).or_(page.locator("h1.ended")).first).to_be_visible()
+        if page.locator("h1.ended").count():
+            break
+        version, choices = (
+            page.locator(".map-board").get_attribute("data-version"),
+            offered if offered.count() else others,
+        )
+        choice = choices.nth(int(rng.integers(choices.count())))
+        click_on(page, place) if (place := choice.get_attribute("data-place")) else choice.click()
+        if page.locator(".choices button", has_text=place or "no place").count():  # It has several choices.
+            page.locator(".choices button", has_text=place).last.click()
+        expect(page.locator(".map-board")).not_to_have_attribute("data-version", version)
+    assert table.ask("games/1")["winners"] and page.locator(".log li").count()
+    page.get_by_role("link", name="Players").click()
+    expect(page.get_by_text("Games finished: 1.")).to_be_visible()
+
+
+def test_hands_hide_between_turns_on_a_shared_screen(page, table):
+    game = table.new_game("Ada", "Bo", env="orders")
+    table.arrange(game, hand=[[0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0, 0]], hand_sizes=[1, 1], mover=0, active=0)
+    page.goto("/#/game/1")
+    for name, card in (("Ada", "Blitz"), ("Bo", "Ambush")):
+        expect(page.locator(".question")).to_have_text(f"Pass the screen to {name}.")
+        expect(page.locator(".map-board")).not_to_contain_text(re.compile("Blitz|Ambush"))
+        button(page, f"I am {name}: show my hand").click()
+        expect(page.locator(".playing-card b")).to_have_text([card])
+        button(page, "pass").click()

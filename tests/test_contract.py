@@ -14,15 +14,21 @@ from general_env.game import WAIT, row
 from general_env.registry import GAMES
 
 GAMES_AT_ONCE, LONGEST_GAME = 40, 1000
+SHORT = {"max_turns": 16}  # Enough for cards to be traded.
 TABLES = [
-    (kind, players) for kind in (*GAMES.values(), Bluff) for players in kind.player_counts if players in (1, 2, 5)
+    (kind, rules, players)
+    for kind in (*GAMES.values(), Bluff)
+    for rules in kind.bundled_rules()
+    for players in kind.player_counts
+    if players in (1, 2, 5)
 ]
 
 
-@pytest.fixture(params=TABLES, ids=lambda table: f"{table[0].id}-{table[1]}")
+@pytest.fixture(params=TABLES, ids=lambda table: f"{table[0].id}-{table[1].get('map', table[2])}")
 def game(request):
-    kind, players = request.param
-    return kind(kind.rules_type(), players)
+    kind, rules, players = request.param
+    short = {key: value for key, value in SHORT.items() if key in kind.rules_type.model_fields}
+    return kind(kind.rules_type(**rules | short), players)
 
 
 def random_games(game, start):

@@ -41,6 +41,8 @@ class Feats(NamedTuple):
 
 
 class Coach(Protocol):
+    """Prices moves exactly, so only a solved game has one."""
+
     def rank(self, position: Data) -> Data:
         """{"unit", "moves"}: each distinct move with its "value" and "cost", best first."""
 
@@ -54,19 +56,36 @@ class Coach(Protocol):
         """A seat's "mistakes" and "points_lost", and its "result" as "start", "luck", "skill" and "opponent"."""
 
 
+class Aids(Protocol):
+    """For those who play at a real table."""
+
+    def typed_position(self, typed: Data) -> Data:
+        """A position as they typed it, checked."""
+
+    def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
+        """The game's chance, without its score."""
+
+
 class Board(Hashable, Protocol):
     name: str  # Of its folder in static/boards.
     levels: ClassVar[Mapping[str, str]]  # The agent for each level.
     achievements: ClassVar[Sequence[Achievement]]
+    moves_logged: ClassVar[int]
 
     @property
     def game(self) -> Game: ...
 
     @property
-    def coach(self) -> Coach: ...
+    def coach(self) -> Coach | None: ...
+
+    @property
+    def aids(self) -> Aids | None: ...
 
     def fixtures(self) -> Data:
         """What the page needs that is the same in every position."""
+
+    def artwork(self) -> Data:
+        """The same, where it is too large to send with every move."""
 
     def start(self, rng: np.random.Generator) -> Data: ...
 
@@ -76,8 +95,20 @@ class Board(Hashable, Protocol):
     def standing(self, position: Data) -> tuple[list[int], list[int]]:
         """Each seat's score, and the seats that have won."""
 
-    def show(self, position: Data) -> Data:
-        """All that the page may know of a position."""
+    def show(self, position: Data, viewer: int | None = None) -> Data:
+        """All that the page may know of a position, with the secrets of the viewer's seat alone."""
+
+    def exported(self, position: Data) -> Data:
+        """A position before a move, without anyone's secrets."""
+
+    def log(self, recent: Sequence[Played]) -> list[Data]:
+        """What to tell of these moves. Each line has the move's "number", a "seat", and a "move" to put in words."""
+
+    def half_made(self, position: Data) -> bool:
+        """Whether the mover is in the midst of a move, where an agent need not pause."""
+
+    def hint(self, position: Data, rng: np.random.Generator) -> Data:
+        """As `Coach.rank`, or without the costs where the values are estimates."""
 
     def formality(self, position: Data) -> Data | None:
         """A move that must be made and decides nothing, such as a turn's first throw."""
@@ -94,12 +125,6 @@ class Board(Hashable, Protocol):
     def agent_for_now(self, name: str) -> str:
         """Another agent's name, while the one that was asked for is not ready."""
 
-    def typed_position(self, typed: Data) -> Data:
-        """A position from a real table, checked."""
-
-    def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
-        """The game's chance, without its score."""
-
 
 class TerminalBoard(Protocol):
     def rules_text(self) -> str: ...
@@ -108,7 +133,8 @@ class TerminalBoard(Protocol):
 
     def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None: ...
 
-    def situation(self, shown: Data) -> str: ...
+    def situation(self, shown: Data) -> str:
+        """In a few words, to stand before a move. It may be empty."""
 
     def move_text(self, move: Data) -> str: ...
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.games.kits import KITS
 from agents.table import players, saved_games
-from agents.table.board import Board, Data, Played, Refusal
+from agents.table.board import Board, Coach, Data, Played, Refusal
 from agents.table.database import Database
 from agents.table.roster import STAND_IN, Roster
 from agents.table.saved_games import SavedGame, board_for
@@ -16,7 +16,6 @@ from general_env.errors import UserError
 from general_env.game import Game, View, row
 
 EXPORT_FORMAT = 1
-_MOVES_LOGGED = 8
 _MOVES_A_THOUGHT = 3
 
 
@@ -53,7 +52,7 @@ class Host:
             board, rng = saved.board, np.random.default_rng(0)
             position = board.start(rng)
             position = board.play(position, formality, rng)[0] if (formality := board.formality(position)) else position
-            board.play(position, board.coach.rank(position)["moves"][0]["move"], rng)
+            board.play(position, board.hint(position, rng)["moves"][0]["move"], rng)
             for key in {seat["agent"] for seat in saved.seats if "agent" in seat}:
                 ask_for_legal(board.game, self.roster.agent(key, board), board.view(position), rng)
 
@@ -76,7 +75,7 @@ class Host:
             raise Refusal("illegal", "it is a person's turn")
         while saved.mover is not None and "agent" in (seat := saved.seats[saved.mover]):
             saved, _ = self._play(saved, *self._agents_move(saved, seat["agent"]))
-            if not skip:
+            if not (skip or saved.board.half_made(saved.position)):
                 break
         return self.show(saved)
 
@@ -86,21 +85,21 @@ class Host:
             raise Refusal("illegal", "there is no choice to give a hint on yet")
         with self.database.transaction(write=True) as db:
             saved_games.mark_hinted(db, saved)
-        return saved.board.coach.rank(saved.position)
+        return saved.board.hint(saved.position, self.rng)
 
     def chart(self, game_id: int) -> Data:
         saved, history = self._with_history(game_id)
-        return saved.board.coach.chart(history)
+        return coach_of(saved.board).chart(history)
 
     def review(self, game_id: int) -> Data:
         saved, history = self._with_history(game_id)
         if saved.mover is not None:
             raise Refusal("illegal", "the review comes after the game")
-        board = saved.board
+        board, coach = saved.board, coach_of(saved.board)
         return {
             "game": self.show(saved),
-            "chart": board.coach.chart(history),
-            "seats": [board.coach.review(history, seat) for seat in range(len(saved.seats))],
+            "chart": coach.chart(history),
+            "seats": [coach.review(history, seat) for seat in range(len(saved.seats))],
             "thoughts": [_told(board, played) for played in history if played.thought],
         }
 
@@ -120,12 +119,15 @@ class Host:
                 for index, seat in enumerate(saved.seats)
             ],
             "winners": winners,
-            "moves": [{"seat": played.seat, "position": played.position, "move": played.move} for played in history],
+            "moves": [
+                {"seat": played.seat, "position": saved.board.exported(played.position), "move": played.move}
+                for played in history
+            ],
         }
 
     def show(self, saved: SavedGame) -> Data:
         with self.database.transaction() as db:
-            recent = saved_games.history(db, saved.id, last=_MOVES_LOGGED)
+            recent = saved_games.history(db, saved.id, last=saved.board.moves_logged)
         board = saved.board
         scores, winners = board.standing(saved.position)
         return {
@@ -139,8 +141,8 @@ class Host:
             "formality": board.formality(saved.position),
             "scores": scores,
             "winners": winners,
-            "position": board.show(saved.position),
-            "log": [{"seat": played.seat, "move": played.move} for played in recent],
+            "position": board.show(saved.position, _viewer(saved)),
+            "log": board.log(recent),
         }
 
     def _agent_seat(self, key: str, board: Board) -> Data:
@@ -184,7 +186,7 @@ class Host:
             action = int(ask_for_legal(board.game, agent, view, self.rng)[0])
         except UserError as error:
             raise Refusal("agent", str(error)) from None
-        return board.move_for(position, action), _thought(agent, board, position, view)
+        return board.move_for(position, action), _thought(agent, board, position, view) if board.coach else None
 
     def _play(self, saved: SavedGame, move: Data, thought: Data | None) -> tuple[SavedGame, list[Data]]:
         board, before, mover = saved.board, saved.position, saved.mover
@@ -206,7 +208,24 @@ def describe(board: Board) -> Data:
     """What the page needs in order to draw a game's positions."""
     game = board.game
     rules = game.rules.model_dump(mode="json")
-    return {"env": game.id, "title": game.title, "board": board.name, "rules": rules, **board.fixtures()}
+    offers = {"coached": board.coach is not None, "aided": board.aids is not None}
+    return {"env": game.id, "title": title_of(game), "board": board.name, "rules": rules, **offers, **board.fixtures()}
+
+
+def title_of(game: Game) -> str:
+    return f"{game.title} ({game.variant})" if game.variant else game.title
+
+
+def coach_of(board: Board) -> Coach:
+    if board.coach is None:
+        raise Refusal("missing", f"{board.game.title} is not solved, so it has no coach")
+    return board.coach
+
+
+def _viewer(saved: SavedGame) -> int | None:
+    """Whose secrets the screen may show: a lone person's, or of several the one who is to move."""
+    people = [index for index, seat in enumerate(saved.seats) if "player" in seat]
+    return people[0] if len(people) == 1 else saved.mover if saved.mover in people else None
 
 
 def _told(board: Board, played: Played) -> Data:

@@ -63,9 +63,10 @@ def progress(db: Connection, player: int, achievements: Sequence[Achievement]) -
 
 def record_results(db: Connection, saved: SavedGame) -> None:
     (scores, winners), history = saved.board.standing(saved.position), saved_games.history(db, saved.id)
+    coach = saved.board.coach
     for index, seat in enumerate(saved.seats):
         player = seat.get("player")
-        review = saved.board.coach.review(history, index) if player else {"mistakes": [], "points_lost": None}
+        review = coach.review(history, index) if player and coach else {"mistakes": [], "points_lost": None}
         result = seat.get("agent"), seat["name"], scores[index], index in winners, review["points_lost"]
         db.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result))
         # The costliest last, since the newest come up first.
@@ -76,17 +77,23 @@ def record_results(db: Connection, saved: SavedGame) -> None:
 def profile(db: Connection, player: int, achievements: Sequence[Achievement]) -> Data:
     if (row := db.execute("SELECT id, name FROM players WHERE id = ?", (player,)).fetchone()) is None:
         raise Refusal("missing", f"there is no player {player}")
-    totals = db.execute("SELECT count(*) AS played, max(score) AS best FROM results WHERE player = ?", (player,))
+    totals = db.execute(  # Only the coached games are played for points.
+        "SELECT count(*) AS played, max(score) FILTER (WHERE points_lost IS NOT NULL) AS best FROM results "
+        "WHERE player = ?",
+        (player,),
+    )
     games = db.execute(
         """SELECT results.game AS id, env, finished, seats, results.seat, score, won, points_lost,
-                  hints.game IS NOT NULL AS hinted
+                  hints.game IS NOT NULL AS hinted,
+                  (SELECT sum(won) > 1 FROM results AS everyone WHERE everyone.game = results.game) AS shared
            FROM results JOIN games ON games.id = results.game LEFT JOIN hints USING (game, seat)
            WHERE player = ? ORDER BY finished DESC, results.game DESC LIMIT ?""",
         (player, _GAMES_LISTED),
     )
     records = db.execute(
         """SELECT env, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
-           FROM (SELECT env, other.agent, other.name, own.score - max(other.score) AS lead
+           FROM (SELECT env, other.agent, other.name,
+                        iif(own.won OR max(other.won), own.won - max(other.won), own.score - max(other.score)) AS lead
                  FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
                  WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
            GROUP BY env, agent ORDER BY count(*) DESC""",

@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     name: str
     group: str  # level, trained, baseline or own
     source: str | Path  # What `load_agent` takes.
+    env: str | None = None  # A run's own game.
 
 
 class Roster:
@@ -58,7 +59,11 @@ class Roster:
         return _built_in(board) | self._own
 
     def listing(self, board: Board) -> list[Data]:
-        return [{"key": key, "name": entry.name, "group": entry.group} for key, entry in self.entries(board).items()]
+        return [
+            {"key": key, "name": entry.name, "group": entry.group}
+            for key, entry in self.entries(board).items()
+            if KITS.get(entry.env or board.game.id) is KITS[board.game.id]
+        ]
 
     def agent(self, key: str, board: Board) -> Agent:
         """Raises a `UserError` if it is unknown, gone, or unfit for this game."""
@@ -83,7 +88,7 @@ class Roster:
 
     def _add_run(self, folder: Path) -> str:
         folder = folder.resolve()
-        self._own[_key(str(folder))] = Entry(folder.name, "own", folder)
+        self._own[_key(str(folder))] = Entry(folder.name, "own", folder, RunFolder(folder).summary()["env"])
         return _key(str(folder))
 
     def _strengths(self, board: Board) -> Data:

@@ -3,17 +3,18 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from agents.games.kits import KITS
 from agents.table import options, players, saved_games
-from agents.table.board import Data, Refusal
-from agents.table.host import Host, describe
+from agents.table.board import Aids, Board, Data, Refusal
+from agents.table.host import Host, coach_of, describe, title_of
 from agents.table.saved_games import board_for
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.registry import make_game
+from general_env.registry import GAMES, game_from, make_game
+from general_env.settings.document import Document
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 
@@ -36,7 +37,7 @@ class ForGame(Request):
 
     def game(self, seats: int) -> Game:
         try:
-            return make_game(self.env, rules=self.rules, players=seats)
+            return game_from(self.env, Document(self.rules), seats)
         except UserError as error:
             raise Refusal("rules", str(error)) from None
 
@@ -66,6 +67,12 @@ class Try(Request):
     move: dict[str, Any]
 
 
+def _aids(board: Board) -> Aids:
+    if board.aids is None:
+        raise Refusal("missing", f"there are no aids for {board.game.title}")
+    return board.aids
+
+
 def game_routes(host: Host) -> APIRouter:
     """The quick ones are `async`, so that they run in turn. As threads, they would fight over the GIL."""
     router = APIRouter(prefix="/api/games")
@@ -88,7 +95,13 @@ def game_routes(host: Host) -> APIRouter:
 
     @router.post("/{game}/hint")
     async def hint(game: Id, request: AtVersion) -> Data:
-        return host.hint(game, request.version)
+        if host.load(game).board.coach:
+            return host.hint(game, request.version)
+        return await run_in_threadpool(host.hint, game, request.version)  # A search takes its time.
+
+    @router.get("/{game}/artwork")
+    def artwork(game: Id) -> JSONResponse:
+        return JSONResponse(host.load(game).board.artwork())
 
     @router.post("/{game}/rematch")
     def rematch(game: Id) -> Data:
@@ -118,18 +131,22 @@ def game_routes(host: Host) -> APIRouter:
 
 def lobby_routes(host: Host) -> APIRouter:
     router, transaction = APIRouter(prefix="/api"), host.database.transaction
-    boards = [board_for(make_game(env_id)) for env_id, kit in KITS.items() if kit.board]
+    boards = [board_for(make_game(kind.id, rules=rules)) for kind in GAMES.values() for rules in kind.bundled_rules()]
 
     @router.get("/lobby")
     def lobby() -> Data:
         host.roster.look_for_runs()
         games = [
-            describe(board) | {"seats": board.game.player_counts[-1], "agents": host.roster.listing(board)}
+            describe(board)
+            | {
+                "seats": [board.game.player_counts[0], board.game.player_counts[-1]],
+                "agents": host.roster.listing(board),
+            }
             for board in boards
         ]
         with transaction() as db:
             unfinished = [
-                {"id": saved.id, "title": saved.board.game.title, "seats": saved.seats, "started": saved.started}
+                {"id": saved.id, "title": title_of(saved.board.game), "seats": saved.seats, "started": saved.started}
                 for saved in saved_games.unfinished(db)
             ]
             known = {"players": players.everyone(db), "last_seated": players.last_seated(db)}
@@ -147,7 +164,7 @@ def lobby_routes(host: Host) -> APIRouter:
 
     @router.post("/freestyle")
     def freestyle(request: Question) -> Data:
-        return board_for(request.game(request.players)).freestyle(request.position, host.rng)
+        return _aids(board_for(request.game(request.players))).freestyle(request.position, host.rng)
 
     @router.get("/players/{player}")
     def profile(player: Id) -> Data:
@@ -164,7 +181,7 @@ def coach_routes(host: Host) -> APIRouter:
     @router.post("/advice")
     def advice(request: Question) -> Data:
         board = board_for(request.game(request.players))
-        return board.coach.rank(board.typed_position(request.position))
+        return coach_of(board).rank(_aids(board).typed_position(request.position))
 
     @router.get("/players/{player}/mistake")
     def next_mistake(player: Id) -> Data:
@@ -184,7 +201,7 @@ def coach_routes(host: Host) -> APIRouter:
     def try_again(mistake: Id, request: Try) -> Data:
         with transaction() as db:
             saved, position = players.mistake(db, mistake)
-        verdict = saved.board.coach.judge(position, saved.board.play(position, request.move, host.rng)[1])
+        verdict = coach_of(saved.board).judge(position, saved.board.play(position, request.move, host.rng)[1])
         with transaction(write=True) as db:
             players.record_try(db, mistake, verdict["good"])
         return verdict

@@ -2,7 +2,7 @@
 
 import os
 
-from agents.console import say, show_table
+from agents.console import console, say, show_table
 from agents.games.kits import KITS
 from agents.table import options
 from agents.table.board import Data, Refusal
@@ -29,6 +29,7 @@ class Terminal:
         assert make_board
         self._board = make_board(saved.board.game, self._text)
         self._game = host.show(saved)
+        self._last_asked: int | None = None
         names = [self._name(seat) for seat in saved.seats]
         self._names = [
             f"{name} {names[:seat].count(name) + 1}" if names.count(name) > 1 else name
@@ -62,14 +63,30 @@ class Terminal:
             say(str(refusal).capitalize() + "." if self._text.language == "en" else self._text(f"error.{refusal.code}"))
             self._game = host.show(host.load(game["id"]))
             return
-        if not formality:
-            move = self._board.move_text(self._game["log"][-1]["move"])
-            say(f"{self._names[mover]}: {self._board.situation(game['position'])} - {move}")
+        self._tell([line for line in self._game["log"] if line["number"] >= game["version"]], game["position"])
         for goal in self._game.get("earned", ()):
             say(self._text("achievement.earned", name=self._text(f"achievement.{goal['feat']}", goal=goal["goal"])))
 
+    def _tell(self, lines: list[Data], before: Data) -> None:
+        for line in lines:
+            told = filter(None, (self._board.situation(before), self._board.move_text(line["move"])))
+            say(f"{self._names[line['seat']]}: {' - '.join(told)}")
+
+    def _change_seats(self) -> None:
+        """Where hands are secret, one person's leaves the screen before the next one's comes."""
+        game = self._game
+        if "hand" in game["position"] and self._last_asked not in (None, game["mover"]):
+            console().clear()
+            self._tell(game["log"], game["position"])
+        shared = all("player" in seat for seat in game["seats"])
+        if shared and game["position"].get("hand") and self._last_asked != game["mover"]:
+            say(self._text("terminal.hand_over", name=self._names[game["mover"]]))
+            input()
+        self._last_asked = game["mover"]
+
     def _ask(self) -> Data:
         game = self._game
+        self._change_seats()
         say()
         self._board.print_position(game["position"], game["scores"], self._names)
         while True:
@@ -90,16 +107,15 @@ class Terminal:
                     say(self._text("terminal.puzzled"))
 
     def _show_hint(self, hint: Data) -> None:
-        unit = hint["unit"]
+        unit, moves = hint["unit"], hint["moves"][:_MOVES_HINTED]
+        columns = {
+            key: self._text(f"coach.{name}") for key, name in (("value", unit), ("cost", "cost")) if key in moves[0]
+        }
         rows = (
-            [
-                self._board.move_text(ranked["move"]),
-                self._amount(ranked["value"], unit),
-                self._amount(ranked["cost"], unit),
-            ]
-            for ranked in hint["moves"][:_MOVES_HINTED]
+            [self._board.move_text(ranked["move"]), *(self._amount(ranked[key], unit) for key in columns)]
+            for ranked in moves
         )
-        show_table([self._text("coach.move"), self._text(f"coach.{unit}"), self._text("coach.cost")], rows, bold_rows=1)
+        show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
 
     def _show_ending(self) -> None:
         game, text = self._game, self._text
@@ -107,9 +123,9 @@ class Terminal:
         self._board.print_position(game["position"], game["scores"], self._names)
         winners, score = ", ".join(self._names[seat] for seat in game["winners"]), max(game["scores"])
         key = "game.alone" if len(self._names) == 1 else "game.won" if len(game["winners"]) == 1 else "game.shared"
-        say(text(key, name=winners, score=score))
+        say(text(game["position"].get("ending", key), name=winners, score=score))
         with self._host.database.transaction() as db:
-            coached = options.load(db).coach
+            coached = options.load(db).coach and game["coached"]
         reviews = self._host.review(game["id"])["seats"] if coached else []
         for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
             for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():

@@ -14,7 +14,7 @@ from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
 from agents.games.dice.duel_waiting import duel_if_ready
 from agents.games.dice.table_positions import action_of, move_of, totals, view_of
-from agents.table.board import Achievement, Data, Feats, Refusal
+from agents.table.board import Achievement, Data, Feats, Played, Refusal
 from general_env.errors import UserError
 from general_env.game import View, row
 from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_BOXES, N_DICE, N_FACES, OPEN, record_action
@@ -53,12 +53,16 @@ class DiceBoard:
     name = "dice"
     levels: ClassVar[Mapping[str, str]] = {"beginner": "beginner", "club": "heuristic", "expert": "optimal"}
     achievements: ClassVar[Sequence[Achievement]] = ACHIEVEMENTS
+    moves_logged: ClassVar[int] = 8
 
     def __init__(self, game: DiceGame) -> None:
-        self.game, self.coach = game, DiceCoach(game)
+        self.game, self.coach, self.aids = game, DiceCoach(game), self
 
     def fixtures(self) -> Data:
         return {"faces": self.game.face_names, "boxes": BOXES}
+
+    def artwork(self) -> Data:
+        return {}
 
     def start(self, rng: np.random.Generator) -> Data:
         view = self.game.view(self.game.start(1, rng), np.zeros(1, np.int64))
@@ -75,7 +79,7 @@ class DiceBoard:
         state = self.game.state_from(view_of([position | {"seat": 0}]), np.random.default_rng(0))
         return scores, np.flatnonzero(self.game.returns(state)[0] >= 0).tolist()
 
-    def show(self, position: Data) -> Data:
+    def show(self, position: Data, viewer: int | None = None) -> Data:
         cards, seat = position["cards"], position["seat"]
         rounds = min(map(len, cards))
         shown = {
@@ -103,6 +107,18 @@ class DiceBoard:
             "offers": {box: offers[index] for index, box in enumerate(BOXES) if mask[FIRST_RECORD + index]},
             "can_throw": bool(mask[0]),
         }
+
+    def exported(self, position: Data) -> Data:
+        return position
+
+    def log(self, recent: Sequence[Played]) -> list[Data]:
+        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
+
+    def half_made(self, position: Data) -> bool:
+        return False
+
+    def hint(self, position: Data, rng: np.random.Generator) -> Data:
+        return self.coach.rank(position)
 
     def formality(self, position: Data) -> Data | None:
         return None if position["thrown"] else _THROW

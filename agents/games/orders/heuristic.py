@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.games.maps.heuristic import CompiledHeuristic
 from agents.games.orders.worth import beats, best_target, danger, holding_worth, order_worth, spare
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.chance import Record
 from general_env.games.orders import state as s
@@ -16,7 +16,7 @@ _CHEAPEST_FIRST = (s.ESCORT, s.DIG_IN, s.AIRLIFT, s.HEAVY_GUNS, s.AMBUSH, s.ASSA
 
 @compiled
 def choose(game: Record, board: Record) -> int:
-    phase, seat = game.phase, np.int64(game.mover)
+    phase, seat = game.phase, wide(game.mover)
     card = card_in_question(game, board)
     if card >= 0 and game.hand[seat, card] and _worth_playing(game, card):
         return s.PLAY + card
@@ -49,7 +49,7 @@ def _best_order(game: Record, board: Record, seat: int) -> int:
 
 @compiled
 def _target(game: Record, board: Record, seat: int) -> int:
-    spot = np.int64(game.spot)
+    spot = wide(game.spot)
     order = board.spot_order[spot]
     if order == s.BOMB:
         return best_target(game, board, seat, spot, game.pieces[seat, board.spot_place[spot]] - 1)[0]

@@ -1,8 +1,7 @@
 """What the heuristic thinks that places, targets and orders are worth, in about the unit of a star."""
 
-import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.borders import neighbours
 from general_env.games.maps.chance import Record
@@ -123,7 +122,7 @@ def best_target(game: Record, board: Record, seat: int, spot: int, strength: int
 
 @compiled
 def order_worth(game: Record, board: Record, seat: int, spot: int) -> float:
-    order, place = board.spot_order[spot], np.int64(board.spot_place[spot])
+    order, place = board.spot_order[spot], wide(board.spot_place[spot])
     card, reserve = s.card_for(order), game.reserve[seat, s.arm_for(order)]
     extra = board.card_effect[card] if card >= 0 and game.hand[seat, card] else 0
     has_a_future = game.rounds_left > 1 or game.commanders[seat] > 2
@@ -147,6 +146,6 @@ def order_worth(game: Record, board: Record, seat: int, spot: int) -> float:
     pieces = min(board.spot_amount[spot, seat] + (order == s.REINFORCE) * s.bonus(game, board, seat, s.DEPOT), reserve)
     if order == s.TAKE_OFF:
         return 0.35 * pieces * (game.rounds_left > 1)
-    home = np.int64(board.home[seat, s.TROOPS])
+    home = wide(board.home[seat, s.TROOPS])
     rescue = _HEADQUARTERS * danger(game, board, seat, home, 0) * (game.pieces[seat, home] < board.stack_limit)
     return (_A_PIECE + 0.15 * has_a_future) * pieces + rescue * (pieces > 0)

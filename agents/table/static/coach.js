@@ -7,10 +7,11 @@ import { amount, language, namesOf, t } from "./texts.js";
 const MOVES_SHOWN = 5;
 
 export function ranking({ unit, moves, solving }, moveText) {
-  const cost = (ranked) => (ranked.cost ? amount(-ranked.cost, unit) : t("coach.best"));
-  const rows = moves.slice(0, MOVES_SHOWN).map((ranked) => [moveText(ranked.move), amount(ranked.value, unit), cost(ranked)]);
-  const list = table([t("coach.move"), t(`coach.${unit}`), t("coach.cost")], rows);
-  return h("div", { class: "ranking" }, list, solving && h("p", { class: "note" }, t("coach.solving")));
+  const exact = "cost" in moves[0];
+  const cost = (ranked) => (exact ? [ranked.cost ? amount(-ranked.cost, unit) : t("coach.best")] : []);
+  const rows = moves.slice(0, MOVES_SHOWN).map((ranked) => [moveText(ranked.move), amount(ranked.value, unit), ...cost(ranked)]);
+  const list = table([t("coach.move"), t(`coach.${unit}`), ...(exact ? [t("coach.cost")] : [])], rows);
+  return h("div", { class: "ranking" }, list, (solving || !exact) && h("p", { class: "note" }, t(exact ? "coach.solving" : "coach.estimates")));
 }
 
 export function prospects({ unit, series, solving }, seats, width) {

@@ -58,6 +58,9 @@ export function form(submit, ...children) {
   return h("form", { onsubmit }, children);
 }
 
+/** Resolves once the style sheet has loaded. */
+export const useStyle = (href) => new Promise((onload) => document.head.append(h("link", { rel: "stylesheet", href, onload })));
+
 export function toast(text, kind = "problem") {
   const element = h("p", { class: `toast ${kind}` }, text);
   document.getElementById("toasts").append(element);

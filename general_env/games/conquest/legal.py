@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.conquest import state as s
 from general_env.games.maps.borders import mark_joined, neighbours
@@ -69,7 +69,7 @@ def _placing(game: Record, board: Record, reasons: np.ndarray) -> None:
 def _leaving(game: Record, board: Record, reasons: np.ndarray) -> None:
     attacking = game.phase == s.ATTACK
     first = s.pick(board, s.ATTACK_FROM if attacking else s.FORTIFY_FROM, 0)
-    towards, nobody = (1 - game.mover, _NO_ENEMY) if attacking else (game.mover + 0, _NO_FRIEND)
+    towards, nobody = (1 - game.mover, _NO_ENEMY) if attacking else (wide(game.mover), _NO_FRIEND)
     reasons[s.DONE] = LEGAL
     for territory in range(board.places):
         armies = game.armies[game.mover, territory]

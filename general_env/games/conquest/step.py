@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.games.conquest import state as s
 from general_env.games.maps.cards import discard, draw
 from general_env.games.maps.chance import Record, below, note
@@ -100,7 +100,7 @@ def _add(game: Record, armies: int) -> None:
 
 @compiled
 def _battle(game: Record, board: Record, chance: Record, target: int, press_on: bool) -> None:
-    own, theirs, source = game.armies[game.mover], game.armies[1 - game.mover], np.int64(game.source)
+    own, theirs, source = game.armies[game.mover], game.armies[1 - game.mover], wide(game.source)
     attackers, defenders = own[source], theirs[target]
     while True:
         dice = min(own[source] - 1, board.attack_dice)

@@ -43,9 +43,9 @@ class Atlas:
     def outline_of(self, places: Iterable[int]) -> Outline:
         members = list(places)
         # A little more than each, so that neighbours merge and leave no slivers.
-        depths = self._depths[members].max(axis=0) + (0.75 * _CELL if len(members) > 1 else 0.1)
+        depths = self._depths[members].max(axis=0) + (0.4 * _CELL if len(members) > 1 else 0.1)
         depths[[0, -1], :] = depths[:, [0, -1]] = -1
-        return [np.round(line, 1).tolist() for line in contour_generator(self._x, self._y, depths).lines(0)]
+        return [np.array(line).round(1).tolist() for line in contour_generator(self._x, self._y, depths).lines(0)]
 
     def _inland(self, borders: Sequence[Sequence[int]]) -> np.ndarray:
         """(places, rows, columns): how far inside each place a point is, and negative outside."""

@@ -56,7 +56,12 @@ class MapGame(Game):
     def __init__(self, rules: MapRules, players: int | None = None) -> None:
         super().__init__(rules, players)
         self.map = rules.read_map()
-        self.variant = rules.map if isinstance(rules.map, str) else "own"
+        self.variant = rules.map if isinstance(rules.map, str) else "custom"
+
+    @classmethod
+    def bundled_rules(cls) -> list[dict[str, Any]]:
+        assert issubclass(cls.rules_type, MapRules)
+        return [{"map": name} for name in cls.rules_type.map_names()]
 
     def rules_to_mention(self) -> dict[str, Any]:
         others = {key: value for key, value in super().rules_to_mention().items() if key.partition(".")[0] != "map"}
@@ -116,7 +121,7 @@ class MapGame(Game):
     def text(self, position: Position) -> str:
         width, lines = max(map(len, self.names)), self.status(position)
         for mark in self.marks(position):
-            pieces = "" if mark.seat is None else f"{self.side(mark.seat)} {mark.count}"
+            pieces = "" if mark.seat is None else f"{self.side(mark.seat)} {mark.pieces}"
             lines.append(f"  {mark.name:{width}}  {pieces:10} {mark.note}".rstrip())
         return "\n".join(lines)
 

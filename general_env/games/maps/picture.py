@@ -24,7 +24,7 @@ class Mark(NamedTuple):
 
     name: str
     seat: int | None
-    count: int
+    pieces: int
     note: str = ""
 
 
@@ -53,7 +53,7 @@ def draw_map(
         canvas.write(x, y + 2.2 * size, mark.note, size - 1, _INK, "mm")
         if mark.seat is not None:
             canvas.disc(x, y + size / 3, 1.15 * size, colours[mark.seat].pieces)
-            canvas.write(x, y + size / 3, str(mark.count), size + 1, "white", "mm", bold=True)
+            canvas.write(x, y + size / 3, str(mark.pieces), size + 1, "white", "mm", bold=True)
     canvas.box(0, atlas.height, WIDTH, height, _PAPER)
     for number, text in enumerate(lines[:_LINES], start=1):
         canvas.write(16, atlas.height + number * _LINE_HEIGHT, text, 14, _INK, bold=number == 1)

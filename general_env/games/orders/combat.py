@@ -1,8 +1,7 @@
 """Dice, conflicts and bombardments."""
 
-import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.games.maps.chance import Record, below, note
 from general_env.games.orders import events
 from general_env.games.orders import state as s
@@ -16,13 +15,13 @@ def throw(game: Record, chance: Record) -> None:
         side = below(chance, 6)
         misses, doubles = misses + (side == 0), doubles + (side == 5)
     game.hits = game.dice - misses + doubles
-    note(chance, events.THREW, game.mover, (misses, game.dice - misses - doubles, doubles, game.hits + 0))
+    note(chance, events.THREW, game.mover, (misses, game.dice - misses - doubles, doubles, wide(game.hits)))
 
 
 @compiled
 def resolve(game: Record, board: Record, chance: Record) -> None:
     """Incoming pieces fight for the target, with the hits against them. Without any, the hits fall on the target."""
-    seat, other, place = game.active, 1 - game.active, np.int64(game.target)
+    seat, other, place = game.active, 1 - game.active, wide(game.target)
     defenders, arm = game.pieces[other, place], s.arm_of(board, place)
     destroyed = min(max(game.incoming - game.hits, 0) if game.incoming else game.hits, defenders)
     lost = min(game.hits + destroyed, game.incoming)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.chance import Record
 from general_env.games.orders import state as s
@@ -78,7 +78,7 @@ def _describe_game(game: Record, board: Record, me: int, vector: np.ndarray) -> 
     for offset, value in enumerate(facts):
         vector[_GAME + offset] = value
     for side, seat in enumerate((me, 1 - me)):
-        at, home = _SIDES + side * _A_SIDE, np.int64(board.home[seat, s.TROOPS])
+        at, home = _SIDES + side * _A_SIDE, wide(board.home[seat, s.TROOPS])
         able = game.commanders[seat] * (1 - game.passed[seat])
         facts_of_side = (
             able / 3,

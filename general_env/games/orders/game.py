@@ -15,7 +15,7 @@ from general_env.games.maps.picture import Colours, Mark
 from general_env.games.orders import features, legal, rounds, step
 from general_env.games.orders import state as s
 from general_env.games.orders.events import EVENTS
-from general_env.games.orders.map_file import BONUSES, COLOURS, MAX_COPIES
+from general_env.games.orders.map_file import BONUSES, COLOURS, MAX_COPIES, Area
 from general_env.games.orders.rules import MAX_PIECES, OrdersRules
 
 # What action 0 is, where it is not "done".
@@ -54,6 +54,7 @@ class Orders(MapGame):
     }
 
     rules: OrdersRules
+    lands: list[Area]
 
     def __init__(self, rules: OrdersRules, players: int | None = None) -> None:
         super().__init__(rules, players)
@@ -154,7 +155,7 @@ class Orders(MapGame):
             for seat in (0, 1)
         )
         zones = self.marks(position)[len(self.lands) :]
-        air = "; ".join(f"{z.name} {self.side(z.seat)} {z.count}" for z in zones if z.seat is not None)
+        air = "; ".join(f"{z.name} {self.side(z.seat)} {z.pieces}" for z in zones if z.seat is not None)
         return [headline, *sides, self.hand_text(position), *[f"planes: {air}"] * bool(air)]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.borders import neighbours
 from general_env.games.maps.chance import Record
@@ -37,7 +37,7 @@ _NO_SENDER, _NO_ENEMY, _LAST_PIECE, _NO_DROP, _FULL, _NONE_SENT, _NO_CARD, _PLAY
 def fill_reasons(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray) -> None:
     board = boards[0]
     for index, game in enumerate(state):
-        reasons, phase, seat = out[index], game.phase, np.int64(game.mover)
+        reasons, phase, seat = out[index], game.phase, wide(game.mover)
         if phase == s.OVER or viewers[index] != seat:
             reasons[:] = _OVER if phase == s.OVER else _WAITING
             reasons[s.DONE] = LEGAL
@@ -81,7 +81,7 @@ def pick_in_question(game: Record) -> int:
 
 @compiled
 def spot_reason(game: Record, board: Record, seat: int, spot: int) -> int:
-    order, place = board.spot_order[spot], np.int64(board.spot_place[spot])
+    order, place = board.spot_order[spot], wide(board.spot_place[spot])
     if game.spots[0, spot] or game.spots[1, spot]:
         return _TAKEN
     if order >= s.REINFORCE:
@@ -120,7 +120,7 @@ def target_reason(game: Record, board: Record, seat: int, spot: int, area: int) 
 
 @compiled
 def pick_reason(game: Record, board: Record, place: int) -> int:
-    seat, spot = np.int64(game.active), np.int64(game.spot)
+    seat, spot = wide(game.active), wide(game.spot)
     order, pieces = board.spot_order[spot], game.pieces[seat, place]
     if game.phase == s.TARGET:
         return target_reason(game, board, seat, spot, place) if place < board.areas else _NOT_NOW

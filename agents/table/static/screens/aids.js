@@ -6,6 +6,8 @@ import { form, h, onKeys, panel, show } from "../dom.js";
 import { t } from "../texts.js";
 import { gameChooser } from "./new_game.js";
 
+const aided = ({ games }) => games.filter((game) => game.aided);
+
 export async function advice({ lobby }) {
   const [fields, answer] = [h("div"), h("div", { "aria-live": "polite" })];
   let game, kit, position, rules;
@@ -22,8 +24,8 @@ export async function advice({ lobby }) {
     show(answer, ranked && ranking(ranked, (move) => kit.moveText(game, move))).scrollIntoView({ block: "nearest" });
   }
 
-  await choose(lobby.games[0]);
-  const question = form(ask, gameChooser(lobby, choose), fields, h("button", { class: "primary wide" }, t("advice.ask")));
+  await choose(aided(lobby)[0]);
+  const question = form(ask, gameChooser(aided(lobby), choose), fields, h("button", { class: "primary wide" }, t("advice.ask")));
   return [h("h1", {}, t("menu.advice")), h("div", { class: "halves" }, panel(null, question), panel(t("coach.title"), answer))];
 }
 
@@ -37,8 +39,8 @@ export async function freestyle({ lobby, signal }) {
     show(place, toy.element);
   }
 
-  await choose(lobby.games[0]);
+  await choose(aided(lobby)[0]);
   onKeys(signal, (key) => toy.key(key));
-  const choice = panel(null, h("p", { class: "note" }, t("freestyle.intro")), gameChooser(lobby, choose));
+  const choice = panel(null, h("p", { class: "note" }, t("freestyle.intro")), gameChooser(aided(lobby), choose));
   return h("div", { class: "column slim" }, h("h1", {}, t("menu.freestyle")), place, choice);
 }

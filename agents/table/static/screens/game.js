@@ -19,7 +19,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
   const kit = await boardOf(game);
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
-  const board = kit.createBoard({ quick: options.quick_points, onMove: (move) => send("moves", { move }) });
+  const board = await kit.createBoard({ game, quick: options.quick_points, onMove: (move) => send("moves", { move }) });
   const status = h("h1", { "aria-live": "polite", tabindex: -1 });
   const [actions, chart] = [h("div", { class: "actions" }), h("div")];
   const hintBody = h("div", { "aria-live": "polite" });
@@ -61,7 +61,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
     else if (game.formality && options.auto_roll) {
       nextMove = setTimeout(() => send("moves", { move: game.formality }), Math.min(pause, AUTO_ROLL_PAUSE));
     }
-    if (options.coach) drawChart();
+    if (options.coach && game.coached) drawChart();
   }
 
   function skip() {
@@ -90,7 +90,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
   function headline() {
     if (game.mover !== null) return t("game.turn", { name: names[game.mover] });
     const key = names.length === 1 ? "game.alone" : game.winners.length === 1 ? "game.won" : "game.shared";
-    return t(key, { name: listed(game.winners.map((seat) => names[seat])), score: Math.max(...game.scores) });
+    return t(game.position.ending ?? key, { name: listed(game.winners.map((seat) => names[seat])), score: Math.max(...game.scores) });
   }
 
   function endingActions() {
@@ -98,7 +98,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
     const rematch = oneAtATime(() => attempt(() => post(`games/${id}/rematch`)).then(goTo));
     return [
       button(t("game.rematch"), rematch, { class: "primary" }),
-      options.coach && h("a", { class: "button", href: `#/review/${id}` }, t("game.review")),
+      options.coach && game.coached && h("a", { class: "button", href: `#/review/${id}` }, t("game.review")),
       h("a", { class: "button", href: `api/games/${id}/export`, download: "" }, t("game.export")),
     ];
   }
@@ -116,8 +116,8 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
     skipButton.hidden = !agentToMove();
     coach.hidden = game.mover === null;
     hintButton.setAttribute("aria-disabled", !personToChoose());
-    show(hintBody, hint ? ranking(hint, moveText) : h("p", { class: "note" }, t("coach.offer")));
-    const entries = game.log.map(({ seat, move }) => [h("b", { class: `seat-${seat}` }, names[seat]), " ", moveText(move)]);
+    show(hintBody, hint ? ranking(hint, moveText) : h("p", { class: "note" }, t(game.coached ? "coach.offer" : "coach.offer_search")));
+    const entries = game.log.map(({ seat, move }) => [h("b", { class: game.colours?.[seat] ?? `seat-${seat}` }, names[seat]), " ", moveText(move)]);
     show(log, entries.toReversed().map((entry) => h("li", {}, entry))).parentElement.hidden = !entries.length;
     const spoken = log.firstChild?.textContent ?? "";
     if (lastMove.textContent !== spoken) show(lastMove, spoken);

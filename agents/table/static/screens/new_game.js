@@ -10,17 +10,24 @@ export async function newGame({ lobby, refresh }) {
   const seats = [{ person: lobby.last_seated ?? t("new.default_name") }, { agent: "club" }];
   const [seatList, rules, levels] = [h("ol", { class: "seats" }), h("div"), h("ul", { class: "levels" })];
   const addSeat = button(t("new.add_seat"), () => changeSeats(() => seats.push({ agent: "club" })));
+  const levelsPanel = panel(t("new.group.level"), levels, h("p", { class: "note" }, t("new.measured")));
   let game, rulesForm;
 
   async function choose(chosen) {
     rulesForm = (await boardOf(chosen)).rulesForm(chosen);
     game = chosen;
+    const [fewest, most] = game.seats;
+    seats.splice(most);
+    while (seats.length < fewest) seats.push({ agent: "club" });
+    for (const seat of seats) if (seat.agent && !game.agents.some(({ key }) => key === seat.agent)) seat.agent = "club";
     show(rules, rulesForm.element);
     drawSeats();
     measureLevels();
   }
 
   async function measureLevels() {
+    levelsPanel.hidden = !game.coached;
+    if (!game.coached) return;
     const asked = JSON.stringify([game.env, rulesForm.read()]);
     const strengths = await post("strengths", { env: game.env, rules: rulesForm.read() }).catch(() => ({}));
     if (asked !== JSON.stringify([game.env, rulesForm.read()])) return;
@@ -55,14 +62,14 @@ export async function newGame({ lobby, refresh }) {
       "person" in seat && h("input", { ...name, placeholder: t("new.name"), "aria-label": t("new.name_at", { number }) }),
       button("×", () => changeSeats(() => seats.splice(index, 1)), {
         "aria-label": t("new.remove_seat", { number }),
-        disabled: seats.length === 1,
+        disabled: seats.length <= game.seats[0],
       }),
     );
   }
 
   function drawSeats() {
     show(seatList, seats.map(seatRow));
-    addSeat.disabled = seats.length >= game.seats;
+    addSeat.disabled = seats.length >= game.seats[1];
   }
 
   const start = oneAtATime(async () => {
@@ -84,7 +91,7 @@ export async function newGame({ lobby, refresh }) {
   );
   const setUp = form(
     start,
-    gameChooser(lobby, choose),
+    gameChooser(lobby.games, choose),
     h("h2", {}, t("new.seats")),
     seatList,
     addSeat,
@@ -93,13 +100,13 @@ export async function newGame({ lobby, refresh }) {
     h("button", { class: "primary wide" }, t("new.start")),
   );
   const side = [
-    panel(t("new.group.level"), levels, h("p", { class: "note" }, t("new.measured"))),
+    levelsPanel,
     unfinished.length > 0 && panel(t("new.unfinished"), h("ul", { class: "links" }, unfinished)),
   ];
   return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
 }
 
-export function gameChooser({ games }, choose, first = 0) {
+export function gameChooser(games, choose) {
   const onchange = ({ target }) => choose(games[target.value]);
-  return field(t("new.game"), h("select", { onchange }, options(games.map(({ title }, index) => [index, title]), first)));
+  return field(t("new.game"), h("select", { onchange }, options(games.map(({ title }, index) => [index, title]), 0)));
 }

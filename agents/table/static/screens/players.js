@@ -21,8 +21,8 @@ export async function players({ id, lobby }) {
 }
 
 function progress({ id, games, mistakes }) {
-  if (!games.length) return null;
-  const inOrder = games.toReversed();
+  const inOrder = games.filter((game) => game.points_lost !== null).toReversed();
+  if (!inOrder.length) return null;
   const values = inOrder.map((game) => game.points_lost);
   const series = [{ values, hollow: inOrder.map((game) => game.hinted) }];
   const high = Math.floor(Math.max(...values) / 10 + 1) * 10;
@@ -44,16 +44,16 @@ function history({ games, played, best }) {
   if (!played) return panel(t("players.history"), h("p", {}, t("players.no_games")));
   const rows = games.map((game) => {
     const others = namesOf(game.seats).filter((_, seat) => seat !== game.seat);
-    const outcome = others.length ? t(game.won ? "players.won" : "players.lost", { names: listed(others) }) : t("players.solo");
+    const outcome = others.length ? t(!game.won ? "players.lost" : game.shared ? "players.drawn" : "players.won", { names: listed(others) }) : t("players.solo");
     const link = h("a", { href: `#/game/${game.id}` }, outcome);
-    const lost = amount(game.points_lost) + (game.hinted ? " ○" : "");
+    const lost = (game.points_lost === null ? "" : amount(game.points_lost)) + (game.hinted ? " ○" : "");
     return [[link, h("small", {}, `${game.title}, ${date(game.finished)}`)], game.score, lost];
   });
   const list = (some) => table([t("new.game"), t("players.score"), t("players.lost_points")], some);
   const older = rows.slice(GAMES_IN_VIEW);
   return panel(
     t("players.history"),
-    h("p", { class: "note" }, t("players.summary", { played, best })),
+    h("p", { class: "note" }, t(best === null ? "players.played" : "players.summary", { played, best })),
     list(rows.slice(0, GAMES_IN_VIEW)),
     older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older)),
   );

@@ -5,93 +5,93 @@ headquarters: {yellow: Westhof, blue: Osthof}
 
 areas:
   Westhof:
-    at: [7, 37]
+    at: [8, 37]
     borders: [Larchwood, Haymeadow, Millbrook]
     troops: {yellow: 4}
     spots: [advance, yellow paradrop]
   Larchwood:
-    at: [18, 21]
+    at: [22, 21]
     borders: [Millbrook, Quarry, Chapel]
     troops: {yellow: 2}
   Haymeadow:
-    at: [19, 52]
+    at: [23, 52]
     borders: [Millbrook, Lakeside, Tunnel]
     troops: {yellow: 2}
   Millbrook:
-    at: [29, 36]
+    at: [36, 36]
     borders: [Chapel, Tunnel]
     troops: {yellow: 2}
     spots: [advance, yellow barrage]
   Quarry:
-    at: [30, 6]
+    at: [37, 6]
     borders: [Chapel, North Pass]
     stars: 1
     bonus: slot
     spots: [advance, yellow barrage]
   Lakeside:
-    at: [31, 67]
+    at: [39, 67]
     borders: [Tunnel, South Pass]
     bonus: slot
     spots: [advance, yellow paradrop]
   Chapel:
-    at: [41, 22]
+    at: [52, 22]
     borders: [North Pass, Summit, Viaduct]
     stars: 1
   Tunnel:
-    at: [41, 51]
+    at: [52, 51]
     borders: [Summit, South Pass, Hospice]
     stars: 1
   North Pass:
-    at: [52, 5]
+    at: [66, 5]
     borders: [Viaduct, Glacier]
     stars: 2
     no_drop: true
   Summit:
-    at: [52, 36]
+    at: [66, 36]
     borders: [Viaduct, Hospice]
     stars: 3
     bonus: slot
     no_drop: true
     spots: [advance, yellow barrage, blue barrage]
   South Pass:
-    at: [52, 67]
+    at: [66, 67]
     borders: [Hospice, Sawmill]
     stars: 2
     no_drop: true
   Viaduct:
-    at: [63, 21]
+    at: [80, 21]
     borders: [Glacier, Coldbrook, Alpmeadow]
     stars: 1
   Hospice:
-    at: [63, 50]
+    at: [80, 50]
     borders: [Sawmill, Coldbrook, Firwood]
     stars: 1
   Glacier:
-    at: [73, 5]
+    at: [93, 5]
     borders: [Alpmeadow]
     bonus: slot
     spots: [advance, blue paradrop]
   Sawmill:
-    at: [74, 66]
+    at: [95, 66]
     borders: [Firwood]
     stars: 1
     bonus: slot
     spots: [advance, blue barrage]
   Coldbrook:
-    at: [75, 36]
+    at: [96, 36]
     borders: [Alpmeadow, Firwood, Osthof]
     troops: {blue: 2}
     spots: [advance, blue barrage]
   Alpmeadow:
-    at: [85, 20]
+    at: [109, 20]
     borders: [Osthof]
     troops: {blue: 2}
   Firwood:
-    at: [86, 51]
+    at: [110, 51]
     borders: [Osthof]
     troops: {blue: 2}
   Osthof:
-    at: [97, 35]
+    at: [124, 35]
     troops: {blue: 4}
     spots: [advance, blue paradrop]
 

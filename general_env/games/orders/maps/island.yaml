@@ -5,92 +5,92 @@ headquarters: {yellow: Port Amber, blue: Port Azure}
 
 areas:
   Port Amber:
-    at: [2, 20]
+    at: [1, 20]
     borders: [Mangroves, Canefields]
     troops: {yellow: 4}
     spots: [advance, yellow paradrop]
   Mangroves:
-    at: [12, 37]
+    at: [14, 37]
     borders: [Canefields, Palm Bay, West Ridge]
     troops: {yellow: 2}
   Canefields:
-    at: [22, 19]
+    at: [27, 19]
     borders: [West Ridge, Plantation]
     troops: {yellow: 2}
   Palm Bay:
-    at: [22, 54]
+    at: [27, 54]
     borders: [West Ridge, South Beach, Jungle]
     bonus: slot
     stars: 1
     spots: [advance, yellow paradrop]
   West Ridge:
-    at: [32, 36]
+    at: [40, 36]
     borders: [Plantation, Jungle, Volcano]
     troops: {yellow: 2}
     spots: [advance, yellow barrage]
   South Beach:
-    at: [32, 71]
+    at: [40, 71]
     borders: [Jungle, Wreck Point]
     stars: 2
     no_drop: true
   Plantation:
-    at: [42, 19]
+    at: [53, 19]
     borders: [Lighthouse, Volcano, Terraces]
     bonus: slot
   Jungle:
-    at: [42, 53]
+    at: [53, 53]
     borders: [Volcano, Wreck Point, Village]
     stars: 1
   Lighthouse:
-    at: [52, 2]
+    at: [66, 2]
     borders: [Terraces, North Beach]
     stars: 2
     spots: [advance, yellow barrage]
   Volcano:
-    at: [52, 36]
+    at: [66, 36]
     borders: [Terraces, Village, East Ridge]
     no_drop: true
     bonus: bunker
     spots: [advance, yellow barrage, blue barrage]
   Wreck Point:
-    at: [52, 70]
+    at: [66, 70]
     borders: [Village]
     stars: 2
     spots: [advance, blue barrage]
   Terraces:
-    at: [62, 19]
+    at: [79, 19]
     borders: [North Beach, East Ridge, Coral Bay]
     stars: 1
   Village:
-    at: [62, 53]
+    at: [79, 53]
     borders: [East Ridge, Ricefields]
     bonus: slot
   North Beach:
-    at: [72, 1]
+    at: [92, 1]
     borders: [Coral Bay]
     stars: 2
     no_drop: true
   East Ridge:
-    at: [72, 36]
+    at: [92, 36]
     borders: [Coral Bay, Ricefields, Saltmarsh]
     troops: {blue: 2}
     spots: [advance, blue barrage]
   Coral Bay:
-    at: [82, 18]
+    at: [105, 18]
     borders: [Saltmarsh]
     bonus: slot
     stars: 1
     spots: [advance, blue paradrop]
   Ricefields:
-    at: [82, 53]
+    at: [105, 53]
     borders: [Saltmarsh, Port Azure]
     troops: {blue: 2}
   Saltmarsh:
-    at: [92, 35]
+    at: [118, 35]
     borders: [Port Azure]
     troops: {blue: 2}
   Port Azure:
-    at: [102, 52]
+    at: [131, 52]
     troops: {blue: 4}
     spots: [advance, blue paradrop]
 

@@ -1,0 +1,122 @@
+// What the boards on a map share: the prompt and its choices, the map, the two sides and the hand.
+// It holds no rules: the server lists every legal move.
+
+import { get } from "../../api.js";
+import { button, form, h, panel, show, table, useStyle } from "../../dom.js";
+import { language, namesOf, t } from "../../texts.js";
+import { createMap } from "./drawing.js";
+import { effectOf, moveText, say } from "./words.js";
+
+await useStyle("boards/map/style.css");
+
+const percent = (odds) => Math.min(Math.max(odds, 0.01), 0.99).toLocaleString(language, { style: "percent" });
+
+/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, element, update, shows}, each optional. */
+export async function createMapBoard({ game: first, onMove }, createExtras) {
+  const art = await get(`games/${first.id}/artwork`);
+  let [game, settings] = [first, {}];
+  let picked = null; // A place with several choices.
+  let revealed = null; // On a shared screen, the seat that has asked to see its hand.
+
+  const extras = createExtras({ game, art, onMove, onPick });
+  const shapes = art.points.map((point, place) => ({ place, point, outline: art.outlines[place] }));
+  const size = Math.min(Math.max(art.spacing / 7.5, 9), 18);
+  const land = createMap({ game, art, shapes, heavy: extras.heavy, size, label: t("map.label"), onPick });
+  const [question, buttons] = [h("p", { class: "question", role: "status", tabindex: -1 }), h("div", { class: "choices" })];
+  const [dice, status, sides, hand] = [h("div", { class: "throws" }), h("p", { class: "note" }), h("div"), h("div")];
+  const element = h(
+    "div",
+    { class: "column map-board" },
+    h("section", { class: "panel prompt" }, h("div", { class: "bar" }, question, dice), buttons),
+    h("div", { class: "scrolls" }, land.element),
+    h("div", { class: "halves" }, h("div", { class: "column" }, panel(t("map.hand"), hand), panel(null, sides, status)), extras.element),
+  );
+
+  const curtained = () => game.seats.every((seat) => "player" in seat) && game.position.hand.length > 0 && revealed !== game.mover;
+  const choices = () => (settings.active && !curtained() ? game.position.choices : []);
+  const choicesAt = (place) => choices().filter(({ move }) => move.place === game.names[place]);
+
+  function onPick(place) {
+    const here = choicesAt(place);
+    if (here.length === 1) return onMove(here[0].move);
+    picked = place;
+    draw();
+    buttons.querySelector("button").focus({ preventScroll: true });
+  }
+
+  function control({ move, least, odds }) {
+    if (least === undefined) {
+      const label = [moveText(game, move), move.action === "press_on" && ` (${say(game, "odds", { odds: percent(odds) })})`];
+      return button(label, () => onMove(move), { class: move.place || move.card ? "primary" : null, "data-action": move.action });
+    }
+    const limits = { min: least, max: move.count, value: move.count, "aria-label": t("map.amount") };
+    const slider = h("input", { type: "range", ...limits, oninput: () => (number.value = slider.value) });
+    const number = h("input", { type: "number", required: true, ...limits, oninput: () => (slider.value = number.value) });
+    const confirm = h("button", { class: "primary", "data-action": move.action }, t("map.confirm"));
+    return form(() => onMove({ ...move, count: Number(number.value) }), slider, number, confirm);
+  }
+
+  function drawPrompt() {
+    const name = namesOf(game.seats)[game.mover];
+    const { phase, prompt } = game.position;
+    if (curtained()) {
+      const reveal = () => ((revealed = game.mover), draw(), question.focus({ preventScroll: true }));
+      show(question, t("map.hand_over", { name }));
+      return show(buttons, button(t("map.reveal", { name }), reveal, { class: "primary" }));
+    }
+    const waiting = game.mover === null ? t("map.over") : t("map.waiting", { name });
+    show(question, settings.active ? say(game, `prompt.${phase}`, prompt) : waiting);
+    const elsewhere = ({ move }) => move.place || extras.shows?.(move);
+    show(buttons, [...(picked === null ? [] : choicesAt(picked)), ...choices().filter((choice) => !elsewhere(choice))].map(control));
+  }
+
+  function stateOf(name, place) {
+    const here = choicesAt(place);
+    const { source, place: target } = game.position.prompt;
+    const marks = {
+      lit: here.length > 0,
+      chosen: name === source || name === target || place === picked,
+      suggested: here.length > 0 && name === settings.suggestion?.place,
+    };
+    return { classes: Object.keys(marks).filter((mark) => marks[mark]), badge: here[0]?.odds === undefined ? null : percent(here[0].odds) };
+  }
+
+  function drawSides() {
+    const { sides: facts, prompt } = game.position;
+    const heading = (name, seat) => h("span", { class: `side ${game.colours[seat]}` }, name);
+    const told = (value) => (value === true ? "✓" : value === false ? "" : value);
+    const rows = Object.keys(facts[0]).map((key) => [t(`side.${key}`), ...facts.map((side) => told(side[key]))]);
+    show(sides, table(["", ...namesOf(game.seats).map(heading)], rows));
+    show(status, say(game, "status", prompt));
+    const card = (name) => h("li", { class: `playing-card ${name}` }, h("b", {}, t(`card.${name}`)), h("small", {}, effectOf(game, "card", name)));
+    const held = curtained() ? [] : game.position.hand;
+    show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(curtained() ? "map.hidden" : "map.no_cards")));
+  }
+
+  function draw() {
+    const hadFocus = element.contains(document.activeElement);
+    const states = game.names.map(stateOf);
+    element.dataset.version = game.version;
+    drawPrompt();
+    drawSides();
+    for (const map of [land, ...(extras.maps ?? [])]) map.update(game, states, (place, size) => extras.decorate?.(game, choices(), place, size));
+    extras.update?.(game, choices());
+    show(dice, extras.dice(game));
+    const focus = document.activeElement;
+    if (hadFocus && (!element.contains(focus) || focus.matches(".land:not(.lit)"))) question.focus({ preventScroll: true });
+  }
+
+  return {
+    element,
+    update(next, nextSettings) {
+      if (next.version !== game.version) picked = null;
+      if (next.mover !== game.mover) revealed = null;
+      [game, settings] = [next, nextSettings];
+      draw();
+    },
+    key(key) {
+      const back = choices().find(({ move }) => move.action === "back");
+      if (key === "escape" && back) onMove(back.move);
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// Moves, events and rules of a game on a map, in words.
+
+import { field, h, options } from "../../dom.js";
+import { has, t } from "../../texts.js";
+
+/** A game's own text, or else the one that all games on a map share. */
+export function say({ board }, key, values = {}) {
+  const card = values.card && t(`card.${values.card}`);
+  return t(has(`${board}.${key}`) ? `${board}.${key}` : `map.${key}`, { ...values, card });
+}
+
+export function moveText(game, move) {
+  const text = say(game, move.event ? `event.${move.event}` : `move.${move.action}`, move);
+  return move.withdraw ? say(game, "withdraw", { order: text }) : text;
+}
+
+/** What a card, a bonus or an order does under the rules in force. */
+export const effectOf = ({ rules }, kind, name) =>
+  has(`${kind}.${name}.text`) ? t(`${kind}.${name}.text`, { ...rules, effect: rules.effects?.[name] }) : null;
+
+export function rulesList(game) {
+  const lines = [];
+  while (has(`${game.board}.rule.${lines.length + 1}`)) lines.push(say(game, `rule.${lines.length + 1}`, game.rules));
+  return h("ul", { class: "map-rules" }, lines.map((line) => h("li", {}, line)));
+}
+
+/** `settings` has, for each rule on offer, its choices or the limits of its number. */
+export function houseRules(game, settings) {
+  const control = (key, offer) =>
+    Array.isArray(offer)
+      ? h("select", {}, options(offer.map((choice) => [choice, say(game, `form.${choice}`)]), game.rules[key]))
+      : h("input", { type: "number", required: true, value: game.rules[key], ...offer });
+  const controls = Object.entries(settings).map(([key, offer]) => [key, control(key, offer)]);
+  const fields = controls.map(([key, input]) => field(say(game, `form.${key}`), input));
+  return {
+    element: h("details", {}, h("summary", {}, t("rules.form.title")), fields),
+    read: () => ({ map: game.rules.map, ...Object.fromEntries(controls.map(([key, input]) => [key, input.value])) }),
+  };
+}

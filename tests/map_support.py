@@ -1,0 +1,104 @@
+"""Set positions, and whole games, for the games on a map."""
+
+import numpy as np
+from support import ROOT
+
+from general_env import make_game
+from general_env.agent import RandomAgent
+from general_env.game import row
+
+MAPS = [("Conquest-v0", "isles"), ("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")]
+
+
+class Match:
+    """One game, whose moves go by their names."""
+
+    def __init__(self, env_id, seed=0, **rules):
+        self.game, self.rng = make_game(env_id, rules=rules), np.random.default_rng(seed)
+        self.state = self.game.start(1, self.rng)
+
+    def __getitem__(self, field):
+        return self.state[0][field]
+
+    def __setitem__(self, field, value):
+        self.state[0][field] = value
+
+    @property
+    def phase(self):
+        return self.game.phases[self["phase"]]
+
+    def at(self, name):
+        return self.game.names.index(name)
+
+    def give(self, seat, *cards):
+        for card in cards:
+            self["hand"][seat, self.game.cards.index(card)] += 1
+            self["hand_sizes"][seat] += 1
+
+    def reasons(self):
+        view = self.game.view(self.state, self.game.seat(self.state))
+        codes, position = self.game.legal(view)[0], row(view, 0)
+        return {self.game.action_name(position, action): (action, code) for action, code in enumerate(codes)}
+
+    def legal(self, start=""):
+        return {name for name, (_, code) in self.reasons().items() if not code and name.startswith(start)}
+
+    def why_not(self, name):
+        return self.game.reasons[self.reasons()[name][1]]
+
+    def play(self, *names, until=lambda events: True):
+        """Returns the last move's events. That move is made again on other dice until they suit."""
+        for name in names:
+            action, code = self.reasons()[name]
+            assert not code, f"{name}: {self.why_not(name)}"
+            before = self.state.copy()
+            for _ in range(2000):
+                self.state = before.copy()
+                events = self.game.narrated_step(self.state, action, self.rng)
+                if name is not names[-1] or until(events):
+                    break
+            else:
+                raise AssertionError("no throw suited")
+        return events
+
+
+def event(events, kind):
+    return next(found for found in events if found["event"] == kind)
+
+
+def random_play(game, games):
+    """The unfinished games after each step of seeded random play."""
+    rng, agent = np.random.default_rng(0), RandomAgent(game)
+    state = game.start(games, rng)
+    while len(state):
+        view = game.view(state, game.seat(state))
+        mask = game.mask(view)
+        assert mask.any(axis=1).all()
+        game.step(state, agent.act(view, mask, rng), rng)
+        yield state
+        state = state.compress(~game.over(state)) if game.over(state).any() else state
+
+
+def playthrough(env_id, map_name):
+    """A seeded random game as text: each move with its legal alternatives' count and its events, and the end."""
+    short = {"max_turns": 10} if env_id == "Conquest-v0" else {}
+    match = Match(env_id, seed=1, map=map_name, **short)
+    game, lines = match.game, []
+    while match.phase != "over":
+        seat, legal = game.side(match["mover"]), sorted(match.legal())
+        name = legal[match.rng.integers(len(legal))]
+        action = match.reasons()[name][0]
+        told = "; ".join(" ".join(map(str, found.values())) for found in match.play(name))
+        lines.append(f"{seat}: {name} (action {action}, of {len(legal)} legal) {told}".rstrip())
+        if len(lines) % 60 == 0:
+            view = game.view(match.state, game.seat(match.state))
+            lines += [f"  {key}: {values[0].tolist()}" for key, values in view.items()]
+            lines += [
+                f"  {form.__name__}: {' '.join(f'{x:.3g}' for x in form(view)[0])}"
+                for form in (game.flat, game.features)
+            ]
+    return "\n".join([*lines, f"returns: {game.returns(match.state)[0].tolist()}", ""])
+
+
+def recording(env_id, map_name):
+    return ROOT / f"tests/fixtures/playthroughs/{env_id}-{map_name}.txt"

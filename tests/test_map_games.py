@@ -1,0 +1,136 @@
+"""What Conquest and Orders have in common: the environments, secrets, agents and commands."""
+
+import json
+import pickle
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from map_support import MAPS, playthrough, random_play, recording
+from pettingzoo.test import api_test, seed_test
+from stable_baselines3.common.env_checker import check_env as sb3_check_env
+from support import curve, tiny_config
+from toy_game import SWAP, Bluff
+
+import general_env
+from agents.baselines.search import Search
+from agents.evaluate import evaluate
+from agents.registry import load_agent
+from agents.train import train
+from general_env.errors import UserError
+
+on_each_map = pytest.mark.parametrize(("env_id", "name"), MAPS)
+
+
+def short(env_id, name):
+    return {"map": name} | ({"max_turns": 6} if env_id == "Conquest-v0" else {})
+
+
+@on_each_map
+def test_the_recorded_playthrough(env_id, name):
+    """A difference here is a change of rules, observation or actions, which needs a new id."""
+    assert playthrough(env_id, name) == recording(env_id, name).read_text(encoding="utf-8")
+
+
+@pytest.mark.filterwarnings("ignore")
+@on_each_map
+def test_the_libraries_own_checks(env_id, name):
+    rules = short(env_id, name)
+    for keywords in (
+        {},
+        {"observation": "flat", "opponent": "self"},
+        {"observation": "features", "opponent": "heuristic"},
+    ):
+        check_env(gymnasium.make(env_id, rules=rules, **keywords).unwrapped, skip_render_check=bool(keywords))
+    sb3_check_env(gymnasium.make(env_id, rules=rules, observation="flat"))
+    api_test(general_env.aec_env(env_id, rules=rules, observation="flat"))
+    seed_test(lambda: general_env.aec_env(env_id, rules=rules, observation="flat"))
+
+
+@on_each_map
+def test_every_render_mode_and_a_pickled_env(env_id, name, capsys):
+    shown = {}
+    for mode in ("ansi", "rgb_array", "human"):
+        env = gymnasium.make(env_id, rules={"map": name}, render_mode=mode)
+        env.reset(seed=0)
+        shown[mode] = pickle.loads(pickle.dumps(env)).render()
+    assert all(place in shown["ansi"] for place in env.unwrapped.game.names)
+    assert shown["ansi"] in capsys.readouterr().out
+    assert shown["rgb_array"].shape[1:] == (1000, 3) and len(np.unique(shown["rgb_array"])) > 100
+
+
+@on_each_map
+def test_nothing_that_a_player_sees_depends_on_the_other_hand(env_id, name):
+    game, rng, redealt = general_env.make_game(env_id, rules={"map": name}), np.random.default_rng(0), 0
+    for _, state in zip(range(250), random_play(game, 30), strict=False):
+        for seat in (0, 1):
+            seats = np.full(len(state), seat)
+            other = game.state_from(view := game.view(state, seats), rng)
+            redealt += (other["hand"] != state["hand"]).any(axis=(1, 2)).sum()
+            assert all(np.array_equal(values, view[key]) for key, values in game.view(other, seats).items())
+            game.check_view(game.view(other, 1 - seats))
+            # Nor does who is asked next, or what for.
+            actions = np.where(game.seat(state) == seat, game.mask(view).argmax(axis=1), -1)
+            after = state.copy()
+            for games in (after, other):
+                game.step(games, actions, np.random.default_rng(1))
+            assert np.array_equal(after[["mover", "phase"]], other[["mover", "phase"]])
+    assert redealt > 100
+
+
+@on_each_map
+def test_the_heuristic_beats_random_play_by_its_own_legal_choices(env_id, name):
+    agent = load_agent("heuristic", env_id, rules={"map": name})
+    assert evaluate(agent, opponent="random", games=200).share >= 0.97
+    for _, state in zip(range(300), random_play(agent.game, 30), strict=False):
+        view = agent.game.view(state, agent.game.seat(state))
+        anything = np.ones((len(state), agent.game.n_actions), bool)
+        assert agent.game.mask(view)[np.arange(len(state)), agent.act(view, anything, None)].all()
+
+
+@pytest.mark.parametrize(("env_id", "name"), [pair for pair in MAPS if pair[1] != "world"])
+def test_the_shipped_agents_beat_the_heuristic(env_id, name):
+    assert evaluate("selfplay", env_id, rules={"map": name}, games=300).share > 0.6
+
+
+def test_a_shipped_agent_brings_its_only_map_and_is_refused_on_another():
+    assert load_agent("selfplay", "conquest").game.variant == "isles"
+    with pytest.raises(UserError, match=r"selfplay was trained for isles, and not for .*world"):
+        load_agent("selfplay", "conquest", rules={"map": "world"})
+
+
+def test_search_beats_its_own_guide():
+    assert evaluate("search", "orders", games=6).share > 0.8
+
+
+def test_search_plays_any_game_and_plans_on_no_single_deal():
+    game, rng = Bluff(Bluff.rules_type()), np.random.default_rng(0)
+    state = game.start(12, rng)
+    state["seat"] = 1
+    view = game.view(state, game.seat(state))
+    actions, cards = Search(game, simulations=256).act(view, game.mask(view), rng), view["card"][:, 0]
+    assert {0, 4} <= set(cards) and (actions[cards == 0] == SWAP).all() and (actions[cards == 4] != SWAP).all()
+
+
+def test_an_impossible_observation_is_refused():
+    agent = load_agent("heuristic", "conquest")
+    observation, _ = gymnasium.make("Conquest-v0").reset(seed=0)
+    for change, cause in (({"hand": [1, 0, 0]}, "do not add up"), ({"armies": np.ones((2, 42), int)}, "exactly one")):
+        with pytest.raises(UserError, match=cause):
+            agent.predict(observation | change)
+
+
+@pytest.mark.parametrize(("env_id", "name", "algo"), [("Conquest-v0", "world", "ppo"), ("Orders-v0", "island", "dqn")])
+def test_training_and_the_commands(env_id, name, algo, command):
+    rules = {"map": name} | ({"max_turns": 1, "setup": "random"} if env_id == "Conquest-v0" else {"rounds": 1})
+    folder = train(tiny_config(algo, env={"id": env_id, "rules": rules, "opponent": "self"}))
+    (result,) = json.loads(command("evaluate", folder, "--json")[1])
+    assert (result["games"], result["optimum"]) == (2000, None)
+    assert result["share"] == pytest.approx(curve(folder, "eval/share/heuristic")[-1][1])
+    assert json.loads(command("arena", folder, "heuristic", "--games", 20, "--json")[1])["pairs"][0]["games"] == 20
+    assert command("report", folder)[0] == 0
+    assert "share of wins against heuristic" in Path("report/report.md").read_text()
+    status, _, error = command("solve", "--env", env_id)
+    assert status == 2 and env_id in error
