@@ -13,6 +13,8 @@ from typing import Any, NoReturn
 from agents.console import notice
 from agents.errors import Interrupted, RunError
 from general_env.errors import UserError, unknown
+from general_env.settings.document import Document, read_document
+from general_env.settings.parsing import Line
 from general_env.settings.values import read_whole
 
 Main = Callable[[Sequence[str] | None], None]
@@ -26,6 +28,7 @@ class Parser(argparse.ArgumentParser):
     def add_game(self, *, players: str = "the game's own") -> None:
         self.add_argument("--env", metavar="ID", help="the game (default: General-v0, or a run folder's own)")
         self.add_argument("--rules", metavar="FILE", help="a YAML file of house rules")
+        self.add_argument("--map", metavar="NAME", help="of Conquest or Orders: a bundled one, or a YAML file")
         self.add_argument("--players", metavar="N", type=number, help=f"how many play (default: {players})")
 
     def add_sampling(self, what: str) -> None:
@@ -45,7 +48,11 @@ class Parser(argparse.ArgumentParser):
                 self.error(unknown("option", flag, (known for known in self._option_string_actions if known != "-h")))
             if flags.count(flag) > 1:
                 self.error(f"{flag} is given twice")
-        return self.parse_intermixed_args(words)
+        args = self.parse_intermixed_args(words)
+        if getattr(args, "map", None):  # It is one of the rules.
+            args.rules = read_document(args.rules) if args.rules else Document({})
+            args.rules.put(("map",), args.map, {(): Line(None, text=f"--map {args.map}")})
+        return args
 
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}\nSee: {self.prog} --help")

@@ -32,6 +32,7 @@ class RunLogger:
     ) -> None:
         self._game = make_game(env_id, rules=rules, players=players)
         self._settings = json.loads(json.dumps(dict(settings or {}), default=str))
+        self._finished = False
         self._steps, self._seconds, self._results = 0, 0.0, dict[str, float]()
         path = None if out is None else user_path(out)
         if path:
@@ -60,14 +61,15 @@ class RunLogger:
         return self._log.last_evaluation
 
     def close(self) -> None:
-        with self._stack, self._clock_stopped():
-            self._write_summary(self._folder)
+        self.__exit__(None)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *details: object) -> None:
+        self._finished = error_type is None  # A report leaves a run that crashed out of its statistics.
+        with self._stack, self._clock_stopped():
+            self._write_summary(self._folder)
 
     @contextlib.contextmanager
     def _clock_stopped(self) -> Iterator[None]:
@@ -76,4 +78,6 @@ class RunLogger:
         self._resumed_at = time.perf_counter()
 
     def _write_summary(self, folder: RunFolder) -> None:
-        folder.write_summary(self._game, self._steps, self._seconds, self._results, settings=self._settings)
+        folder.write_summary(
+            self._game, self._steps, self._seconds, self._results, settings=self._settings, finished=self._finished
+        )

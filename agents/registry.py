@@ -50,7 +50,7 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
     env_id = canonical_id(env_id or (own[0].id if own else DEFAULT_GAME))
     own = [game for game in own if game.id == env_id]
     if own and rules is None:
-        if any(game.rules != own[0].rules for game in own):
+        if len({game.rules.model_dump_json() for game in own}) > 1:
             raise UserError("these agents were made for different house rules: choose the rules with --rules")
         rules = own[0].rules.model_dump()
     if rules is None:  # An agent that ships for one map alone brings that map.

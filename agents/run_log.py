@@ -110,5 +110,6 @@ def _curves(result: Evaluation) -> dict[str, float]:
         "eval/mean_score": result.best_estimate,
         "eval/percent_of_optimum": result.percent_of_optimum,
         "eval/points_lost": result.points_lost,
+        "eval/share/heuristic": result.share,
     }
     return {tag: value for tag, value in curves.items() if value is not None}

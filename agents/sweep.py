@@ -42,6 +42,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             else:
                 runner.for_each(runner.finish, jobs)
                 say(f"{len(jobs)} runs, of which {len(jobs) - len(runner.trained)} were finished before.")
+                others = {path.parent for path in out.glob("*/seed-*/config.yaml")} - {out / job.name for job in jobs}
+                if others:
+                    notice(f"{len(others)} more in its folder are not part of it, such as {min(others)}.")
     say(f"Compare them with:\n  {command_line('agents.report', out)}")
     if runner.failures:
         causes = "".join(f"\n  {name}: {cause}" for name, cause in runner.failures.items())

@@ -6,6 +6,7 @@ It needs the `benchmarks` extra.
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -40,8 +41,8 @@ def single(env_id: str) -> Callable[[], float]:
     return measure
 
 
-def vector(env_id: str, observation: str) -> Callable[[], float]:
-    envs = gymnasium.make_vec(env_id, num_envs=_GAMES, observation=observation)
+def vector(env_id: str, **keywords: Any) -> Callable[[], float]:
+    envs = gymnasium.make_vec(env_id, num_envs=_GAMES, **keywords)
     rng, (_, info), batches = np.random.default_rng(0), envs.reset(seed=0), []
     for _ in range(_VECTOR_STEPS):
         batches.append((rng.random(info["action_mask"].shape) * info["action_mask"]).argmax(axis=1))
@@ -88,9 +89,11 @@ def main() -> None:
         "CartPole-v1": single("CartPole-v1"),
         "OpenSpiel yacht": yacht(),
         "General-v0": single(general),
-        f"General-v0, {_GAMES:,} games": vector(general, "dict"),
-        f"General-v0, {_GAMES:,} games, features": vector(general, "features"),
+        f"General-v0, {_GAMES:,} games": vector(general),
+        f"General-v0, {_GAMES:,} games, features": vector(general, observation="features"),
     }
+    for env_id, name in (("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")):
+        contenders[f"{env_id} on {name}, {_GAMES:,} games"] = vector(env_id, rules={"map": name}, opponent="self")
     compare_speeds(contenders, rounds=9)
 
 

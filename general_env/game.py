@@ -1,7 +1,7 @@
 """The protocol behind which each game is written once. Everything else drives a game through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -50,6 +50,10 @@ class Game(ABC):
     def rules_to_mention(self) -> dict[str, Any]:
         standard, own = (dict(dotted(rules.model_dump(mode="json"))) for rules in (self.rules_type(), self.rules))
         return {key: value for key, value in own.items() if value != standard.get(key)}
+
+    def numbering(self) -> Sequence[object]:
+        """What the rules can change about the meaning of each action. A trained agent needs it to stay the same."""
+        return ()
 
     @abstractmethod
     def start(self, games: int, rng: np.random.Generator) -> State:

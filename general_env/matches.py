@@ -11,6 +11,7 @@ from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import LEGAL, WAIT, Game, State, View, row
 
+_MOST_DEALS = 200
 _FORFEIT_WARNING = (
     "{why}. That forfeits the game. The legal actions are in info['action_mask'] and "
     "env.unwrapped.action_masks(): sample with action_space.sample(mask=info['action_mask']), or train with "
@@ -153,7 +154,7 @@ class Matches:
         self._warned = True
         warnings.warn(_FORFEIT_WARNING.format(why=why), stacklevel=4)
 
-    def _new_games(self, games: int) -> tuple[State, np.ndarray]:
+    def _new_games(self, games: int, deals_left: int = _MOST_DEALS) -> tuple[State, np.ndarray]:
         state = self.game.start(games, self.chance)
         if self._exploring_starts:
             later = self.chance.random(games) < self._exploring_starts
@@ -166,7 +167,9 @@ class Matches:
         self._play_opponents(self.opponent, state, seats, np.ones(games, bool))
         missed = self.game.over(state)
         if missed.any():
-            state[missed], seats[missed] = self._new_games(int(missed.sum()))
+            if not deals_left:
+                raise UserError(f"under the rules of {self.game}, games end before seat {seats[missed][0]} can move")
+            state[missed], seats[missed] = self._new_games(int(missed.sum()), deals_left - 1)
         return state, seats
 
     def _play_opponents(self, opponent: Agent, state: State, seats: np.ndarray, running: np.ndarray) -> None:

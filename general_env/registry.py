@@ -1,5 +1,6 @@
 """The games by their ids."""
 
+import copy
 import os
 import re
 import unicodedata
@@ -18,13 +19,15 @@ from general_env.settings.model import validate
 
 GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker, Conquest, Orders)}
 
-RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | None
+RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | Document | None
 
 
 def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None = None) -> Game:
     """A game's rules alone. `rules` is a mapping, or the path of a YAML file, that overrides them."""
     game_type = GAMES[canonical_id(env_id)]
-    if isinstance(rules, str | os.PathLike):
+    if isinstance(rules, Document):
+        document = copy.deepcopy(rules)
+    elif isinstance(rules, str | os.PathLike):
         document = read_document(rules)
     elif rules is None or isinstance(rules, Mapping):
         document = Document(dict(rules or {}))

@@ -281,6 +281,7 @@ def test_hands_hide_between_turns_on_a_shared_screen(page, table):
     for name, card in (("Ada", "Blitz"), ("Bo", "Ambush")):
         expect(page.locator(".question")).to_have_text(f"Pass the screen to {name}.")
         expect(page.locator(".map-board")).not_to_contain_text(re.compile("Blitz|Ambush"))
+        expect(button(page, "Hint")).to_have_attribute("aria-disabled", "true")
         button(page, f"I am {name}: show my hand").click()
         expect(page.locator(".playing-card b")).to_have_text([card])
         button(page, "pass").click()

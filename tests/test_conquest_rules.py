@@ -141,7 +141,7 @@ def test_a_conqueror_moves_in_at_least_its_dice_and_leaves_one():
 
 @pytest.mark.parametrize(("rule", "reached"), [("chain", {"Oyster", "Puffin"}), ("neighbours", {"Oyster"})])
 def test_one_fortification_through_ones_own_territories(rule, reached):
-    match = isles("fortify", {"Kelp": 4, "Oyster": 1, "Puffin": 1, "Beacon": 7}, fortify=rule)
+    match = isles("fortify", {"Kelp": 4, "Oyster": 1, "Puffin": 1, "Beacon": 7}, fortify_range=rule)
     assert match.legal() == {"fortify from Kelp", "end the turn"}
     match.play("fortify from Kelp")
     assert match.legal() == {f"fortify to {name}" for name in reached}

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from map_support import MAPS, playthrough, random_play, recording
+from map_support import MAPS, Match, playthrough, random_play, recording
 from pettingzoo.test import api_test, seed_test
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 from support import curve, tiny_config
@@ -114,12 +114,27 @@ def test_search_plays_any_game_and_plans_on_no_single_deal():
     assert {0, 4} <= set(cards) and (actions[cards == 0] == SWAP).all() and (actions[cards == 4] != SWAP).all()
 
 
-def test_an_impossible_observation_is_refused():
-    agent = load_agent("heuristic", "conquest")
-    observation, _ = gymnasium.make("Conquest-v0").reset(seed=0)
-    for change, cause in (({"hand": [1, 0, 0]}, "do not add up"), ({"armies": np.ones((2, 42), int)}, "exactly one")):
-        with pytest.raises(UserError, match=cause):
-            agent.predict(observation | change)
+@pytest.mark.parametrize(
+    ("env_id", "change", "cause"),
+    [
+        ("Conquest-v0", {"hand": [1, 0, 0]}, "do not add up"),
+        ("Conquest-v0", {"armies": np.ones((2, 42), int)}, "exactly one"),
+        ("Conquest-v0", {"phase": 5}, "'source' cannot be -1"),
+        ("Orders-v0", {"phase": 2}, "'spot' cannot be -1"),
+        ("Orders-v0", {"phase": 9}, "no legal move"),
+    ],
+)
+def test_an_impossible_observation_is_refused(env_id, change, cause):
+    observation, _ = gymnasium.make(env_id, opponent="self").reset(seed=0)
+    with pytest.raises(UserError, match=cause):
+        load_agent("heuristic", env_id).predict(observation | change)
+
+
+def test_a_game_with_no_rounds_left_ends():
+    match = Match("orders")
+    match["rounds_left"] = 0
+    match.play("pass", "pass")
+    assert match.phase == "over"
 
 
 @pytest.mark.parametrize(("env_id", "name", "algo"), [("Conquest-v0", "world", "ppo"), ("Orders-v0", "island", "dqn")])
@@ -134,3 +149,22 @@ def test_training_and_the_commands(env_id, name, algo, command):
     assert "share of wins against heuristic" in Path("report/report.md").read_text()
     status, _, error = command("solve", "--env", env_id)
     assert status == 2 and env_id in error
+
+
+def test_a_network_refuses_a_map_whose_places_are_numbered_otherwise():
+    own = general_env.make_game("orders").map.model_dump()
+    folder = train(tiny_config(env={"id": "orders", "rules": {"map": own, "rounds": 1}}, total_steps=128))
+    with pytest.raises(UserError, match="cannot read the observations"):
+        load_agent(folder, rules={"map": own | {"areas": dict(reversed(own["areas"].items()))}})
+
+
+def test_rules_that_never_let_the_learner_move_are_refused():
+    with pytest.raises(UserError, match="games end before seat 1 can move"):
+        gymnasium.make("Conquest-v0", rules={"map": "isles", "max_turns": 1, "setup": "random"}, seat=1).reset(seed=0)
+
+
+def test_the_map_flag_goes_over_a_rules_file(command):
+    Path("rules.yaml").write_text("{map: world, max_turns: 2}")
+    out = command("evaluate", "random", "--env", "conquest", "--rules", "rules.yaml", "--map", "Isles", "--games", 2)[1]
+    assert "(map isles, max_turns 2)" in out
+    assert "in '--map isles': unknown key 'map'" in command("evaluate", "random", "--map", "isles")[2]

@@ -110,3 +110,19 @@ def test_a_game_in_the_terminal(env_id, rules, ending, command, monkeypatch):
     status, out, _ = command("play", "--terminal", "--data", "data", "--env", env_id, "--rules", "rules.yaml")
     assert status == 0 and "Winning chances" in out and "does not name one of your moves" in out
     assert any(words in out.splitlines()[-1] for words in ending.split("|"))
+
+
+def test_a_moves_words_come_before_a_command_that_they_resemble(command, monkeypatch):
+    Path("rules.yaml").write_text("{map: isles, setup: random, max_turns: 1}")
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("1\nback\n1\nall\nstop\n" + "end the turn\n" * 2))
+    out = command("play", "--terminal", "--data", "data", "--env", "conquest", "--rules", "rules.yaml")[1]
+    assert out.splitlines()[-1].startswith("A draw")
+
+
+def test_the_terminal_shows_zones_and_spots(capsys):
+    game = make_game("orders", rules={"map": "island"})
+    board = KITS[game.id].board(game)
+    shown = board.show(board.start(np.random.default_rng(0)))
+    KITS[game.id].terminal_board(game, Texts("en")).print_position(shown, [0, 0], ["Ada", "Bo"])
+    assert "Middle Sky, Bunker, no drop, Barrage (Ada), Barrage (Bo)" in capsys.readouterr().out

@@ -255,14 +255,14 @@ def test_losing_signals_costs_a_commander_from_the_reserve_or_else_the_board(in_
     match = position(blue={"Viaduct": 1, "North Pass": 1}, bonuses={"North Pass": "signals"})
     plan = match.reasons()["plan for 2 cards"][0] - s.FIRST_SPOT
     match["signals"][BLUE], match["standby"][BLUE], match["commanders"][BLUE] = 1, 3, in_reserve
-    match["spots"][BLUE, plan] = match["supported"][BLUE, 1] = 1
+    match["spots"][BLUE, plan] = match["support_used"][BLUE, 1] = 1
     match.play("barrage from Millbrook")
     match.play("target Viaduct", until=hits(2))  # Which cuts the pass off.
     if not in_reserve:
         assert (match["mover"], match.legal()) == (BLUE, {"withdraw from: plan for 2 cards"})
         match.play("withdraw from: plan for 2 cards")
         assert "plan for 2 cards" in match.legal()
-    assert (match["commanders"][BLUE], match["standby"][BLUE], match["supported"][BLUE, 1]) == (
+    assert (match["commanders"][BLUE], match["standby"][BLUE], match["support_used"][BLUE, 1]) == (
         max(in_reserve - 1, 0),
         4,
         1,

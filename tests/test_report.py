@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import shutil
 from pathlib import Path
@@ -68,3 +69,17 @@ def test_a_folder_without_runs_is_refused(command, folder):
     status, _, error = command("report", folder)
     assert (status, Path("report").exists()) == (2, False)
     assert "there is no run folder in" in error
+
+
+def test_a_repeated_seed_counts_once_and_own_runs_merge_only_by_their_settings(command, trained_run):
+    for name in ("first", "again"):
+        shutil.copytree(trained_run, f"runs/{name}")
+    for name in ("mine", "other", "crashed"):
+        with contextlib.suppress(ZeroDivisionError), RunLogger(rules={"rolls": 2}, out=f"runs/{name}") as log:
+            log.evaluate(10, "greedy")
+            log.record(10, {"ratio": 1 / (name != "crashed")})
+    assert "no further sample" in command("report", "runs")[2]
+    rows = csv.DictReader(Path("report/results.csv").read_text("utf-8-sig").splitlines())
+    assert {row["setting"]: row["runs"] for row in rows if row["runs"]} == dict.fromkeys(
+        ("again", "mine", "other"), "1"
+    )

@@ -17,11 +17,14 @@ from agents.evaluate import evaluate
 from agents.learning.config import Config
 from agents.learning.config_files import bundled_configs
 from agents.learning.parts import Parts
+from agents.learning.run_folder import RunFolder
 from agents.logger import RunLogger
+from agents.names import shipped_folders
 from agents.registry import load_agent
 from agents.run_plans import plan_new_run
 from agents.train import train
 from agents.vec_env import make_vec_env
+from general_env.registry import GAMES
 from general_env.settings.document import dotted
 
 
@@ -137,9 +140,12 @@ def test_a_run_is_never_overwritten(command, trained_run):
     assert "already holds a run" in error
 
 
-def test_bundled_configs_are_valid_and_quickstart_is_the_default():
+def test_bundled_configs_are_valid_and_the_shipped_agents_come_from_them():
     plans = {name: plan_new_run(name, (), Parts()) for name in bundled_configs()}
-    assert plans["quickstart"].config.as_data() == plan_new_run({}, (), Parts()).config.as_data()
+    recipes = [plan.config.model_dump(exclude={"env": {"id", "rules"}, "total_steps": True}) for plan in plans.values()]
+    for folder in (RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)):
+        assert folder.config().model_dump(exclude={"env": {"id", "rules"}, "total_steps": True}) in recipes
+        assert folder.summary()["seconds"] < 3600
     assert plans["dqn"].config.algo == "dqn"
 
 
@@ -195,3 +201,11 @@ def test_a_foreign_loop_logs_curves_like_ours():
 def test_learning_imports_no_solver():
     code = "import sys, agents.learning.loop, agents.learning.loading; print('agents.games' in sys.modules)"
     assert python("-c", code).stdout == "False\n"
+
+
+def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
+    folders = {name: train(tiny_config(precision=name, total_steps=256)) for name in ("float32", "bfloat16")}
+    assert [RunFolder(folder).summary()["precision"] for folder in folders.values()] == list(folders)
+    exact, rounded = (RunFolder(folder).weights()["network.trunk.0.weight"] for folder in folders.values())
+    assert exact.dtype == rounded.dtype == np.float32
+    assert 0 < np.abs(exact - rounded).mean() < 0.01

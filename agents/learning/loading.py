@@ -36,6 +36,7 @@ def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:
     if (
         reader.view_space.keys() != trained_on.view_space.keys()
         or reader.n_actions != trained_on.n_actions
+        or reader.numbering() != trained_on.numbering()
         or parts.encoder(config, reader).space.shape != parts.encoder(config, trained_on).space.shape
     ):
         raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")

@@ -36,7 +36,7 @@ def draw_curves(comparison: Comparison, path: Path) -> None:
                 ]
                 _draw_frame(panel, comparison, tag, by_seconds)
             panels[0].set_ylabel(name)
-        labels = [f"{printable(label)[:60]} ({len(runs)})" for label, runs in comparison.settings.items()]
+        labels = [textwrap.fill(f"{printable(label)} ({len(runs)})", 45) for label, runs in comparison.settings.items()]
         figure.legend(lines, labels, loc="outside lower center", ncols=3, frameon=False)
         figure.savefig(path, dpi=110)
 

@@ -72,7 +72,7 @@ def _read_run(path: Path) -> Run:
     folder = RunFolder(path)
     summary = folder.summary()
     settings = _settings(folder) if "algo" in summary else dict(dotted(summary.get("settings", {})))
-    finished = "algo" not in summary or summary["steps"] >= settings["total_steps"]
+    finished = summary["steps"] >= settings["total_steps"] if "algo" in summary else summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
     return Run(path, summary, texts, settings.get("seed"), finished, _curves(path))
 
@@ -94,8 +94,15 @@ def _curves(path: Path) -> Curves:
 
 def _comparison(runs: list[Run]) -> Comparison:
     groups: dict[str, list[Run]] = defaultdict(list)
-    for run in runs:
-        groups[json.dumps(run.settings, sort_keys=True)].append(run)
+    for run in sorted(runs, key=lambda run: not run.finished):
+        unnamed = _label([run], [])  # Runs that name no settings cannot be taken for the same.
+        group = groups[json.dumps(run.settings, sort_keys=True) if run.settings else unnamed]
+        if twin := next((other for other in group if run.seed is not None and other.seed == run.seed), None):
+            notice(
+                f"{run.path} is left out: it has the settings and the seed of {twin.path}, so it is no further sample"
+            )
+        else:
+            group.append(run)
     keys, settings = _differing_keys(runs), dict[str, list[Run]]()
     for group in groups.values():
         label = _label(group, keys)

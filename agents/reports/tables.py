@@ -38,7 +38,8 @@ def results(comparison: Comparison) -> Table:
         middle, spread = float(interquartile_mean(values)), values.std(ddof=1) if len(values) > 1 else None
         effort = (round(float(np.mean([run[key] for run in runs]))) for key in ("steps", "seconds"))
         interval = bootstrap_interval(values) or (None, None)
-        rows.append([label, len(values), middle, *interval, values.mean(), spread, lost[label].mean(), *effort])
+        points_lost = None if np.isnan(lost[label]).any() else lost[label].mean()
+        rows.append([label, len(values), middle, *interval, values.mean(), spread, points_lost, *effort])
     for name, line in comparison.baselines.items():
         if tag in line:
             rows.append([f"{name} (baseline)", *[None] * 4, line[tag], None, line.get("eval/points_lost"), None, None])

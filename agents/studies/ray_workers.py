@@ -25,6 +25,8 @@ class RayWorkers:
             ) from None
         if address in ("", "local"):
             raise UserError("--ray takes the address of a running cluster, such as 127.0.0.1:6379")
+        if any(plan.config.device.startswith("cuda") for plan in plans):
+            raise UserError("runs on Ray reserve CPUs alone, so device cannot be cuda")
         try:
             ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, RuntimeError) as error:

@@ -33,6 +33,8 @@ class Range(Settings):
     def _is_a_range(self) -> Self:
         if self.low >= self.high or (self.log and self.low <= 0):
             raise Mistake(("low",), "low must be below high, and above 0 on a log scale")
+        if self.integer and not (self.low.is_integer() and self.high.is_integer()):
+            raise Mistake(("integer",), "with 'integer: true', low and high must be whole numbers")
         return self
 
 

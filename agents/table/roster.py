@@ -40,7 +40,7 @@ class Roster:
     def add_typed(self, name: str, board: Board) -> str:
         """The key of an agent named on the command line, which may be the user's code."""
         kind = kind_of(name)
-        if kind is Kind.BUILT_IN or name.lower() in board.levels:
+        if name.lower() in board.levels or (kind is Kind.BUILT_IN and name.lower() in _built_in(board)):
             return name.lower()
         self._load(name, board)  # So that a slip is reported now.
         if kind is Kind.RUN_FOLDER:

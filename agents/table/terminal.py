@@ -94,16 +94,19 @@ class Terminal:
             typed = folded(input()[:200])
             if not typed:
                 continue
-            match nearest(typed.split()[0], vocabulary("hint", "help", "quit")):
-                case "quit":
+            commands = vocabulary("hint", "help", "quit")
+            # A move comes before a near miss of a command: "end the turn" is no "ende".
+            exact = any(typed == folded(word) for word, _ in commands)
+            if not exact and (move := self._board.read_move(typed, game["position"])):
+                return move
+            match nearest(typed.split()[0], commands):
+                case "quit" if " " not in typed:
                     raise EOFError
                 case "hint":
                     self._show_hint(self._host.hint(game["id"], game["version"]))
                 case "help":
                     say(self._board.help_text())
                 case _:
-                    if move := self._board.read_move(typed, game["position"]):
-                        return move
                     say(self._text("terminal.puzzled"))
 
     def _show_hint(self, hint: Data) -> None:

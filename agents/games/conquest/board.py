@@ -28,11 +28,7 @@ class ConquestBoard(MapBoard):
         return super().fixtures() | {"bonuses": list(self.game.map.continents.values())}
 
     def scene(self, public: Data) -> Data:
-        game, board = self.game.layout.from_data(public | {"seat": 0, "hand": 0})[0], self.game.board[0]
-        places = holdings(public["armies"])
-        for continent, members in self.game.regions.items():
-            for territory in members:
-                places[territory]["notes"] = [{"name": continent}]
+        game, board = self.public_state(public), self.game.board[0]
         sides = [
             {
                 "territories": int(np.count_nonzero(public["armies"][seat])),
@@ -50,7 +46,9 @@ class ConquestBoard(MapBoard):
             "value": s.set_value(game, board),
         }
         ending = {"ending": "conquest.drawn" if public["winner"] < 0 else "conquest.won"}
-        return {"places": places, "sides": sides, "prompt": prompt} | (ending if self.mover(public) is None else {})
+        return {"places": holdings(public["armies"]), "sides": sides, "prompt": prompt} | (
+            ending if self.mover(public) is None else {}
+        )
 
     def choices(self, position: Data) -> list[Data]:
         if self.phase(position) in _COUNTING:
@@ -63,6 +61,15 @@ class ConquestBoard(MapBoard):
                 self.game.rules, position["armies"][own][position["source"]] - 1, defenders
             )
         return choices
+
+    def hint(self, position: Data, rng: np.random.Generator) -> Data:
+        """Amounts as the totals that the table asks for."""
+        hint = super().hint(position, rng)
+        for ranked in hint["moves"] if self.phase(position) in _COUNTING else ():
+            move, moved = ranked["move"], position["moved"]
+            totals = {"done": moved, "add_all": self._amounts(position)[-1], "add": moved + move.get("count", 0)}
+            ranked["move"] = {"action": "at_least" if "count" in move else "armies", "count": totals[move["action"]]}
+        return hint
 
     def log(self, recent: Sequence[Played]) -> list[Data]:
         """A battle's line carries its last throws."""

@@ -18,14 +18,14 @@ from general_env.games.maps.game import MapGame
 
 BACK = {"action": "back"}
 _HINT_SIMULATIONS = 768
-_LINES_LOGGED = 14
+_LINES_LOGGED = 60
 
 
 class MapBoard(ABC):
     name: str
     levels: ClassVar[Mapping[str, str]] = {"beginner": "random", "club": "heuristic", "expert": "search"}
     achievements: ClassVar[Sequence[Achievement]] = ()
-    moves_logged: ClassVar[int] = 80
+    moves_logged: ClassVar[int] = 160
     coach = aids = None
 
     heuristic: ClassVar[type[CompiledHeuristic]]
@@ -37,7 +37,11 @@ class MapBoard(ABC):
 
     def fixtures(self) -> Data:
         game = self.game
-        return {"names": game.names, "regions": game.regions, "colours": [game.side(seat) for seat in (0, 1)]}
+        return {
+            "names": game.names,
+            "regions": list(game.regions.items()),
+            "colours": [game.side(seat) for seat in (0, 1)],
+        }
 
     def artwork(self) -> Data:
         atlas = self.game.atlas
@@ -147,6 +151,9 @@ class MapBoard(ABC):
 
     def agent_for_now(self, name: str) -> str:
         return name
+
+    def public_state(self, public: Data) -> np.void:
+        return self.game.layout.from_data(public | {"seat": 0, "hand": 0})[0]
 
     def name_of(self, place: int) -> str | None:
         return self.game.names[place] if place >= 0 else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agents.console import say, show_table
-from agents.games.maps.board import MapBoard
+from agents.games.maps.board import BACK, MapBoard
 from agents.table.board import Data
 from agents.table.texts import Texts
 from agents.table.typos import folded, nearest, vocabulary
@@ -31,7 +31,7 @@ class MapTerminalBoard:
     def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None:
         if not shown["half_made"]:
             headings = (self._text(f"map.{heading}") for heading in ("place", "held", "borders"))
-            show_table([*headings, ""], (self._row(*place, names) for place in enumerate(shown["places"])))
+            show_table([*headings, ""], (self._row(shown, index, names) for index in range(len(shown["places"]))))
             say(f"\n{self._say('status', shown['prompt'])}")
             for name, colour, side in zip(names, self._fixtures["colours"], shown["sides"], strict=True):
                 facts = (self._fact(key, value) for key, value in side.items() if value is not False)
@@ -45,7 +45,7 @@ class MapTerminalBoard:
             say(self._text("terminal.amount", least=first["least"], most=first["move"]["count"]))
             return
         for number, choice in enumerate(shown["choices"], start=1):
-            odds = self._text("conquest.odds", odds=f"{choice['odds']:.0%}") if "odds" in choice else ""
+            odds = self._text("map.odds", odds=f"{choice['odds']:.0%}") if "odds" in choice else ""
             say(f"{number:4}  {self.move_text(choice['move'])}  {odds}".rstrip())
 
     def situation(self, shown: Data) -> str:
@@ -58,6 +58,8 @@ class MapTerminalBoard:
     def read_move(self, typed: str, shown: Data) -> Data | None:
         """A choice's number, or words that occur in one choice alone. Where armies are asked for, their number."""
         moves = [choice["move"] for choice in shown["choices"]]
+        if nearest(typed, vocabulary("back")):
+            return BACK
         if "least" in shown["choices"][0] and (typed.isdecimal() or nearest(typed, vocabulary("all"))):
             return moves[0] | ({"count": int(typed)} if typed.isdecimal() else {})
         if typed.isdecimal():
@@ -72,10 +74,21 @@ class MapTerminalBoard:
         ]
         return found[0] if len(found) == 1 else None
 
-    def _row(self, index: int, place: Data, names: Sequence[str]) -> list[str]:
-        notes = ["★" * place.get("stars", 0)]
-        notes += (note.get("name") or self._text(note["text"]) for note in place.get("notes", ()))
-        notes += [self._text("orders.cut_off")] * place.get("cut_off", False)
+    def _row(self, shown: Data, index: int, names: Sequence[str]) -> list[str]:
+        place = shown["places"][index]
+        notes = [
+            *(name for name, members in self._game.regions.items() if index in members),
+            "★" * place.get("stars", 0),
+        ]
+        notes += map(self._text, place.get("notes", ()))
+        for spot in shown.get("spots", ()):
+            if spot["move"].get("place") == self._game.names[index]:
+                order = self._text(f"order.{spot['move']['action']}")
+                if spot["taken"] is not None:
+                    notes.append(f"[{order}: {names[spot['taken']]}]")
+                elif spot["colour"] is not None or spot["move"]["action"] == "bomb":  # The others are everywhere.
+                    notes.append(order if spot["colour"] is None else f"{order} ({names[spot['colour']]})")
+        notes += [self._text("map.cut_off")] * place.get("cut_off", False)
         held = "" if place["seat"] is None else f"{names[place['seat']]} {place['count']}"
         borders = ", ".join(self._game.names[other] for other in self._game.borders[index])
         return [self._game.names[index], held, borders, ", ".join(filter(None, notes))]

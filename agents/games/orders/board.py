@@ -3,6 +3,7 @@
 from agents.games.maps.board import MapBoard, holdings
 from agents.games.orders.heuristic import Heuristic
 from agents.table.board import Data
+from general_env.games.orders import state as s
 from general_env.games.orders.game import Orders
 from general_env.games.orders.map_file import BONUSES
 
@@ -28,12 +29,12 @@ class OrdersBoard(MapBoard):
         game, places, homes = self.game, holdings(public["pieces"]), self.game.map.homes()
         for index, place in enumerate(places):
             place["cut_off"] = place["seat"] is not None and not public["supply"][place["seat"]][index]
-            place["notes"] = [{"text": "orders.headquarters"}] * (index in homes)
+            place["notes"] = ["orders.headquarters"] * (index in homes)
             if index < len(game.lands):
                 area, bonus = game.lands[index], public["area_bonus"][index]
                 place["stars"] = area.stars
-                place["notes"] += [{"text": f"bonus.{BONUSES[bonus]}"}] * (bonus >= 0)
-                place["notes"] += [{"text": "orders.no_drop"}] * area.no_drop
+                place["notes"] += [f"bonus.{BONUSES[bonus]}"] * (bonus >= 0)
+                place["notes"] += ["orders.no_drop"] * area.no_drop
         spots = [
             {
                 "move": game.order_at(index, public["mover"]),
@@ -61,9 +62,7 @@ class OrdersBoard(MapBoard):
     def _side(self, public: Data, seat: int) -> Data:
         troops, planes = public["reserve"][seat]
         return {
-            "stars": sum(
-                area.stars * held for area, held in zip(self.game.lands, public["supply"][seat], strict=False)
-            ),
+            "stars": s.stars(self.public_state(public), self.game.board[0], seat),
             "commanders": public["commanders"][seat],
             "troops": troops,
             **({"planes": planes} if self.game.regions else {}),

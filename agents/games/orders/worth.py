@@ -1,6 +1,5 @@
 """What the heuristic thinks that places, targets and orders are worth, in about the unit of a star."""
 
-
 from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.borders import neighbours

@@ -1,6 +1,6 @@
 """Conquest behind the `Game` protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -33,6 +33,10 @@ class Conquest(MapGame):
     phases, cards, events = s.PHASES, s.CARDS, step.EVENTS
     colours = Colours("#f3c592", "#b8500f"), Colours("#c5b8e2", "#6344a5")
     make_moves, fill_reasons = step.make_moves, legal.fill_reasons
+    needed: ClassVar[Mapping[str, Sequence[int]]] = {
+        "source": (s.TARGET, s.OCCUPY, s.DESTINATION, s.FORTIFY_COUNT),
+        "target": (s.PLACE_COUNT, s.OCCUPY, s.FORTIFY_COUNT),
+    }
     wording: ClassVar[Mapping[str, str]] = {
         "done": "add no more",
         "end_attacks": "stop attacking",

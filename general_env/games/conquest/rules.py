@@ -66,14 +66,14 @@ class ConquestRules(MapRules):
 
     map: str | ConquestMap = "world"
     setup: Annotated[Literal["manual", "random"], ANY_CASE] = "manual"
-    starting_armies: Annotated[Whole, Field(ge=1, le=10)] = 2  # For each territory of the larger share.
+    starting_armies_per_territory: Annotated[Whole, Field(ge=1, le=10)] = 2  # Of the larger share.
     territories_per_army: Annotated[Whole, Field(ge=1, le=100)] = 3
     min_reinforcements: Annotated[Armies, Field(ge=1)] = 3
     attack_dice: Annotated[Whole, Field(ge=1, le=3)] = 3
     defence_dice: Annotated[Whole, Field(ge=1, le=3)] = 2
     ties: Annotated[Literal["defender", "attacker"], ANY_CASE] = "defender"  # Who wins them.
     fortifications: Annotated[Whole, Field(ge=0, le=MAX_FORTIFICATIONS)] = 1
-    fortify: Annotated[Literal["chain", "neighbours"], ANY_CASE] = "chain"
+    fortify_range: Annotated[Literal["chain", "neighbours"], ANY_CASE] = "chain"
     set_values: Annotated[tuple[Armies, ...], LISTED] = (4, 6, 8, 10, 12, 15)
     set_step: Annotated[Whole, Field(ge=0, le=100)] = 5
     must_trade_at: Annotated[Whole, Field(ge=5, le=MAX_TERRITORIES)] = 5  # Any five cards hold a set.

@@ -37,7 +37,7 @@ STATE = state_type(
 )
 
 _NUMBERS = (
-    *("starting_armies", "territories_per_army", "min_reinforcements", "attack_dice", "defence_dice"),
+    *("starting_armies_per_territory", "territories_per_army", "min_reinforcements", "attack_dice", "defence_dice"),
     *("fortifications", "set_step", "must_trade_at", "max_turns"),
 )
 _WHOLE_FIELDS = state_type(
@@ -57,7 +57,7 @@ def new_board(rules: ConquestRules) -> np.ndarray:
     fill_borders(board, own.borders())
     for name in _NUMBERS:
         board[name] = getattr(rules, name)
-    board["random_setup"], board["chains"] = rules.setup == "random", rules.fortify == "chain"
+    board["random_setup"], board["chains"] = rules.setup == "random", rules.fortify_range == "chain"
     board["attacker_wins_ties"] = rules.ties == "attacker"
     board["continents"], board["listed_sets"] = len(own.continents), len(rules.set_values)
     board["continent"][: len(continents)] = continents

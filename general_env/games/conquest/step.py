@@ -26,7 +26,7 @@ def start(state: np.ndarray, boards: np.ndarray, chances: np.ndarray) -> None:
     for game in state:
         game.seat[1], game.winner, game.source, game.target = 1, -1, -1, -1
         game.turns_left = board.max_turns
-        game.reserve[:] = board.starting_armies * ((board.places + 1) // 2)
+        game.reserve[:] = board.starting_armies_per_territory * ((board.places + 1) // 2)
         first_seats_share = board.places // 2
         for territory in range(board.places):
             seat = 0 if below(chance, board.places - territory) < first_seats_share else 1
@@ -116,7 +116,7 @@ def _battle(game: Record, board: Record, chance: Record, target: int, press_on: 
         game.source, game.phase = -1, s.ATTACK
         return
     game.target, game.phase, game.conquered = target, s.OCCUPY, 1
-    _add(game, min(dice, own[source] - 1))
+    _add(game, dice)
     note(chance, _CONQUERED, game.mover, (target,))
     if not theirs[: board.places].sum():
         game.winner, game.phase = game.mover, s.OVER
@@ -170,7 +170,7 @@ def _move_on(game: Record, board: Record, chance: Record) -> None:
         if game.conquered and draw(game, board, chance, game.mover):
             note(chance, _DREW, game.mover, (0,))
         game.turns_left -= 1
-        if game.turns_left:
+        if game.turns_left > 0:
             _begin_turn(game, board, chance, 1 - game.mover)
         else:
             game.phase = s.OVER

@@ -32,7 +32,7 @@ def _checked_name(typed: str) -> str:
 
 
 def _listed(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str) else value
+    return [] if value is None else [value] if isinstance(value, str | int) else value
 
 
 def _point(value: Any) -> Any:
@@ -135,6 +135,12 @@ class MapRules(Settings):
 
     def read_map(self) -> Any:
         return _read_bundled(self.map_type, self.bundled_maps, self.map) if isinstance(self.map, str) else self.map
+
+    @classmethod
+    def _unknown_key(cls, key: Any) -> str:
+        if key in cls.map_type.model_fields:
+            return f"{quoted(key)} is part of a map. Copy one from {cls.bundled_maps}, and name your copy as 'map'"
+        return super()._unknown_key(key)
 
     @classmethod
     def _bundled(cls, given: object) -> str | None:

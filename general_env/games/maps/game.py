@@ -41,6 +41,7 @@ class MapGame(Game):
     colours: ClassVar[tuple[Colours, Colours]]
     wording: ClassVar[Mapping[str, str]]  # Each kind of move's name, with its details left open.
     events: ClassVar[tuple[tuple[str, ...], ...]]  # Each kind's name, then those of its details.
+    needed: ClassVar[Mapping[str, Sequence[int]]]  # The keys that can be -1, with the phases that read them.
     # Compiled, and called with a state, `board` and what their names say.
     make_moves: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # chance, actions
     fill_reasons: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # viewers, out
@@ -66,6 +67,11 @@ class MapGame(Game):
     def rules_to_mention(self) -> dict[str, Any]:
         others = {key: value for key, value in super().rules_to_mention().items() if key.partition(".")[0] != "map"}
         return {"map": self.rules.map if isinstance(self.rules.map, str) else f"of {len(self.names)} places"} | others
+
+    def numbering(self) -> Sequence[object]:
+        blank = {key: np.zeros(1, np.int32) for key in ("phase", "mover")}
+        moves = (self.move(blank, action) for action in range(self.n_actions))
+        return [(move["action"], move.get("place")) for move in moves]
 
     def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
         type(self).make_moves(state, self.board, new_chance(rng), actions)
@@ -107,6 +113,11 @@ class MapGame(Game):
         own, other = view["hand_sizes"].T
         if (unseen < 0).any() or (unseen.sum(axis=1) < other).any() or (view["hand"].sum(axis=1) != own).any():
             raise UserError("'hand', 'hand_sizes' and 'discards' do not add up to this map's cards")
+        for key, phases in self.needed.items():
+            if (np.isin(view["phase"], phases) & (view[key] < 0)).any():
+                raise UserError(f"'{key}' cannot be -1 in that phase")
+        if not self.mask(view).any(axis=1).all():
+            raise UserError("no game can reach that position: it has no legal move")
 
     def flat(self, view: View) -> np.ndarray:
         return self.layout.flat(view)

@@ -1,6 +1,5 @@
 """Dice, conflicts and bombardments."""
 
-
 from general_env.compiling import compiled, wide
 from general_env.games.maps.chance import Record, below, note
 from general_env.games.orders import events

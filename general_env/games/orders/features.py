@@ -90,9 +90,9 @@ def _describe_game(game: Record, board: Record, me: int, vector: np.ndarray) -> 
             _squashed(game.reserve[seat, s.PLANES] / 2),
             _squashed(s.stars(game, board, seat) / 2),
             1.0 * (could_send(game, board, 1 - seat, home) > game.pieces[seat, home]),
-            1.0 * game.supported[seat, 0],
-            1.0 * game.supported[seat, 1],
-            1.0 * game.supported[seat, 2],
+            1.0 * game.support_used[seat, 0],
+            1.0 * game.support_used[seat, 1],
+            1.0 * game.support_used[seat, 2],
         )
         for offset, value in enumerate(facts_of_side):
             vector[at + offset] = value

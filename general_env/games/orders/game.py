@@ -1,6 +1,6 @@
 """Orders behind the `Game` protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from general_env.games.maps.picture import Colours, Mark
 from general_env.games.orders import features, legal, rounds, step
 from general_env.games.orders import state as s
 from general_env.games.orders.events import EVENTS
-from general_env.games.orders.map_file import BONUSES, COLOURS, MAX_COPIES, Area
+from general_env.games.orders.map_file import BONUSES, COLOURS, Area
 from general_env.games.orders.rules import MAX_PIECES, OrdersRules
 
 # What action 0 is, where it is not "done".
@@ -31,6 +31,10 @@ class Orders(MapGame):
     phases, cards, events = s.PHASES, s.CARDS, EVENTS
     colours = Colours("#f1dc8e", "#8f6a00"), Colours("#9db9e6", "#2457a6")
     make_moves, fill_reasons = step.make_moves, legal.fill_reasons
+    needed: ClassVar[Mapping[str, Sequence[int]]] = {
+        "spot": range(s.TARGET, s.WITHDRAW),
+        "target": (s.SEND, s.CARD, s.MAY_AMBUSH, s.RETHROW, s.MAY_DIG_IN),
+    }
     wording: ClassVar[Mapping[str, str]] = {
         "pass": "pass",
         "done": "move no more",
@@ -64,18 +68,18 @@ class Orders(MapGame):
         self.regions = {self.names[zone]: np.flatnonzero(zones == zone).tolist() for zone in range(areas, places)}
         self.n_actions = s.FIRST_SPOT + len(self.spots) + len(s.PICKS) * places
         keys = [
-            *shared_keys(len(s.PHASES), len(s.CARDS), len(s.CARDS) * MAX_COPIES),
+            *shared_keys(len(s.PHASES), len(s.CARDS), MAX_PIECES),
             *(Key(name, 1) for name in ("active", "initiative", "blitzed")),
-            Key("rounds_left", MAX_COPIES, unit=4),
-            Key("pieces", MAX_COPIES, Sides.BOTH, places, unit=4),
+            Key("rounds_left", MAX_PIECES, unit=4),
+            Key("pieces", MAX_PIECES, Sides.BOTH, places, unit=4),
             Key("supply", 1, Sides.BOTH, places),
             Key("area_bonus", len(BONUSES) - 1, size=areas, low=-1, unit=ONE_HOT),
             Key("bonuses", 1, Sides.BOTH, len(BONUSES)),
             Key("spots", 1, Sides.BOTH, len(self.spots)),
             Key("reserve", MAX_PIECES, Sides.BOTH, 2, unit=16),
-            *(Key(name, 2 * MAX_COPIES, Sides.BOTH, unit=4) for name in ("commanders", "standby")),
+            *(Key(name, MAX_PIECES, Sides.BOTH, unit=4) for name in ("commanders", "standby")),
             *(Key(name, 1, Sides.BOTH) for name in ("signals", "passed")),
-            Key("supported", 1, Sides.BOTH, 3),
+            Key("support_used", 1, Sides.BOTH, 3),
             Key("spot", len(self.spots) - 1, low=-1, unit=ONE_HOT),
             Key("target", places - 1, low=-1, unit=ONE_HOT),
             *(Key(name, MAX_PIECES, unit=4) for name in ("incoming", "to_place", "recalls", "dice", "hits")),
@@ -139,6 +143,12 @@ class Orders(MapGame):
             marks.append(Mark(name, seat, int(pieces.max()), " ".join(filter(None, notes))))
         return marks
 
+    def text(self, position: Position) -> str:
+        taken = self.known(position)["spots"][:, : len(self.spots)]
+        orders = ((self.side(seat), self.order_at(spot, seat)) for seat, spot in zip(*np.nonzero(taken), strict=True))
+        told = ", ".join(f"{side} on {self.wording[order['action']].format_map(order)}" for side, order in orders)
+        return f"{super().text(position)}\ncommanders: {told or 'none'}"
+
     def status(self, position: Position) -> list[str]:
         game = self.known(position)
         if game["phase"] == s.OVER:
@@ -149,7 +159,9 @@ class Orders(MapGame):
             headline = f"round {number}, {self.side(game['mover'])}: {doing}{counts.replace('_', ' ')}"
         sides = (
             f"{self.side(seat)}: {s.stars(game, self.board[0], seat)} stars, {game['commanders'][seat]} commanders, "
-            f"{game['reserve'][seat, s.TROOPS]} troops in reserve, {game['hand_sizes'][seat]} cards"
+            f"{game['standby'][seat]} on standby, {game['reserve'][seat, s.TROOPS]} troops"
+            + f" and {game['reserve'][seat, s.PLANES]} planes" * bool(self.regions)
+            + f" in reserve, {game['hand_sizes'][seat]} cards"
             + ", the initiative" * int(game["initiative"] == seat)
             + ", passed" * game["passed"][seat]
             for seat in (0, 1)

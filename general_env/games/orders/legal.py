@@ -85,7 +85,7 @@ def spot_reason(game: Record, board: Record, seat: int, spot: int) -> int:
     if game.spots[0, spot] or game.spots[1, spot]:
         return _TAKEN
     if order >= s.REINFORCE:
-        return _ONCE_A_ROUND if game.supported[seat, order - s.REINFORCE] else LEGAL
+        return _ONCE_A_ROUND if game.support_used[seat, order - s.REINFORCE] else LEGAL
     if order in (s.ADVANCE, s.FLY):
         return _OWN if game.pieces[seat, place] else LEGAL if could_send(game, board, seat, place) else _NO_SENDER
     if board.spot_seat[spot] == 1 - seat:

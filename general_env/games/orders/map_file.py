@@ -20,13 +20,13 @@ from general_env.games.maps.files import (
 from general_env.settings.model import Mistake, Settings
 from general_env.settings.values import ANY_CASE, Whole
 
-MAX_AREAS, MAX_ZONES, MAX_SPOTS, MAX_COPIES = 32, 8, 96, 9
+MAX_AREAS, MAX_ZONES, MAX_SPOTS = 32, 8, 96
 
 COLOURS = ("yellow", "blue")  # By seat.
 Bonus = Literal["artillery", "signals", "depot", "airfield", "staff", "bunker", "air_control"]
 BONUSES: tuple[str, ...] = get_args(Bonus)
 AreaSpot = Literal["advance", "yellow paradrop", "blue paradrop", "yellow barrage", "blue barrage"]
-Digit = Annotated[Whole, Field(ge=0, le=MAX_COPIES)]
+Digit = Annotated[Whole, Field(ge=0, le=9)]
 
 
 def _spaced(value: Any) -> Any:
@@ -82,10 +82,10 @@ class OrdersMap(MapFile):
     headquarters: Headquarters
     areas: Annotated[dict[Name, Area], BY_NAME]
     zones: Annotated[dict[Name, Zone], BY_NAME] = Field(default_factory=dict)
-    reinforce: Annotated[tuple[Digit, ...], LISTED] = ()  # The support spots.
+    reinforce: Annotated[tuple[Digit, ...], LISTED]  # The support spots.
     take_off: Annotated[tuple[ByColour, ...], LISTED] = ()
     tokens: Annotated[tuple[Annotated[Bonus, ANY_CASE], ...], LISTED] = ()
-    cards: Deck = Deck()
+    cards: Deck
 
     def borders(self) -> list[list[int]]:
         """Of the areas and then the zones, which are numbered on from them."""

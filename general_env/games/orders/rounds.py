@@ -85,7 +85,7 @@ def next_turn(game: Record, board: Record, chance: Record) -> None:
     seat = 1 - game.active
     if game.passed[0] and game.passed[1]:
         game.rounds_left -= 1
-        if not game.rounds_left:
+        if game.rounds_left <= 0:
             lead = s.stars(game, board, 1) - s.stars(game, board, 0)
             game.winner, game.phase = lead > 0 or (lead == 0 and game.initiative == 1), s.OVER
             return
@@ -97,7 +97,7 @@ def next_turn(game: Record, board: Record, chance: Record) -> None:
 
 @compiled
 def _begin_round(game: Record, board: Record, chance: Record) -> None:
-    game.spots[:] = game.supported[:] = game.passed[:] = 0
+    game.spots[:] = game.support_used[:] = game.passed[:] = 0
     for seat in range(2):
         game.signals[seat] = min(game.bonuses[seat, s.SIGNALS], board.standby)
         game.commanders[seat], game.standby[seat] = board.commanders, board.standby

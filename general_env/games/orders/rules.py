@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from general_env.errors import quoted
 from general_env.games.maps.files import MapRules
 from general_env.games.orders.map_file import COLOURS, Digit, OrdersMap
 from general_env.settings.document import read_document
@@ -74,10 +75,10 @@ class OrdersRules(MapRules):
                     raise Mistake(
                         (key,), f"the map starts {colour} with {needed} {key}, and there are {getattr(self, key)}"
                     )
-        if (tallest := max(place.yellow + place.blue for place in pieces)) > self.stack_limit:
-            raise Mistake(
-                ("stack_limit",), f"the map starts with {tallest} pieces in one place, which is over stack_limit"
-            )
+        for name, place in zip([*own.areas, *own.zones], pieces, strict=True):
+            if (count := place.yellow + place.blue) > self.stack_limit:
+                cause = f"{quoted(name)} starts with {count} pieces, and stack_limit is {self.stack_limit}"
+                raise Mistake(("stack_limit",), cause)
         return self
 
 

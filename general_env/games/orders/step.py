@@ -48,7 +48,7 @@ def _give_order(game: Record, board: Record, chance: Record, spot: int) -> None:
     game.spots[seat, spot], game.spot, game.phase = 1, spot, s.TARGET
     game.commanders[seat] -= 1
     if order >= s.REINFORCE:
-        game.supported[seat, order - s.REINFORCE] = 1
+        game.support_used[seat, order - s.REINFORCE] = 1
     if order in (s.ADVANCE, s.FLY):
         game.target = board.spot_place[spot]
     elif order == s.PARADROP:

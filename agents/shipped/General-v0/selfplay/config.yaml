@@ -5,23 +5,24 @@ env:
   players: 2
   opponent: self
   observation: features
-  num_envs: 1000
+  num_envs: 2000
   exploring_starts: 0.5
 seed: 0
 init_from:
-total_steps: 20000000
+total_steps: 160000000
 earlier_stages: []
-checkpoint_steps: 2000000
+checkpoint_steps: 8000000
 keep_checkpoints: 3
-log_steps: 80000
+log_steps: 400000
 threads: 1
 device: auto
+precision: auto
 custom: []
 evaluation:
-  steps: 1000000
+  steps: 8000000
   games: 2000
 network:
-  width: 128
+  width: 192
   depth: 3
   layer_norm: true
   group_actions: true
@@ -34,13 +35,13 @@ optimizer:
   muon_weight_decay: 0.02
   max_grad_norm: 1.0
 ppo:
-  rollout_steps: 8
-  batch_size: 2000
+  rollout_steps: 4
+  batch_size: 4000
   epochs: 1
   gamma: 1.0
-  gae_lambda: 0.35
+  gae_lambda: 0.3
   clip_range: 0.2
-  entropy_start: 0.03
-  entropy_end: 0.002
+  entropy_start: 0.025
+  entropy_end: 0.0005
   value_weight: 0.25
   normalize_advantage: false

@@ -19,16 +19,17 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
   const kit = await boardOf(game);
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
-  const board = await kit.createBoard({ game, quick: options.quick_points, onMove: (move) => send("moves", { move }) });
+  const board = await kit.createBoard({ game, quick: options.quick_points, onMove: (move) => send("moves", { move }), onReveal: render });
   const status = h("h1", { "aria-live": "polite", tabindex: -1 });
   const [actions, chart] = [h("div", { class: "actions" }), h("div")];
   const hintBody = h("div", { "aria-live": "polite" });
   const hintButton = button(t("coach.hint"), askForHint, { "aria-keyshortcuts": "h" });
-  const log = h("ol", { class: "log" });
+  const log = h("ol", { class: "log", tabindex: 0 });
   const lastMove = h("p", { class: "unseen", role: "status" });
 
   const agentToMove = () => game.mover !== null && "agent" in game.seats[game.mover];
   const personToChoose = () => game.mover !== null && !agentToMove() && !game.formality;
+  const mayHint = () => personToChoose() && !board.curtained?.(); // A hint names cards.
 
   async function send(what, body) {
     if (busy || signal.aborted) return;
@@ -70,7 +71,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
   }
 
   async function askForHint() {
-    if (!options.coach || !personToChoose()) return;
+    if (!options.coach || !mayHint()) return;
     const { version } = game;
     const answer = await attempt(() => post(`games/${id}/hint`, { version }));
     if (!answer) return refresh();
@@ -115,7 +116,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
     else if (!skipButton.isConnected) show(actions, skipButton);
     skipButton.hidden = !agentToMove();
     coach.hidden = game.mover === null;
-    hintButton.setAttribute("aria-disabled", !personToChoose());
+    hintButton.setAttribute("aria-disabled", !mayHint());
     show(hintBody, hint ? ranking(hint, moveText) : h("p", { class: "note" }, t(game.coached ? "coach.offer" : "coach.offer_search")));
     const entries = game.log.map(({ seat, move }) => [h("b", { class: game.colours?.[seat] ?? `seat-${seat}` }, names[seat]), " ", moveText(move)]);
     show(log, entries.toReversed().map((entry) => h("li", {}, entry))).parentElement.hidden = !entries.length;

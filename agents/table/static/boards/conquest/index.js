@@ -8,12 +8,12 @@ import { houseRules } from "../map/words.js";
 export { moveText, rulesList } from "../map/words.js";
 
 export const rulesForm = (game) =>
-  houseRules(game, { setup: ["manual", "random"], fortify: ["chain", "neighbours"], max_turns: { min: 1, max: 1000 } });
+  houseRules(game, { setup: ["manual", "random"], fortify_range: ["chain", "neighbours"], max_turns: { min: 1, max: 1000 } });
 
 export const createBoard = (table) =>
   createMapBoard(table, ({ game, art }) => {
-    const continent = (name, index) => h("li", { class: `region-${index % 8}` }, name, h("b", {}, `+${game.bonuses[index]}`));
-    const legend = h("ul", { class: "continents" }, Object.keys(game.regions).map(continent));
+    const continent = ([name], index) => h("li", { class: `region-${index % 8}` }, name, h("b", {}, `+${game.bonuses[index]}`));
+    const legend = h("ul", { class: "continents" }, game.regions.map(continent));
     return { heavy: art.regions, dice, element: game.bonuses.length > 0 && panel(t("conquest.continents"), legend) };
   });
 

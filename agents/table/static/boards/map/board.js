@@ -12,7 +12,7 @@ await useStyle("boards/map/style.css");
 const percent = (odds) => Math.min(Math.max(odds, 0.01), 0.99).toLocaleString(language, { style: "percent" });
 
 /** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, element, update, shows}, each optional. */
-export async function createMapBoard({ game: first, onMove }, createExtras) {
+export async function createMapBoard({ game: first, onMove, onReveal }, createExtras) {
   const art = await get(`games/${first.id}/artwork`);
   let [game, settings] = [first, {}];
   let picked = null; // A place with several choices.
@@ -60,7 +60,7 @@ export async function createMapBoard({ game: first, onMove }, createExtras) {
     const name = namesOf(game.seats)[game.mover];
     const { phase, prompt } = game.position;
     if (curtained()) {
-      const reveal = () => ((revealed = game.mover), draw(), question.focus({ preventScroll: true }));
+      const reveal = () => ((revealed = game.mover), onReveal(), question.focus({ preventScroll: true }));
       show(question, t("map.hand_over", { name }));
       return show(buttons, button(t("map.reveal", { name }), reveal, { class: "primary" }));
     }
@@ -90,7 +90,7 @@ export async function createMapBoard({ game: first, onMove }, createExtras) {
     show(status, say(game, "status", prompt));
     const card = (name) => h("li", { class: `playing-card ${name}` }, h("b", {}, t(`card.${name}`)), h("small", {}, effectOf(game, "card", name)));
     const held = curtained() ? [] : game.position.hand;
-    show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(curtained() ? "map.hidden" : "map.no_cards")));
+    show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(curtained() || game.mover === null ? "map.hidden" : "map.no_cards")));
   }
 
   function draw() {
@@ -108,6 +108,7 @@ export async function createMapBoard({ game: first, onMove }, createExtras) {
 
   return {
     element,
+    curtained,
     update(next, nextSettings) {
       if (next.version !== game.version) picked = null;
       if (next.mover !== game.mover) revealed = null;

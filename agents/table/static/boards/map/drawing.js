@@ -34,7 +34,7 @@ export function createMap({ game, art, shapes, heavy = [], size, label, onPick }
       const { seat, count, cut_off } = now.position.places[place];
       const { classes, badge } = states[place];
       const [colour, lit] = [seat !== null && game.colours[seat], classes.includes("lit")];
-      const told = [game.names[place], seat !== null && `${names[seat]} ${count}`, cut_off && t("orders.cut_off"), badge];
+      const told = [game.names[place], seat !== null && `${names[seat]} ${count}`, cut_off && t("map.cut_off"), badge];
       const land = lands[index];
       land.setAttribute("class", ["land", colour, cut_off && "cut-off", ...classes].filter(Boolean).join(" "));
       land.setAttribute("role", lit ? "button" : "img");

@@ -46,7 +46,7 @@ const choiceFor = (choices, { move: spot, taken }) =>
 
 function airMap(game, art, onPick) {
   const middle = (areas) => [0, 1].map((axis) => areas.reduce((sum, area) => sum + art.points[area][axis], 0) / areas.length);
-  const shapes = Object.entries(game.regions).map(([name, areas], zone) => ({ place: game.names.indexOf(name), outline: art.regions[zone], point: middle(areas) }));
+  const shapes = game.regions.map(([name, areas], zone) => ({ place: game.names.indexOf(name), outline: art.regions[zone], point: middle(areas) }));
   return createMap({ game, art: { ...art, routes: [], backdrop: "sky" }, shapes, size: AIR_LETTERS, label: t("orders.air"), onPick });
 }
 
@@ -63,7 +63,7 @@ function decorate({ position, names, colours, mover }, choices, place, size) {
   return [
     drawn,
     svg("text", { class: "stars", y: -2.6 * size }, "★".repeat(stars)),
-    notes.map((note, line) => svg("text", { class: "remark", y: (2.9 + 0.75 * line) * size }, t(note.text))),
+    notes.map((note, line) => svg("text", { class: "remark", y: (2.9 + 0.75 * line) * size }, t(note))),
   ];
 }
 

@@ -1,0 +1,54 @@
+"""The agents of Conquest and Orders against each other: python -m experiments.map_matches [MAP ...]."""
+
+import sys
+import time
+
+import numpy as np
+
+from agents.console import say
+from agents.evaluation import measure
+from agents.names import shipped_folder
+from agents.playing import generators
+from agents.registry import agent_for
+from experiments.measuring import show_hardware
+from general_env import Game, make_game
+from general_env.registry import GAMES
+
+_MATCHES = (
+    ("heuristic", "random", 2000),
+    ("search", "heuristic", 400),
+    ("selfplay", "random", 2000),
+    ("selfplay", "heuristic", 2000),
+    ("selfplay", "search", 200),
+)
+
+
+def seconds_a_move(game: Game) -> list[float]:
+    """Of `search`, over one game against itself, asked about one position at a time."""
+    agent, (chance, choices), seconds = agent_for("search", game), generators(0), []
+    state = game.start(1, chance)
+    while not game.over(state)[0]:
+        view = game.view(state, game.seat(state))
+        started = time.perf_counter()
+        actions = agent.act(view, game.mask(view), choices)
+        seconds.append(time.perf_counter() - started)
+        game.step(state, actions, chance)
+    return seconds[1:]  # The first loads the compiled code.
+
+
+def main() -> None:
+    show_hardware()
+    for game in (make_game(env_id, rules=rules) for env_id, kind in GAMES.items() for rules in kind.bundled_rules()):
+        if not game.variant or game.variant not in (sys.argv[1:] or [game.variant]):
+            continue
+        seconds = seconds_a_move(game)
+        say(f"{game}: search takes {np.median(seconds):.3f} s a move, and at most {max(seconds):.3f} s")
+        trained = shipped_folder(game, "selfplay").is_dir()
+        for name, rival, games in _MATCHES if trained else _MATCHES[:1]:
+            result = measure(game, agent_for(name, game), agent_for(rival, game), games=games)
+            low, high = result.share_ci95 or (0, 1)
+            say(f"  {name} against {rival}, {games} games: {result.share:.1%} ({low:.1%} to {high:.1%})")
+
+
+if __name__ == "__main__":
+    main()
