@@ -21,6 +21,7 @@ ppo:
   rollout_steps: 4
   batch_size: 1000
   gae_lambda: 0.2         # Low, since the dice make long returns noisy.
-  entropy_start: 0.06     # High enough that it keeps trying for five of a kind.
+  entropy_start: 0.045
   entropy_end: 0.0005
+  log_barrier: 0.1        # So that it never quite stops trying a move, such as recording five of a kind.
   value_weight: 1

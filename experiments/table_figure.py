@@ -1,8 +1,10 @@
-"""Takes docs/images/table.png: a duel after six rounds, with a hint. It needs Chromium on PATH."""
+"""Takes the docs' screenshots of the table, with Chromium: python -m experiments.table_figure [NAME ...]."""
 
 import shutil
+import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -10,39 +12,56 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from agents.solve import solve
+from agents.table.board import Data
 from agents.table.database import Database
 from agents.table.host import Host
 from agents.table.roster import Roster
 from agents.table.server import listen, make_server
+from general_env import Game, make_game
 
-_ROUNDS = 6
+# Each one's game, the opponent, and when the position is worth a picture.
+_SCENES: dict[str, tuple[Callable[[], Game], str, Callable[[Data], bool]]] = {
+    "table": (lambda: solve(players=2).game, "selfplay", lambda shown: shown["rounds_done"] >= 6 and shown["roll"]),
+    "conquest": (
+        lambda: make_game("Conquest-v0", rules={"setup": "random"}),
+        "club",
+        lambda shown: shown["prompt"]["turns"] < 197 and shown["phase"] == "target",
+    ),
+    "orders": (
+        lambda: make_game("Orders-v0", rules={"map": "island"}),
+        "club",
+        lambda shown: (
+            shown["prompt"]["round"] == 2 and shown["phase"] == "turn" and shown["sides"][0]["commanders"] < 4
+        ),
+    ),
+}
 
 
-def play_some_rounds(host: Host) -> None:
-    game = host.new_game(solve(players=2).game, [{"person": "Player"}, {"agent": "selfplay"}])
-    while game["position"]["rounds_done"] < _ROUNDS or game["formality"]:
-        at = game["id"], game["version"]
-        if game["mover"]:
-            game = host.advance(*at)
-        else:
-            game = host.move(*at, game["formality"] or host.hint(*at)["moves"][0]["move"])
+def set_the_scene(host: Host, name: str) -> int:
+    """The person makes the moves that their opponent would."""
+    make, opponent, is_ready = _SCENES[name]
+    game = host.new_game(make(), [{"person": "Player"}, {"agent": opponent}])
+    while game["mover"] or not is_ready(game["position"]):
+        at, saved = (game["id"], game["version"]), host.load(game["id"])
+        game = host.advance(*at) if game["mover"] else host.move(*at, host._agents_move(saved, opponent)[0])
+    return game["id"]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder))) as database, listen(0) as listener:
         host = Host(database, Roster(Path(folder)), np.random.default_rng(0))
-        play_some_rounds(host)
         address, server = f"http://127.0.0.1:{listener.getsockname()[1]}/", make_server(host, listener)
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en", reduced_motion="reduce")
-            page.goto(address)
-            page.get_by_role("button", name="Hint").click()
-            page.wait_for_selector(".ranking")
-            for die in page.locator(".die.suggested").all():
-                die.click()
-            page.screenshot(path=Path(__file__).parent.parent / "docs/images/table.png")
+            for name in sys.argv[1:] or _SCENES:
+                page = browser.new_page(viewport={"width": 1280, "height": 860}, locale="en", reduced_motion="reduce")
+                page.goto(f"{address}#/game/{set_the_scene(host, name)}")
+                page.get_by_role("button", name="Hint").click()
+                page.wait_for_selector(".ranking", timeout=120_000)
+                for die in page.locator(".die.suggested").all():
+                    die.click()
+                page.screenshot(path=Path(__file__).parent.parent / f"docs/images/{name}.png")
 
 
 if __name__ == "__main__":

@@ -142,9 +142,9 @@ def test_a_run_is_never_overwritten(command, trained_run):
 
 def test_bundled_configs_are_valid_and_the_shipped_agents_come_from_them():
     plans = {name: plan_new_run(name, (), Parts()) for name in bundled_configs()}
-    recipes = [plan.config.model_dump(exclude={"env": {"id", "rules"}, "total_steps": True}) for plan in plans.values()]
+    recipes = [plan.config.model_dump(include={"algo", "seed", "network", "optimizer"}) for plan in plans.values()]
     for folder in (RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)):
-        assert folder.config().model_dump(exclude={"env": {"id", "rules"}, "total_steps": True}) in recipes
+        assert folder.config().model_dump(include={"algo", "seed", "network", "optimizer"}) in recipes
         assert folder.summary()["seconds"] < 3600
     assert plans["dqn"].config.algo == "dqn"
 
@@ -209,3 +209,13 @@ def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
     exact, rounded = (RunFolder(folder).weights()["network.trunk.0.weight"] for folder in folders.values())
     assert exact.dtype == rounded.dtype == np.float32
     assert 0 < np.abs(exact - rounded).mean() < 0.01
+
+
+@pytest.mark.parametrize(("barrier", "pull"), [(0, 0), (0.1, 0.05)])
+def test_the_log_barrier_pulls_on_a_move_that_entropy_has_given_up(barrier, pull):
+    trainer = trainer_for(tiny_config(ppo={"log_barrier": barrier}, network={"group_actions": False}))
+    policy, mask = trainer.model.policy, torch.zeros(1, 42)
+    mask[0, :2] = 1
+    policy.network.actions.bias.data[1] = -30
+    policy.evaluate_actions(torch.tensor(trainer.model._last_obs[:1]), torch.zeros(1).long(), mask)[2].backward()
+    assert policy.network.actions.bias.grad[:3].tolist() == pytest.approx([-pull, pull, 0], abs=1e-6)

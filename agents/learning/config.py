@@ -64,6 +64,7 @@ class PPOConfig(Settings):
     clip_range: Rate = 0.2
     entropy_start: Weight = 0.06
     entropy_end: Weight = 0.002
+    log_barrier: Weight = 0.0
     value_weight: Weight = 0.5
     normalize_advantage: bool = False
 

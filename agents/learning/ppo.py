@@ -23,6 +23,7 @@ class Policy(MaskableActorCriticPolicy):
         super().__init__(*spaces_and_schedule)
         self.network = Network(spaces_and_schedule[0].shape[0], game, config.network)
         self.optimizer = MuonAndAdam(self.network, config.optimizer)
+        self._log_barrier = config.ppo.log_barrier
 
     def _build(self, lr_schedule: Any) -> None:
         """The stock layers are not needed."""
@@ -38,6 +39,10 @@ class Policy(MaskableActorCriticPolicy):
         logits = masked(logits, action_masks)
         log_probs = logits.log_softmax(1)
         entropy = -(logits.softmax(1) * log_probs).sum(1)
+        if self._log_barrier and action_masks is not None:
+            # Entropy stops pulling on a move as its probability nears 0, so a rare good one can be lost for good.
+            legal = action_masks.reshape(logits.shape)
+            entropy = entropy + self._log_barrier * (log_probs * legal).sum(1) / legal.sum(1)
         return values, log_probs.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
 
     def predict_values(self, obs: Any) -> torch.Tensor:

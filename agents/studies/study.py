@@ -120,7 +120,7 @@ class Study:
                 raise lines[()].error("a study's seeds belong under 'seeds'")
             changes[tuple(key.split("."))] = value, lines
         base = self.file.base
-        source = base if base in bundled_configs() else self._document.path_at(("base",))
+        source = base if base.lower() in bundled_configs() else self._document.path_at(("base",))
         jobs = []
         for seed in self.file.seeds:
             changes["seed",] = seed, {(): self._line(("seeds",))}

@@ -6,8 +6,7 @@ variants:
   recipe:
   adam-alone: {optimizer: {muon: false, muon_learning_rate: 0.02, muon_weight_decay: 0, learning_rate: 0.003}}
   plain-head: {network.group_actions: false}
-  unscaled-value: {network.scale_value: false}
-  no-layer-norm: {network.layer_norm: false}
+  no-log-barrier: {ppo.log_barrier: 0, ppo.entropy_start: 0.06}
   no-exploring-starts: {env.exploring_starts: 0}
   usual-lambda: {ppo.gae_lambda: 0.95}
   flat-observation: {env.observation: flat}   # This also loses the grouped head and the scaled value.

@@ -11,7 +11,7 @@ await useStyle("boards/map/style.css");
 
 const percent = (odds) => Math.min(Math.max(odds, 0.01), 0.99).toLocaleString(language, { style: "percent" });
 
-/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, element, update, shows}, each optional. */
+/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, above, element, update, shows}. */
 export async function createMapBoard({ game: first, onMove, onReveal }, createExtras) {
   const art = await get(`games/${first.id}/artwork`);
   let [game, settings] = [first, {}];
@@ -28,6 +28,7 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
     "div",
     { class: "column map-board" },
     h("section", { class: "panel prompt" }, h("div", { class: "bar" }, question, dice), buttons),
+    extras.above,
     h("div", { class: "scrolls" }, land.element),
     h("div", { class: "halves" }, h("div", { class: "column" }, panel(t("map.hand"), hand), panel(null, sides, status)), extras.element),
   );
@@ -102,6 +103,7 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
     for (const map of [land, ...(extras.maps ?? [])]) map.update(game, states, (place, size) => extras.decorate?.(game, choices(), place, size));
     extras.update?.(game, choices());
     show(dice, extras.dice(game));
+    if (!land.element.querySelector(".lit")) element.querySelector(".land.lit")?.scrollIntoView({ block: "nearest" });
     const focus = document.activeElement;
     if (hadFocus && (!element.contains(focus) || focus.matches(".land:not(.lit)"))) question.focus({ preventScroll: true });
   }

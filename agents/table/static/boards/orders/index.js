@@ -22,7 +22,7 @@ export function rulesList(game) {
 
 export const createBoard = (table) =>
   createMapBoard(table, ({ game, art, onMove, onPick }) => {
-    const support = h("div", { class: "support" });
+    const support = h("div", { class: "support", role: "group", "aria-label": t("orders.support") });
     const maps = art.regions.length ? [airMap(game, art, onPick)] : [];
     const supportSpot = (now, choices) => (spot) => {
       const choice = choiceFor(choices, spot);
@@ -34,7 +34,8 @@ export const createBoard = (table) =>
       heavy: art.regions,
       decorate,
       dice,
-      element: h("div", { class: "column" }, panel(t("orders.support"), support), maps.map((map) => panel(t("orders.air"), map.element))),
+      above: support,
+      element: maps.map((map) => panel(t("orders.air"), map.element)),
       shows: (move) => "count" in move,
       update: (now, choices) => show(support, now.position.spots.filter(({ move }) => !move.place).map(supportSpot(now, choices))),
     };
