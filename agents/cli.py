@@ -67,6 +67,8 @@ def number(text: str) -> int:
 
 
 def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
+    # Our networks gain little from more threads, and crawl when another program has a core. Training sets its own.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

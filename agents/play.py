@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import sys
 import threading
 import webbrowser
@@ -49,7 +48,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     if args.opponent and args.players == 1:
         parser.error("an opponent needs a seat: set --players to 2 or more")
     port = whole_number("--port", _DEFAULT_PORT if args.port is None else args.port, 0, 65535)
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # A network sees one position at a time here.
 
     roster = Roster(Path("runs"))
     game, opponent = _table_asked_for(args, roster)

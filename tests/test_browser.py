@@ -244,7 +244,7 @@ def click_on(page, place):
 def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
     set_option(page, "pace", "instant")
     page.get_by_role("link", name="New game").click()
-    page.get_by_label("Game", exact=False).first.select_option(label=title)
+    page.get_by_role("combobox", name="Game").select_option(label=title)
     expect(page.locator("details")).not_to_contain_text("Straights")
     if shorter:
         page.get_by_text("House rules").click()

@@ -9,12 +9,14 @@ from typing import Protocol
 import numpy as np
 
 from agents.baselines import tree
+from agents.console import notice_once
 from agents.playing import play_out
 from general_env.agent import Agent, RandomAgent, best_legal
 from general_env.game import Game, State, View
 
 _WAVE = 32
 _POSITIONS_AT_ONCE = 64
+_SLOW_BATCH = 500
 
 
 class Guide(Protocol):
@@ -37,6 +39,8 @@ class Search(Agent):
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions, undecided = mask.argmax(axis=1), np.flatnonzero(mask.sum(axis=1) > 1)
+        if len(undecided) > _SLOW_BATCH:
+            notice_once("The search takes about half a second a game, so this will be slow. --games 100 is quicker.")
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
             rows = undecided[start : start + _POSITIONS_AT_ONCE]
             visits, _ = self.explore({key: values[rows] for key, values in observation.items()}, mask[rows], rng)
