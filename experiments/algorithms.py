@@ -1,4 +1,4 @@
-"""Our PPO and DQN, each beside the stock algorithm given the same seconds: python -m experiments.algorithms."""
+"""Our PPO and DQN, and stock MaskablePPO given the seconds that our PPO took: python -m experiments.algorithms."""
 
 import multiprocessing
 from pathlib import Path
@@ -15,10 +15,10 @@ _OUT = Path("runs/algorithms")
 def main() -> None:
     sweep.main(["--config", str(Path(__file__).parent / "studies/algorithms.yaml"), "--out", str(_OUT)])
     missing = []
-    for path in sorted(_OUT.glob("*/seed-*/config.yaml")):
+    for path in sorted(_OUT.glob("algo=ppo,*/seed-*/config.yaml")):
         config, summary = (ours := RunFolder(path.parent)).config(), ours.summary()
-        if not (out := _OUT / f"stock-{config.algo},env.id={config.env.id}" / ours.path.name).exists():
-            missing.append((config.algo, config.env.id, config.seed, summary["seconds"], out))
+        if not (out := _OUT / f"stock,env.id={config.env.id}" / ours.path.name).exists():
+            missing.append((config.env.id, config.seed, summary["seconds"], out))
     with multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
         pool.starmap(train_stock, missing, chunksize=1)
     show_hardware()

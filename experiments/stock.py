@@ -1,13 +1,11 @@
-"""Stable-Baselines3 with its default settings on eight single envs, trained for a given time."""
+"""sb3-contrib's `MaskablePPO` with its default settings on eight single envs, trained for a given time."""
 
 import shutil
 import time
-import warnings
 from pathlib import Path
 
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
 
@@ -16,22 +14,20 @@ from agents.logger import RunLogger
 from general_env import make_game
 from general_env.observations import encoder_for
 
-_ALGORITHMS = {"ppo": MaskablePPO, "dqn": DQN}
 _EVALUATIONS = 10
 
 
-def stock_model(algo: str, env_id: str, seed: int) -> MaskablePPO | DQN:
+def stock_model(env_id: str, seed: int) -> MaskablePPO:
     envs = make_vec_env(f"general_env:{env_id}", n_envs=8, seed=8 * seed, env_kwargs={"observation": "flat"})
-    return _ALGORITHMS[algo]("MlpPolicy", envs, seed=seed, device="cpu")
+    return MaskablePPO("MlpPolicy", envs, seed=seed, device="cpu")
 
 
-def train_stock(algo: str, env_id: str, seed: int, seconds: float, out: Path) -> None:
+def train_stock(env_id: str, seed: int, seconds: float, out: Path) -> None:
     torch.set_num_threads(1)
-    warnings.filterwarnings("ignore", "(?s).*forfeits the game")  # Stock DQN knows no masks.
-    model, game = stock_model(algo, env_id, seed), make_game(env_id)
-    agent = NetworkAgent(game, game, model, encoder_for(game, "flat"))  # It is judged on its legal moves alone.
+    model, game = stock_model(env_id, seed), make_game(env_id)
+    agent = NetworkAgent(game, game, model, encoder_for(game, "flat"))
     shutil.rmtree(unfinished := out.with_name(f".{out.name}"), ignore_errors=True)
-    with RunLogger(env_id, out=unfinished, settings={"algo": f"stock {algo}", "seed": seed}) as log:
+    with RunLogger(env_id, out=unfinished, settings={"algo": "stock MaskablePPO", "seed": seed}) as log:
         model.learn(10**12, _Clock(seconds, log, agent))
     unfinished.rename(out)
 
@@ -46,7 +42,6 @@ class _Clock(BaseCallback):
 
     def _on_step(self) -> bool:
         done = (time.perf_counter() - self._started) / self._seconds
-        self.model._total_timesteps = int(self.num_timesteps / done) + 1  # So DQN's exploration follows the clock.
         if done * _EVALUATIONS >= self._evaluations + 1:
             self._evaluations += 1
             paused = time.perf_counter()

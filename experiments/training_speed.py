@@ -15,7 +15,7 @@ _OUR_STEPS = 120_000
 
 
 def stock() -> Callable[[], float]:
-    model = stock_model("ppo", "General-v0", seed=0)
+    model = stock_model("General-v0", seed=0)
 
     def measure() -> float:
         started = time.perf_counter()

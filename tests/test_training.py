@@ -140,13 +140,13 @@ def test_a_run_is_never_overwritten(command, trained_run):
     assert "already holds a run" in error
 
 
-def test_bundled_configs_are_valid_and_the_shipped_agents_come_from_them():
-    plans = {name: plan_new_run(name, (), Parts()) for name in bundled_configs()}
-    recipes = [plan.config.model_dump(include={"algo", "seed", "network", "optimizer"}) for plan in plans.values()]
-    for folder in (RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)):
-        assert folder.config().model_dump(include={"algo", "seed", "network", "optimizer"}) in recipes
-        assert folder.summary()["seconds"] < 3600
-    assert plans["dqn"].config.algo == "dqn"
+def test_bundled_configs_are_valid_and_the_shipped_agents_are_finished_runs_on_their_seed():
+    configs = {name: plan_new_run(name, (), Parts()).config for name in bundled_configs()}
+    assert configs["dqn"].algo == configs["dqn-long"].algo == "dqn"
+    folders = [RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)]
+    assert len(folders) == 9
+    assert {folder.config().seed for folder in folders} == {config.seed for config in configs.values()} == {0}
+    assert all(folder.summary()["steps"] >= folder.config().total_steps for folder in folders)
 
 
 def test_the_docs_list_every_config_key():
