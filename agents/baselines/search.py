@@ -40,7 +40,7 @@ class Search(Agent):
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions, undecided = mask.argmax(axis=1), np.flatnonzero(mask.sum(axis=1) > 1)
         if len(undecided) > _SLOW_BATCH:
-            notice_once("The search takes about half a second a game, so this will be slow. --games 100 is quicker.")
+            notice_once("The search takes up to a second for each game, so this will be slow. --games 100 is quicker.")
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
             rows = undecided[start : start + _POSITIONS_AT_ONCE]
             visits, _ = self.explore({key: values[rows] for key, values in observation.items()}, mask[rows], rng)

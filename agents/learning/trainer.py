@@ -24,6 +24,7 @@ class Trainer:
     def __init__(self, config: Config, parts: Parts, opponent: object) -> None:
         self.config, self.game = config, config.env.game()
         self.env = build_env(config, self.game, parts, config.env.num_envs, opponent)
+        self.env.lean = parts.policy is None
         self.model = build_model(config, self.game, self.env, parts, seed=config.seed, device=choose_device(config))
         self.model.set_logger(Logger(None, []))
         self.model._setup_learn(0)  # Deals the first games.
@@ -113,6 +114,8 @@ class Trainer:
 
     def _warm_up(self) -> None:
         """Compile the rules now, on games of their own, so that `seconds` counts training alone."""
+        # Once it has freed a block this large, glibc keeps smaller ones, where it would map each tensor afresh.
+        np.empty(30 * 2**20, np.uint8)
         rng = np.random.default_rng(0)
         state = self.game.training_starts(2, rng)
         view = self.game.view(state, self.game.seat(state))

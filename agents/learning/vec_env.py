@@ -20,6 +20,8 @@ class GameVecEnv(VecEnv):
         assert isinstance(envs.unwrapped, GameVectorEnv)
         self._envs, self._core = envs, envs.unwrapped
         self._encode, self._reward_scale = encoder.encode, reward_scale
+        self.lean = False
+        """True leaves out what our own policies never read, and gives the masks as a list of one batch."""
         self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
         self._start_time = time.time()
         self.signs = np.ones(envs.num_envs, np.float32)
@@ -45,15 +47,17 @@ class GameVecEnv(VecEnv):
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if rows := np.flatnonzero(terminated).tolist():
-            last = self._encode({key: np.array([info["final_obs"][row][key] for row in rows]) for key in view})
             seconds = time.time() - self._start_time
-            for index, row in enumerate(rows):
+            for row in rows:
                 infos[row] = {
-                    "terminal_observation": observation_at(last, index),
                     "TimeLimit.truncated": False,
                     "episode": {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds},
                     "illegal_action": bool(info["illegal_action"][row]),
                 }
+            if not self.lean:
+                last = self._encode({key: np.array([info["final_obs"][row][key] for row in rows]) for key in view})
+                for index, row in enumerate(rows):
+                    infos[row]["terminal_observation"] = observation_at(last, index)
             self._returns[rows], self._lengths[rows] = 0, 0
         return self._encode(view), (rewards * self._reward_scale).astype(np.float32), dones, infos
 
@@ -64,6 +68,8 @@ class GameVecEnv(VecEnv):
         if method_name not in ("action_masks", "render"):
             raise AttributeError(f"the games are one batch, so {method_name}() cannot be called on each")
         results = getattr(self._core, method_name)(*args, **kwargs)
+        if self.lean:  # MaskablePPO would stack a thousand rows one by one.
+            return [results]
         return results if indices is None else [results[index] for index in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
