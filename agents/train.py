@@ -95,7 +95,7 @@ def _show(outcome: "Outcome") -> None:
     say(f"\nThe run is in {outcome.folder}")
     say(f"  Curves:    {command_line('tensorboard.main', '--logdir', outcome.folder)}")
     say(f"  Play it:   {command_line('agents.play', '--opponent', outcome.folder)}")
-    say(f"  Mistakes:  {command_line('agents.evaluate', outcome.folder)}")
+    say(f"  Score it:  {command_line('agents.evaluate', outcome.folder)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# A long DQN run. The shipped `dqn` agents come from it.
+# A long DQN run. General's shipped `dqn` comes from it.
 algo: dqn
 seed: 0
 total_steps: 56M

@@ -1,4 +1,4 @@
-# A long PPO run, for a close approach to perfect play. The shipped `ppo` agents come from it.
+# A long PPO run, for a close approach to perfect play. General's shipped `ppo` comes from it.
 algo: ppo
 seed: 0
 total_steps: 72M

@@ -1,4 +1,4 @@
-# A long run of PPO against itself at two-player General. The shipped `selfplay` agents come from it.
+# A long run of PPO against itself at two-player General. Its shipped `selfplay` comes from it.
 algo: ppo
 seed: 0
 total_steps: 160M
