@@ -59,7 +59,13 @@ def test_a_piped_game_with_hints_and_slips(play, solved_duel):
     assert status == 0
     assert all(
         part in out
-        for part in ("1-3-4-5-6", "Winning chances", "does not name one of your moves", "That box is already filled.", "better:")
+        for part in (
+            "1-3-4-5-6",
+            "Winning chances",
+            "does not name one of your moves",
+            "That box is already filled.",
+            "better:",
+        )
     )
     assert re.search(r"(wins|share the win) with \d+ points", out)
 
