@@ -1,8 +1,14 @@
 """Each game's kit, by its id."""
 
-from agents.games.conquest.kit import CONQUEST
+from agents.games.conquest.board import ConquestBoard
 from agents.games.dice.kit import DICE
 from agents.games.kit import Kit
-from agents.games.orders.kit import ORDERS
+from agents.games.maps.kit import map_kit
+from agents.games.orders.board import OrdersBoard
 
-KITS: dict[str, Kit] = {"General-v0": DICE, "Wuerfelpoker-v0": DICE, "Conquest-v0": CONQUEST, "Orders-v0": ORDERS}
+KITS: dict[str, Kit] = {
+    "General-v0": DICE,
+    "Wuerfelpoker-v0": DICE,
+    "Conquest-v0": map_kit(ConquestBoard),
+    "Orders-v0": map_kit(OrdersBoard),
+}

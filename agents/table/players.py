@@ -62,8 +62,8 @@ def progress(db: Connection, player: int, achievements: Sequence[Achievement]) -
 
 
 def record_results(db: Connection, saved: SavedGame) -> None:
-    (scores, winners), history = saved.board.standing(saved.position), saved_games.history(db, saved.id)
-    coach = saved.board.coach
+    (scores, winners), coach = saved.board.standing(saved.position), saved.board.coach
+    history = saved_games.history(db, saved.id) if coach else []
     for index, seat in enumerate(saved.seats):
         player = seat.get("player")
         review = coach.review(history, index) if player and coach else {"mistakes": [], "points_lost": None}

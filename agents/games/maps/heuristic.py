@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.baselines.search import Search
 from general_env.agent import Agent
 from general_env.game import State, View
 from general_env.games.maps.chance import new_chance
@@ -26,7 +25,3 @@ class CompiledHeuristic(Agent):
     def finish(self, state: State, rng: np.random.Generator) -> None:
         """Play both seats to the end, without leaving compiled code."""
         type(self).finish_all(state, self.game.board, new_chance(rng))
-
-    @classmethod
-    def searching(cls, game: MapGame) -> Search:
-        return Search(game, cls(game), cls.simulations)
