@@ -1,4 +1,5 @@
-# A long PPO run, for a close approach to perfect play. General's shipped `ppo` comes from it.
+# A long PPO run, for a close approach to perfect play. General's shipped `ppo` comes from it, and
+# Würfelpoker's from it with `env.id=Wuerfelpoker-v0 total_steps=100M ppo.log_barrier=0.1 ppo.entropy_start=0.04`.
 algo: ppo
 seed: 0
 total_steps: 72M

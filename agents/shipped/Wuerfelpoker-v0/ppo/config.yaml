@@ -5,11 +5,11 @@ env:
   players: 1
   opponent:
   observation: features
-  num_envs: 2000
-  exploring_starts: 0.5
+  num_envs: 1000
+  exploring_starts: 0.9
 seed: 0
 init_from:
-total_steps: 80000000
+total_steps: 100000000
 earlier_stages: []
 checkpoint_steps: 8000000
 keep_checkpoints: 3
@@ -19,29 +19,30 @@ device: auto
 precision: auto
 custom: []
 evaluation:
-  steps: 4000000
+  steps: 10000000
   games: 1000
 network:
-  width: 192
+  width: 160
   depth: 3
   layer_norm: true
   group_actions: true
   scale_value: true
 optimizer:
-  learning_rate: 0.003
+  learning_rate: 0.004
   muon: true
-  muon_learning_rate: 0.02
+  muon_learning_rate: 0.005
   muon_momentum: 0.9
   muon_weight_decay: 0.02
   max_grad_norm: 1.0
 ppo:
   rollout_steps: 4
-  batch_size: 4000
+  batch_size: 2000
   epochs: 1
   gamma: 1.0
-  gae_lambda: 0.2
+  gae_lambda: 0.15
   clip_range: 0.2
   entropy_start: 0.04
   entropy_end: 0.0005
-  value_weight: 0.5
+  log_barrier: 0.1
+  value_weight: 1.0
   normalize_advantage: false
