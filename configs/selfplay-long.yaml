@@ -1,30 +1,32 @@
-# A long run of PPO against itself at two-player General. Its shipped `selfplay` comes from it.
+# Most of an hour of PPO against itself at two-player General, on two cores. Its shipped `selfplay` comes from it.
 algo: ppo
 seed: 0
-total_steps: 160M
-checkpoint_steps: 8M
-log_steps: 400k
+total_steps: 200M
+checkpoint_steps: 10M
+log_steps: 800k
+threads: 2
 
 env:
   id: General-v0
   players: 2
   opponent: self
-  num_envs: 2000
+  num_envs: 4000
 
 network:
   width: 192
 
 optimizer:
+  muon_learning_rate: 0.008
   muon_weight_decay: 0.02
+  learning_rate: 0.004
 
 ppo:
-  rollout_steps: 4
-  batch_size: 4000
-  gae_lambda: 0.3
-  entropy_start: 0.025
-  entropy_end: 0.0005
+  batch_size: 8000        # Wins are a noisy signal.
+  entropy_start: 0.02
+  entropy_end: 0.0003
+  log_barrier: 1          # A move that is wrong at most leads is right at a few, so keep trying it.
   value_weight: 0.25      # A win counts 4, so the value's errors are larger.
 
 evaluation:
-  steps: 8M
+  steps: 20M
   games: 2000
