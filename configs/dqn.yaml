@@ -6,14 +6,17 @@ total_steps: 10M
 env:
   id: General-v0
   num_envs: 1000
+  exploring_starts: 0.9
 
-optimizer:
+optimizer:                # Far below PPO's rates: the best two moves' values often differ by a fraction of a point.
+  muon_learning_rate: 0.004
   muon_weight_decay: 0.01
+  learning_rate: 0.0002
 
 dqn:
   batch_size: 1000        # One update for each step of all games, with as many samples as that step gave.
-  replay_steps: 64        # New games are cheap, so the buffer is short.
-  tau: 0.05
+  replay_steps: 1         # A new sample costs less than learning from it, so each is used exactly once.
+  tau: 0.1
   epsilon_start: 0.3      # It learns the best move's value whichever it makes, so it can keep exploring.
   epsilon_end: 0.3
 

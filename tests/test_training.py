@@ -44,6 +44,18 @@ def test_each_trainer_learns(algo, settings):
     assert evaluate(trainer.agent, games=300).mean > 110
 
 
+@pytest.mark.parametrize("replay_steps", [1, 3])
+def test_a_batch_as_large_as_the_replay_buffer_holds_each_sample_once(replay_steps):
+    size = 50 * replay_steps
+    trainer = trainer_for({"algo": "dqn", "env": {"num_envs": 50}, "dqn": {"replay_steps": replay_steps}})
+    buffer = trainer.model.replay_buffer
+    for _ in range(replay_steps):
+        trainer.advance()
+        assert buffer.draw(size).observations.any(1).all()  # No slot that is still empty.
+    buffer.rewards[:] = np.arange(size).reshape(replay_steps, 50)
+    assert sorted(buffer.draw(size).rewards.flatten().tolist()) == list(range(size))
+
+
 def test_a_rollout_is_freed_without_the_cycle_collector():
     trainer = trainer_for(tiny_config())
     gc.disable()

@@ -55,7 +55,9 @@ class MaskedReplayBuffer(ReplayBuffer):
         self.signs = np.zeros((self.buffer_size, self.n_envs), np.float32)
 
     def draw(self, size: int) -> Transitions:
-        rows = np.random.randint(self.size() * self.n_envs, size=size)
+        # Drawing the whole buffer at random would repeat some samples and miss others, which doubles the noise.
+        whole = self.full and size == self.buffer_size * self.n_envs
+        rows = np.arange(size) if whole else np.random.randint(self.size() * self.n_envs, size=size)
         columns = (getattr(self, name) for name in Transitions._fields)
         flat = (column.reshape(self.buffer_size * self.n_envs, -1) for column in columns)
         return Transitions(*(self.to_torch(column.take(rows, axis=0), copy=False) for column in flat))

@@ -5,11 +5,11 @@ env:
   players: 1
   opponent:
   observation: features
-  num_envs: 3200
+  num_envs: 2000
   exploring_starts: 0.9
 seed: 0
 init_from:
-total_steps: 56000000
+total_steps: 32000000
 earlier_stages: []
 checkpoint_steps: 8000000
 keep_checkpoints: 3
@@ -28,18 +28,18 @@ network:
   group_actions: true
   scale_value: true
 optimizer:
-  learning_rate: 0.003
+  learning_rate: 0.00012
   muon: true
-  muon_learning_rate: 0.008
+  muon_learning_rate: 0.002
   muon_momentum: 0.9
   muon_weight_decay: 0.02
   max_grad_norm: 1.0
 dqn:
-  replay_steps: 32
-  batch_size: 3200
+  replay_steps: 1
+  batch_size: 2000
   updates: 1
   warmup_steps: 0
   gamma: 1.0
   tau: 0.1
-  epsilon_start: 0.4
+  epsilon_start: 0.3
   epsilon_end: 0.3
