@@ -36,10 +36,13 @@ def watch_python(*arguments: str) -> tuple[float, np.ndarray]:
     return time.perf_counter() - started, np.array(samples)
 
 
-def compare_speeds(contenders: Mapping[str, Callable[[], float]], rounds: int) -> None:
-    """Each returns its steps a second, and the first is the peer. They take turns, so noise hits all alike."""
-    for measure in contenders.values():
-        measure()  # Warms up.
+def compare_speeds(
+    contenders: Mapping[str, Callable[[], float]], rounds: int, unit: str = "steps a second", *, warm_up: bool = True
+) -> None:
+    """Each returns its speed, and the first is the peer. They take turns, so noise hits all alike."""
+    if warm_up:
+        for measure in contenders.values():
+            measure()
     speeds = [[measure() for measure in contenders.values()] for _ in range(rounds)]
     rows = []
     for index, name in enumerate(contenders):
@@ -54,4 +57,4 @@ def compare_speeds(contenders: Mapping[str, Callable[[], float]], rounds: int) -
             ]
         )
     show_hardware()
-    show_table(["", "steps a second", "times the first", f"over {rounds} rounds"], rows)
+    show_table(["", unit, "times the first", f"over {rounds} rounds"], rows)
