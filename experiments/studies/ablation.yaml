@@ -6,6 +6,8 @@ variants:
   recipe:
   adam-alone: {optimizer: {muon: false, muon_learning_rate: 0.02, muon_weight_decay: 0, learning_rate: 0.003}}
   plain-head: {network.group_actions: false}
+  no-layer-norm: {network.layer_norm: false}
+  unscaled-value: {network.scale_value: false}
   no-log-barrier: {ppo.log_barrier: 0, ppo.entropy_start: 0.06}
   no-exploring-starts: {env.exploring_starts: 0}
   usual-lambda: {ppo.gae_lambda: 0.95}
