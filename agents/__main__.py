@@ -4,8 +4,8 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from agents.cli import run
-from agents.console import say
+from agents.system.cli import run
+from agents.system.console import say
 from general_env.errors import UserError, unknown
 
 _COMMANDS = {

@@ -6,16 +6,16 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agents.cli import Parser, output_to_stderr, print_json, run
-from agents.console import notice, say, show_table
-from agents.evaluation import number_of_games
-from agents.names import Kind, kind_of
-from agents.registry import DEFAULT_GAME, existing_run, game_for
-from agents.result_tables import interval
+from agents.lookup.names import Kind, kind_of
+from agents.lookup.resolving import DEFAULT_GAME, existing_run, game_for
+from agents.scoring.measuring import number_of_games
+from agents.scoring.result_tables import interval
+from agents.system.cli import Parser, output_to_stderr, print_json, run
+from agents.system.console import notice, say, show_table
 from general_env.errors import UserError, whole_number
 
 if TYPE_CHECKING:
-    from agents.tournament import Standings
+    from agents.scoring.tournament import Standings
 
 _PAIR_KEYS = ("a", "b", "games", "wins", "ties", "losses", "share", "ci95")
 _PAIRS_LISTED = 28  # Those of eight entrants. With more, the cross table has to do.
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each pair.")
 
-    from agents.tournament import ratings, round_robin  # Only now, to keep --help quick.
+    from agents.scoring.tournament import ratings, round_robin  # Only now, to keep --help quick.
 
     with output_to_stderr():
         standings = round_robin(game, names, games, seed)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from agents.cli import Parser, output_to_stderr, print_json, run
-from agents.console import say
-from agents.evaluation import Evaluation, measure, number_of_games
-from agents.playing import global_generators
-from agents.registry import AgentLike, agent_for, game_for
-from agents.result_tables import show_details, show_results
+from agents.lookup.resolving import AgentLike, agent_for, game_for
+from agents.players.batches import global_generators
+from agents.scoring.measuring import Evaluation, measure, number_of_games
+from agents.scoring.result_tables import show_details, show_results
+from agents.system.cli import Parser, output_to_stderr, print_json, run
+from agents.system.console import say
 from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.registry import RulesArgument

@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
-from agents.evaluation import Evaluation
-from agents.learning.config import EvaluationConfig
-from agents.learning.run_folder import RunFolder, new_run_folder, require_free
-from agents.registry import DEFAULT_GAME, AgentLike, agent_for
-from agents.run_log import RunLog
+from agents.lookup.resolving import DEFAULT_GAME, AgentLike, agent_for
+from agents.runs.config import EvaluationConfig
+from agents.runs.folder import RunFolder, new_run_folder, require_free
+from agents.scoring.measuring import Evaluation
+from agents.training.curves import CurveWriter
 from general_env.registry import RulesArgument, make_game
 from general_env.settings.text import user_path
 
@@ -40,25 +40,25 @@ class RunLogger:
         self._stack = contextlib.ExitStack()
         self._folder = self._stack.enter_context(new_run_folder(path, "own", self._write_summary))
         self.path = self._folder.path
-        self._log = RunLog(self.path, self._game, EvaluationConfig().games)
-        self._stack.callback(self._log.close)
-        self._log.describe(self._settings)
+        self._curves = CurveWriter(self.path, self._game, EvaluationConfig().games)
+        self._stack.callback(self._curves.close)
+        self._curves.describe(self._settings)
         self._resumed_at = time.perf_counter()
 
     def record(self, step: int, values: Mapping[str, float]) -> None:
         """Add a point to curves of your own, such as {"train/loss": 0.3}."""
         self._steps = max(self._steps, int(step))
-        self._log.record(int(step), values)
+        self._curves.record(int(step), values)
 
     def evaluate(self, step: int, agent: AgentLike, *, final: bool = False) -> Evaluation:
         """Add a point to the eval/ curves. The final one is exact where the agent is sweepable."""
         with self._clock_stopped():
             self.record(step, {"time/seconds": self._seconds})
-            self._log.evaluate(int(step), agent_for(agent, self._game), final=final)
-            self._results = self._log.latest
+            self._curves.evaluate(int(step), agent_for(agent, self._game), final=final)
+            self._results = self._curves.latest
             self._write_summary(self._folder)
-        assert self._log.last_evaluation
-        return self._log.last_evaluation
+        assert self._curves.last_evaluation
+        return self._curves.last_evaluation
 
     def close(self) -> None:
         self.__exit__(None)

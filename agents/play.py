@@ -11,11 +11,11 @@ from pathlib import Path
 
 import platformdirs
 
-from agents.cli import Parser, number, run
-from agents.console import say
-from agents.names import shipped_folder
-from agents.registry import game_for
-from agents.table import players, saved_games
+from agents.lookup.names import shipped_folder
+from agents.lookup.resolving import game_for
+from agents.system.cli import Parser, number, run
+from agents.system.console import say
+from agents.table import people, saved_games
 from agents.table.database import Database
 from agents.table.host import Host
 from agents.table.roster import Roster
@@ -76,11 +76,11 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, str]:
     """The game, and the opponent's key."""
-    levels = saved_games.board_for(game_for([], args.env, None, None)).levels
+    levels = saved_games.adapter_for(game_for([], args.env, None, None)).levels
     agents = [args.opponent] if args.opponent and args.opponent.lower() not in levels else []
     game = game_for(agents, args.env, args.rules, 2 if args.players is None else args.players)
     name = args.opponent or (_DEFAULT_OPPONENT if shipped_folder(game, _DEFAULT_OPPONENT).is_dir() else "club")
-    return game, roster.add_typed(name, saved_games.board_for(game))
+    return game, roster.add_typed(name, saved_games.adapter_for(game))
 
 
 def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
@@ -88,7 +88,7 @@ def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
         for saved in saved_games.unfinished(db):
             agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
             if game is None or (
-                saved.board is saved_games.board_for(game) and agents == [opponent] * (game.players - 1)
+                saved.adapter is saved_games.adapter_for(game) and agents == [opponent] * (game.players - 1)
             ):
                 return saved.id
     return None
@@ -96,7 +96,7 @@ def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
 
 def _new_game(host: Host, game: Game, opponent: str) -> int:
     with host.database.transaction() as db:
-        name = players.last_seated(db)
+        name = people.last_seated(db)
     person = {"person": name or chosen_texts(host)("new.default_name")}
     return host.new_game(game, [person, *[{"agent": opponent}] * (game.players - 1)])["id"]
 

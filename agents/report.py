@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from agents.cli import Parser, run
-from agents.console import say, show_table
-from agents.files import write_atomically
+from agents.system.cli import Parser, run
+from agents.system.console import say, show_table
+from agents.system.files import write_atomically
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
@@ -21,9 +21,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", metavar="DIR", default="report", help="where to write it (default: report)")
     args = parser.read(argv)
 
-    from agents.reports import plots, runs, tables  # Only now, to keep --help quick.
+    from agents.studies import plots  # Only now, to keep --help quick.
+    from agents.studies import report_tables as tables
+    from agents.studies.comparisons import read_comparisons
 
-    comparisons, out = runs.read_comparisons(map(user_path, args.folders)), user_path(args.out)
+    comparisons, out = read_comparisons(map(user_path, args.folders)), user_path(args.out)
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

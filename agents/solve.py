@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from agents.cli import Parser, print_json, run
-from agents.console import say
-from agents.games.kits import KITS
-from agents.learning.config_files import as_yaml
-from agents.registry import DEFAULT_GAME
+from agents.games.catalogue import KITS
+from agents.lookup.resolving import DEFAULT_GAME
+from agents.runs.layers import as_yaml
+from agents.system.cli import Parser, print_json, run
+from agents.system.console import say
 from general_env.agent import checked_view
 from general_env.errors import UserError
 from general_env.game import Game

@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents.cli import Parser, run
-from agents.console import command_line, notice, say, show_table
-from agents.errors import RunError
-from agents.learning.run_folder import RunFolder
-from agents.signals import stopping_on_signals
+from agents.runs.folder import RunFolder
 from agents.studies.local_workers import LocalWorkers
 from agents.studies.ray_workers import RayWorkers
 from agents.studies.runner import Runner, Workers
 from agents.studies.study import Study
+from agents.system.cli import Parser, run
+from agents.system.console import command_line, notice, say, show_table
+from agents.system.errors import RunError
+from agents.system.signals import stopping_on_signals
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.read(argv)
     study, out = Study(args.config), user_path(args.out or Path("runs", Path(args.config).stem))
     if study.file.search:
-        from agents.studies.search import corner_jobs  # Only now, since Optuna is slow to import.
+        from agents.studies.tuning import corner_jobs  # Only now, since Optuna is slow to import.
     jobs = corner_jobs(study) if study.file.search else study.grid_jobs()
     plans = [job.plan for job in jobs]
     workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _search(study: Study, runner: Runner) -> None:
-    from agents.studies.search import Searcher
+    from agents.studies.tuning import Searcher
 
     searcher = Searcher(study, runner)
     searcher.run()

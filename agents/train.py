@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agents.cli import Parser, run
-from agents.console import command_line, say
-from agents.learning.config_files import ConfigSource, Overrides, bundled_configs
-from agents.learning.parts import Features, Parts, Wrapper
-from agents.learning.run_folder import RunFolder, require_free
-from agents.result_tables import show_results
-from agents.run_plans import plan_new_run, plan_resumed_run
+from agents.runs.custom_code import CustomCode, Features, Wrapper
+from agents.runs.folder import RunFolder, require_free
+from agents.runs.layers import ConfigSource, Overrides, bundled_configs
+from agents.scoring.result_tables import show_results
+from agents.system.cli import Parser, run
+from agents.system.console import command_line, say
+from agents.training.plan import plan_new_run, plan_resumed_run
 from general_env.settings.text import user_path
 
 if TYPE_CHECKING:
-    from agents.training import Outcome
+    from agents.training.launch import Outcome
 
 __all__ = ["resume", "train"]
 
@@ -33,7 +33,7 @@ def train(
 
     `overrides` maps dotted keys to values, or lists "key=value" texts. docs/research.md shows the rest.
     """
-    return _start(config, overrides, out, Parts(policy, features, wrapper)).folder
+    return _start(config, overrides, out, CustomCode(policy, features, wrapper)).folder
 
 
 def resume(
@@ -45,7 +45,7 @@ def resume(
     wrapper: Wrapper | None = None,
 ) -> Path:
     """Carry a run on from its newest checkpoint. A larger `total_steps` in `overrides` extends it."""
-    _resume(folder, overrides, Parts(policy, features, wrapper))
+    _resume(folder, overrides, CustomCode(policy, features, wrapper))
     return user_path(folder)
 
 
@@ -59,30 +59,32 @@ def main(argv: Sequence[str] | None = None) -> None:
     if (args.config is None) == (args.resume is None):
         parser.error("give either --config, such as --config quickstart, or --resume")
     if args.config is not None:
-        _show(_start(args.config, args.overrides, args.out, Parts()))
+        _show(_start(args.config, args.overrides, args.out, CustomCode()))
     elif args.out is not None:
         parser.error("--out contradicts --resume, which carries on in the run's own folder")
-    elif outcome := _resume(args.resume, args.overrides, Parts()):
+    elif outcome := _resume(args.resume, args.overrides, CustomCode()):
         _show(outcome)
 
 
-def _start(config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, parts: Parts) -> "Outcome":
-    plan, folder = plan_new_run(config, overrides, parts), None if out is None else user_path(out)
+def _start(
+    config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, custom: CustomCode
+) -> "Outcome":
+    plan, folder = plan_new_run(config, overrides, custom), None if out is None else user_path(out)
     if folder:
         require_free(folder)
-    from agents.training import start_run  # Only now, since importing torch takes seconds.
+    from agents.training.launch import start_run  # Only now, since importing torch takes seconds.
 
     return start_run(plan, folder)
 
 
-def _resume(path: str | os.PathLike[str], overrides: Overrides, parts: Parts) -> "Outcome | None":
+def _resume(path: str | os.PathLike[str], overrides: Overrides, custom: CustomCode) -> "Outcome | None":
     folder = RunFolder(user_path(path))
-    plan = plan_resumed_run(folder, overrides, parts)
+    plan = plan_resumed_run(folder, overrides, custom)
     if (steps := folder.summary()["steps"]) >= plan.config.total_steps:
         say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
         return None
     with folder.locked():
-        from agents.training import resume_run
+        from agents.training.launch import resume_run
 
         return resume_run(plan, folder)
 

@@ -5,7 +5,7 @@ from typing import Any
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
-from agents.learning.vec_env import GameVecEnv
+from agents.learning.sb3_env import GameVecEnv
 from general_env.observations import encoder_for
 from general_env.vector_env import GameVectorEnv
 

@@ -4,7 +4,7 @@ import multiprocessing
 from pathlib import Path
 
 from agents import report, sweep
-from agents.learning.run_folder import RunFolder
+from agents.runs.folder import RunFolder
 from experiments.measuring import show_hardware
 from experiments.stock import train_stock
 from general_env.machine import usable_cores

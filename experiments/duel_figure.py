@@ -8,12 +8,12 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 
-from agents.console import show_table
 from agents.games.dice.duel import solved_duel
 from agents.games.dice.judge import costs_of
 from agents.games.dice.solver import BITS, optimal_values
-from agents.playing import generators, play_out
+from agents.players.batches import generators, play_out
 from agents.registry import load_agent
+from agents.system.console import show_table
 from general_env.game import View
 from general_env.games.dice.actions import OPEN
 from general_env.games.dice.game import DiceGame

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-from agents.console import show_table
+from agents.system.console import show_table
 from experiments.measuring import show_hardware, watch_python
 
 _COMMANDS = {

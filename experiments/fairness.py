@@ -5,11 +5,11 @@ from collections import Counter
 
 import numpy as np
 
-from agents.baselines.search import Search
-from agents.console import say
 from agents.games.orders.heuristic import Heuristic
-from agents.intervals import share_interval
-from agents.playing import generators, play_out
+from agents.players.batches import generators, play_out
+from agents.players.search import Search
+from agents.scoring.intervals import share_interval
+from agents.system.console import say
 from general_env import make_game
 from general_env.game import View, row
 from general_env.games.orders.game import Orders

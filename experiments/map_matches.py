@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 
-from agents.console import say
-from agents.evaluation import measure
-from agents.names import shipped_folder
-from agents.playing import generators
-from agents.registry import agent_for
+from agents.lookup.names import shipped_folder
+from agents.lookup.resolving import agent_for
+from agents.players.batches import generators
+from agents.scoring.measuring import measure
+from agents.system.console import say
 from experiments.measuring import show_hardware
 from general_env import Game, make_game
 from general_env.registry import GAMES

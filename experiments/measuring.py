@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from agents.console import say, show_table
+from agents.system.console import say, show_table
 from general_env.machine import usable_cores
 
 

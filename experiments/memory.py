@@ -8,7 +8,7 @@ import tempfile
 
 import numpy as np
 
-from agents.console import say, show_table
+from agents.system.console import say, show_table
 from experiments.measuring import show_hardware, watch_python
 
 _SLICES = 10

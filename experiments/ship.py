@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from agents.learning.run_folder import RunFolder
-from agents.names import shipped_folder
+from agents.lookup.names import shipped_folder
+from agents.runs.folder import RunFolder
 
 
 def main() -> None:

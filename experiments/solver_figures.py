@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from agents.console import show_table
 from agents.games.dice.solver import best_choice, random_choice, sweep
+from agents.system.console import show_table
 from experiments.measuring import show_hardware
 from general_env import BOXES, make_game
 from general_env.games.dice.game import DiceGame

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from agents.games.adapter import Data
 from agents.solve import solve
-from agents.table.board import Data
 from agents.table.database import Database
 from agents.table.host import Host
 from agents.table.roster import Roster

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.console import show_table
 from agents.solve import solve
+from agents.system.console import show_table
 from agents.table.database import Database
 from experiments.measuring import show_hardware
 

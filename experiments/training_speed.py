@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import torch
 
-from agents.learning.parts import Parts
-from agents.learning.trainer import Trainer
-from agents.run_plans import plan_new_run
+from agents.learning.learner import Learner
+from agents.runs.custom_code import CustomCode
+from agents.training.plan import plan_new_run
 from experiments.measuring import compare_speeds
 from experiments.stock import stock_model
 
@@ -26,14 +26,14 @@ def stock() -> Callable[[], float]:
 
 
 def ours(config: str) -> Callable[[], float]:
-    plan = plan_new_run(config, (), Parts())
-    trainer = Trainer(plan.config, plan.parts, plan.opponent)
+    plan = plan_new_run(config, (), CustomCode())
+    learner = Learner(plan.config, plan.custom, plan.opponent)
 
     def measure() -> float:
-        steps, seconds = trainer.steps, trainer.seconds
-        while trainer.steps < steps + _OUR_STEPS:
-            trainer.advance()
-        return (trainer.steps - steps) / (trainer.seconds - seconds)
+        steps, seconds = learner.steps, learner.seconds
+        while learner.steps < steps + _OUR_STEPS:
+            learner.advance()
+        return (learner.steps - steps) / (learner.seconds - seconds)
 
     return measure
 

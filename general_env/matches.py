@@ -10,6 +10,7 @@ from general_env.agent import Agent, ask_for_legal
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import LEGAL, WAIT, Game, State, View, row
+from general_env.states import as_fields, from_fields
 
 _MOST_DEALS = 200
 _FORFEIT_WARNING = (
@@ -87,7 +88,7 @@ class Matches:
         """Move in each unfinished game. Returns every seat's reward, and, until the next call, the illegal moves."""
         moves, illegal = self._moves, self._illegal
         if forfeits := _screen(actions, self.mask, self.over, moves, illegal):
-            self._object(int(illegal.argmax()), actions)
+            self._report_illegal_move(int(illegal.argmax()), actions)
             self.over |= illegal
         self.game.step(self.state, moves, self.chance)
         if self.opponent is not None:
@@ -129,7 +130,7 @@ class Matches:
     def snapshot(self) -> dict[str, Any]:
         """All that `restore` needs, as arrays and plain data."""
         return {
-            "state": self.state.view(np.uint8),
+            "state": as_fields(self.state),
             "seats": self.seats,
             "over": self.over,
             "paid": self._paid,
@@ -138,12 +139,12 @@ class Matches:
         }
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        self.state.view(np.uint8)[:] = saved["state"]
+        self.state = from_fields(saved["state"], self.state)
         self.seats[:], self.over[:], self._paid[:] = saved["seats"], saved["over"], saved["paid"]
         self.chance.bit_generator.state, self.choices.bit_generator.state = saved["chance"], saved["choices"]
         self.observe()
 
-    def _object(self, index: int, actions: np.ndarray) -> None:
+    def _report_illegal_move(self, index: int, actions: np.ndarray) -> None:
         if self._warned:
             return
         why = self.game.why_illegal(row(self.game.view(self.state, self.seats), index), int(actions[index]))

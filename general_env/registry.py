@@ -38,7 +38,7 @@ def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None =
 
 
 def game_from(env_id: str, rules: Document, players: int | None) -> Game:
-    """It reads no file, whatever the rules name."""
+    """A game under rules that may come from a stranger: unlike `make_game`, this opens no file that they name."""
     game_type = GAMES[canonical_id(env_id)]
     return game_type(validate(game_type.rules_type, rules), players)
 

@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 from support import tiny_config
-from toy_game import Bluff, BluffKit
+from support.toy_game import Bluff, BluffKit
 
-from agents.games.kits import KITS
+from agents.games.catalogue import KITS
 from general_env.registry import GAMES
 
 # Tests run side by side, so each keeps to one core.
@@ -52,7 +52,7 @@ def command(capfd):
     """Runs a command in this process, and gives its status, standard output and standard error."""
     import importlib
 
-    from agents.cli import run
+    from agents.system.cli import run
 
     def call(name, *words):
         capfd.readouterr()
@@ -65,7 +65,7 @@ def command(capfd):
 
 @pytest.fixture
 def table():
-    from table_support import open_table
+    from support.table import open_table
 
     with open_table() as client:
         yield client

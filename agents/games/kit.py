@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from agents.table.board import Board, TerminalBoard
-from agents.table.texts import Texts
+from agents.games.adapter import Adapter, TerminalAdapter
+from agents.games.texts import Texts
 from general_env.agent import Agent
 from general_env.game import State, View
 
@@ -49,8 +49,8 @@ class Kit:
     agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
     baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
     games: int = 10_000  # That an evaluation plays, unless told otherwise.
-    board: Callable[[Any], Board] | None = None  # How the table plays and shows it.
-    terminal_board: Callable[[Any, Texts], TerminalBoard] | None = None
+    adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows it.
+    terminal: Callable[[Any, Texts], TerminalAdapter] | None = None
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
     judge: Callable[[Any, bool], Judge] | None = None  # Made with the game, and whether to price winning chances.

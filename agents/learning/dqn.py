@@ -9,10 +9,10 @@ from gymnasium.spaces import flatdim
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from agents.learning.config import Config, DQNConfig
 from agents.learning.network import Network, masked
 from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
-from agents.learning.vec_env import GameVecEnv
+from agents.learning.sb3_env import GameVecEnv
+from agents.runs.config import Config, DQNConfig
 from general_env.game import Game
 
 

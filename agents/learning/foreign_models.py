@@ -10,7 +10,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 
 from agents.learning.network_agent import NetworkAgent
-from agents.playing import global_generators
+from agents.players.batches import global_generators
 from general_env.agent import blaming
 from general_env.errors import AgentError, UserError
 from general_env.game import Game

@@ -2,20 +2,20 @@
 
 import torch
 
-from agents.learning.config import Config
-from agents.learning.memory import require_room_for_network
 from agents.learning.models import build_env, build_model, load_weights
 from agents.learning.network_agent import NetworkAgent
-from agents.learning.parts import Parts
-from agents.learning.run_folder import RunFolder
+from agents.runs.config import Config
+from agents.runs.custom_code import CustomCode
+from agents.runs.folder import RunFolder
+from agents.runs.memory import require_room_for_network
 from general_env.errors import UserError
 from general_env.game import Game
 
 
-def load_trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> NetworkAgent:
+def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> NetworkAgent:
     config = folder.config()
-    parts.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
-    reader = readable_form(game, config, parts, name)
+    custom.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
+    reader = readable_form(game, config, custom, name)
     require_room_for_network(config)
     # Playing needs no buffers, however large training's were.
     small = {
@@ -24,12 +24,12 @@ def load_trained(folder: RunFolder, game: Game, parts: Parts, name: str) -> Netw
     }
     config = config.model_copy(update=small)
     with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
-        model = build_model(config, reader, build_env(config, reader, parts, 1), parts, seed=None, device="cpu")
+        model = build_model(config, reader, build_env(config, reader, custom, 1), custom, seed=None, device="cpu")
     load_weights(model, folder.weights(), name)
-    return NetworkAgent(game, reader, model, parts.encoder(config, reader), sweepable=config.sweepable_in(reader))
+    return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
 
 
-def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:
+def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:
     """The game as a network trained under `config` reads it. One trained alone looks at its own part."""
     trained_on = config.env.game()
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
@@ -37,7 +37,7 @@ def readable_form(game: Game, config: Config, parts: Parts, name: str) -> Game:
         reader.view_space.keys() != trained_on.view_space.keys()
         or reader.n_actions != trained_on.n_actions
         or reader.numbering() != trained_on.numbering()
-        or parts.encoder(config, reader).space.shape != parts.encoder(config, trained_on).space.shape
+        or custom.encoder(config, reader).space.shape != custom.encoder(config, trained_on).space.shape
     ):
         raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
     return reader

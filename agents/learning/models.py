@@ -9,12 +9,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from agents.learning.config import Config
 from agents.learning.dqn import DQN
-from agents.learning.parts import Parts
 from agents.learning.ppo import PPO
-from agents.learning.run_folder import playing_weights
-from agents.learning.vec_env import GameVecEnv
+from agents.learning.sb3_env import GameVecEnv
+from agents.runs.config import Config
+from agents.runs.custom_code import CustomCode
+from agents.runs.folder import playing_weights
 from general_env.errors import UserError, quoted
 from general_env.game import Game
 from general_env.vector_env import GameVectorEnv
@@ -25,7 +25,7 @@ _CLASSES: dict[str, tuple[Any, type]] = {"ppo": (PPO, MaskableActorCriticPolicy)
 _GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
 
 
-def build_env(config: Config, game: Game, parts: Parts, num_envs: int, opponent: object = None) -> GameVecEnv:
+def build_env(config: Config, game: Game, custom: CustomCode, num_envs: int, opponent: object = None) -> GameVecEnv:
     core = GameVectorEnv(
         game.id,
         num_envs=num_envs,
@@ -35,16 +35,18 @@ def build_env(config: Config, game: Game, parts: Parts, num_envs: int, opponent:
         exploring_starts=config.env.exploring_starts,
         autoreset_mode=AutoresetMode.SAME_STEP,
     )
-    envs = core if parts.wrapper is None else _wrapped(core, parts.wrapper)
-    return GameVecEnv(envs, parts.encoder(config, game), game.reward_scale)
+    envs = core if custom.wrapper is None else _wrapped(core, custom.wrapper)
+    return GameVecEnv(envs, custom.encoder(config, game), game.reward_scale)
 
 
-def build_model(config: Config, game: Game, env: GameVecEnv, parts: Parts, *, seed: int | None, device: str) -> Model:
+def build_model(
+    config: Config, game: Game, env: GameVecEnv, custom: CustomCode, *, seed: int | None, device: str
+) -> Model:
     algorithm, base = _CLASSES[config.algo]
-    if parts.policy is not None and not (isinstance(parts.policy, type) and issubclass(parts.policy, base)):
-        raise UserError(f"for {config.algo}, policy must be a subclass of {base.__name__}, not {quoted(parts.policy)}")
+    if custom.policy is not None and not (isinstance(custom.policy, type) and issubclass(custom.policy, base)):
+        raise UserError(f"for {config.algo}, policy must be a subclass of {base.__name__}, not {quoted(custom.policy)}")
     rates = {"learning_rate": config.optimizer.learning_rate, "max_grad_norm": config.optimizer.max_grad_norm}
-    return algorithm.build(config, game, env, parts.policy, seed=seed, device=device, **rates)
+    return algorithm.build(config, game, env, custom.policy, seed=seed, device=device, **rates)
 
 
 def choose_device(config: Config) -> str:

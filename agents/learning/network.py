@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from agents.learning.config import NetworkConfig
+from agents.runs.config import NetworkConfig
 from general_env.game import Game
 
 FORBIDDEN = -1e8  # What a mask puts in place of an illegal action's output. Infinity would breed NaN.

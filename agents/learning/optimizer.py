@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from agents.learning.config import OptimizerConfig
 from agents.learning.network import Network
+from agents.runs.config import OptimizerConfig
 
 # The quintic Newton-Schulz iteration of Keller Jordan's Muon, as torch.optim.Muon has it.
 _A, _B, _C = 3.4445, -4.7750, 2.0315

@@ -9,10 +9,10 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-from agents.learning.config import Config, PPOConfig
 from agents.learning.network import Network, masked
 from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
-from agents.learning.vec_env import GameVecEnv
+from agents.learning.sb3_env import GameVecEnv
+from agents.runs.config import Config, PPOConfig
 from general_env.game import Game
 
 
@@ -76,8 +76,8 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
         advantages = np.zeros(self.n_envs, np.float32)
         for step in reversed(range(self.buffer_size)):
             discounts = self.gamma * self.signs[step] * np.logical_not(ended)
-            surprises = self.rewards[step] + discounts * next_values - self.values[step]
-            self.advantages[step] = advantages = surprises + self.gae_lambda * discounts * advantages
+            td_errors = self.rewards[step] + discounts * next_values - self.values[step]
+            self.advantages[step] = advantages = td_errors + self.gae_lambda * discounts * advantages
             next_values, ended = self.values[step], self.episode_starts[step]
         self.returns = self.advantages + self.values
 

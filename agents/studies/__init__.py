@@ -1,1 +1,1 @@
-"""Studies: many runs from one file, on this machine or on a Ray cluster."""
+"""Many runs: training them as a sweep, and comparing them in a report."""

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from agents.errors import RunError
-from agents.run_plans import Plan
-from agents.signals import end_with_parent
-from agents.studies.legs import Files, train_leg
+from agents.studies.segments import Files, train_segment
+from agents.system.errors import RunError
+from agents.system.signals import end_with_parent
+from agents.training.plan import Plan
 from general_env.machine import usable_cores, usable_memory
 
 _BYTES_A_PROCESS = 600_000_000  # Torch, Numba and an evaluation, before the run's own arrays.
@@ -19,7 +19,7 @@ _SECONDS_TO_SAVE = 30
 
 
 class LocalWorkers:
-    legs = 1
+    segments = 1
 
     def __init__(self, plans: Sequence[Plan]) -> None:
         by_cores = usable_cores() // max(plan.config.threads for plan in plans)
@@ -60,7 +60,7 @@ class LocalWorkers:
 
 
 class _Worker:
-    """It serves leg after leg, so torch is imported once."""
+    """It serves segment after segment, so torch is imported once."""
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
@@ -74,9 +74,9 @@ def _serve(pipe: Connection) -> None:
     end_with_parent()
     with contextlib.suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            leg, failure = pipe.recv(), None
+            segment, failure = pipe.recv(), None
             try:
-                train_leg(*leg)
+                train_segment(*segment)
             except Exception as error:
                 failure = str(error) if isinstance(error, ValueError | RunError) else f"{type(error).__name__}: {error}"
             pipe.send(failure)

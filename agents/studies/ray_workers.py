@@ -1,20 +1,20 @@
-"""Trainers on a Ray cluster. A leg's folder travels there and back, so no disk is shared."""
+"""Trainers on a Ray cluster. A segment's folder travels there and back, so no disk is shared."""
 
 import logging
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from agents.errors import RunError
-from agents.run_plans import Plan
-from agents.studies.legs import Files, read_files, train_leg_elsewhere, write_files
+from agents.studies.segments import Files, read_files, train_segment_elsewhere, write_files
+from agents.system.errors import RunError
+from agents.training.plan import Plan
 from general_env.errors import UserError
 
 _RETRIES = 3
 
 
 class RayWorkers:
-    legs = 4  # So that a lost worker costs a quarter of a run at most.
+    segments = 4  # So that a lost worker costs a quarter of a run at most.
 
     def __init__(self, address: str, plans: Sequence[Plan]) -> None:
         try:
@@ -37,7 +37,7 @@ class RayWorkers:
             self.close()
             raise UserError(f"no node of the cluster at {address} has the {threads} CPUs that a run needs")
         self.slots = int(ray.cluster_resources()["CPU"]) // threads
-        self._task = ray.remote(train_leg_elsewhere)
+        self._task = ray.remote(train_segment_elsewhere)
 
     def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None:
         task = self._task.options(num_cpus=threads, max_retries=_RETRIES)

@@ -9,11 +9,11 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from agents.console import notice, progress
-from agents.errors import RunError
-from agents.learning.run_folder import MODEL, RunFolder
-from agents.studies.legs import Files, recipe_of
+from agents.runs.folder import MODEL, RunFolder
+from agents.studies.segments import Files, recipe_of
 from agents.studies.study import Job
+from agents.system.console import notice, progress
+from agents.system.errors import RunError
 from general_env.errors import UserError
 
 REPLACED = ".replaced"
@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 
 class Workers(Protocol):
     slots: int
-    legs: int
+    segments: int
 
     def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None: ...
     def close(self) -> None: ...
@@ -37,8 +37,8 @@ class Runner:
         self.stopping = threading.Event()
 
     def finish(self, job: Job) -> None:
-        for leg in range(1, self.workers.legs + 1):
-            if not self.train(job, leg / self.workers.legs):
+        for segment in range(1, self.workers.segments + 1):
+            if not self.train(job, segment / self.workers.segments):
                 return
 
     def train(self, job: Job, share: float) -> bool:

@@ -10,10 +10,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from agents.learning.config import Count, Name, Seed
-from agents.learning.config_files import Changes, bundled_configs, open_changed_config
-from agents.learning.parts import Parts
-from agents.run_plans import Plan, plan_from
+from agents.runs.config import Count, Name, Seed
+from agents.runs.custom_code import CustomCode
+from agents.runs.layers import Changes, bundled_configs, open_changed_config
+from agents.training.plan import Plan, plan_from
 from general_env.settings.document import read_document
 from general_env.settings.model import Mistake, Settings, validate
 from general_env.settings.parsing import KeyPath, Line
@@ -124,7 +124,7 @@ class Study:
         jobs = []
         for seed in self.file.seeds:
             changes["seed",] = seed, {(): self._line(("seeds",))}
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(source, changes), Parts())))
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(source, changes), CustomCode())))
         return jobs
 
     def _change(self, key: str, place: KeyPath) -> tuple[str, Any, dict[KeyPath, Line]]:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from agents.table.board import Refusal
+from agents.games.adapter import Refusal
 from general_env.errors import UserError
 
 FILE_NAME = "table.sqlite"

@@ -24,4 +24,4 @@ def load(db: Connection) -> Options:
 
 def save(db: Connection, changes: Options) -> None:
     rows = [(name, json.dumps(value)) for name, value in changes.model_dump(exclude_unset=True).items()]
-    db.executemany("INSERT OR REPLACE INTO options VALUES (?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO options (name, value) VALUES (?, ?)", rows)

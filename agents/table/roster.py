@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.evaluation import measure
-from agents.games.kits import KITS
-from agents.learning.run_folder import SUMMARY, RunFolder
-from agents.names import Kind, built_in_names, kind_of, shipped_folder
-from agents.registry import agent_for
-from agents.table.board import Board, Data
+from agents.games.adapter import Adapter, Data
+from agents.games.catalogue import KITS
+from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder
+from agents.lookup.resolving import agent_for
+from agents.runs.folder import SUMMARY, RunFolder
+from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.settings.text import user_path
@@ -34,15 +34,15 @@ class Roster:
         self._runs = runs
         self._own: dict[str, Entry] = {}
         self._lock = threading.Lock()
-        self._load = lru_cache(maxsize=32)(lambda source, board: agent_for(source, board.game))
+        self._load = lru_cache(maxsize=32)(lambda source, adapter: agent_for(source, adapter.game))
         self.strengths = lru_cache(maxsize=8)(self._strengths)
 
-    def add_typed(self, name: str, board: Board) -> str:
+    def add_typed(self, name: str, adapter: Adapter) -> str:
         """The key of an agent named on the command line, which may be the user's code."""
         kind = kind_of(name)
-        if name.lower() in board.levels or (kind is Kind.BUILT_IN and name.lower() in _built_in(board)):
+        if name.lower() in adapter.levels or (kind is Kind.BUILT_IN and name.lower() in _built_in(adapter)):
             return name.lower()
-        self._load(name, board)  # So that a slip is reported now.
+        self._load(name, adapter)  # So that a slip is reported now.
         if kind is Kind.RUN_FOLDER:
             return self._add_run(user_path(name))
         key = _key(f"{Path.cwd()} {name}")
@@ -55,33 +55,33 @@ class Roster:
                 if "algo" in RunFolder(summary.parent).summary():
                     self._add_run(summary.parent)
 
-    def entries(self, board: Board) -> dict[str, Entry]:
-        return _built_in(board) | self._own
+    def entries(self, adapter: Adapter) -> dict[str, Entry]:
+        return _built_in(adapter) | self._own
 
-    def listing(self, board: Board) -> list[Data]:
+    def listing(self, adapter: Adapter) -> list[Data]:
         return [
             {"key": key, "name": entry.name, "group": entry.group}
-            for key, entry in self.entries(board).items()
-            if KITS.get(entry.env or board.game.id) is KITS[board.game.id]
+            for key, entry in self.entries(adapter).items()
+            if KITS.get(entry.env or adapter.game.id) is KITS[adapter.game.id]
         ]
 
-    def agent(self, key: str, board: Board) -> Agent:
+    def agent(self, key: str, adapter: Adapter) -> Agent:
         """Raises a `UserError` if it is unknown, gone, or unfit for this game."""
-        if key not in self.entries(board):
+        if key not in self.entries(adapter):
             self.look_for_runs()
-        if (entry := self.entries(board).get(key)) is None:
+        if (entry := self.entries(adapter).get(key)) is None:
             raise UserError("that agent is not on the table's list")
         source = entry.source
         with (
             self._lock if entry.group in ("trained", "own") else contextlib.nullcontext()
         ):  # Torch loads one at a time.
-            return self._load(board.agent_for_now(source) if isinstance(source, str) else source, board)
+            return self._load(adapter.agent_for_now(source) if isinstance(source, str) else source, adapter)
 
-    def is_gone(self, key: str, board: Board) -> bool:
-        if key in _built_in(board):
+    def is_gone(self, key: str, adapter: Adapter) -> bool:
+        if key in _built_in(adapter):
             return False
         try:
-            self.agent(key, board)
+            self.agent(key, adapter)
         except UserError:
             return True
         return False
@@ -91,11 +91,11 @@ class Roster:
         self._own[_key(str(folder))] = Entry(folder.name, "own", folder, RunFolder(folder).summary()["env"])
         return _key(str(folder))
 
-    def _strengths(self, board: Board) -> Data:
-        """Measured under the board's rules, when first asked for."""
-        agents = {level: self.agent(level, board) for level in board.levels}
+    def _strengths(self, adapter: Adapter) -> Data:
+        """Measured under the adapter's rules, when first asked for."""
+        agents = {level: self.agent(level, adapter) for level in adapter.levels}
         results = {
-            level: measure(board.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()
+            level: measure(adapter.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()
         }
         return {
             level: {"mean": result.best_estimate, "percent": result.percent_of_optimum}
@@ -104,12 +104,12 @@ class Roster:
 
 
 @lru_cache(maxsize=64)
-def _built_in(board: Board) -> dict[str, Entry]:
-    entries = {level: Entry(level, "level", source) for level, source in board.levels.items()}
-    for name in built_in_names(board.game.id):
-        if name == "random" or name in KITS[board.game.id].agents:
+def _built_in(adapter: Adapter) -> dict[str, Entry]:
+    entries = {level: Entry(level, "level", source) for level, source in adapter.levels.items()}
+    for name in built_in_names(adapter.game.id):
+        if name == "random" or name in KITS[adapter.game.id].agents:
             entries.setdefault(name, Entry(name, "baseline", name))
-        elif shipped_folder(board.game, name).is_dir():
+        elif shipped_folder(adapter.game, name).is_dir():
             entries[name] = Entry(name, "trained", name)
     return entries
 

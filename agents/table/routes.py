@@ -7,10 +7,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from agents.table import options, players, saved_games
-from agents.table.board import Aids, Board, Data, Refusal
-from agents.table.host import Host, coach_of, describe, title_of
-from agents.table.saved_games import board_for
+from agents.games.adapter import Adapter, Aids, Data, Refusal
+from agents.table import options, people, saved_games
+from agents.table.answers import described, title_of
+from agents.table.host import Host, coach_of
+from agents.table.saved_games import adapter_for
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import GAMES, game_from, make_game
@@ -67,10 +68,10 @@ class Try(Request):
     move: dict[str, Any]
 
 
-def _aids(board: Board) -> Aids:
-    if board.aids is None:
-        raise Refusal("missing", f"there are no aids for {board.game.title}")
-    return board.aids
+def _aids(adapter: Adapter) -> Aids:
+    if adapter.aids is None:
+        raise Refusal("missing", f"there are no aids for {adapter.game.title}")
+    return adapter.aids
 
 
 def game_routes(host: Host) -> APIRouter:
@@ -95,13 +96,13 @@ def game_routes(host: Host) -> APIRouter:
 
     @router.post("/{game}/hint")
     async def hint(game: Id, request: AtVersion) -> Data:
-        if host.load(game).board.coach:
+        if host.load(game).adapter.coach:
             return host.hint(game, request.version)
         return await run_in_threadpool(host.hint, game, request.version)  # A search takes its time.
 
     @router.get("/{game}/artwork")
     def artwork(game: Id) -> JSONResponse:
-        return JSONResponse(host.load(game).board.artwork())
+        return JSONResponse(host.load(game).adapter.artwork())
 
     @router.post("/{game}/rematch")
     def rematch(game: Id) -> Data:
@@ -131,25 +132,27 @@ def game_routes(host: Host) -> APIRouter:
 
 def lobby_routes(host: Host) -> APIRouter:
     router, transaction = APIRouter(prefix="/api"), host.database.transaction
-    boards = [board_for(make_game(kind.id, rules=rules)) for kind in GAMES.values() for rules in kind.bundled_rules()]
+    adapters = [
+        adapter_for(make_game(kind.id, rules=rules)) for kind in GAMES.values() for rules in kind.bundled_rules()
+    ]
 
     @router.get("/lobby")
     def lobby() -> Data:
         host.roster.look_for_runs()
         games = [
-            describe(board)
+            described(adapter)
             | {
-                "seats": [board.game.player_counts[0], board.game.player_counts[-1]],
-                "agents": host.roster.listing(board),
+                "seats": [adapter.game.player_counts[0], adapter.game.player_counts[-1]],
+                "agents": host.roster.listing(adapter),
             }
-            for board in boards
+            for adapter in adapters
         ]
         with transaction() as db:
             unfinished = [
-                {"id": saved.id, "title": title_of(saved.board.game), "seats": saved.seats, "started": saved.started}
+                {"id": saved.id, "title": title_of(saved.adapter.game), "seats": saved.seats, "started": saved.started}
                 for saved in saved_games.unfinished(db)
             ]
-            known = {"players": players.everyone(db), "last_seated": players.last_seated(db)}
+            known = {"players": people.everyone(db), "last_seated": people.last_seated(db)}
             return {"games": games, "unfinished": unfinished, "options": options.load(db).model_dump(), **known}
 
     @router.post("/options")
@@ -160,17 +163,17 @@ def lobby_routes(host: Host) -> APIRouter:
 
     @router.post("/strengths")
     def strengths(request: ForGame) -> Data:
-        return host.roster.strengths(board_for(request.game(1)))
+        return host.roster.strengths(adapter_for(request.game(1)))
 
     @router.post("/freestyle")
     def freestyle(request: Question) -> Data:
-        return _aids(board_for(request.game(request.players))).freestyle(request.position, host.rng)
+        return _aids(adapter_for(request.game(request.players))).freestyle(request.position, host.rng)
 
     @router.get("/players/{player}")
     def profile(player: Id) -> Data:
-        achievements = list(dict.fromkeys(goal for board in boards for goal in board.achievements))
+        achievements = list(dict.fromkeys(goal for adapter in adapters for goal in adapter.achievements))
         with transaction() as db:
-            return players.profile(db, player, achievements)
+            return people.profile(db, player, achievements)
 
     return router
 
@@ -180,30 +183,30 @@ def coach_routes(host: Host) -> APIRouter:
 
     @router.post("/advice")
     def advice(request: Question) -> Data:
-        board = board_for(request.game(request.players))
-        return coach_of(board).rank(_aids(board).typed_position(request.position))
+        adapter = adapter_for(request.game(request.players))
+        return coach_of(adapter).rank(_aids(adapter).typed_position(request.position))
 
     @router.get("/players/{player}/mistake")
     def next_mistake(player: Id) -> Data:
         with transaction() as db:
-            if not (upcoming := players.next_mistake(db, player))["id"]:
+            if not (upcoming := people.next_mistake(db, player))["id"]:
                 return upcoming
-            saved, position = players.mistake(db, upcoming["id"])
-        board = saved.board
+            saved, position = people.mistake(db, upcoming["id"])
+        adapter = saved.adapter
         shown = {
-            "position": board.show(position),
-            "mover": board.mover(position),
-            "scores": board.standing(position)[0],
+            "position": adapter.show(position),
+            "mover": adapter.mover(position),
+            "scores": adapter.standing(position)[0],
         }
-        return upcoming | {"game": describe(board) | {"seats": saved.seats, "winners": []} | shown}
+        return upcoming | {"game": described(adapter) | {"seats": saved.seats, "winners": []} | shown}
 
     @router.post("/mistakes/{mistake}/tries")
     def try_again(mistake: Id, request: Try) -> Data:
         with transaction() as db:
-            saved, position = players.mistake(db, mistake)
-        verdict = coach_of(saved.board).judge(position, saved.board.play(position, request.move, host.rng)[1])
+            saved, position = people.mistake(db, mistake)
+        verdict = coach_of(saved.adapter).judge(position, saved.adapter.play(position, request.move, host.rng)[1])
         with transaction(write=True) as db:
-            players.record_try(db, mistake, verdict["good"])
+            people.record_try(db, mistake, verdict["good"])
         return verdict
 
     return router

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection, Row
 
-from agents.games.kits import KITS
-from agents.table.board import Board, Data, Played, Refusal
+from agents.games.adapter import Adapter, Data, Played, Refusal
+from agents.games.catalogue import KITS
 from general_env.game import Game
-from general_env.registry import make_game
+from general_env.registry import game_from
+from general_env.settings.document import Document
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
 _UNFINISHED_LISTED = 20
@@ -17,7 +18,8 @@ _UNFINISHED_LISTED = 20
 @dataclass(frozen=True)
 class SavedGame:
     id: int
-    board: Board
+    adapter: Adapter
+    rules: Data  # As they were stored, so without the keys that later releases added.
     seats: list[Data]
     position: Data
     version: int
@@ -26,23 +28,25 @@ class SavedGame:
 
     @property
     def mover(self) -> int | None:
-        return self.board.mover(self.position)
+        return self.adapter.mover(self.position)
 
 
-def board_for(game: Game) -> Board:
-    return _board(game.id, game.rules.model_dump_json(), game.players)
+def adapter_for(game: Game) -> Adapter:
+    return _adapter(game.id, game.rules.model_dump_json(), game.players)
 
 
 @lru_cache(maxsize=64)
-def _board(env_id: str, rules: str, players: int) -> Board:
-    make_board = KITS[env_id].board
-    assert make_board
-    return make_board(make_game(env_id, rules=json.loads(rules), players=players))
+def _adapter(env_id: str, rules: str, players: int) -> Adapter:
+    """Equal rules give the very same adapter, whichever release wrote them down."""
+    game, make_adapter = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id].adapter
+    assert make_adapter
+    return make_adapter(game) if game.rules.model_dump_json() == rules else adapter_for(game)
 
 
 def insert(db: Connection, game: Game, seats: list[Data], position: Data) -> SavedGame:
+    columns = "env, rules, seats, position, version, started"
     values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position)
-    cursor = db.execute(f"INSERT INTO games VALUES (NULL, ?, ?, ?, ?, 0, {_NOW}, NULL)", values)
+    cursor = db.execute(f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, 0, {_NOW})", values)
     return load(db, cursor.lastrowid or 0)
 
 
@@ -60,7 +64,7 @@ def unfinished(db: Connection) -> list[SavedGame]:
 
 def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | None) -> SavedGame:
     """Store the next position, unless someone else has moved since `saved` was read."""
-    finished = _NOW if saved.board.mover(position) is None else "NULL"
+    finished = _NOW if saved.adapter.mover(position) is None else "NULL"
     cursor = db.execute(
         f"UPDATE games SET position = ?, version = version + 1, finished = {finished} WHERE id = ? AND version = ?",
         (json.dumps(position), saved.id, saved.version),
@@ -69,7 +73,8 @@ def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | N
         raise stale()
     if played:
         details = map(json.dumps, (played.position, played.move, played.thought))
-        db.execute("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?)", (saved.id, played.number, played.seat, *details))
+        query = "INSERT INTO moves (game, number, seat, position, move, thought) VALUES (?, ?, ?, ?, ?, ?)"
+        db.execute(query, (saved.id, played.number, played.seat, *details))
     return load(db, saved.id)
 
 
@@ -91,7 +96,8 @@ def discard(db: Connection, game_id: int) -> None:
 
 
 def mark_hinted(db: Connection, saved: SavedGame) -> None:
-    db.execute("INSERT OR IGNORE INTO hints SELECT id, ? FROM games WHERE id = ?", (saved.mover, saved.id))
+    query = "INSERT OR IGNORE INTO hints (game, seat) SELECT id, ? FROM games WHERE id = ?"
+    db.execute(query, (saved.mover, saved.id))
 
 
 def hinted_seats(db: Connection, game_id: int) -> list[int]:
@@ -103,8 +109,6 @@ def stale() -> Refusal:
 
 
 def _from_row(row: Row) -> SavedGame:
-    seats = json.loads(row["seats"])
-    board = _board(row["env"], row["rules"], len(seats))
-    return SavedGame(
-        row["id"], board, seats, json.loads(row["position"]), row["version"], row["started"], row["finished"]
-    )
+    rules, seats, position = (json.loads(row[column]) for column in ("rules", "seats", "position"))
+    adapter = _adapter(row["env"], row["rules"], len(seats))
+    return SavedGame(row["id"], adapter, rules, seats, position, row["version"], row["started"], row["finished"])

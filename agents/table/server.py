@@ -4,6 +4,7 @@ import errno
 import mimetypes
 import socket
 import sys
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -12,11 +13,11 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from agents.table.board import Refusal
+from agents.games.adapter import Refusal
+from agents.games.texts import LANGUAGE_FILES
 from agents.table.guard import Guard, refusal_response
 from agents.table.host import Host
 from agents.table.routes import coach_routes, game_routes, lobby_routes
-from agents.table.texts import STATIC
 from general_env.errors import UserError
 
 ADDRESS = "127.0.0.1"
@@ -42,7 +43,8 @@ def create_app(host: Host, port: int) -> ASGIApp:
     )
     for routes in (game_routes, lobby_routes, coach_routes):
         app.include_router(routes(host))
-    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    app.mount("/texts", StaticFiles(directory=LANGUAGE_FILES))
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
 
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> JSONResponse:

@@ -2,13 +2,13 @@
 
 import os
 
-from agents.console import console, say, show_table
-from agents.games.kits import KITS
+from agents.games.adapter import Data, Refusal
+from agents.games.catalogue import KITS
+from agents.games.texts import LANGUAGES, Texts
+from agents.games.typos import folded, nearest, vocabulary
+from agents.system.console import console, say, show_table
 from agents.table import options
-from agents.table.board import Data, Refusal
 from agents.table.host import Host
-from agents.table.texts import LANGUAGES, Texts
-from agents.table.typos import folded, nearest, vocabulary
 
 _MOVES_HINTED = 4
 _MISTAKES_SHOWN = 3
@@ -25,9 +25,9 @@ class Terminal:
     def __init__(self, host: Host, game_id: int) -> None:
         self._host, self._text = host, chosen_texts(host)
         saved = host.load(game_id)
-        make_board = KITS[saved.board.game.id].terminal_board
-        assert make_board
-        self._board = make_board(saved.board.game, self._text)
+        make_adapter = KITS[saved.adapter.game.id].terminal
+        assert make_adapter
+        self._adapter = make_adapter(saved.adapter.game, self._text)
         self._game = host.show(saved)
         self._last_asked: int | None = None
         names = [self._name(seat) for seat in saved.seats]
@@ -37,7 +37,8 @@ class Terminal:
         ]
 
     def play(self) -> None:
-        say(f"{self._game['title']}: {', '.join(self._names)}\n{self._board.rules_text()}\n{self._board.help_text()}")
+        title = f"{self._game['title']}: {', '.join(self._names)}"
+        say(f"{title}\n{self._adapter.rules_text()}\n{self._adapter.help_text()}")
         for name, seat in zip(self._names, self._game["seats"], strict=True):
             if seat["gone"]:
                 say(self._text("game.gone", name=name))
@@ -54,9 +55,9 @@ class Terminal:
     def _take_a_step(self) -> None:
         game, host = self._game, self._host
         at, mover = (game["id"], game["version"]), game["mover"]
-        formality, is_agent = game["formality"], "agent" in game["seats"][mover]
+        forced_move, is_agent = game["formality"], "agent" in game["seats"][mover]
         try:
-            self._game = host.advance(*at) if is_agent else host.move(*at, formality or self._ask())
+            self._game = host.advance(*at) if is_agent else host.move(*at, forced_move or self._ask())
         except Refusal as refusal:
             if is_agent and refusal.code != "stale":
                 raise
@@ -69,7 +70,7 @@ class Terminal:
 
     def _tell(self, lines: list[Data], before: Data) -> None:
         for line in lines:
-            told = filter(None, (self._board.situation(before), self._board.move_text(line["move"])))
+            told = filter(None, (self._adapter.situation(before), self._adapter.move_text(line["move"])))
             say(f"{self._names[line['seat']]}: {' - '.join(told)}")
 
     def _change_seats(self) -> None:
@@ -88,7 +89,7 @@ class Terminal:
         game = self._game
         self._change_seats()
         say()
-        self._board.print_position(game["position"], game["scores"], self._names)
+        self._adapter.print_position(game["position"], game["scores"], self._names)
         while True:
             print(f"{self._names[game['mover']]}> ", end="", flush=True)
             typed = folded(input()[:200])
@@ -97,7 +98,7 @@ class Terminal:
             commands = vocabulary("hint", "help", "quit")
             # A move comes before a near miss of a command: "end the turn" is no "ende".
             exact = any(typed == folded(word) for word, _ in commands)
-            if not exact and (move := self._board.read_move(typed, game["position"])):
+            if not exact and (move := self._adapter.read_move(typed, game["position"])):
                 return move
             match nearest(typed.split()[0], commands):
                 case "quit" if " " not in typed:
@@ -105,7 +106,7 @@ class Terminal:
                 case "hint":
                     self._show_hint(self._host.hint(game["id"], game["version"]))
                 case "help":
-                    say(self._board.help_text())
+                    say(self._adapter.help_text())
                 case _:
                     say(self._text("terminal.puzzled"))
 
@@ -115,7 +116,7 @@ class Terminal:
             key: self._text(f"coach.{name}") for key, name in (("value", unit), ("cost", "cost")) if key in moves[0]
         }
         rows = (
-            [self._board.move_text(ranked["move"]), *(self._amount(ranked[key], unit) for key in columns)]
+            [self._adapter.move_text(ranked["move"]), *(self._amount(ranked[key], unit) for key in columns)]
             for ranked in moves
         )
         show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
@@ -123,7 +124,7 @@ class Terminal:
     def _show_ending(self) -> None:
         game, text = self._game, self._text
         say()
-        self._board.print_position(game["position"], game["scores"], self._names)
+        self._adapter.print_position(game["position"], game["scores"], self._names)
         winners, score = ", ".join(self._names[seat] for seat in game["winners"]), max(game["scores"])
         key = "game.alone" if len(self._names) == 1 else "game.won" if len(game["winners"]) == 1 else "game.shared"
         say(text(game["position"].get("ending", key), name=winners, score=score))
@@ -132,11 +133,11 @@ class Terminal:
         reviews = self._host.review(game["id"])["seats"] if coached else []
         for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
             for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():
-                made, better = (self._board.move_text(slip[key]) for key in ("move", "better"))
+                made, better = (self._adapter.move_text(slip[key]) for key in ("move", "better"))
                 told = text(
                     "terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], review["unit"])
                 )
-                say(f"{name}: {self._board.situation(slip['position'])} - {told}")
+                say(f"{name}: {self._adapter.situation(slip['position'])} - {told}")
 
     def _name(self, seat: Data) -> str:
         key = f"agent.{seat.get('agent')}"

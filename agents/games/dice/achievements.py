@@ -1,7 +1,7 @@
 """The eighteen achievements, which are earned in Würfelpoker under its standard rules."""
 
+from agents.games.adapter import Achievement, Data, Feats
 from agents.games.dice.table_positions import view_of
-from agents.table.board import Achievement, Data, Feats
 from general_env.game import row
 from general_env.games.dice.actions import FACE_BOXES, N_BOXES, N_FACES, PATTERN_BOXES
 from general_env.games.dice.game import DiceGame

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.games.adapter import Data, Played
 from agents.games.dice.duel import ROUNDING
 from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
 from agents.games.dice.judge import FIRST_EQUAL
 from agents.games.dice.solver import optimal_values
 from agents.games.dice.table_positions import action_of, move_of, view_of
 from agents.games.kit import Solver
-from agents.table.board import Data, Played
 from general_env.game import View, row
 from general_env.games.dice.actions import N_ACTIONS
 from general_env.games.dice.game import DiceGame

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.cache import cached_floats, has_table
-from agents.console import progress
 from agents.games.dice.duel_turn import (
     MOST_OUTCOMES,
     Turn,
@@ -23,6 +21,8 @@ from agents.games.dice.duel_turn import (
 )
 from agents.games.dice.lanes import LANES
 from agents.games.dice.solver import EMPTY_CARD, IS_OPEN, card_of
+from agents.system.cache import cached_floats, has_table
+from agents.system.console import progress
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import View
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES

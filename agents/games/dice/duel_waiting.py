@@ -10,9 +10,9 @@ import threading
 
 import numpy as np
 
-from agents.cache import can_keep
 from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size
-from agents.signals import end_with_parent
+from agents.system.cache import can_keep
+from agents.system.signals import end_with_parent
 from general_env.errors import UserError
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.rules import DiceRules

@@ -8,11 +8,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from agents.console import notice
 from agents.games.dice.duel import ROUNDING, Duel, solved_duel
 from agents.games.dice.exact import exact_mean
 from agents.games.dice.solver import optimal_values
 from agents.games.kit import Box, Verdict
+from agents.system.console import notice
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import State, View

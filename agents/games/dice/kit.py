@@ -1,13 +1,13 @@
 """The dice games' kit."""
 
+from agents.games.dice.adapter import DiceAdapter
 from agents.games.dice.baselines import Greedy, Optimal, OptimalDuel
 from agents.games.dice.beginner import Beginner
-from agents.games.dice.board import DiceBoard
 from agents.games.dice.duel import solved_duel
 from agents.games.dice.heuristic import Heuristic
 from agents.games.dice.judge import DiceJudge
 from agents.games.dice.solver import optimal_values
-from agents.games.dice.terminal_board import DiceTerminalBoard
+from agents.games.dice.terminal import DiceTerminal
 from agents.games.kit import Kit, Solver
 from general_env.errors import UserError
 from general_env.games.dice.game import DiceGame
@@ -28,8 +28,8 @@ DICE = Kit(
         "optimal-duel": OptimalDuel,
     },
     baselines=("greedy", "heuristic", "optimal"),
-    board=DiceBoard,
-    terminal_board=DiceTerminalBoard,
+    adapter=DiceAdapter,
+    terminal=DiceTerminal,
     duelists=("optimal-duel", "selfplay"),
     solver=_solver,
     judge=DiceJudge,

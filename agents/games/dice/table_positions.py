@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.table.board import Data
+from agents.games.adapter import Data
 from general_env.game import View
 from general_env.games.dice.actions import BOXES, FIRST_RECORD, OPEN, held_faces, hold_action, record_action
 

@@ -8,18 +8,9 @@ from gymnasium import spaces
 from PIL.Image import Image
 
 from general_env.errors import UserError
-from general_env.game import Game, Position, State, View, results
+from general_env.game import Game, Position, State, View, batch_of_one, results
 from general_env.games.dice import drawing, features, positions, step
-from general_env.games.dice.actions import (
-    BOXES,
-    FIRST_RECORD,
-    N_ACTIONS,
-    N_BOXES,
-    N_DICE,
-    N_FACES,
-    OPEN,
-    held_faces,
-)
+from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN, held_faces
 from general_env.games.dice.hands import hand_of, is_served, score_table
 from general_env.games.dice.rules import MAX_ENTRY, MAX_ROLLS, DiceRules, GeneralRules, WuerfelpokerRules
 from general_env.views import read_view
@@ -128,10 +119,17 @@ class DiceGame(Game):
         return self.score_table[int(self.served(position)), hand_of(position["dice"])].copy()
 
     def text(self, position: Position) -> str:
-        return drawing.text(self, position)
+        return drawing.text(self._scene(position))
 
     def picture(self, position: Position) -> Image:
-        return drawing.picture(self, position)
+        return drawing.picture(self._scene(position))
+
+    def _scene(self, position: Position) -> drawing.Scene:
+        left, served = int((position["scorecard"] == OPEN).sum()), ", served" * self.served(position)
+        turn = f"round {N_BOXES + 1 - left}, throw {position['roll'][0]} of {self.rules.rolls}{served}"
+        dice = list(zip(self.show_faces(position["dice"]).split(), position["locked"], strict=True))
+        cards, status = positions.all_cards(batch_of_one(position))[0], turn if left else "the card is full"
+        return drawing.Scene(self.title, status, dice, self.box_titles, cards, self.box_scores(position))
 
     def check_view(self, view: View) -> None:
         if (np.diff(view["dice"]) < 0).any():

@@ -9,7 +9,6 @@ from general_env.games.dice.hands import hand_of, is_served
 
 MAX_PLAYERS = 8
 
-# Checkpoints hold these rows as bytes, so a change here is a change of the run folder's format.
 STATE = np.dtype(
     [
         ("cards", np.int16, (MAX_PLAYERS, N_BOXES)),

@@ -87,8 +87,9 @@ class Layout:
         }
 
     def from_data(self, data: Mapping[str, Any]) -> State:
+        """The game that `as_data` gave. Keys that were added since it was stored are 0."""
         state = np.zeros(1, self._dtype)
-        for key in self._keys:
+        for key in (key for key in self._keys if key.name in data):
             cells = self._cells[key.name]
             self._matrix(state)[0, cells.ravel() if key.sides is Sides.OWN else cells[0]] = np.ravel(data[key.name])
         return state

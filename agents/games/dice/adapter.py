@@ -1,0 +1,221 @@
+"""The dice games at the table. Every throw and every judgement is the `Game`'s.
+
+The game throws a turn's first dice at once. The table stores them with `thrown` false, and keeps them from the page
+until the player asks for the throw.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from agents.games.adapter import Achievement, Data, Feats, Played, Refusal
+from agents.games.dice.achievements import ACHIEVEMENTS, feats
+from agents.games.dice.coach import DiceCoach
+from agents.games.dice.duel_waiting import duel_if_ready
+from agents.games.dice.table_positions import action_of, move_of, totals, view_of
+from general_env.errors import UserError
+from general_env.game import View, row
+from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_BOXES, N_DICE, N_FACES, OPEN, record_action
+from general_env.games.dice.game import DiceGame
+
+_Place = Annotated[int, Field(ge=0, lt=N_DICE)]
+_Dice = Annotated[list[Annotated[int, Field(ge=1, le=N_FACES)]], Field(min_length=N_DICE, max_length=N_DICE)]
+_THROW = {"throw": True}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _Move(_Strict):
+    throw: Literal[True] = True
+    hold: list[_Place] = []
+    record: str = ""
+    faces: Any = None  # Hints carry these two along. The table works them out itself.
+    points: Any = None
+
+
+class _Typed(_Strict):
+    dice: _Dice
+    roll: int = 1
+    served: bool = False
+    cards: list[dict[str, Annotated[int, Field(ge=0)]]]
+
+
+class _Freestyle(_Strict):
+    dice: _Dice = [1] * N_DICE
+    hold: list[_Place] = []
+
+
+class DiceAdapter:
+    name = "dice"
+    levels: ClassVar[Mapping[str, str]] = {"beginner": "beginner", "club": "heuristic", "expert": "optimal"}
+    achievements: ClassVar[Sequence[Achievement]] = ACHIEVEMENTS
+    moves_logged: ClassVar[int] = 8
+
+    def __init__(self, game: DiceGame) -> None:
+        self.game, self.coach, self.aids = game, DiceCoach(game), self
+
+    def fixtures(self) -> Data:
+        return {"faces": self.game.face_names, "boxes": BOXES}
+
+    def artwork(self) -> Data:
+        return {}
+
+    def start(self, rng: np.random.Generator) -> Data:
+        view = self.game.view(self.game.start(1, rng), np.zeros(1, np.int64))
+        cards: list[Data] = [{} for _ in range(self.game.players)]
+        return _after_throw({"seat": 0, "cards": cards, "dice": []}, [], view, rng) | {"thrown": False}
+
+    def mover(self, position: Data) -> int | None:
+        return position["seat"]
+
+    def standing(self, position: Data) -> tuple[list[int], list[int]]:
+        scores = totals(position)
+        if position["seat"] is not None:
+            return scores, []
+        state = self.game.state_from(view_of([position | {"seat": 0}]), np.random.default_rng(0))
+        return scores, np.flatnonzero(self.game.returns(state)[0] >= 0).tolist()
+
+    def show(self, position: Data, viewer: int | None = None) -> Data:
+        cards, seat = position["cards"], position["seat"]
+        rounds = min(map(len, cards))
+        shown = {
+            "cards": cards,
+            "round": min(rounds + 1, N_BOXES),
+            # A card lists its boxes in the order of their filling.
+            "standings": [sum(list(card.values())[:rounds]) for card in cards] if rounds else None,
+            "rounds_done": rounds,
+            "most_held": N_DICE - 1,
+        }
+        if seat is None or not position["thrown"]:
+            dice = position["dice"] if seat is None else None
+            return shown | {
+                "dice": dice,
+                "locked": [False] * N_DICE,
+                "roll": 0,
+                "offers": {},
+                "can_throw": seat is not None,
+            }
+        view = view_of([position])
+        mask, offers = self.game.mask(view)[0], self.game.box_scores(row(view, 0)).tolist()
+        return shown | {
+            **{key: position[key] for key in ("dice", "locked", "roll")},
+            "served": self.game.served(row(view, 0)) and any(offers[N_FACES:]),
+            "offers": {box: offers[index] for index, box in enumerate(BOXES) if mask[FIRST_RECORD + index]},
+            "can_throw": bool(mask[0]),
+        }
+
+    def exported(self, position: Data) -> Data:
+        return position
+
+    def log(self, recent: Sequence[Played]) -> list[Data]:
+        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
+
+    def half_made(self, position: Data) -> bool:
+        return False
+
+    def hint(self, position: Data, rng: np.random.Generator) -> Data:
+        return self.coach.rank(position)
+
+    def forced_move(self, position: Data) -> Data | None:
+        return None if position["thrown"] else _THROW
+
+    def view(self, position: Data) -> View:
+        return view_of([position])
+
+    def move_for(self, position: Data, action: int) -> Data:
+        return move_of(position, action, self.game.box_scores(row(self.view(position), 0)))
+
+    def play(self, position: Data, move: Data, rng: np.random.Generator) -> tuple[Data, Data]:
+        held = sorted(_read(_Move, move, "malformed").hold)
+        if len(move.keys() & {"throw", "hold", "record"}) != 1 or len(set(held)) < len(held):
+            raise Refusal("malformed", "a move is one of throw, hold (with different places) and record")
+        if ("throw" in move) == position["thrown"]:
+            raise Refusal(
+                "illegal", "the dice are already thrown" if position["thrown"] else "the dice must be thrown first"
+            )
+        if "throw" in move:
+            return position | {"thrown": True}, _THROW
+        view, seat = self.view(position), position["seat"]
+        try:
+            action = action_of(position, move)
+        except UserError as error:
+            raise Refusal("illegal", str(error)) from None
+        if reason := self.game.legal(view)[0, action]:
+            raise Refusal("illegal", self.game.reasons[reason])
+        state = self.game.state_from(view, rng)
+        self.game.step(state, np.array([action]), rng)
+        after = self.game.view(state, np.array([seat]))
+        if "hold" in move:
+            return _after_throw(position, held, after, rng), self.move_for(position, action) | {"hold": held}
+        points = int(after["scorecard"][0, action - FIRST_RECORD])
+        cards = [
+            card | {move["record"]: points} if index == seat else card for index, card in enumerate(position["cards"])
+        ]
+        if self.game.over(state)[0]:
+            following = position | {"seat": None, "cards": cards}
+        else:
+            following = _after_throw(position | {"seat": int(self.game.seat(state)[0]), "cards": cards}, [], after, rng)
+        return following | {"thrown": following["seat"] is None}, {"record": move["record"], "points": points}
+
+    def feats(self, before: Data, move: Data, after: Data) -> Feats:
+        return feats(self.game, before, move, after)
+
+    def agent_for_now(self, name: str) -> str:
+        waiting = name == "optimal-duel" and self.game.players == 2 and duel_if_ready(self.game) is None
+        return "optimal" if waiting else name
+
+    def typed_position(self, typed: Data) -> Data:
+        given = _read(_Typed, typed, "position")
+        if len(given.cards) != self.game.players:
+            raise Refusal("position", f"expected {self.game.players} cards, with the mover's first")
+        locked = [given.roll > 1 and not given.served] + [False] * (N_DICE - 1)
+        try:
+            boxes = [
+                {record_action(box) - FIRST_RECORD: points for box, points in card.items()} for card in given.cards
+            ]
+            own, *others = ([card.get(box, OPEN) for box in range(N_BOXES)] for card in boxes)
+            position = {"dice": given.dice, "roll": given.roll, "locked": locked, "scorecard": own}
+            self.game.starting_view(position | ({"opponents": others} if others else {}), 1, np.random.default_rng(0))
+        except UserError as error:
+            raise Refusal("position", str(error)) from None
+        return {
+            "seat": 0,
+            "roll": given.roll,
+            "dice": given.dice,
+            "locked": locked,
+            "cards": given.cards,
+            "thrown": True,
+        }
+
+    def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
+        given = _read(_Freestyle, request, "malformed")
+        position = self.start(rng) | {"dice": given.dice, "thrown": True}
+        thrown, _ = self.play(position, {"hold": given.hold}, rng)
+        return {
+            "dice": thrown["dice"],
+            "locked": thrown["locked"],
+            "most_held": N_DICE - 1,
+        }
+
+
+def _after_throw(position: Data, held: list[int], view: View, rng: np.random.Generator) -> Data:
+    """The held dice stay in their places. The game sorts the others, so they are scattered over the rest."""
+    thrown = rng.permutation(view["dice"][view["locked"] == 0]).tolist()
+    dice = [position["dice"][place] if place in held else thrown.pop() for place in range(N_DICE)]
+    return position | {
+        "roll": int(view["roll"][0, 0]),
+        "dice": dice,
+        "locked": [place in held for place in range(N_DICE)],
+    }
+
+
+def _read(model: Any, data: Data, code: str) -> Any:
+    try:
+        return model.model_validate(data)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        raise Refusal(code, f"{'.'.join(map(str, error['loc']))[:100]}: {error['msg']}") from None

@@ -1,0 +1,152 @@
+"""A model in training: it advances one update at a time, and can be saved and restored between any two."""
+
+import math
+import random
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import ConvertCallback
+from stable_baselines3.common.logger import Logger
+
+from agents.learning.models import build_env, build_model, choose_device, choose_precision
+from agents.learning.network_agent import NetworkAgent
+from agents.runs.config import Config
+from agents.runs.custom_code import CustomCode
+from agents.system.errors import RunError
+
+_NEVER: Any = None  # As `log_interval`: the run logs at its own steps.
+
+
+class Learner:
+    def __init__(self, config: Config, custom: CustomCode, opponent: object) -> None:
+        self.config, self.game = config, config.env.game()
+        self.env = build_env(config, self.game, custom, config.env.num_envs, opponent)
+        self.env.for_own_policy = custom.policy is None
+        self.model = build_model(config, self.game, self.env, custom, seed=config.seed, device=choose_device(config))
+        self.model.set_logger(Logger(None, []))
+        self.model._setup_learn(0)  # Deals the first games.
+        self.precision = choose_precision(config, self.model.device)
+        sweepable = config.sweepable_in(self.game)
+        self.agent = NetworkAgent(
+            self.game, self.game, self.model, custom.encoder(config, self.game), sweepable=sweepable
+        )
+        self.seconds = 0.0
+        # One for all calls: a new one would hold each rollout's arrays in a cycle, which is collected late.
+        self._callback = ConvertCallback(None)
+        self._warm_up()
+
+    @property
+    def steps(self) -> int:
+        return self.model.num_timesteps
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.config.total_steps
+
+    def advance(self) -> None:
+        """Play one rollout, and learn from it."""
+        started = time.perf_counter()
+        self.model.follow_schedules(self._remaining())
+        try:
+            # A cache would keep the weights from before an update.
+            with torch.autocast(
+                self.model.device.type, torch.bfloat16, self.precision == "bfloat16", cache_enabled=False
+            ):
+                self.model.learn(self.config.steps_per_update, self._callback, _NEVER, reset_num_timesteps=False)
+        except ValueError as error:
+            if "nan" in str(error).lower():  # Stock distributions refuse NaN before there is a loss.
+                raise self._diverged() from error
+            raise
+        self.seconds += time.perf_counter() - started
+        loss = self.model.logger.name_to_value.get("train/loss", 0)
+        if not math.isfinite(loss + sum(float(p.detach().sum()) for p in self.model.policy.parameters())):
+            raise self._diverged()
+
+    def metrics(self) -> dict[str, float]:
+        """The last update's numbers, under Stable-Baselines3's usual tags."""
+        metrics = {tag: float(value) for tag, value in self.model.logger.name_to_value.items()}
+        if episodes := self.model.ep_info_buffer:
+            metrics["rollout/ep_rew_mean"] = float(np.mean([episode["r"] for episode in episodes]))
+            metrics["rollout/ep_len_mean"] = float(np.mean([episode["l"] for episode in episodes]))
+        return metrics | {"time/fps": self.steps / self.seconds, "time/seconds": self.seconds}
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that the rest of the run depends on, as arrays and plain data."""
+        model, optimizer = self.model, self.model.policy.optimizer
+        return {
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "updates": model._n_updates,
+            "policy": _arrays(model.policy.state_dict()),
+            "optimizer": {str(index): _arrays(state) for index, state in optimizer.state_dict()["state"].items()},
+            "algorithm": model.snapshot(),
+            "env": self.env.snapshot(),
+            "observation": model._last_obs,
+            "episodes": [{"r": episode["r"], "l": episode["l"]} for episode in model.ep_info_buffer or ()],
+            "generators": _generator_states(model.device),
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        model, optimizer = self.model, self.model.policy.optimizer
+        model.num_timesteps, self.seconds, model._n_updates = (
+            saved["steps"],
+            saved["seconds"],
+            saved["updates"],
+        )
+        model.policy.load_state_dict(_tensors(saved["policy"]))
+        states = {int(index): _tensors(state) for index, state in saved["optimizer"].items()}
+        optimizer.load_state_dict({"state": states, "param_groups": optimizer.state_dict()["param_groups"]})
+        model.restore(saved["algorithm"])
+        self.env.restore(saved["env"])
+        model._last_obs = saved["observation"]
+        model.ep_info_buffer = deque(saved["episodes"], maxlen=model._stats_window_size)
+        _restore_generators(saved["generators"], model.device)
+
+    def _remaining(self) -> float:
+        """The share of the current stage that is still to come."""
+        ends = self.config.stage_ends
+        start = max((end for end in ends if end <= self.steps), default=0)
+        end = min(end for end in ends if end > self.steps)
+        return (end - self.steps) / (end - start)
+
+    def _warm_up(self) -> None:
+        """Compile the rules now, on games of their own, so that `seconds` counts training alone."""
+        # Once it has freed a block this large, glibc keeps smaller ones, where it would map each tensor afresh.
+        np.empty(30 * 2**20, np.uint8)
+        rng = np.random.default_rng(0)
+        state = self.game.training_starts(2, rng)
+        view = self.game.view(state, self.game.seat(state))
+        self.game.step(state, self.agent.act(view, self.game.mask(view), rng), rng)
+        self.game.returns(state)
+
+    def _diverged(self) -> RunError:
+        return RunError(f"the loss turned NaN or infinite at step {self.steps:,}. Try a lower learning rate.")
+
+
+def _arrays(tensors: dict[str, Any]) -> dict[str, Any]:
+    return {name: value.cpu().numpy() if torch.is_tensor(value) else value for name, value in tensors.items()}
+
+
+def _tensors(arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name: torch.tensor(value) if isinstance(value, np.ndarray) else value for name, value in arrays.items()}
+
+
+def _generator_states(device: torch.device) -> dict[str, Any]:
+    states = {
+        "python": random.getstate(),
+        "numpy": np.random.get_state(legacy=False),
+        "torch": torch.get_rng_state().numpy(),
+    }
+    return states | ({"cuda": torch.cuda.get_rng_state(device).numpy()} if device.type == "cuda" else {})
+
+
+def _restore_generators(saved: dict[str, Any], device: torch.device) -> None:
+    version, words, spare = saved["python"]
+    random.setstate((version, tuple(words), spare))
+    np.random.set_state(saved["numpy"])
+    torch.set_rng_state(torch.tensor(saved["torch"]))
+    if device.type == "cuda" and "cuda" in saved:
+        torch.cuda.set_rng_state(torch.tensor(saved["cuda"]), device)

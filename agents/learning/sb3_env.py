@@ -1,0 +1,97 @@
+"""Our batched environment as a Stable-Baselines3 `VecEnv`."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from general_env.observations import Encoder, observation_at
+from general_env.vector_env import GameVectorEnv
+
+
+class GameVecEnv(VecEnv):
+    """Adapts a vector env, wrapped or not, that has dict observations and resets in the same step."""
+
+    def __init__(self, envs: VectorEnv, encoder: Encoder, reward_scale: float = 1.0) -> None:
+        assert isinstance(envs.unwrapped, GameVectorEnv)
+        self._envs, self._core = envs, envs.unwrapped
+        self._encode, self._reward_scale = encoder.encode, reward_scale
+        self.for_own_policy = False
+        """True leaves out what our own policies never read, and gives the masks as a list of one batch."""
+        self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
+        self._start_time = time.time()
+        self.signs = np.ones(envs.num_envs, np.float32)
+        """After a step: 1 where the same seat moves again, and -1 where self-play passed the turn."""
+        super().__init__(envs.num_envs, encoder.space, envs.single_action_space)
+
+    def reset(self) -> Any:
+        view, _ = self._envs.reset(seed=self._seeds[0], options=self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:], self._lengths[:] = 0, 0
+        return self._encode(view)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        movers = self._core.matches.seats.copy()
+        view, rewards, terminated, truncated, info = self._envs.step(self._actions)
+        self.signs = np.where(info["seat"] == movers, np.float32(1), np.float32(-1))
+        self._returns += rewards
+        self._lengths += 1
+        dones = terminated | truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if rows := np.flatnonzero(terminated).tolist():
+            seconds = time.time() - self._start_time
+            for row in rows:
+                infos[row] = {
+                    "TimeLimit.truncated": False,
+                    "episode": {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds},
+                    "illegal_action": bool(info["illegal_action"][row]),
+                }
+            if not self.for_own_policy:
+                last = self._encode({key: np.array([info["final_obs"][row][key] for row in rows]) for key in view})
+                for index, row in enumerate(rows):
+                    infos[row]["terminal_observation"] = observation_at(last, index)
+            self._returns[rows], self._lengths[rows] = 0, 0
+        return self._encode(view), (rewards * self._reward_scale).astype(np.float32), dones, infos
+
+    def action_masks(self) -> np.ndarray:
+        return self._core.action_masks()
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the games are one batch, so {method_name}() cannot be called on each")
+        results = getattr(self._core, method_name)(*args, **kwargs)
+        if self.for_own_policy:  # MaskablePPO would stack a thousand rows one by one.
+            return [results]
+        return results if indices is None else [results[index] for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._core, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise AttributeError(f"the games are one batch, so {attr_name} cannot be set on some")
+        setattr(self._core, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[np.ndarray | None]:
+        return list(self._core.render() or ())
+
+    def close(self) -> None:
+        self._envs.close()
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"matches": self._core.matches.snapshot(), "returns": self._returns, "lengths": self._lengths}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self._core.matches.restore(saved["matches"])
+        self._returns[:], self._lengths[:] = saved["returns"], saved["lengths"]

@@ -1,0 +1,54 @@
+"""What kind of agent a name stands for, decided without loading anything."""
+
+import enum
+import functools
+import os
+import re
+from pathlib import Path
+
+from agents.games.catalogue import KITS
+from general_env.game import Game
+from general_env.settings.text import user_path
+
+SHIPPED = Path(__file__).parent.parent / "shipped"
+
+
+class Kind(enum.Enum):
+    BUILT_IN = enum.auto()
+    RUN_FOLDER = enum.auto()
+    PYTHON_FILE = enum.auto()
+    MODULE = enum.auto()
+    SB3_MODEL = enum.auto()
+
+    @property
+    def runs_code(self) -> bool:
+        """Such a name counts when it is typed or passed to a function, never when it is read from a file."""
+        return self not in (Kind.BUILT_IN, Kind.RUN_FOLDER)
+
+
+def built_in_names(env_id: str) -> list[str]:
+    return ["random", *KITS[env_id].agents, *sorted({folder.name for folder in shipped_folders(env_id)})]
+
+
+@functools.cache
+def shipped_folders(env_id: str) -> list[Path]:
+    return sorted(summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json"))
+
+
+def shipped_folder(game: Game, name: str) -> Path:
+    """Where the agent of that name is for the game's variant, if there is one."""
+    return SHIPPED / game.id / game.variant / name
+
+
+def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:
+    text = os.fspath(name)
+    if isinstance(name, str) and any(text.lower() in built_in_names(env_id) for env_id in KITS):
+        return Kind.BUILT_IN
+    if os.path.isdir(user_path(text, base)):
+        return Kind.RUN_FOLDER
+    if text.startswith("sb3:"):
+        return Kind.SB3_MODEL
+    if re.fullmatch(r".+\.py(:\w+)?", text, re.IGNORECASE):
+        return Kind.PYTHON_FILE
+    # A single letter before the colon is a drive.
+    return Kind.MODULE if re.fullmatch(r"[^\W\d][\w.]+:\w+", text) else Kind.RUN_FOLDER

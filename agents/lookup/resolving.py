@@ -1,0 +1,101 @@
+"""From a name, a path or a user's object to an agent, and to the game that it implies."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from agents.games.catalogue import KITS
+from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
+from agents.players import own_agents
+from agents.runs.custom_code import CustomCode
+from agents.runs.folder import RunFolder
+from general_env.agent import Agent, RandomAgent
+from general_env.errors import UserError, unknown
+from general_env.game import Game
+from general_env.opponents import require_same_game
+from general_env.registry import RulesArgument, canonical_id, make_game
+from general_env.settings.text import user_path
+
+DEFAULT_GAME = "General-v0"
+
+AgentLike = str | os.PathLike[str] | Agent | type[Agent] | Callable[..., Any]
+
+
+def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgument, players: int | None) -> Game:
+    """The game that was asked for. What was left open is taken from the agents that have a game of their own."""
+    own = [game for game in map(_own_game, agents) if game is not None]
+    if env_id is None and len({game.id for game in own}) > 1:
+        raise UserError(
+            f"these agents come from different games ({', '.join(sorted({g.id for g in own}))}): choose one with --env"
+        )
+    env_id = canonical_id(env_id or (own[0].id if own else DEFAULT_GAME))
+    own = [game for game in own if game.id == env_id]
+    if own and rules is None:
+        if len({game.rules.model_dump_json() for game in own}) > 1:
+            raise UserError("these agents were made for different house rules: choose the rules with --rules")
+        rules = own[0].rules.model_dump()
+    if rules is None:  # An agent that ships for one map alone brings that map.
+        named = [folder for folder in shipped_folders(env_id) if folder.name in (str(a).lower() for a in agents)]
+        rules = RunFolder(named[0]).config().env.rules if len(named) == 1 else None
+    if players is None and any(str(agent).lower() in KITS[env_id].duelists for agent in agents):
+        players = 2
+    if own and players is None:
+        players = max(game.players for game in own)
+    return make_game(env_id, rules=rules, players=players)
+
+
+def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) -> Agent:  # noqa: B008 (it is frozen)
+    if not isinstance(source, str | os.PathLike):
+        agent = own_agents.as_agent(source, game, getattr(source, "__name__", type(source).__name__))
+    else:
+        agent = _named(source, game, custom)
+        vars(agent)["name"] = os.fspath(source)  # A class of the user's may have a fixed one of its own.
+    require_same_game(agent, game)
+    return agent
+
+
+def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
+    path, text = user_path(name), os.fspath(name)
+    if not os.path.exists(path) and not any(separator in text for separator in "/\\"):
+        others = "Or give a run folder, FILE.py, module:name or sb3:FILE.zip."
+        raise UserError(f"{unknown('agent', text, built_in_names(game_id))} {others}")
+    if path.suffix == ".zip":
+        raise UserError(f"to load a Stable-Baselines3 model, which runs the code in it, write sb3:{text}")
+    RunFolder(path).summary()
+    return RunFolder(path)
+
+
+def _named(source: str | os.PathLike[str], game: Game, custom: CustomCode) -> Agent:
+    name, kind = os.fspath(source), kind_of(source)
+    if kind is Kind.RUN_FOLDER:
+        return _trained(existing_run(source, game.id), game, custom, name)
+    custom.require((), name, "load_agent")
+    if kind is Kind.SB3_MODEL:
+        from agents.learning.foreign_models import load_sb3_model
+
+        return load_sb3_model(name, game)
+    if kind is not Kind.BUILT_IN:
+        return own_agents.as_agent(own_agents.find(name, in_file=kind is Kind.PYTHON_FILE), game, name)
+    name = name.lower()
+    if name not in built_in_names(game.id):
+        raise UserError(f"{game.id} has an {unknown('agent', name, built_in_names(game.id))}")
+    if make := {"random": RandomAgent, **KITS[game.id].agents}.get(name):
+        return make(game)
+    if not (folder := shipped_folder(game, name)).is_dir():
+        maps = " and ".join(other.parent.name for other in shipped_folders(game.id) if other.name == name)
+        raise UserError(f"{name} was trained for {maps}, and not for {game}. Train your own, or choose another agent")
+    return _trained(RunFolder(folder), game, custom, name)
+
+
+def _trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> Agent:
+    from agents.learning.loading import load_trained  # Only now, since it imports torch.
+
+    return load_trained(folder, game, custom, name)
+
+
+def _own_game(source: AgentLike) -> Game | None:
+    if isinstance(source, Agent):
+        return source.game if isinstance(getattr(source, "game", None), Game) else None
+    if isinstance(source, str | os.PathLike) and kind_of(source) is Kind.RUN_FOLDER:
+        return existing_run(source, DEFAULT_GAME).config().env.game()
+    return None

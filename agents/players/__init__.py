@@ -1,0 +1,1 @@
+"""Playing any game: a batch to its end, tree search, and users' own agents."""

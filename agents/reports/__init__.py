@@ -1,1 +1,0 @@
-"""Reports: run folders as tables and plots."""

@@ -1,0 +1,218 @@
+"""A run on disk. docs/runs.md describes the format."""
+
+import contextlib
+import importlib.metadata
+import itertools
+import json
+import os
+import platform
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from agents.runs.archives import Damaged, read_archive, write_archive
+from agents.runs.config import Config
+from agents.runs.layers import as_yaml, complete_config
+from agents.system.console import notice
+from agents.system.files import remove_partial_files, write_atomically
+from general_env.errors import UserError, quoted
+from general_env.game import Game
+from general_env.settings.document import Document, read_document
+from general_env.settings.text import read_text
+
+FORMAT = 1
+CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
+_CONTENTS = (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from")
+_LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def summary(self) -> dict[str, Any]:
+        """Read first, since it says whether this release knows the folder's format."""
+        path = self.path / SUMMARY
+        if not os.path.isfile(path):
+            cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"
+            raise UserError(f"{self} is not a run folder: {cause}")
+        try:
+            summary = json.loads(read_text(path))
+            newer = summary["format"] > FORMAT
+            summary["steps"] = 0 if newer else int(summary["steps"])
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise UserError(f"{path} is damaged: it must be JSON that gives the format and the steps") from None
+        if newer:
+            raise UserError(
+                f"{self} has the run folder format {quoted(summary['format'])}, "
+                f"and this release reads format {FORMAT}. Upgrade general-rl to open it"
+            )
+        return summary
+
+    def document(self) -> Document:
+        if "algo" not in self.summary():
+            raise UserError(f"{self} holds the log of another training loop, and no agent")
+        return read_document(self.path / CONFIG)
+
+    def config(self) -> Config:
+        return complete_config(self.document())
+
+    def weights(self) -> dict[str, Any]:
+        try:
+            return read_archive(self.path / MODEL)
+        except Damaged as damage:
+            if (checkpoint := self.newest_checkpoint()) is None:
+                raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
+            notice(f"{self.path / MODEL} is damaged ({damage}). Using the checkpoint of step {checkpoint['steps']:,}.")
+        return playing_weights(checkpoint["policy"])
+
+    def checkpoints(self) -> list[Path]:
+        """Oldest first."""
+        return sorted((self.path / CHECKPOINTS).glob("step-" + "[0-9]" * 12 + ".safetensors"))
+
+    def newest_checkpoint(self) -> dict[str, Any] | None:
+        for path in reversed(self.checkpoints()):
+            try:
+                if "policy" in (checkpoint := read_archive(path)):
+                    return checkpoint
+                raise Damaged("it holds no checkpoint")
+            except Damaged as damage:
+                notice(f"The checkpoint {path} is damaged ({damage}). Falling back to the one before.")
+        return None
+
+    def write_config(self, config: Config) -> None:
+        write_atomically(self.path / CONFIG, as_yaml(config.as_data()))
+
+    def write_summary(self, game: Game, steps: int, seconds: float, results: dict[str, float], **more: Any) -> None:
+        versions = {"python": platform.python_version()} | {name: _version(name) for name in _LIBRARIES}
+        summary = {
+            "format": FORMAT,
+            "env": game.id,
+            "players": game.players,
+            "rules": game.rules.model_dump(mode="json"),
+            "steps": steps,
+            "seconds": round(seconds, 6),
+            "results": results,
+            **more,
+            "versions": versions,
+        }
+        write_atomically(self.path / SUMMARY, json.dumps(summary, indent=2) + "\n")
+
+    def write_checkpoint(self, snapshot: dict[str, Any], keep: int) -> None:
+        (self.path / CHECKPOINTS).mkdir(exist_ok=True)
+        newest = self.path / CHECKPOINTS / f"step-{snapshot['steps']:012d}.safetensors"
+        write_archive(newest, snapshot)
+        write_archive(self.path / MODEL, playing_weights(snapshot["policy"]))
+        # Any that lie ahead were passed over as damaged.
+        kept = [path for path in self.checkpoints() if path <= newest][-keep:]
+        for path in set(self.checkpoints()) - set(kept):
+            path.unlink()
+
+    def copy_agent_to(self, target: Path) -> None:
+        """Copy what loading needs, and nothing else."""
+        target.mkdir(parents=True)
+        write_archive(target / MODEL, self.weights())
+        RunFolder(target).write_config(self.config())
+        shutil.copyfile(self.path / SUMMARY, target / SUMMARY)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system holds this lock for us, so it ends with the process, however that ends."""
+        lock = FileLock(self.path / ".lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UserError(f"{self} is locked: another trainer is running in it") from None
+        except OSError as error:
+            raise UserError(f"cannot write to {self}: {error.strerror}") from None
+        try:
+            remove_partial_files(self.path)
+            remove_partial_files(self.path / CHECKPOINTS)
+            yield
+        finally:
+            lock.release()
+
+
+def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
+    """What an agent needs in order to play: DQN's target network is left out."""
+    return {name: values for name, values in policy.items() if not name.startswith("q_net_target.")}
+
+
+def require_free(out: Path) -> None:
+    if os.path.exists(out) and not os.path.isdir(out):
+        raise UserError(f"{out} is a file, and a run needs a folder")
+    if os.path.lexists(out / SUMMARY):
+        raise UserError(f"{out} already holds a run. Carry it on with --resume, or choose another folder")
+    for name in () if _cut_short(out) else _CONTENTS:
+        if os.path.lexists(out / name):
+            raise UserError(f"{out} already holds a {name}, which a run would overwrite. Choose another folder")
+
+
+@contextlib.contextmanager
+def new_run_folder(out: Path | None, label: str, fill: Callable[[RunFolder], None]) -> Iterator[RunFolder]:
+    """A locked folder that appears all at once, with what `fill` wrote. By default it is a new one in runs/."""
+    if out is None or not out.is_dir():
+        with _staging(Path("runs") if out is None else out.parent, fill) as staged:
+            folder = RunFolder(_publish(staged, out, label))
+        with folder.locked():
+            yield folder
+        return
+    with (folder := RunFolder(out)).locked():
+        require_free(out)
+        for earlier in _cut_short(out):
+            for name in _CONTENTS:
+                if not (earlier / name).exists() and (out / name).exists():
+                    (out / name).rename(earlier / name)
+            shutil.rmtree(earlier)
+        with _staging(out, fill) as staged:
+            for path in sorted(staged.iterdir(), key=lambda path: path.name == SUMMARY):
+                path.rename(out / path.name)
+        yield folder
+
+
+def _cut_short(out: Path) -> list[Path]:
+    """What is left of starts that were killed while their files moved into a folder that already existed."""
+    return [summary.parent for summary in out.glob(f".new-*/{SUMMARY}")]
+
+
+@contextlib.contextmanager
+def _staging(parent: Path, fill: Callable[[RunFolder], None]) -> Iterator[Path]:
+    staged = parent / f".new-{uuid.uuid4().hex[:12]}"
+    try:
+        staged.mkdir(parents=True)
+    except OSError as error:
+        raise UserError(f"cannot make a run folder in {parent}: {error.strerror}") from None
+    try:
+        fill(RunFolder(staged))
+        yield staged
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def _publish(staged: Path, out: Path | None, label: str) -> Path:
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{label}"
+    for attempt in itertools.count(1):
+        target = out or staged.with_name(stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            return staged.rename(target)  # Fails if another run took the name first.
+        except OSError:
+            if out:
+                require_free(out)
+            if out or not target.exists():
+                raise
+    raise AssertionError
+
+
+def _version(package: str) -> str | None:
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return None

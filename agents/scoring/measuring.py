@@ -1,0 +1,103 @@
+"""Measuring one agent: sampled games for any game, and a judge's verdict where the game has one."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from agents.games.catalogue import KITS
+from agents.games.kit import Judge, Verdict
+from agents.players.batches import Choose, generators, lineup, play_out, seatings
+from agents.scoring.intervals import mean_with_interval, share_interval
+from general_env.agent import Agent
+from general_env.errors import whole_number
+from general_env.game import Game, View
+
+_JSON_KEYS = ("agent", "games", "mean", "ci95", "exact", "points_lost", "optimum", "share", "share_lost")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Verdict):
+    """An agent's results. What is unknown is None."""
+
+    agent: str
+    games: int
+    mean: float
+    ci95: tuple[float, float] | None
+    share: float | None
+    share_ci95: tuple[float, float] | None
+    score_counts: Mapping[float, int] = field(repr=False)
+
+    @property
+    def best_estimate(self) -> float:
+        """The mean score, with as little noise as is known."""
+        if self.optimum is None or self.points_lost is None:
+            return self.mean
+        return self.optimum - self.points_lost if self.exact is None else self.exact
+
+    @property
+    def percent_of_optimum(self) -> float | None:
+        return 100 * self.best_estimate / self.optimum if self.optimum else None
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _JSON_KEYS}
+
+
+def measure(
+    game: Game,
+    agent: Agent,
+    opponent: Agent | None = None,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    sweep: bool = True,
+    price_chances: bool = False,
+) -> Evaluation:
+    """`sweep` allows the exact score, which takes seconds, and `price_chances` the two-player solution."""
+    games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
+    chance, choices = generators(seed)
+    make_judge = KITS[game.id].judge
+    judge = make_judge(game, price_chances) if make_judge else None
+    scores: Counter[float] = Counter()
+    wins = 0.0
+    for seat, size in seatings(games, game.players):
+        choose = lineup(game, [agent if other == seat else opponent or agent for other in range(game.players)], choices)
+        state = game.start(size, chance)
+        play_out(game, state, partial(_watched, choose, judge, seat) if judge else choose, chance)
+        scores.update(game.scores(state)[:, seat].tolist())
+        wins += _shares_of_the_win(game.returns(state))[:, seat].sum()
+        if judge:
+            judge.see_endings(state, seat)
+    verdict = judge.verdict(agent if sweep and agent.sweepable else None) if judge else Verdict()
+    mean, interval = mean_with_interval(scores)
+    share = float(wins / games) if game.players > 1 else None
+    return Evaluation(
+        **vars(verdict),
+        agent=agent.name,
+        games=games,
+        mean=mean,
+        ci95=interval,
+        share=share,
+        share_ci95=None if share is None else share_interval(share, games),
+        score_counts=scores,
+    )
+
+
+def number_of_games(game: Game, asked: int | None) -> int:
+    return KITS[game.id].games if asked is None else whole_number("games", asked, 1)
+
+
+def _watched(choose: Choose, judge: Judge, watched_seat: int, seat: int, view: View) -> np.ndarray:
+    actions = choose(seat, view)
+    if seat == watched_seat:
+        judge.see_moves(view, actions)
+    return actions
+
+
+def _shares_of_the_win(returns: np.ndarray) -> np.ndarray:
+    """Those who tie for the best result split the win."""
+    best = returns == returns.max(axis=1, keepdims=True)
+    return best / best.sum(axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""What any command needs: arguments, the terminal, signals, child processes, safe writes and the cache."""

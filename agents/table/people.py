@@ -1,0 +1,135 @@
+"""The people who play: their results, records, achievements and past mistakes."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from agents.games.adapter import Achievement, Data, Feats, Refusal
+from agents.table import saved_games
+from agents.table.saved_games import SavedGame
+from general_env.registry import GAMES
+
+MAX_NAME = 40
+_GAMES_LISTED = 200
+_JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji need them.
+
+
+def seat_for(db: Connection, typed: str) -> Data:
+    """The player of that name, in any case and spacing, who is added if new."""
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    visible = "".join(letter for letter in name if letter not in _JOINERS)
+    if not visible or len(name) > MAX_NAME or not visible.isprintable():
+        raise Refusal("name", f"a name needs 1 to {MAX_NAME} printable characters")
+    db.execute("INSERT OR IGNORE INTO players (name, folded_name) VALUES (?, ?)", (name, name.casefold()))
+    row = db.execute("SELECT * FROM players WHERE folded_name = ?", (name.casefold(),)).fetchone()
+    return {"name": row["name"], "player": row["id"]}
+
+
+def everyone(db: Connection) -> list[Data]:
+    return [dict(row) for row in db.execute("SELECT id, name FROM players ORDER BY folded_name")]
+
+
+def last_seated(db: Connection) -> str | None:
+    row = db.execute("SELECT seats FROM games ORDER BY id DESC LIMIT 1").fetchone()
+    return next((seat["name"] for seat in json.loads(row["seats"]) if "player" in seat), None) if row else None
+
+
+def record_feats(db: Connection, player: int, feats: Feats, achievements: Sequence[Achievement]) -> list[Data]:
+    """Returns the achievements that they have just earned."""
+    if not (feats.bests or feats.counts):
+        return []
+    before = progress(db, player, achievements)
+    for values, merged in ((feats.bests, "max(value, excluded.value)"), (feats.counts, "value + excluded.value")):
+        rows = [(player, name, value) for name, value in values.items()]
+        insert = "INSERT INTO feats (player, name, value) VALUES (?, ?, ?)"
+        db.executemany(f"{insert} ON CONFLICT (player, name) DO UPDATE SET value = {merged}", rows)
+    after = progress(db, player, achievements)
+    return [now for then, now in zip(before, after, strict=True) if now["earned"] and not then["earned"]]
+
+
+def progress(db: Connection, player: int, achievements: Sequence[Achievement]) -> list[Data]:
+    values = dict(map(tuple, db.execute("SELECT name, value FROM feats WHERE player = ?", (player,))))
+    return [
+        achievement._asdict()
+        | {
+            "value": (value := min(values.get(achievement.feat, 0), achievement.goal)),
+            "earned": value == achievement.goal,
+        }
+        for achievement in achievements
+    ]
+
+
+def record_results(db: Connection, saved: SavedGame) -> None:
+    (scores, winners), coach = saved.adapter.standing(saved.position), saved.adapter.coach
+    history = saved_games.history(db, saved.id) if coach else []
+    for index, seat in enumerate(saved.seats):
+        player = seat.get("player")
+        review = coach.review(history, index) if player and coach else {"mistakes": [], "points_lost": None}
+        result = seat.get("agent"), seat["name"], scores[index], index in winners, review["points_lost"]
+        columns = "game, seat, player, agent, name, score, won, points_lost"
+        db.execute(
+            f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result)
+        )
+        # The costliest last, since the newest come up first.
+        rows = [(player, saved.id, slip["number"]) for slip in review["mistakes"][::-1] if slip["grade"] != "slight"]
+        db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
+
+
+def profile(db: Connection, player: int, achievements: Sequence[Achievement]) -> Data:
+    if (row := db.execute("SELECT id, name FROM players WHERE id = ?", (player,)).fetchone()) is None:
+        raise Refusal("missing", f"there is no player {player}")
+    totals = db.execute(  # Only the coached games are played for points.
+        "SELECT count(*) AS played, max(score) FILTER (WHERE points_lost IS NOT NULL) AS best FROM results "
+        "WHERE player = ?",
+        (player,),
+    )
+    games = db.execute(
+        """SELECT results.game AS id, env, finished, seats, results.seat, score, won, points_lost,
+                  hints.game IS NOT NULL AS hinted,
+                  (SELECT sum(won) > 1 FROM results AS everyone WHERE everyone.game = results.game) AS shared
+           FROM results JOIN games ON games.id = results.game LEFT JOIN hints USING (game, seat)
+           WHERE player = ? ORDER BY finished DESC, results.game DESC LIMIT ?""",
+        (player, _GAMES_LISTED),
+    )
+    records = db.execute(
+        """SELECT env, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
+           FROM (SELECT env, other.agent, other.name,
+                        iif(own.won OR max(other.won), own.won - max(other.won), own.score - max(other.score)) AS lead
+                 FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
+                 WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
+           GROUP BY env, agent ORDER BY count(*) DESC""",
+        (player,),
+    )
+    return {
+        **row,
+        **totals.fetchone(),
+        "games": [
+            dict(game) | {"seats": json.loads(game["seats"]), "title": GAMES[game["env"]].title} for game in games
+        ],
+        "records": [dict(record) | {"title": GAMES[record["env"]].title} for record in records],
+        "achievements": progress(db, player, achievements),
+        "mistakes": _mistakes_left(db, player),
+    }
+
+
+def next_mistake(db: Connection, player: int) -> Data:
+    query = "SELECT id FROM mistakes WHERE player = ? AND solved = 0 ORDER BY tries, id DESC LIMIT 1"
+    row = db.execute(query, (player,)).fetchone()
+    return {"id": row and row["id"], "left": _mistakes_left(db, player)}
+
+
+def mistake(db: Connection, mistake_id: int) -> tuple[SavedGame, Data]:
+    """The game in which it was made, and the position."""
+    query = "SELECT game, position FROM mistakes JOIN moves USING (game, number) WHERE id = ?"
+    if (row := db.execute(query, (mistake_id,)).fetchone()) is None:
+        raise Refusal("missing", f"there is no mistake {mistake_id}")
+    return saved_games.load(db, row["game"]), json.loads(row["position"])
+
+
+def record_try(db: Connection, mistake_id: int, solved: bool) -> None:
+    db.execute("UPDATE mistakes SET tries = tries + 1, solved = ? WHERE id = ?", (solved, mistake_id))
+
+
+def _mistakes_left(db: Connection, player: int) -> int:
+    return db.execute("SELECT count(*) FROM mistakes WHERE player = ? AND solved = 0", (player,)).fetchone()[0]

@@ -1,0 +1,166 @@
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from support import ROOT, curve, files, tiny_config, weights
+
+from agents.evaluate import evaluate
+from agents.registry import load_agent
+from agents.runs.archives import read_archive
+from agents.train import resume, train
+
+FIXTURES = ROOT / "tests/fixtures/run-format-1"
+
+
+@pytest.fixture
+def run(trained_run):
+    return Path(shutil.copytree(trained_run, "moved/my rün"))
+
+
+def test_only_the_last_checkpoints_are_kept(run):
+    assert [int(path.stem[5:]) for path in sorted((run / "checkpoints").iterdir())] == [768, 1024, 1280]
+
+
+def test_resuming_a_finished_run_changes_nothing(command, run):
+    before = files(run)
+    status, out, _ = command("train", "--resume", run)
+    assert (status, files(run)) == (0, before)
+    assert "already finished" in out
+
+
+def test_an_extension_is_a_stage_that_the_config_repeats(run):
+    resume(run, overrides=["total_steps=1536"])
+    rates = [rate for _, rate in curve(run, "train/learning_rate")]
+    assert rates[-3:] == pytest.approx([0.0003, 0.003, 0.0015])
+    assert "earlier_stages: [1280]" in (run / "config.yaml").read_text()
+    assert weights(train(run / "config.yaml")) == weights(run)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["total_steps=100"], "can only be extended"),
+        (["seed=4"], "keeps its settings"),
+        (["env.opponent=greedy"], "contradicts 'players: 1'"),
+        (["--out", "other"], "--out contradicts --resume"),
+    ],
+)
+def test_a_resumed_run_keeps_its_settings(command, run, words, message):
+    before = files(run)
+    status, _, error = command("train", "--resume", run, *words)
+    assert (status, files(run)) == (2, before)
+    assert message in error
+
+
+def test_a_run_stands_without_the_files_that_it_started_from(run):
+    Path("moved/house.yaml").write_text("rolls: 1")
+    still = {"learning_rate": 1e-12, "muon": False}
+    config = tiny_config(init_from="my rün", env={"rules": "house.yaml"}, total_steps=128, optimizer=still)
+    Path("moved/c.json").write_text(json.dumps(config))
+    first, second = read_archive(run / "model.safetensors"), train("moved/c.json")
+    for name, values in read_archive(second / "model.safetensors").items():
+        assert values == pytest.approx(first[name], abs=1e-6)
+    shutil.rmtree("moved")
+    second = second.rename("elsewhere")
+    assert load_agent(second).game.rules.rolls == 1
+    assert weights(train(second / "config.yaml")) == weights(second)
+
+
+def test_init_from_needs_the_same_network(run):
+    with pytest.raises(ValueError, match=r"do not fit this network.*\(220, 16\) there and \(220, 8\) here"):
+        train(tiny_config(init_from=run, network={"width": 8, "depth": 1}))
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(algo):
+    rewards_seen = []
+
+    def poison(rewards):
+        rewards_seen.extend(rewards)
+        return rewards * (np.nan if len(rewards_seen) > 300 else 1)
+
+    with pytest.raises(RuntimeError, match=r"NaN.*last good checkpoint"):
+        train(
+            tiny_config(algo), out="run", wrapper=lambda envs: gymnasium.wrappers.vector.TransformReward(envs, poison)
+        )
+    assert json.loads(Path("run/summary.json").read_text())["steps"] == 256
+    assert all(parameter.isfinite().all() for parameter in load_agent("run").model.policy.parameters())
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("sprung").resolve(),)
+
+
+def test_a_pickle_in_a_folder_is_never_opened(run, capfd):
+    expected = load_agent(run).model.policy.state_dict()
+    (run / "model.safetensors").write_bytes(pickle.dumps(Trap()))
+    found = load_agent(run).model.policy.state_dict()
+    assert all(torch.equal(found[name], expected[name]) for name in expected)
+    assert "Using the checkpoint of step 1,280" in capfd.readouterr().err
+    for path in (run / "checkpoints").iterdir():
+        path.write_bytes(pickle.dumps(Trap()))
+    with pytest.raises(ValueError, match="no checkpoint is left"):
+        load_agent(run)
+    with pytest.raises(ValueError, match="has no checkpoint left"):
+        resume(run, overrides={"total_steps": 2000})
+    assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"id: General-v0": "id: trap:General-v0"},
+        {"players: 1": "players: 2", "opponent:": "opponent: trap:agent"},
+        {"players: 1": "players: 2", "opponent:": "opponent: ../../trap.py"},
+        {"algo: ppo": "algo: !!python/name:trap.agent"},
+    ],
+)
+def test_a_name_in_a_folder_is_never_imported(command, run, changes):
+    Path("trap.py").write_text("open('sprung', 'w')")
+    text = (run / "config.yaml").read_text()
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    (run / "config.yaml").write_text(text)
+    assert command("train", "--resume", run, "total_steps=2000")[0] == 2
+    assert command("train", "--config", run / "config.yaml")[0] == 2
+    assert command("evaluate", run)[0] == 2
+    assert not Path("sprung").exists()
+
+
+def test_a_newer_format_is_refused_by_name(run):
+    (run / "summary.json").write_text('{"format": 7}')
+    for opener in (load_agent, resume):
+        with pytest.raises(ValueError, match="format 7, and this release reads format 1"):
+            opener(run)
+
+
+@pytest.mark.parametrize(("algo", "steps"), [("ppo", 16), ("dqn", 16)])
+def test_folders_of_format_1_load_play_and_resume(algo, steps):
+    """The fixtures stand for users' stored runs. Never regenerate them."""
+    folder = Path(shutil.copytree(FIXTURES / algo, "run"))
+    summary = json.loads((folder / "summary.json").read_text())
+    assert evaluate(folder, games=2).exact == pytest.approx(summary["results"]["eval/mean_score"], abs=0.01)
+    resume(folder, overrides={"total_steps": 2 * steps})
+    assert [step for step, _ in curve(folder, "eval/mean_score")] == [steps, 2 * steps]
+    assert weights(folder) != weights(FIXTURES / algo)
+
+
+def test_a_start_that_was_killed_while_moving_in_can_be_made_again(trained_run):
+    staged = Path(shutil.copytree(trained_run, "out/.new-1", ignore=shutil.ignore_patterns("events*", "baselines")))
+    (staged / "checkpoints").rename("out/checkpoints")
+    Path("out/notes.txt").write_text("mine")
+    assert weights(train(trained_run / "config.yaml", out="out")) == weights(trained_run)
+    assert (Path("out/notes.txt").read_text(), staged.exists()) == ("mine", False)
+
+
+def test_a_run_from_a_gpu_resumes_on_the_cpu(run):
+    (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("device: auto", "device: cuda:7"))
+    resume(run, overrides=["total_steps=1281", "device=cpu"])
+    assert json.loads((run / "summary.json").read_text())["steps"] == 1408

@@ -1,0 +1,126 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import DICE_GAMES, python
+
+from agents.evaluate import evaluate
+from agents.registry import load_agent
+from agents.scoring.intervals import mean_with_interval, share_interval
+from general_env import Agent
+
+
+class Unswept(Agent):
+    """The greedy baseline, without its promise."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.act = load_agent("greedy", game.id).act
+
+    def act(self, observation, mask, rng): ...
+
+
+@pytest.mark.parametrize("env_id", DICE_GAMES)
+def test_the_sweep_the_sample_and_the_summed_costs_agree(env_id):
+    swept, unswept = evaluate("greedy", env_id), evaluate(Unswept, env_id)
+    assert abs(swept.mean - swept.exact) < swept.ci95[1] - swept.ci95[0]
+    assert swept.points_lost == pytest.approx(swept.optimum - swept.exact)
+    assert unswept.exact is None
+    assert unswept.points_lost == pytest.approx(swept.points_lost, abs=0.2)
+    assert sum(box.mean for box in swept.boxes.values()) == pytest.approx(swept.mean)
+
+
+def test_optimal_loses_nothing():
+    result = evaluate("optimal", "Wuerfelpoker-v0", games=500)
+    assert result.exact == pytest.approx(149.356335, abs=1e-6)
+    assert (result.points_lost, result.mistakes) == (0, ())
+
+
+def test_mistakes_are_told_in_words_with_the_costliest_first():
+    mistakes = evaluate(Unswept, games=2000).mistakes
+    pattern = (
+        r"with (\d ){5}on throw \d it (holds|records) .+; best is to (hold|record) .+; this costs (.+) points a game"
+    )
+    costs = [float(re.fullmatch(pattern, mistake)[4]) for mistake in mistakes]
+    assert len(costs) == 5
+    assert costs == sorted(costs, reverse=True)
+
+
+def test_intervals_match_scipy():
+    from scipy import stats
+
+    scores = [3, 3, 7, 10, 10, 10]
+    assert mean_with_interval({3: 2, 7: 1, 10: 3}) == (
+        np.mean(scores),
+        pytest.approx(tuple(stats.ttest_1samp(scores, 0).confidence_interval())),
+    )
+    for wins in (0, 7, 20):
+        assert share_interval(wins / 20, 20) == pytest.approx(
+            tuple(stats.binomtest(wins, 20).proportion_ci(method="wilson"))
+        )
+
+
+def test_a_seed_repeats_an_evaluation():
+    for agent in ("random", lambda observation, mask: np.random.choice(np.flatnonzero(mask))):
+        first, again, other = (evaluate(agent, games=50, seed=seed).mean for seed in (1, 1, 2))
+        assert first == again != other
+
+
+def test_a_run_brings_its_rules_as_an_opponent_too_and_they_are_named(command, trained_run):
+    out = command("evaluate", "random", "--opponent", trained_run, "--players", 3, "--games", 3)[1]
+    assert out.startswith("General-v0 for 3 players (rolls 2)")
+
+
+def test_json_is_one_document_whatever_an_agent_prints():
+    Path("loud.py").write_text(
+        "import atexit, os\nprint('hello')\natexit.register(print, 'bye')\n"
+        "def agent(observation, mask):\n    os.write(1, b'!')\n    return mask.argmax()\n"
+    )
+    (result,) = json.loads(python("-m", "agents.evaluate", "loud.py", "--games", "1", "--json").stdout)
+    assert list(result) == [
+        "agent",
+        "games",
+        "mean",
+        "ci95",
+        "exact",
+        "points_lost",
+        "optimum",
+        "share",
+        "share_lost",
+    ]
+    assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
+        "loud.py",
+        1,
+        None,
+        None,
+        None,
+    )
+
+
+def test_the_table_shows_scores_boxes_and_mistakes(command):
+    status, out, _ = command("evaluate", "greedy", "random", "--games", "1k")
+    assert status == 0
+    assert all(part in out for part in ("152.58", "95.30%", "full_house", "The costliest mistakes of greedy"))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["optimall"], "Did you mean 'optimal'"),
+        (["runs/none"], "there is no such folder"),
+        (["missing.py"], "there is no file missing.py"),
+        (["greedy", "--env", "Generl"], "Did you mean 'General-v0'"),
+        (["greedy", "--games", "0"], "games must be a whole number of at least 1"),
+        (["greedy", "--seed", "-1"], "seed must be a whole number of at least 0"),
+        (["greedy", "--env", ""], "an argument is empty"),
+        (["greedy", "--game", "5"], "Did you mean '--games'"),
+        (["greedy", "--rules", "none.yaml"], "cannot read none.yaml"),
+        (["greedy", "--players", "1", "--opponent", "random"], "needs a seat"),
+    ],
+)
+def test_mistakes_end_with_status_2_and_the_cause(command, words, message):
+    status, out, error = command("evaluate", *words)
+    assert (status, out) == (2, "")
+    assert message in error

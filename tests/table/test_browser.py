@@ -1,0 +1,287 @@
+"""The page, in a real Chromium."""
+
+import json
+import os
+import re
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from agents.games.texts import LANGUAGES, Texts
+from general_env import BOXES
+
+# It may reach the table alone.
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        missing = "the browser tests need Chromium on PATH, such as from 'apt install chromium'"
+        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)(missing)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def page(browser, table):
+    origin, problems = f"http://127.0.0.1:{table.port}", []
+    with browser.new_context(base_url=origin, locale="en", reduced_motion="reduce") as context:
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: problems.append(error.error))
+        context.on("request", lambda request: request.url.startswith(origin) or problems.append(request.url))
+        yield context.new_page()
+    assert problems == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=isinstance(name, str))
+
+
+def dice(page):
+    return [die.get_attribute("aria-label") for die in page.locator(".die").all()]
+
+
+def sit_down(page, table, *seats, **settings):
+    game = table.new_game(*seats, **settings)
+    page.goto(f"/#/game/{game['id']}")
+    expect(page.locator(".card")).to_be_visible()
+    return game
+
+
+def set_option(page, label, value):
+    page.goto("/#/options")
+    with page.expect_response("**/api/lobby"), page.expect_response("**/api/options"):
+        control = page.get_by_role("checkbox" if isinstance(value, bool) else "combobox", name=label)
+        control.set_checked(value) if isinstance(value, bool) else control.select_option(value)
+
+
+def test_a_whole_duel_by_mouse_with_its_review_and_rematch(page, table, solved_duel):
+    set_option(page, "pace", "instant")
+    page.get_by_role("link", name="New game").click()
+    expect(page.locator(".levels")).to_contain_text("160 points, 100.0% of perfect")
+    page.get_by_label("Name at seat 1").fill("<img src=x> Ada")
+    page.get_by_label("Seat 2", exact=True).select_option("selfplay")
+    button(page, "Start the game").click()
+    for _ in BOXES:
+        button(page, "Roll").click()
+        expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
+        page.locator(".offer").first.click()
+        button(page, re.compile(r"^Write \d+ in")).click()
+        expect(page.locator(".confirmation button")).to_have_count(0)
+    expect(page.locator("h1")).to_have_text(f"Self-play net wins with {table.ask('games/1')['scores'][1]} points")
+    expect(page.locator(".standings")).to_contain_text("After round 10")
+    expect(page.locator(".chart")).to_contain_text("<img src=x> Ada 0.0%")
+    assert page.locator("main img").count() == 0
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export").click()
+    assert json.loads(download.value.path().read_text())["winners"] == [1]
+
+    page.get_by_role("link", name="Review").click()
+    page.get_by_text("What Self-play net thought").click()
+    expect(page.locator(".thought").first).to_contain_text("%")
+    *parts, result = (
+        float(text.rstrip("%")) for text in page.locator(".account").first.locator("dd").all_inner_texts()
+    )
+    assert sum(parts) == pytest.approx(result, abs=1e-9)
+    page.get_by_role("link", name="Back to the table").click()
+    button(page, "Rematch").click()
+    expect(page.locator(".card thead th").first).to_have_text("Self-play net")
+
+
+def test_a_whole_game_by_keyboard(page, table):
+    sit_down(page, table, "Ada", env="Wuerfelpoker-v0")
+    for number in range(1, 11):
+        expect(page.locator(".turn")).to_have_text(f"Round {number}")
+        page.keyboard.press("r")
+        expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
+        held = dice(page)[1]
+        assert re.fullmatch("Die 2: (9|10|J|Q|K|A)", held)
+        page.keyboard.type("2r")
+        expect(page.get_by_text("Throw 2 of 3")).to_be_visible()
+        assert dice(page)[1] == held
+        while not page.locator(".offer:focus").count():
+            page.keyboard.press("Tab")
+        for key in ("Enter", "Escape", "Enter"):
+            page.keyboard.press(key)
+        for _ in range(5):  # Held down, it must not go on to roll.
+            page.keyboard.down("Enter")
+        page.keyboard.up("Enter")
+    expect(page.locator("h1")).to_contain_text("Ada finishes with")
+
+
+def test_held_dice_move_up_and_a_reload_a_double_click_or_a_stale_tab_throws_nothing(page, table):
+    sit_down(page, table, "Ada")
+    button(page, "Roll").dblclick(delay=150)
+    expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
+    thrown, die = dice(page), page.locator(".die").nth(2)
+    page.reload()
+    expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
+    assert dice(page) == thrown
+    before = die.bounding_box()
+    die.click()
+    expect(die).to_have_attribute("aria-pressed", "true")
+    assert (die.bounding_box()["x"], die.bounding_box()["y"] < before["y"] - 50) == (before["x"], True)
+    table.move(table.ask("games/1"), hold=[])
+    button(page, "Roll").click()
+    expect(page.get_by_role("alert")).to_contain_text("The game has moved on")
+    expect(page.get_by_text("Throw 2 of 3")).to_be_visible()
+
+
+def test_auto_roll_quick_points_and_no_coach(page, table):
+    for label, value in (("Auto roll", True), ("Quick points", True), ("Coach", False)):
+        set_option(page, label, value)
+    sit_down(page, table, "Ada")
+    page.locator(".offer").first.click()
+    expect(page.locator(".turn")).to_contain_text(re.compile("Round 2.*Throw 1"))
+    assert button(page, "Hint").count() == page.locator(".chart").count() == 0
+
+
+def test_agents_move_one_at_a_time_unless_skipped(page, table):
+    set_option(page, "pace", "slow")
+    page.clock.install(time=0)
+    page.clock.pause_at(1000)
+    sit_down(page, table, ["club"], ["club"], "Ada")
+    expect(page.locator("h1")).to_have_text("Club player 1 to move")
+    page.clock.run_for(2000)
+    expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
+    assert table.ask("games/1")["version"] == 1
+    button(page, "Skip ahead").click()
+    expect(page.locator("h1")).to_have_text("Ada to move")
+
+
+def test_a_hint_an_achievement_and_a_mistake_tried_again(page, table):
+    game = table.new_game("Ada", env="Wuerfelpoker-v0")
+    table.arrange(game, dice=[6, 2, 4, 3, 5])
+    page.goto("/")
+    button(page, "Hint").click()
+    expect(page.locator(".ranking tbody tr").first).to_contain_text("Straight for 25")
+    page.locator(".offer.suggested").click()
+    button(page, "Write 25 in Straight").click()
+    expect(page.get_by_role("alert")).to_have_text("Achievement: A served straight")
+    table.finish(table.ask("games/1"))
+    page.get_by_role("link", name="Players").click()
+    expect(page.locator(".achievements .earned")).to_contain_text("A served straight")
+    expect(page.locator(".chart .ring")).to_have_count(1)
+    page.get_by_role("link", name="Try past mistakes again").click()
+    page.locator(".offer").first.click()
+    expect(page.get_by_text("It will come up again")).to_be_visible()
+
+
+def test_house_rules_advice_and_freestyle(page, table):
+    page.goto("/")
+    page.get_by_text("House rules").click()
+    page.get_by_label("Straight: Plain").fill("30")
+    page.get_by_label("Throws in a turn").select_option("4")
+    page.get_by_label("1-2-3-4-6").uncheck()
+    button(page, "Remove seat 2").click()
+    button(page, "Start the game").click()
+    expect(page.locator(".rules")).to_contain_text(re.compile("up to 4.*Straight 30/35.*1.3.4.5.6"))
+    assert len(table.ask("games/1")["rules"]["straights"]) == 5
+
+    page.get_by_role("link", name="Advice").click()
+    button(page, "Ask the coach").click()
+    expect(page.locator(".ranking tbody tr").first).to_contain_text("hold 3 3")
+    page.get_by_label("Your card: Twos").fill("3")
+    button(page, "Ask the coach").click()
+    expect(page.get_by_role("alert")).to_contain_text("twos holds 0, 2, 4")
+
+    page.get_by_role("link", name="Freestyle").click()
+    button(page, "Roll").click()
+    button(page, re.compile(r"Die 1: \d")).click()
+    for _ in range(4):  # There is no limit on throws.
+        with page.expect_response("**/api/freestyle") as answer:
+            button(page, "Roll").click()
+    assert answer.value.json()["locked"] == [True, False, False, False, False]
+    assert page.locator(".card").count() == 0
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language):
+    text = Texts(language)
+    table.finish(table.new_game("A" * 40, ["ppo"], *[["club"]] * 6))
+    page.set_viewport_size({"width": 360, "height": 700})
+    set_option(page, "Language", language)
+    screens = {
+        "review/1": ".account",
+        "game/1": ".card",
+        "new": ".seats",
+        "players": ".achievements",
+        "practice/1": ".card",
+    }
+    for screen, landmark in (screens | {"advice": ".entry", "freestyle": ".tray", "options": "#pace"}).items():
+        page.goto(f"/#/{screen}")
+        expect(page.locator(landmark).first).to_be_visible()
+        expect(page.get_by_role("link", name=text("menu.new"))).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, screen
+        spoken = page.locator("body").aria_snapshot()
+        assert not re.search(r"- (button|link|combobox|textbox|spinbutton|checkbox|img|progressbar)(?! \")", spoken), (
+            screen
+        )
+        assert "undefined" not in spoken
+    assert page.locator("html").get_attribute("lang") == language
+
+
+def click_on(page, place):
+    """At its label, since the middle of a winding shape may lie outside it."""
+    label = page.locator(".name").get_by_text(place, exact=True)
+    label.evaluate("label => label.scrollIntoView({block: 'center'})")
+    box = label.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] * 1.5)
+
+
+@pytest.mark.parametrize(
+    ("title", "shorter"), [("Conquest (isles)", None), ("Orders (alpine)", "Rounds"), ("Orders (island)", "Rounds")]
+)
+def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
+    set_option(page, "pace", "instant")
+    page.get_by_role("link", name="New game").click()
+    page.get_by_role("combobox", name="Game").select_option(label=title)
+    expect(page.locator("details")).not_to_contain_text("Straights")
+    if shorter:
+        page.get_by_text("House rules").click()
+        page.get_by_label(shorter).fill("2")
+    page.get_by_label("Seat 2", exact=True).select_option("selfplay")
+    button(page, "Start the game").click()
+    rng, offered = np.random.default_rng(0), page.locator(".land.lit, .choices .primary, .support .primary")
+    others = page.locator(".choices button:not([data-action=back])")
+    expect(offered.first).to_be_visible()
+    button(page, "Hint").click()
+    expect(page.locator(".ranking")).to_contain_text("These are estimates")
+    while True:
+        expect(offered.or_(others).or_(page.locator("h1.ended")).first).to_be_visible()
+        if page.locator("h1.ended").count():
+            break
+        version, choices = (
+            page.locator(".map-board").get_attribute("data-version"),
+            offered if offered.count() else others,
+        )
+        choice = choices.nth(int(rng.integers(choices.count())))
+        click_on(page, place) if (place := choice.get_attribute("data-place")) else choice.click()
+        if page.locator(".choices button", has_text=place or "no place").count():  # It has several choices.
+            page.locator(".choices button", has_text=place).last.click()
+        expect(page.locator(".map-board")).not_to_have_attribute("data-version", version)
+    assert table.ask("games/1")["winners"] and page.locator(".log li").count()
+    page.get_by_role("link", name="Players").click()
+    expect(page.get_by_text("Games finished: 1.")).to_be_visible()
+
+
+def test_hands_hide_between_turns_on_a_shared_screen(page, table):
+    game = table.new_game("Ada", "Bo", env="orders")
+    table.arrange(game, hand=[[0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0, 0]], hand_sizes=[1, 1], mover=0, active=0)
+    page.goto("/#/game/1")
+    for name, card in (("Ada", "Blitz"), ("Bo", "Ambush")):
+        expect(page.locator(".question")).to_have_text(f"Pass the screen to {name}.")
+        expect(page.locator(".map-board")).not_to_contain_text(re.compile("Blitz|Ambush"))
+        expect(button(page, "Hint")).to_have_attribute("aria-disabled", "true")
+        button(page, f"I am {name}: show my hand").click()
+        expect(page.locator(".playing-card b")).to_have_text([card])
+        button(page, "pass").click()

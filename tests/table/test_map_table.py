@@ -1,0 +1,128 @@
+"""Conquest and Orders at the table: its API, and the terminal."""
+
+import io
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.maps import MAPS
+from support.table import open_table
+
+from agents.games.catalogue import KITS
+from agents.games.texts import LANGUAGES, Texts
+from general_env import make_game
+
+
+def send(table, game, **move):
+    return table.post(f"games/{game['id']}/moves", json={"version": game["version"], "move": move})
+
+
+@pytest.mark.parametrize(("env_id", "name"), MAPS)
+def test_every_position_move_and_event_has_its_words_in_every_language(env_id, name, capsys):
+    game = make_game(env_id, rules={"map": name} | ({"max_turns": 12} if env_id == "Conquest-v0" else {"troops": 12}))
+    adapter, rng = KITS[env_id].adapter(game), np.random.default_rng(0)
+    terminals = [KITS[env_id].terminal(game, Texts(language)) for language in LANGUAGES]
+    prefix = adapter.name
+    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in game.phases[:-1])
+    assert all(f"{prefix}.move.{action}" in Texts("en") for action in game.wording)
+    assert all(f"{prefix}.event.{kind}" in Texts("en") or kind in adapter.not_logged for kind, *_ in game.events)
+    position, phases = adapter.start(rng), set()
+    while (mover := adapter.mover(position)) is not None:
+        shown = adapter.show(position, mover)
+        for terminal in terminals if shown["phase"] not in phases else ():
+            terminal.print_position(shown, [0, 0], ["Ada", "Bo"])
+            assert "{" not in terminal.rules_text() + capsys.readouterr().out
+        phases.add(shown["phase"])
+        move = shown["choices"][rng.integers(len(shown["choices"]))]["move"]
+        position = json.loads(json.dumps(adapter.play(position, move, rng)[0]))
+    assert len(phases) >= 6
+
+
+def test_an_agents_cards_never_reach_the_browser(table):
+    game = table.new_game("Ada", ["club"], env="orders")
+    secret = {"hand": [[0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 2, 0, 0]], "hand_sizes": [1, 2], "mover": 0, "active": 0}
+    game = table.arrange(game, **secret)
+    game = table.move(game, action="pass")
+    assert (game["mover"], game["position"]["hand"], game["position"]["choices"]) == (1, ["blitz"], [])
+    assert table.post("games/1/hint", json={"version": game["version"]}).status_code == 422
+    answers = [table.ask(f"games/1{path}") for path in ("", "/export", "/artwork")]
+    other = table.arrange(game, hand=[secret["hand"][0], [1, 0, 1, 0, 0, 0, 0]])
+    assert [other, table.ask("games/1/export"), table.ask("games/1/artwork")] == answers
+    assert "hand" not in answers[1]["moves"][0]["position"]
+    assert table.get("games/1/chart").status_code == 404
+
+
+def test_armies_move_by_number_and_a_half_made_move_can_be_taken_back(table):
+    game = table.new_game("Ada", "Bo", env="conquest", map="isles", setup="random")
+    game = start = table.arrange(game, reserve=[1000, 0])
+    place = game["position"]["choices"][0]["move"]
+    game = table.move(game, **place)
+    assert game["position"]["choices"][0] == {"move": {"action": "armies", "count": 1000}, "least": 1}
+    for count in (0, 1001, 1.5, True, "7"):
+        assert send(table, game, action="armies", count=count).json()["code"] == "illegal"
+    game = table.move(game, action="back")
+    assert game["position"] == start["position"]
+    game = table.move(table.move(game, **place), action="armies", count=777)
+    assert (game["position"]["prompt"]["count"], game["log"][-1]["move"]["count"]) == (223, 777)
+    assert send(table, game, action="back").json()["code"] == "illegal"
+    assert send(table, game, action="attack_from", place=place["place"]).json()["code"] == "illegal"
+    assert send(table, game, action="place", place="Atlantis").json()["code"] == "malformed"
+
+
+def test_an_attack_shows_its_odds_before_and_its_dice_after_and_is_saved():
+    with open_table() as table:
+        game = table.new_game("Ada", ["club"], env="conquest", map="isles")
+        game = table.arrange(game, phase=4, armies=[[6] + [0] * 11, [0] + [5] * 11], reserve=[0, 0])
+        game = table.move(game, action="attack_from", place="Gullrock")
+        assert game["position"]["choices"][0]["odds"] == pytest.approx(0.506203, abs=1e-6)
+        assert table.hint(game)["moves"][0]["move"]["action"] in ("throw", "press_on")
+        game = table.move(game, action="throw", place="Heather")
+        assert [len(dice) for dice in game["log"][-1]["move"]["throws"][0]] == [3, 2]
+    with open_table() as table:
+        assert table.ask("games/1")["position"] == game["position"]
+
+
+def test_a_draw_is_a_tie_whoever_holds_more(table):
+    game = table.new_game("Ada", ["club"], env="conquest", map="isles", max_turns=2)
+    game = table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    assert game["position"]["ending"] == "conquest.drawn" and game["scores"][0] != game["scores"][1]
+    profile = table.ask("players/1")
+    assert [profile["records"][0][key] for key in ("wins", "ties", "losses")] == [0, 1, 0]
+    assert (profile["best"], profile["games"][0]["shared"]) == (None, 1)
+
+
+def test_a_request_cannot_name_a_map_file(table):
+    Path("mine.yaml").write_text("territories: {A: {at: [0, 0], borders: B}, B: {at: [1, 0]}}")
+    body = {"env": "conquest", "rules": {"map": "mine.yaml"}, "seats": [{"person": "A"}, {"person": "B"}]}
+    assert "unknown map" in table.post("games", json=body).json()["reason"]
+
+
+@pytest.mark.parametrize(
+    ("env_id", "rules", "ending"),
+    [("conquest", "{map: isles, max_turns: 4}", "A draw|conquered"), ("orders", "{map: island, rounds: 1}", "wins")],
+)
+def test_a_game_in_the_terminal(env_id, rules, ending, command, monkeypatch):
+    Path("rules.yaml").write_text(rules)
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nxyzzy\n999\n" + "1\nall\n" * 100))
+    status, out, _ = command("play", "--terminal", "--data", "data", "--env", env_id, "--rules", "rules.yaml")
+    assert status == 0 and "Winning chances" in out and "does not name one of your moves" in out
+    assert any(words in out.splitlines()[-1] for words in ending.split("|"))
+
+
+def test_a_moves_words_come_before_a_command_that_they_resemble(command, monkeypatch):
+    Path("rules.yaml").write_text("{map: isles, setup: random, max_turns: 1}")
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("1\nback\n1\nall\nstop\n" + "end the turn\n" * 2))
+    out = command("play", "--terminal", "--data", "data", "--env", "conquest", "--rules", "rules.yaml")[1]
+    assert out.splitlines()[-1].startswith("A draw")
+
+
+def test_the_terminal_shows_zones_and_spots(capsys):
+    game = make_game("orders", rules={"map": "island"})
+    adapter = KITS[game.id].adapter(game)
+    shown = adapter.show(adapter.start(np.random.default_rng(0)))
+    KITS[game.id].terminal(game, Texts("en")).print_position(shown, [0, 0], ["Ada", "Bo"])
+    assert "Middle Sky, Bunker, no drop, Barrage (Ada), Barrage (Bo)" in capsys.readouterr().out

@@ -1,0 +1,228 @@
+import gc
+import json
+import re
+import weakref
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import stable_baselines3
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from support import ROOT, board, curve, files, learner_for, tiny_config, weights
+
+from agents.evaluate import evaluate
+from agents.logger import RunLogger
+from agents.lookup.names import shipped_folders
+from agents.registry import load_agent
+from agents.runs.config import Config
+from agents.runs.custom_code import CustomCode
+from agents.runs.folder import RunFolder
+from agents.runs.layers import bundled_configs
+from agents.train import train
+from agents.training.plan import plan_new_run
+from agents.vec_env import make_vec_env
+from general_env.registry import GAMES
+from general_env.settings.document import dotted
+
+
+@pytest.mark.filterwarnings("error:.*forfeits")
+@pytest.mark.parametrize(
+    ("algo", "settings"), [("ppo", {"rollout_steps": 4, "batch_size": 256}), ("dqn", {"batch_size": 256})]
+)
+def test_each_trainer_learns(algo, settings):
+    network = {"width": 64, "depth": 2}
+    learner = learner_for(
+        {"algo": algo, algo: settings, "env": {"num_envs": 256}, "network": network, "total_steps": 150_000}
+    )
+    learner.agent.sweepable = False
+    assert evaluate(learner.agent, games=300).mean < 60
+    while not learner.finished:
+        learner.advance()
+    assert evaluate(learner.agent, games=300).mean > 110
+
+
+@pytest.mark.parametrize("replay_steps", [1, 3])
+def test_a_batch_as_large_as_the_replay_buffer_holds_each_sample_once(replay_steps):
+    size = 50 * replay_steps
+    learner = learner_for({"algo": "dqn", "env": {"num_envs": 50}, "dqn": {"replay_steps": replay_steps}})
+    buffer = learner.model.replay_buffer
+    for _ in range(replay_steps):
+        learner.advance()
+        assert buffer.draw(size).observations.any(1).all()  # No slot that is still empty.
+    buffer.rewards[:] = np.arange(size).reshape(replay_steps, 50)
+    assert sorted(buffer.draw(size).rewards.flatten().tolist()) == list(range(size))
+
+
+def test_a_rollout_is_freed_without_the_cycle_collector():
+    learner = learner_for(tiny_config())
+    gc.disable()
+    try:
+        learner.advance()
+        observations = weakref.ref(learner.model._last_obs)
+        learner.advance()
+        learner.advance()
+        assert observations() is None
+    finally:
+        gc.enable()
+
+
+def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
+    assert weights(train(trained_run / "config.yaml")) == weights(trained_run)
+    assert weights(train(trained_run / "config.yaml", overrides={"seed": 1})) != weights(trained_run)
+    assert len(list(Path("runs").iterdir())) == 2
+
+
+def test_a_run_describes_itself(trained_run):
+    summary = json.loads((trained_run / "summary.json").read_text())
+    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (
+        1,
+        1280,
+        2,
+        "cpu",
+    )
+    assert summary["seconds"] > 0
+    assert summary["versions"]["torch"] == torch.__version__
+    assert isinstance(load_agent(trained_run).model, MaskablePPO)
+
+
+def test_tensorboard_shows_the_run_beside_the_baselines(trained_run):
+    result, tags = evaluate(trained_run), board(trained_run).Tags()
+    assert curve(trained_run, "eval/mean_score")[-1] == (1280, pytest.approx(result.exact))
+    assert curve(trained_run, "eval/percent_of_optimum")[-1][1] == pytest.approx(100 * result.exact / result.optimum)
+    assert curve(trained_run / "baselines/optimal", "eval/percent_of_optimum") == [(640, 100), (1280, 100)]
+    assert {
+        "eval/points_lost",
+        "box_rate/straight",
+        "rollout/ep_rew_mean",
+        "train/value_loss",
+        "time/fps",
+    } <= set(tags["scalars"])
+    assert tags["histograms"] == ["eval/scores"]
+    assert b"| record " in board(trained_run).Tensors("sample_game/text_summary")[-1].tensor_proto.string_val[0]
+    assert b"network.width" in board(trained_run).PluginTagToContent("hparams")["_hparams_/session_start_info"]
+    rates = [rate for _, rate in curve(trained_run, "train/learning_rate")]
+    assert rates == pytest.approx(0.003 * np.linspace(1, 0.1, 10))
+
+
+def test_the_command_ends_with_the_agent_beside_the_baselines(command):
+    Path("c.json").write_text(json.dumps(tiny_config("dqn", env={"observation": "flat"})))
+    status, out, error = command("train", "--config", "c.json", "total_steps=1", "--out", "a b/run")
+    assert status == 0
+    assert "on cpu" in error
+    assert re.findall(r"^(this run|random|greedy|heuristic|optimal)", out, re.M) == [
+        "this run",
+        "random",
+        "greedy",
+        "heuristic",
+        "optimal",
+    ]
+    assert "--logdir 'a b/run'" in out
+    assert isinstance(load_agent("a b/run").model, stable_baselines3.DQN)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--config", "quickstrat"], "Did you mean 'quickstart'"),
+        (["--config", "quickstart", "sed=1"], "Did you mean 'seed'"),
+        (["--config", "quickstart", "learning_rate=1"], "Did you mean 'optimizer.learning_rate'"),
+        (["--config", "quickstart", "algo=pop"], "Did you mean 'ppo'"),
+        (["--config", "quickstart", "env.id=CartPole-v1"], "General-v0, Wuerfelpoker-v0"),
+        (["--config", "quickstart", "env.rules.rols=2"], "Did you mean 'rolls'"),
+        (["--config", "quickstart", "total_steps=0"], "must be above 0"),
+        (["--config", "quickstart", "device=cuda:99"], "not available here"),
+        (["--config", "quickstart", "seed"], "write key=value"),
+        (["seed=1"], "give either --config"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(command, words, message):
+    status, _, error = command("train", *words)
+    assert status == 2
+    assert message in error
+    assert not list(Path().iterdir())
+
+
+def test_a_run_is_never_overwritten(command, trained_run):
+    before = files(trained_run)
+    status, _, error = command("train", "--config", "quickstart", "--out", trained_run)
+    assert (status, files(trained_run)) == (2, before)
+    assert "already holds a run" in error
+
+
+def test_bundled_configs_are_valid_and_the_shipped_agents_are_finished_runs_on_their_seed():
+    configs = {name: plan_new_run(name, (), CustomCode()).config for name in bundled_configs()}
+    assert configs["dqn"].algo == configs["dqn-long"].algo == "dqn"
+    folders = [RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)]
+    assert len(folders) == 9
+    assert {folder.config().seed for folder in folders} == {config.seed for config in configs.values()} == {0}
+    assert all(folder.summary()["steps"] >= folder.config().total_steps for folder in folders)
+
+
+def test_the_docs_list_every_config_key():
+    page = (ROOT / "docs/training.md").read_text()
+    assert [key for key, _ in dotted(Config().model_dump()) if f"`{key}`" not in page] == []
+
+
+def test_own_parts_train_and_must_be_brought_again():
+    def features(observation):
+        return observation["dice"] / 6
+
+    def generous(envs):
+        return gymnasium.wrappers.vector.TransformReward(envs, lambda rewards: rewards + 1000)
+
+    own = {"policy": MaskableActorCriticPolicy, "features": features}
+    folder = train(tiny_config(), wrapper=generous, **own)
+    assert curve(folder, "rollout/ep_rew_mean")[-1][1] > 1000 > curve(folder, "eval/mean_score")[-1][1]
+    assert load_agent(folder, **own).model.observation_space.shape == (5,)
+    with pytest.raises(ValueError, match=r"its own features.*load_agent\(\.\.\., features=\.\.\.\)"):
+        load_agent(folder, policy=MaskableActorCriticPolicy)
+    with pytest.raises(ValueError, match="its own policy and features and wrapper"):
+        train(folder / "config.yaml")
+
+
+def test_the_vec_env_keeps_stable_baselines_conventions():
+    envs = make_vec_env("General-v0", num_envs=3, observation="dict")
+    envs.seed(0)
+    envs.reset()
+    assert (envs.has_attr("action_masks"), envs.has_attr("nothing")) == (True, False)
+    for box in range(10):
+        assert np.stack(envs.env_method("action_masks")).sum() == 3 * (41 - box)
+        observation, _, dones, infos = envs.step(np.full(3, 32 + box))
+    assert dones.all()
+    assert (observation["scorecard"] == -1).all()
+    for info in infos:
+        assert (info["episode"]["r"], info["episode"]["l"]) == (
+            info["terminal_observation"]["scorecard"].sum(),
+            10,
+        )
+        assert info["TimeLimit.truncated"] is False
+
+
+def test_a_foreign_loop_logs_curves_like_ours():
+    with RunLogger("General-v0", rules={"rolls": 2}, settings={"idea": "none"}) as log:
+        log.record(5, {"train/loss": 0.5})
+        result = log.evaluate(10, "greedy", final=True)
+    assert curve(log.path, "eval/mean_score") == [(10, pytest.approx(result.exact))]
+    assert curve(log.path, "train/loss") == [(5, 0.5)]
+    assert json.loads((log.path / "summary.json").read_text())["steps"] == 10
+
+
+def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
+    folders = {name: train(tiny_config(precision=name, total_steps=256)) for name in ("float32", "bfloat16")}
+    assert [RunFolder(folder).summary()["precision"] for folder in folders.values()] == list(folders)
+    exact, rounded = (RunFolder(folder).weights()["network.trunk.0.weight"] for folder in folders.values())
+    assert exact.dtype == rounded.dtype == np.float32
+    assert 0 < np.abs(exact - rounded).mean() < 0.01
+
+
+@pytest.mark.parametrize(("barrier", "pull"), [(0, 0), (0.1, 0.05)])
+def test_the_log_barrier_pulls_on_a_move_that_entropy_has_given_up(barrier, pull):
+    learner = learner_for(tiny_config(ppo={"log_barrier": barrier}, network={"group_actions": False}))
+    policy, mask = learner.model.policy, torch.zeros(1, 42)
+    mask[0, :2] = 1
+    policy.network.actions.bias.data[1] = -30
+    policy.evaluate_actions(torch.tensor(learner.model._last_obs[:1]), torch.zeros(1).long(), mask)[2].backward()
+    assert policy.network.actions.bias.grad[:3].tolist() == pytest.approx([-pull, pull, 0], abs=1e-6)
