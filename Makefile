@@ -3,12 +3,15 @@ BIN := .venv/bin
 
 .PHONY: install train play test
 
-install: .venv/installed
+install: .venv/ready-to-run
 
-.venv/installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
-	touch $@
+# Python compiles what it imports, which is a small part of what pip would compile.
+.venv/ready-to-%: pyproject.toml constraints.txt
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python scripts/install.py --no-compile --constraint constraints.txt --editable ".$(EXTRAS)"
+	@touch $@
+
+.venv/ready-to-test: EXTRAS = [dev]
 
 train: install
 	$(BIN)/python -m agents.train --config configs/quickstart.yaml
@@ -16,7 +19,7 @@ train: install
 play: install
 	$(BIN)/python -m agents.play
 
-test: install
+test: .venv/ready-to-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports

@@ -23,13 +23,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", metavar="DIR", help="its folder (default: runs/ and the file's name)")
     parser.add_argument("--ray", metavar="ADDRESS", help="train on this Ray cluster, and not here")
     args = parser.read(argv)
-    study, out = Study(args.config), user_path(args.out or Path("runs", Path(args.config).stem))
+    out = user_path(args.out or Path("runs", Path(args.config).stem))
+    study = Study(args.config, out)
     if study.file.search:
         from agents.studies.tuning import corner_jobs  # Only now, since Optuna is slow to import.
     jobs = corner_jobs(study) if study.file.search else study.grid_jobs()
     plans = [job.plan for job in jobs]
     workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
-    runner = Runner(out, workers)
+    runner = Runner(study, workers)
     with stopping_on_signals("The same command carries the study on."), contextlib.closing(runner):
         try:
             out.mkdir(parents=True, exist_ok=True)
@@ -54,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _search(study: Study, runner: Runner) -> None:
     from agents.studies.tuning import Searcher
 
-    searcher = Searcher(study, runner)
+    searcher = Searcher(runner)
     searcher.run()
     ranked = sorted(searcher.records.items(), key=lambda item: (item[1].state != "COMPLETE", -(item[1].score or 0)))
     rows = (

@@ -3,11 +3,12 @@
 import multiprocessing
 from pathlib import Path
 
+from loky import cpu_count
+
 from agents import report, sweep
 from agents.runs.folder import RunFolder
 from experiments.measuring import show_hardware
 from experiments.stock import train_stock
-from general_env.machine import usable_cores
 
 _OUT = Path("runs/algorithms")
 
@@ -19,7 +20,7 @@ def main() -> None:
         config, summary = (ours := RunFolder(path.parent)).config(), ours.summary()
         if not (out := _OUT / f"stock,env.id={config.env.id}" / ours.path.name).exists():
             missing.append((config.env.id, config.seed, summary["seconds"], out))
-    with multiprocessing.get_context("spawn").Pool(usable_cores()) as pool:
+    with multiprocessing.get_context("spawn").Pool(cpu_count()) as pool:
         pool.starmap(train_stock, missing, chunksize=1)
     show_hardware()
     report.main([str(_OUT), "--out", "report/algorithms"])

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from loky import cpu_count
 
 from agents.system.console import say, show_table
-from general_env.machine import usable_cores
 
 
 def show_hardware() -> None:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.processor()
-    say(f"{processor}, {usable_cores()} cores, {platform.system()}, Python {platform.python_version()}\n")
+    say(f"{processor}, {cpu_count()} cores, {platform.system()}, Python {platform.python_version()}\n")
 
 
 def watch_python(*arguments: str) -> tuple[float, np.ndarray]:

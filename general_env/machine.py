@@ -1,7 +1,5 @@
-"""The cores and memory that this process may really use, inside a container too."""
+"""The memory that this process may really use, inside a container too."""
 
-import math
-import os
 from pathlib import Path
 
 import psutil
@@ -12,16 +10,9 @@ _CGROUPS = Path("/sys/fs/cgroup")
 _MEMORY_SHARE = 0.8  # The rest is left to the libraries and to the system.
 
 
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas = _cgroup_numbers("cpu.max")
-    quotas += [a + b for a in _cgroup_numbers("cpu/cpu.cfs_quota_us") for b in _cgroup_numbers("cpu/cpu.cfs_period_us")]
-    return min([cores, *(math.ceil(quota / period) for quota, period in quotas)])
-
-
 def usable_memory() -> int:
-    limits = _cgroup_numbers("memory.max") + _cgroup_numbers("memory/memory.limit_in_bytes")
-    sizes = [psutil.virtual_memory().total, *(limit for (limit,) in limits)]
+    limits = _cgroup_limits("memory.max") + _cgroup_limits("memory/memory.limit_in_bytes")
+    sizes = [psutil.virtual_memory().total, *limits]
     if hasattr(psutil, "RLIMIT_AS"):
         sizes.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
     return int(_MEMORY_SHARE * min(size for size in sizes if size > 0))
@@ -37,13 +28,13 @@ def require_memory(needed: float, what: str, advice: str) -> None:
         )
 
 
-def _cgroup_numbers(name: str) -> list[list[int]]:
-    """The numbers in each file of that name, from this process's control group up to the root."""
+def _cgroup_limits(name: str) -> list[int]:
+    """The number in each file of that name, from this process's control group up to the root."""
     groups = [line.split(":", 2)[-1].lstrip("/") for line in _read(Path("/proc/self/cgroup")).splitlines()]
     folders = {folder for group in groups for folder in (Path(group), *Path(group).parents)}
     controller, _, file = name.rpartition("/")
-    contents = [_read(_CGROUPS / controller / folder / file).split() for folder in folders]
-    return [list(map(int, words)) for words in contents if words and words[0].isdigit()]
+    contents = [_read(_CGROUPS / controller / folder / file).strip() for folder in folders]
+    return [int(text) for text in contents if text.isdigit()]
 
 
 def _read(path: Path) -> str:

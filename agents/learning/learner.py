@@ -73,15 +73,21 @@ class Learner:
             metrics["rollout/ep_len_mean"] = float(np.mean([episode["l"] for episode in episodes]))
         return metrics | {"time/fps": self.steps / self.seconds, "time/seconds": self.seconds}
 
+    def parameter_names(self) -> list[str]:
+        """In the order in which the optimiser numbers them."""
+        names = {parameter: name for name, parameter in self.model.policy.named_parameters()}
+        parameters = (parameter for group in self.model.policy.optimizer.param_groups for parameter in group["params"])
+        return [names.get(parameter, f"unnamed-{place}") for place, parameter in enumerate(parameters)]
+
     def snapshot(self) -> dict[str, Any]:
         """All that the rest of the run depends on, as arrays and plain data."""
-        model, optimizer = self.model, self.model.policy.optimizer
+        model, optimizer, names = self.model, self.model.policy.optimizer, self.parameter_names()
         return {
             "steps": self.steps,
             "seconds": self.seconds,
             "updates": model._n_updates,
             "policy": _arrays(model.policy.state_dict()),
-            "optimizer": {str(index): _arrays(state) for index, state in optimizer.state_dict()["state"].items()},
+            "optimizer": {names[index]: _arrays(state) for index, state in optimizer.state_dict()["state"].items()},
             "algorithm": model.snapshot(),
             "env": self.env.snapshot(),
             "observation": model._last_obs,
@@ -91,13 +97,9 @@ class Learner:
 
     def restore(self, saved: dict[str, Any]) -> None:
         model, optimizer = self.model, self.model.policy.optimizer
-        model.num_timesteps, self.seconds, model._n_updates = (
-            saved["steps"],
-            saved["seconds"],
-            saved["updates"],
-        )
+        model.num_timesteps, self.seconds, model._n_updates = saved["steps"], saved["seconds"], saved["updates"]
         model.policy.load_state_dict(_tensors(saved["policy"]))
-        states = {int(index): _tensors(state) for index, state in saved["optimizer"].items()}
+        states = {self.parameter_names().index(name): _tensors(state) for name, state in saved["optimizer"].items()}
         optimizer.load_state_dict({"state": states, "param_groups": optimizer.state_dict()["param_groups"]})
         model.restore(saved["algorithm"])
         self.env.restore(saved["env"])

@@ -21,13 +21,17 @@ def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
     return chance, choices
 
 
+def seed_global_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+
+
 @contextlib.contextmanager
 def global_generators(seed: int | None = None) -> Iterator[None]:
     """Python's and NumPy's own, which a user's plain function may draw from: seeded, and put back afterwards."""
     python, numpy = random.getstate(), np.random.get_state()
     if seed is not None:
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
+        seed_global_generators(seed)
     try:
         yield
     finally:

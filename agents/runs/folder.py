@@ -18,14 +18,14 @@ from filelock import FileLock, Timeout
 from agents.runs.archives import Damaged, read_archive, write_archive
 from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
+from agents.runs.upgrades import FORMAT, require_known_format
 from agents.system.console import notice
 from agents.system.files import remove_partial_files, write_atomically
-from general_env.errors import UserError, quoted
+from general_env.errors import UserError
 from general_env.game import Game
 from general_env.settings.document import Document, read_document
 from general_env.settings.text import read_text
 
-FORMAT = 1
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
 _CONTENTS = (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from")
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
@@ -46,15 +46,12 @@ class RunFolder:
             raise UserError(f"{self} is not a run folder: {cause}")
         try:
             summary = json.loads(read_text(path))
-            newer = summary["format"] > FORMAT
-            summary["steps"] = 0 if newer else int(summary["steps"])
+            require_known_format(summary["format"], self)
+            summary["steps"] = int(summary["steps"])
+        except UserError:
+            raise
         except (ValueError, LookupError, TypeError, RecursionError):
             raise UserError(f"{path} is damaged: it must be JSON that gives the format and the steps") from None
-        if newer:
-            raise UserError(
-                f"{self} has the run folder format {quoted(summary['format'])}, "
-                f"and this release reads format {FORMAT}. Upgrade general-rl to open it"
-            )
         return summary
 
     def document(self) -> Document:
@@ -82,6 +79,7 @@ class RunFolder:
         for path in reversed(self.checkpoints()):
             try:
                 if "policy" in (checkpoint := read_archive(path)):
+                    require_known_format(checkpoint.get("format", 1), path)
                     return checkpoint
                 raise Damaged("it holds no checkpoint")
             except Damaged as damage:
@@ -109,7 +107,7 @@ class RunFolder:
     def write_checkpoint(self, snapshot: dict[str, Any], keep: int) -> None:
         (self.path / CHECKPOINTS).mkdir(exist_ok=True)
         newest = self.path / CHECKPOINTS / f"step-{snapshot['steps']:012d}.safetensors"
-        write_archive(newest, snapshot)
+        write_archive(newest, snapshot | {"format": FORMAT})
         write_archive(self.path / MODEL, playing_weights(snapshot["policy"]))
         # Any that lie ahead were passed over as damaged.
         kept = [path for path in self.checkpoints() if path <= newest][-keep:]

@@ -37,7 +37,9 @@ def bundled_configs() -> dict[str, Path]:
 
 def open_changed_config(source: ConfigSource, changes: Changes) -> Document:
     """The settings of a mapping, a file or a bundled config, with the changes put in."""
-    document = Document(copy.deepcopy(dict(source))) if isinstance(source, Mapping) else read_document(_find(source))
+    document = (
+        Document(copy.deepcopy(dict(source))) if isinstance(source, Mapping) else read_document(find_config(source))
+    )
     _include_rules_file(document)
     if ("algo",) in changes:
         _drop_other_algorithm(document, str(changes["algo",][0]).lower())
@@ -122,7 +124,7 @@ def _merge(document: Document, path: KeyPath, value: Any, lines: dict[KeyPath, L
         document.put(path, value, lines)
 
 
-def _find(name: str | os.PathLike[str]) -> Path:
+def find_config(name: str | os.PathLike[str]) -> Path:
     path, bundled = user_path(name), bundled_configs()
     if os.path.exists(path) and not os.path.isdir(path):
         return path

@@ -13,8 +13,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from agents.runs.folder import SUMMARY, RunFolder
 from agents.system.console import notice
 from general_env.errors import UserError
-from general_env.registry import make_game
-from general_env.settings.document import dotted
+from general_env.game import Game
+from general_env.registry import game_from
+from general_env.settings.document import Document, dotted
 
 Curves = dict[str, dict[int, float]]  # By tag, then by step.
 
@@ -23,6 +24,7 @@ Curves = dict[str, dict[int, float]]  # By tag, then by step.
 class Run:
     path: Path
     summary: dict[str, Any]
+    game: Game  # With the defaults of any rules keys that were added since.
     settings: dict[str, str]  # By dotted key, without the seed.
     seed: object
     finished: bool
@@ -49,7 +51,7 @@ def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
             run = _read_run(path)
             if not run.curves.get("eval/mean_score"):
                 raise UserError("it has no evaluation yet")
-            by_game[json.dumps([run.summary[key] for key in ("env", "players", "rules")])].append(run)
+            by_game[json.dumps([run.game.id, run.game.players, run.game.rules.model_dump_json()])].append(run)
         except UserError as error:
             notice(f"{path} is left out: {error}")
     if not by_game:
@@ -74,7 +76,8 @@ def _read_run(path: Path) -> Run:
     settings = _settings(folder) if "algo" in summary else dict(dotted(summary.get("settings", {})))
     finished = summary["steps"] >= settings["total_steps"] if "algo" in summary else summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
-    return Run(path, summary, texts, settings.get("seed"), finished, _curves(path))
+    game = game_from(summary["env"], Document(summary["rules"]), summary["players"])
+    return Run(path, summary, game, texts, settings.get("seed"), finished, _curves(path))
 
 
 def _settings(folder: RunFolder) -> dict[str, Any]:
@@ -107,11 +110,9 @@ def _comparison(runs: list[Run]) -> Comparison:
     for group in groups.values():
         label = _label(group, keys)
         settings[label if label not in settings else f"{label} ({len(settings) + 1})"] = group
-    summary = runs[0].summary
-    title = str(make_game(summary["env"], rules=summary["rules"], players=summary["players"]))
     lines = {path.name: _curves(path) for path in sorted(runs[0].path.glob("baselines/*"))}
     baselines = {name: {tag: points[max(points)] for tag, points in curves.items()} for name, curves in lines.items()}
-    return Comparison(title, summary["players"], settings, baselines)
+    return Comparison(str(runs[0].game), runs[0].game.players, settings, baselines)
 
 
 def _label(group: Sequence[Run], keys: Sequence[str]) -> str:

@@ -9,9 +9,12 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from agents.runs.folder import MODEL, RunFolder
+import numpy as np
+
+from agents.lookup.names import SHIPPED
+from agents.runs.folder import RunFolder
 from agents.studies.segments import Files, recipe_of
-from agents.studies.study import Job
+from agents.studies.study import Job, Study
 from agents.system.console import notice, progress
 from agents.system.errors import RunError
 from general_env.errors import UserError
@@ -30,8 +33,8 @@ class Workers(Protocol):
 
 
 class Runner:
-    def __init__(self, out: Path, workers: Workers) -> None:
-        self.out, self.workers = out, workers
+    def __init__(self, study: Study, workers: Workers) -> None:
+        self.study, self.out, self.workers, self._lock = study, study.out, workers, threading.Lock()
         self.failures: dict[str, str] = {}
         self.trained: set[str] = set()
         self.stopping = threading.Event()
@@ -46,16 +49,27 @@ class Runner:
         folder, config = RunFolder(self.out / job.name), job.plan.config
         until = max(1, round(share * config.total_steps))
         try:
-            recipe = recipe_of(job.plan)
-            if folder.path.exists() and not _is_the_same_run(folder, job, recipe):
+            if folder.path.exists() and not self.holds(job):
                 self.set_aside(job.name)
             if not (folder.path.exists() and folder.summary()["steps"] >= until):
                 self.trained.add(job.name)
-                self.workers.train(recipe, folder.path, until, config.threads)
+                with self._lock:
+                    self.study.keep_base()
+                self.workers.train(recipe_of(job.plan), folder.path, until, config.threads)
         except (RunError, UserError, OSError) as error:
             self.fail(job.name, error)
             return False
         return True
+
+    def holds(self, job: Job) -> bool:
+        """Whether the job's folder has a run of its settings. A shipped agent may since have been improved."""
+        folder = RunFolder(self.out / job.name)
+        own_copies = {name: run for name, run in job.plan.copies.items() if not run.path.is_relative_to(SHIPPED)}
+        with contextlib.suppress(UserError, OSError):
+            return folder.config().as_data() == job.plan.config.as_data() and all(
+                _same_weights(RunFolder(folder.path / name), run) for name, run in own_copies.items()
+            )
+        return False
 
     def fail(self, name: str, error: Exception) -> None:
         if not self.stopping.is_set():
@@ -79,9 +93,6 @@ class Runner:
         self.workers.close()
 
 
-def _is_the_same_run(folder: RunFolder, job: Job, recipe: Files) -> bool:
-    with contextlib.suppress(UserError, OSError):
-        copies = [f"{name}/{MODEL}" for name in job.plan.copies]
-        same_copies = all((folder.path / copy).read_bytes() == recipe[copy] for copy in copies)
-        return same_copies and folder.config().as_data() == job.plan.config.as_data()
-    return False
+def _same_weights(first: RunFolder, second: RunFolder) -> bool:
+    ours, theirs = first.weights(), second.weights()
+    return ours.keys() == theirs.keys() and all(np.array_equal(ours[name], theirs[name]) for name in ours)

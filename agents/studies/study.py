@@ -6,13 +6,15 @@ import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from agents.runs.config import Count, Name, Seed
 from agents.runs.custom_code import CustomCode
-from agents.runs.layers import Changes, bundled_configs, open_changed_config
+from agents.runs.layers import Changes, bundled_configs, find_config, open_changed_config
+from agents.studies.bases import base_of_study, keep_base
 from agents.training.plan import Plan, plan_from
 from general_env.settings.document import read_document
 from general_env.settings.model import Mistake, Settings, validate
@@ -73,9 +75,17 @@ class Job:
 
 
 class Study:
-    def __init__(self, path: str) -> None:
-        self._document = read_document(path)
+    def __init__(self, path: str, out: Path) -> None:
+        self._document, self.out = read_document(path), out
         self.file = validate(StudyFile, self._document)
+        own = self._document.path_at(("base",)) if self.file.base.lower() not in bundled_configs() else None
+        self._has_bundled_base = own is None or not own.is_file()
+        base = find_config(own or self.file.base)
+        self._base = base_of_study(base, out) if self._has_bundled_base else base
+
+    def keep_base(self) -> None:
+        if self._has_bundled_base:
+            keep_base(self._base, self.out)
 
     def grid_jobs(self) -> list[Job]:
         """Every variant at every point of the grid, on every seed."""
@@ -119,12 +129,10 @@ class Study:
             if key == "seed":
                 raise lines[()].error("a study's seeds belong under 'seeds'")
             changes[tuple(key.split("."))] = value, lines
-        base = self.file.base
-        source = base if base.lower() in bundled_configs() else self._document.path_at(("base",))
         jobs = []
         for seed in self.file.seeds:
             changes["seed",] = seed, {(): self._line(("seeds",))}
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(source, changes), CustomCode())))
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(self._base, changes), CustomCode())))
         return jobs
 
     def _change(self, key: str, place: KeyPath) -> tuple[str, Any, dict[KeyPath, Line]]:

@@ -1,7 +1,6 @@
 """A search with Optuna. Each trial's record lies beside its runs, so a stopped search goes on where it was."""
 
 import contextlib
-import hashlib
 import json
 import threading
 from dataclasses import asdict, dataclass, field
@@ -13,7 +12,6 @@ from optuna.trial import TrialState
 
 from agents.runs.folder import RunFolder
 from agents.studies.runner import Runner
-from agents.studies.segments import recipe_of
 from agents.studies.study import Job, Range, Study
 from agents.system.files import write_atomically
 from general_env.errors import UserError
@@ -25,7 +23,6 @@ _RECORD = "trial.json"
 
 @dataclass
 class Record:
-    search: str  # A digest of what the trial's meaning depends on.
     values: dict[str, Any]
     scores: dict[str, float] = field(default_factory=dict)  # By rung: the mean over the seeds.
     state: str = "RUNNING"
@@ -49,13 +46,12 @@ def main_score(results: dict[str, float]) -> float | None:
 
 
 class Searcher:
-    def __init__(self, study: Study, runner: Runner) -> None:
+    def __init__(self, runner: Runner) -> None:
+        study = runner.study
         assert study.file.search
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._study, self._runner, self._lock = study, runner, threading.Lock()
         self._space = {key: _distribution(part) for key, part in study.space().items()}
-        meaning = study.file.seeds, self._space, [recipe_of(job.plan) for job in corner_jobs(study)]
-        self._digest = hashlib.sha256(repr(meaning).encode()).hexdigest()[:16]
         self._names = [f"trial-{number:03d}" for number in range(study.file.search.trials)]
         self.records = {name: record for name in self._names if (record := self._stored(name))}
         pruners = optuna.pruners
@@ -85,7 +81,7 @@ class Searcher:
             if name in self.records:
                 self._optuna.enqueue_trial(self.records[name].values)
             trial = self._optuna.ask(self._space)
-            record = self.records.setdefault(name, Record(self._digest, trial.params))
+            record = self.records.setdefault(name, Record(trial.params))
         self._store(name, record)
         try:
             state = self._climb(name, record, trial)
@@ -113,9 +109,14 @@ class Searcher:
         return TrialState.COMPLETE
 
     def _stored(self, name: str) -> Record | None:
+        """A trial still counts while its values lie in the space, and its runs are those that they ask for."""
         folder = self._runner.out / name
-        with contextlib.suppress(OSError, ValueError, TypeError):
-            if (record := Record(**json.loads((folder / _RECORD).read_text()))).search == self._digest:
+        with contextlib.suppress(OSError, ValueError, TypeError, LookupError):
+            stored = json.loads((folder / _RECORD).read_text())
+            record = Record(stored["values"], stored["scores"], stored["state"])
+            optuna.trial.create_trial(value=0, params=record.values, distributions=self._space)  # Or a ValueError.
+            jobs = self._study.trial_jobs(name, record.values)
+            if not record.scores or (len(jobs) == len([*folder.glob("seed-*")]) and all(map(self._runner.holds, jobs))):
                 return record
         if folder.exists():
             self._runner.set_aside(name)

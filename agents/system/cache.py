@@ -11,7 +11,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from agents.system.console import notice
-from agents.system.files import remove_partial_files, replacing
+from agents.system.files import remove_partial_files, write_atomically
 
 MAX_BYTES = 2 * 10**9
 _SUFFIX = ".table"  # float32s, then four bytes of checksum.
@@ -87,10 +87,9 @@ def _write(path: Path, table: np.ndarray) -> bool:
         others = sorted(set(path.parent.glob(f"*{_SUFFIX}")) - {path}, key=lambda other: other.stat().st_mtime)
         while others and table.nbytes + sum(other.stat().st_size for other in others) > MAX_BYTES:
             others.pop(0).unlink()
-        with replacing(path) as file:
-            file.write(table.data)
-            file.write(_checksum(path, table))
+        write_atomically(path, table.data, _checksum(path, table))
     except OSError:
+        remove_partial_files(path.parent)
         return False
     return True
 

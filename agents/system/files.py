@@ -1,35 +1,16 @@
 """Writing a file so that a kill or a full disk leaves either the old one or the new, never a part."""
 
-import contextlib
-import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
-PARTIAL = ".partial"
+from boltons.fileutils import atomic_save
 
 
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
     """The caller holds the folder's lock, so the temporary name is its own."""
-    partial = path.with_name(f".{path.name}{PARTIAL}")
-    try:
-        partial.unlink(missing_ok=True)  # In a folder from a stranger, it could be a link.
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-
-
-def write_atomically(path: Path, data: bytes | str) -> None:
-    with replacing(path) as file:
-        file.write(data.encode() if isinstance(data, str) else data)
+    with atomic_save(path, part_file=f".{path.name}.partial", overwrite_part=True) as file:
+        file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
 
 
 def remove_partial_files(folder: Path) -> None:
-    for path in folder.glob(f".*{PARTIAL}"):
+    for path in folder.glob(".*.partial"):
         path.unlink(missing_ok=True)

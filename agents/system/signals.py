@@ -1,8 +1,6 @@
 """Ctrl-C, SIGTERM and a closed terminal, put off until the work in hand can be saved."""
 
 import contextlib
-import multiprocessing
-import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -55,15 +53,3 @@ def _handled_by(handle: Callable[[int, FrameType | None], None]) -> Iterator[Non
     finally:
         for number, handler in previous.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
-
-
-def end_with_parent() -> None:
-    """For a helper process: however the one that started it ends, even by a kill, this one gets SIGTERM."""
-    parent = multiprocessing.parent_process()
-    assert parent
-
-    def watch() -> None:
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -10,7 +10,7 @@ from agents.games.adapter import Refusal
 from general_env.errors import UserError
 
 FILE_NAME = "table.sqlite"
-SCHEMA_VERSION = 1
+SCHEMA = Path(__file__).parent / "schema"  # N.sql leads from version N - 1 to N.
 _APPLICATION_ID = int.from_bytes(b"GnRL")
 _SECONDS_TO_WAIT = 2.0  # For another process that is writing.
 
@@ -55,14 +55,17 @@ class Database:
         with self.transaction(write=True) as db:
             owner, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in (Path(__file__).parent / "schema.sql").read_text().split(";\n"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-            elif owner != _APPLICATION_ID:
+                owner, version = _APPLICATION_ID, 0
+                db.execute(f"PRAGMA application_id = {owner}")
+            if owner != _APPLICATION_ID:
                 raise Refusal("storage", "it belongs to another program")
-            elif version > SCHEMA_VERSION:
-                raise Refusal("storage", f"its schema is version {version}, and this release reads {SCHEMA_VERSION}")
+            if version > (newest := len(list(SCHEMA.glob("*.sql")))):
+                cause = f"its schema is version {version}, and this release reads up to {newest}"
+                raise Refusal("storage", f"{cause}. Upgrade general-rl to open it")
+            for upgrade in range(version + 1, newest + 1):  # In this one transaction, so a kill undoes them all.
+                for statement in (SCHEMA / f"{upgrade}.sql").read_text().split(";\n"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {upgrade}")
         # A commit then survives a killed process without waiting for the disk, and a power cut cannot damage the file.
         for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
             self.connection.execute(f"PRAGMA {setting}")

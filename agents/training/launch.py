@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from agents.learning.learner import Learner
@@ -16,6 +17,7 @@ from agents.learning.loading import readable_form
 from agents.learning.models import load_weights
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder, new_run_folder
+from agents.runs.upgrades import upgraded
 from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
 from agents.system.signals import deferred_signals
@@ -23,7 +25,6 @@ from agents.training.curves import CurveWriter
 from agents.training.loop import train_to_end, write_state
 from agents.training.plan import Plan
 from general_env.errors import UserError
-from general_env.machine import usable_cores
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,7 +64,7 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
     with _threads(plan.config.threads):
         learner = _learner(plan)
         try:
-            learner.restore(checkpoint)
+            learner.restore(upgraded(checkpoint, plan.config, learner.parameter_names()))
         except (LookupError, ValueError, RuntimeError, TypeError) as error:
             raise UserError(f"the checkpoints of {folder} do not fit its config.yaml. Was that edited?") from error
         with deferred_signals() as signals:
@@ -96,8 +97,8 @@ def _train(
 
 @contextlib.contextmanager
 def _threads(count: int) -> Iterator[None]:
-    if count > usable_cores():
-        notice(f"threads is {count}, but only {usable_cores()} cores can be used here, so this will be slow.")
+    if count > cpu_count():
+        notice(f"threads is {count}, but only {cpu_count()} cores can be used here, so this will be slow.")
     before = torch.get_num_threads()
     with threadpool_limits(1, "blas"):  # NumPy's, which only the evaluations use.
         torch.set_num_threads(count)

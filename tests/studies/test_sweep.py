@@ -2,7 +2,6 @@ import json
 import signal
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import ROOT, files, tiny_config, weights
@@ -14,7 +13,10 @@ from agents.studies import local_workers
 from agents.studies.study import Study
 from agents.studies.tuning import corner_jobs
 from agents.sweep import main
+from agents.system import processes
 from general_env.errors import UserError
+
+OUT = Path("runs/s")
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +28,8 @@ def base():
 @pytest.fixture
 def one_core(monkeypatch):
     """With workers that are forked from a warm process, to save their imports."""
-    monkeypatch.setattr(local_workers, "usable_cores", lambda: 1)
-    monkeypatch.setattr(local_workers, "multiprocessing", SimpleNamespace(get_context=lambda _: warm_context()))
+    monkeypatch.setattr(local_workers, "cpu_count", lambda: 1)
+    monkeypatch.setattr(processes, "get_context", lambda _: warm_context())
 
 
 def study(text):
@@ -38,7 +40,7 @@ def study(text):
 def test_variants_cross_the_grid_on_every_seed():
     text = "seeds: [3, 4]\noverrides: {threads: 2}\ngrid: {algo: [ppo, dqn]}\n"
     text += "variants: {plain: , two words: {network.width: 8}}"
-    jobs = {job.name: job.plan.config for job in Study(study(text)).grid_jobs()}
+    jobs = {job.name: job.plan.config for job in Study(study(text), OUT).grid_jobs()}
     assert list(jobs) == [
         f"{name},algo={algo}/seed-{seed}"
         for name in ("plain", "two-words")
@@ -77,15 +79,15 @@ def test_a_bad_study_is_refused_before_anything_runs(text, message):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "experiments/studies").glob("*.yaml")), ids=lambda path: path.name)
 def test_our_own_studies_are_valid(path):
-    ours = Study(str(path))
+    ours = Study(str(path), OUT)
     jobs = corner_jobs(ours) if ours.file.search else ours.grid_jobs()
     assert {job.plan.config.total_steps for job in jobs} == {5_000_000}
 
 
 def test_runs_share_the_cores(monkeypatch):
-    monkeypatch.setattr(local_workers, "usable_cores", lambda: 5)
+    monkeypatch.setattr(local_workers, "cpu_count", lambda: 5)
     for threads, slots in ((1, 5), (2, 2), (8, 1)):
-        plans = [job.plan for job in Study(study(f"grid: {{threads: [{threads}]}}")).grid_jobs()]
+        plans = [job.plan for job in Study(study(f"grid: {{threads: [{threads}]}}"), OUT).grid_jobs()]
         monkeypatch.setattr(local_workers, "usable_memory", lambda: 10**10)
         assert local_workers.LocalWorkers(plans).slots == slots
         monkeypatch.setattr(local_workers, "usable_memory", lambda: 10**9)

@@ -48,8 +48,8 @@ def signal_at_file_operation(number, count, delay=0.0):
 
     def watch(event, arguments):
         nonlocal count
-        writes = event in ("os.rename", "os.remove", "os.mkdir") or (event == "open" and "x" in str(arguments[1]))
-        if writes and str(arguments[0]).startswith(("run", ".new-")):
+        writes = event in ("os.rename", "os.remove", "os.mkdir") or (event == "open" and arguments[2] & os.O_EXCL)
+        if writes and os.path.relpath(str(arguments[0])).startswith(("run", ".new-")):
             count -= 1
             if count == 0 and delay:
                 threading.Timer(delay, os.kill, (os.getpid(), number)).start()

@@ -10,6 +10,7 @@ from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 import numpy as np
+from loky import cpu_count
 
 from agents.games.dice.duel_turn import (
     MOST_OUTCOMES,
@@ -29,7 +30,7 @@ from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
-from general_env.machine import require_memory, usable_cores
+from general_env.machine import require_memory
 
 ROUNDING = 1e-6  # The table is float32, so smaller differences mean nothing.
 _LAYOUT = 1  # Part of a cached table's name. Raise it when the table's meaning changes.
@@ -103,7 +104,7 @@ def _solve(game: DiceGame) -> np.ndarray:
     ]
     done, title = 0, f"Solving two-player {game.title}"
     # This pool's threads do not keep a program from ending.
-    with ThreadPool(usable_cores()) as pool, progress(title, sum(map(len, stages))) as report:
+    with ThreadPool(cpu_count()) as pool, progress(title, sum(map(len, stages))) as report:
         for pairs in map(np.ascontiguousarray, stages):
             tasks = np.array_split(pairs, 1 + len(pairs) // _PAIRS_A_TASK)
             for solved in pool.imap_unordered(lambda task: _solve_pairs(table, new_turn(game), task), tasks):

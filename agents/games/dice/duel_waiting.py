@@ -1,10 +1,8 @@
 """The two-player table for those who cannot wait for it: they ask, and play on until it is there."""
 
 import contextlib
-import multiprocessing
 import os
 import queue
-import signal
 import sys
 import threading
 
@@ -12,7 +10,8 @@ import numpy as np
 
 from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size
 from agents.system.cache import can_keep
-from agents.system.signals import end_with_parent
+from agents.system.errors import RunError
+from agents.system.processes import ChildProcess
 from general_env.errors import UserError
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.rules import DiceRules
@@ -50,10 +49,10 @@ def _work() -> None:
         game = _requests.get()
         if can_keep(table_size(game)):
             # In a process of its own it leaves the answers to moves quick, and ends at once when we do.
-            solver = multiprocessing.get_context("spawn").Process(target=_solve_quietly, args=(game,), daemon=True)
-            solver.start()
-            solver.join()
-            if solver.exitcode:
+            try:
+                with contextlib.closing(ChildProcess()) as solver:
+                    solver.call(_solve_quietly, game)
+            except (UserError, RunError):
                 _settle(game, None)
                 continue
         _open(game)
@@ -82,8 +81,6 @@ def _ready_to_answer(game: DiceGame) -> Duel:
 
 
 def _solve_quietly(game: DiceGame) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    end_with_parent()
     if hasattr(os, "nice"):
         os.nice(10)
     nothing = os.open(os.devnull, os.O_WRONLY)

@@ -1,4 +1,4 @@
--- Version 1 of the table's database. A later version needs a migration from this one.
+-- Version 1 of the table's database. It is released, so a change goes into the next script.
 -- Columns marked JSON name their boxes and moves in the game's own words.
 
 CREATE TABLE players (

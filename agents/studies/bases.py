@@ -1,0 +1,36 @@
+"""A study keeps the bundled recipe that it began on, so that retuning that recipe makes none of its runs stale."""
+
+import contextlib
+from pathlib import Path
+
+from agents.runs.folder import SUMMARY, RunFolder
+from agents.system.console import notice
+from agents.system.files import write_atomically
+from general_env.errors import UserError
+from general_env.settings.document import read_document
+
+_KEPT = ".bases"
+_OF_FORMAT_1 = Path(__file__).parent / "format_1_bases"  # Such studies kept no copy of their own.
+
+
+def base_of_study(bundled: Path, out: Path) -> Path:
+    """The file that stands for a bundled config in the study whose folder is `out`."""
+    kept, released = out / _KEPT / bundled.name, _OF_FORMAT_1 / bundled.name
+    base = kept if kept.exists() else released if released.exists() and _began_in_format_1(out) else bundled
+    if read_document(base).data != read_document(bundled).data:
+        notice(f"'{bundled.stem}' has changed since this study began, so it keeps {base}. A new --out gets today's.")
+    return base
+
+
+def keep_base(base: Path, out: Path) -> None:
+    if not (kept := out / _KEPT / base.name).exists():
+        kept.parent.mkdir(exist_ok=True)
+        write_atomically(kept, base.read_bytes())
+
+
+def _began_in_format_1(out: Path) -> bool:
+    for summary in out.glob(f"*/seed-*/{SUMMARY}"):
+        with contextlib.suppress(UserError):
+            if RunFolder(summary.parent).summary()["format"] == 1:
+                return True
+    return False
