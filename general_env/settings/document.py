@@ -36,12 +36,12 @@ class Document:
         return value
 
     def path_at(self, path: KeyPath) -> Path:
-        """A setting that is a path. In a file, it is relative to that file."""
+        """The path that a setting names. A path written in a file is relative to that file."""
         file = self.file_of(path)
         return user_path(self.get(path), file.parent if file else None)
 
     def put(self, path: KeyPath, value: Any, lines: dict[KeyPath, Line]) -> None:
-        """Set one setting. `lines` says where it and its parts come from, relative to it."""
+        """Set one setting. `lines` gives the line of the value, under `()`, and those of its parts."""
         section: dict[Any, Any] = self.data
         for depth, key in enumerate(path[:-1], start=1):
             if section.get(key) is None:
@@ -65,7 +65,7 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 
 def dotted(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Nested settings, one by one under their dotted keys."""
+    """Yield each of the nested settings under its dotted key, such as `env.id`."""
     for key, value in settings.items():
         if isinstance(value, Mapping):
             yield from dotted(value, f"{prefix}{key}.")

@@ -22,7 +22,7 @@ _EXPECTED = {
 
 
 class Mistake(ValueError):
-    """Raised by a check of a whole section, to point at the setting inside it that is to blame."""
+    """The error that a check of a whole section raises. Its `path` names the setting inside that is to blame."""
 
     def __init__(self, path: KeyPath, cause: str) -> None:
         super().__init__(cause)
@@ -44,7 +44,7 @@ class Settings(BaseModel):
 
     @classmethod
     def include_files(cls, document: Document, at: KeyPath) -> None:
-        """Put in place of each setting that names a file what the file holds. Web requests never get here."""
+        """Replace each setting that names a file with that file's contents. Web requests never call this."""
 
     @classmethod
     def _unknown_key(cls, key: Any) -> str:
@@ -60,7 +60,7 @@ Model = TypeVar("Model", bound=Settings)
 
 
 def validate(model: type[Model], document: Document, at: KeyPath = ()) -> Model:
-    """A part of a document as typed settings, or a `UserError` that quotes the line to blame."""
+    """Turn a part of a document into typed settings, or raise a `UserError` that quotes the line to blame."""
     try:
         return model.model_validate(document.get(at))
     except ValidationError as errors:

@@ -1,26 +1,28 @@
 """From YAML or JSON text to nested data, within limits, and with the usual slips named."""
 
+import itertools
 import re
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from general_env.errors import UserError, quoted
+from general_env.settings.text import tidy
 
 MAX_DEPTH = 20
 MAX_VALUES = 20_000  # With every alias written out.
 
 KeyPath = tuple[str | int, ...]
 
-_NULLS = ("", "~", "null", "Null", "NULL")
-_PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "map", "seq")}
-_COLON_WITHOUT_SPACE = re.compile(r" *([A-Za-z_][\w.]+):[^\s:]")
-_ODD_SPACES = re.compile(r"[\t\u00a0\u2007\u202f\u3000]")
+_TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH} levels"
+_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_PLAIN_TAG = re.compile(r"tag:yaml.org,2002:(str|int|float|bool|null|timestamp|value|merge|map|seq)")
+_UNTIDY_KEY = re.compile(r"^\s|\s$|:\s|^// ")  # YAML takes a no-break space or '//' for part of a name.
 
 
 @dataclass(frozen=True)
@@ -41,130 +43,100 @@ class Line:
 
 
 def parse(text: str, file: Path | None, typed: str = "") -> tuple[Any, dict[KeyPath, Line]]:
-    """The data, and the line of each of its parts. Without a file, messages quote `typed`."""
-    builder = _Builder(text.split("\n"), file, typed)
-    cleaned = builder.cleaned_text()
+    """The data in a text, with its values left as text, and each part's line. With no file, messages quote `typed`."""
+    source = [Line(file, n, line if file else typed) for n, line in enumerate(re.split(r"\r\n?|\n", text), start=1)]
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # As events, so that nothing is constructed, and the limits hold before the work is done.
-            return builder.build(YAML(typ="safe", pure=True).parse(cleaned)), builder.lines
+        try:
+            return _read(text, source)
+        except YAMLError:  # Only now, since tidying could change a text that is right as it stands.
+            return _read(text := tidy(text), source)
     except MarkedYAMLError as error:
-        unfinished = "flow" in str(error.context) or "scanning" in str(error.context)
-        mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
-        raise builder.line(mark.line).error(f"this is not valid YAML: {_explain(error)}") from None
+        raise _explain(error, source) from None
     except ReaderError as error:
-        line = builder.line(cleaned.count("\n", 0, error.position))
+        line = source[text.count("\n", 0, error.position)]
         raise line.error(f"this holds the control character U+{error.character:04X}") from None
     except UserError:
         raise
-    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
-        raise builder.line(0).error(f"this is not valid YAML: {str(error)[:100]}") from None
+    except (YAMLError, AssertionError, KeyError, ValueError, OverflowError) as error:
+        raise source[0].error(f"this is not valid YAML: {str(error)[:100]}") from None
 
 
-def _explain(error: MarkedYAMLError) -> str:
-    problem = str(error.problem)
+def _explain(error: MarkedYAMLError, source: list[Line]) -> UserError:
+    unfinished = "flow" in str(error.context) or "scanning" in str(error.context)
+    mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
+    line, problem = source[mark.line], ", ".join(filter(None, (error.context, error.problem)))
+    if isinstance(error, MaxDepthExceededError):
+        return line.error(_TOO_DEEP)
+    if "'\\t'" in problem:
+        return line.error("YAML does not allow tabs in indentation: use spaces")
+    # The parser may notice a colon without its space only on the next line.
+    for suspect in [above for above in source[: line.number] if above.file and above.text.strip()][-2:]:
+        if slip := re.match(r" *([A-Za-z_][\w.]+:)[^\s:]", suspect.text):
+            return suspect.error(f"a space is missing after the colon of '{slip[1]}'")
     if "mapping values are not allowed" in problem or "<block" in problem:
-        return "check the indentation, and that this line and the one above read 'key: value'"
-    if "escape" in problem:
-        return "a backslash in double quotes is an escape, so put a Windows path in single quotes"
-    return f"{error.context}, {problem}" if error.context else problem
+        problem = "check the indentation, and that this line and the one above read 'key: value'"
+    elif "escape" in problem:
+        problem = "a backslash in double quotes is an escape, so put a Windows path in single quotes"
+    return line.error(f"this is not valid YAML: {problem}")
 
 
-class _Builder:
-    def __init__(self, source: list[str], file: Path | None, typed: str) -> None:
-        self._source, self._file, self._typed = source, file, typed
-        self._anchors: dict[str, Any] = {}
-        self._values = 0
-        self.lines: dict[KeyPath, Line] = {}
+def _read(text: str, source: list[Line]) -> tuple[Any, dict[KeyPath, Line]]:
+    """Walk the parser's nodes, writing each alias out. A `YAMLError` marks a fault that tidying may mend."""
+    lines: dict[KeyPath, Line] = {}
+    count = itertools.count(1)
 
-    def line(self, index: int) -> Line:
-        index = min(index, len(self._source) - 1)
-        return Line(self._file, index + 1, self._source[index] if self._file else self._typed)
-
-    def cleaned_text(self) -> str:
-        """The text without its whole-line comments and odd spaces, which the parser would trip over."""
-        kept = ["" if line.lstrip().startswith(("#", "// ")) else line.rstrip() for line in self._source]
-        is_json = "".join(kept).lstrip().startswith("{")
-        for index, line in enumerate(kept):
-            if self._file and not is_json:
-                if "\t" in line[: len(line) - len(line.lstrip())]:
-                    raise self.line(index).error("YAML does not allow tabs in indentation: use spaces")
-                if slip := _COLON_WITHOUT_SPACE.match(line):
-                    raise self.line(index).error(f"a space is missing after the colon of '{slip[1]}:'")
-            line = _ODD_SPACES.sub(" ", line)
-            kept[index] = re.sub(r"""^([^"'#]*) #.*""", r"\1", line)
-        return re.sub(r"[\x80-\x9f\u2028\u2029]", " ", "\n".join(kept))
-
-    def build(self, stream: Any) -> Any:
-        data = None
-        for event in stream:
-            if isinstance(event, events.NodeEvent):
-                value = self._value(event, stream, (), self.line(event.start_mark.line))
-                if data is not None and value is not None:
-                    raise self.lines[()].error("a second document starts here; remove the '---' above")
-                data = data if value is None else value
-        return data
-
-    def _value(self, event: Any, stream: Any, path: KeyPath, line: Line) -> Any:
-        self._admit(path, line)
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise line.error(f"the alias *{event.anchor} has no finished anchor above it")
-            return self._copy(self._anchors[event.anchor], path, line)
-        if event.tag is not None and str(event.tag) not in _PLAIN_TAGS:
-            raise line.error("tags such as '!!python' are not allowed")
-        value: Any
-        if isinstance(event, events.ScalarEvent):
-            # JSON writes some letters as surrogate pairs.
-            text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            value = None if not event.style and text in _NULLS else text
-        elif isinstance(event, events.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(stream), events.SequenceEndEvent):
-                value.append(self._value(item, stream, (*path, len(value)), self.line(item.start_mark.line)))
-        else:
-            value = self._mapping(stream, path)
-        if event.anchor:
-            self._anchors[event.anchor] = value
-        return value
-
-    def _mapping(self, stream: Any, path: KeyPath) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        while not isinstance(event := next(stream), events.MappingEndEvent):
-            line = self.line(event.start_mark.line)
-            if not isinstance(event, events.ScalarEvent):
-                raise line.error("a key must be a plain name")
-            key = event.value
-            if key in mapping:
-                raise line.error(f"{quoted(key)} is given twice, first on line {self.lines[*path, key].number}")
-            value = self._value(next(stream), stream, (*path, key), line)
-            if value is None and key[:1].isdigit() and mapping:
-                raise line.error("a comma splits a number here: write a decimal point, not a decimal comma")
-            if value is None and ":" in key:
-                raise line.error(f"a space is missing after the colon of {quoted(key)}")
-            if key != "<<":
-                mapping[key] = value
-                continue
-            for part in value if isinstance(value, list) else [value]:
-                if not isinstance(part, dict):
-                    raise line.error("'<<' can merge only settings of the form 'key: value'")
-                merged = part | merged
-        return merged | mapping
-
-    def _copy(self, value: Any, path: KeyPath, line: Line) -> Any:
-        self._admit(path, line)
-        if isinstance(value, dict):
-            return {key: self._copy(item, (*path, key), line) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._copy(item, (*path, index), line) for index, item in enumerate(value)]
-        return value
-
-    def _admit(self, path: KeyPath, line: Line) -> None:
-        self._values += 1
-        if len(path) > MAX_DEPTH:
-            raise line.error(f"this is nested deeper than the limit of {MAX_DEPTH} levels")
-        if self._values > MAX_VALUES:
+    def walk(node: Node, path: KeyPath, place: Node, depth: int) -> Any:
+        line = lines[path] = source[place.start_mark.line]
+        if depth > MAX_DEPTH:
+            raise line.error(_TOO_DEEP)
+        if next(count) > MAX_VALUES:
             raise line.error(f"with its aliases written out, this passes the limit of {MAX_VALUES:,} values")
-        self.lines[path] = line
+        if not _PLAIN_TAG.fullmatch(str(node.tag)):
+            raise line.error("tags such as '!!python' are not allowed")
+        if isinstance(node, ScalarNode):
+            return None if node.tag == _NULL else _text(node)
+        if isinstance(node, SequenceNode):
+            return [walk(item, (*path, index), item, depth + 1) for index, item in enumerate(node.value)]
+        entries = _entries(node, source)
+        data: dict[str, Any] = {}
+        if merge := entries.pop(None, None):
+            key, value = merge
+            for part in reversed(value.value) if isinstance(value, SequenceNode) else [value]:
+                if not isinstance(part, MappingNode):
+                    raise source[key.start_mark.line].error("'<<' can merge only settings of the form 'key: value'")
+                data |= walk(part, path, place, depth + 1)
+        return data | {name: walk(value, (*path, name), key, depth + 1) for name, (key, value) in entries.items()}
+
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth, yaml.composer.warn_double_anchors = MAX_DEPTH + 1, False
+    root, *others = [node for node in yaml.compose_all(text) if node.tag != _NULL] or [None]
+    if others:
+        raise source[others[0].start_mark.line].error("a second document starts here; remove the '---' above")
+    if isinstance(root, ScalarNode) and source[0].file:
+        raise MarkedYAMLError(problem="expected settings of the form 'key: value'", problem_mark=root.start_mark)
+    return root and walk(root, (), root, 0), lines
+
+
+def _entries(mapping: Any, source: list[Line]) -> dict[Any, tuple[Node, Node]]:
+    """A mapping's keys and values by name, once the keys are checked. The name of `<<` is None."""
+    entries: dict[Any, tuple[Node, Node]] = {}
+    for key, value in mapping.value:
+        line = source[key.start_mark.line]
+        if not isinstance(key, ScalarNode) or not _PLAIN_TAG.fullmatch(str(key.tag)):
+            raise line.error("a key must be a plain name")
+        if not key.style and _UNTIDY_KEY.search(key.value):
+            raise MarkedYAMLError(problem=f"the key {quoted(key.value)} needs quotes", problem_mark=key.start_mark)
+        stray = mapping.flow_style and not key.style and value.tag == _NULL and not value.value
+        if stray and entries and key.value[:1].isdigit():
+            raise line.error("a comma splits a number here: write a decimal point, not a decimal comma")
+        if stray and ":" in key.value:
+            raise line.error(f"a space is missing after the colon of {quoted(key.value)}")
+        if (name := None if key.tag == _MERGE else _text(key)) in entries:
+            first, _ = entries[name]
+            raise line.error(f"{quoted(key.value)} is given twice, first on line {first.start_mark.line + 1}")
+        entries[name] = key, value
+    return entries
+
+
+def _text(node: ScalarNode) -> str:
+    return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Joins JSON's surrogate pairs.

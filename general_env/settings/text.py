@@ -1,21 +1,20 @@
-"""From a path to a file's text, whatever editor saved it."""
+"""From a path to a file's text, whatever editor saved it and whatever that editor left in it."""
 
-import codecs
 import os
 import re
 from pathlib import Path
+
+import chardet
 
 from general_env.errors import UserError
 
 MAX_FILE_BYTES = 256 * 1024
 
-# UTF-32's marks come first, since one of them starts with one of UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+_QUOTED = r"""(?<![^\s\[{,:])("(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*')"""
+_COMMENT = r"^[^\S\n]*(?:#|//(?!\S)).*|(?<!\S)#.*"
+_TAB_INDENT = r"^(?=[^\S\n]*[^\s{])[^\S\n]*\t"  # Kept for the parser to refuse: nobody can tell how deep it is.
+_PARTS = re.compile(rf"{_QUOTED}(?:(\s+):)?|({_COMMENT})|({_TAB_INDENT})|[\t\u00a0\u2007\u202f\u3000]", re.MULTILINE)
 
 
 def user_path(path: str | os.PathLike[str], base: Path | None = None) -> Path:
@@ -30,28 +29,31 @@ def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
+        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"] or "utf-8"
+        text = data.decode(encoding)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
-    text = _decode(data)
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not a text file in a known encoding: save it as UTF-8") from None
     if "\0" in text:
         raise UserError(f"{path} is not a text file")
+    accented = (line for line in data.splitlines() if not line.isascii())
+    if encoding == "Windows-1252" and any(line.decode(errors="ignore").encode() == line for line in accented):
+        raise UserError(f"{path} mixes lines in UTF-8 with lines in another encoding: save all of it as UTF-8")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if b"\0" in data:  # UTF-16 without a mark: its plain letters each have a zero byte.
-        return data.decode("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be", "replace")
-    # Line by line, since a line may have been pasted in from a file with another encoding.
-    return "".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)))
+def tidy(text: str) -> str:
+    """The YAML text with plain spaces for odd ones and `#` for `//`. Quoted text and line numbers do not change."""
 
+    def mend(part: re.Match[str]) -> str:
+        in_quotes, before_colon, comment, tab_indent = part.groups()
+        if before_colon:  # JSON allows a line break there, and YAML does not.
+            return f"{in_quotes}: {tidy(before_colon)}"
+        if comment:
+            return "".join(letter if letter.isprintable() else " " for letter in re.sub(r"^\s*//", "#", comment))
+        return in_quotes or tab_indent or " "
 
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode("utf-8")
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
+    return _PARTS.sub(mend, text)

@@ -16,7 +16,7 @@ _LARGEST = 10**18
 
 
 def read_number(value: Any) -> Decimal:
-    """Reads 3e-4, 1.0e6, 1_000_000, 250k and 5M alike."""
+    """The number that a setting holds, written as 3e-4, 1.0e6, 1_000_000, 250k or 5M."""
     if value is None:
         raise ValueError("needs a number, but has no value")
     text = str(value).strip() if isinstance(value, str | numbers.Real) else ""

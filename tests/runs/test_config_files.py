@@ -13,6 +13,7 @@ from agents.system.console import notice_once
 from agents.training.plan import plan_new_run
 from general_env import make_game
 from general_env.errors import UserError
+from general_env.settings.document import read_document
 
 CONFIG = """\
 # Größer, schöner
@@ -63,6 +64,12 @@ def read(content, *overrides):
         ),
         *(json.dumps(DATA, indent=indent) for indent in (None, 0, 4, "\t")),
         "// Saved by an editor\n" + json.dumps(DATA),
+        "// Saved by an editor\n" + json.dumps(DATA, separators=(",", ":")),
+        "// seed: 3\n" + CONFIG,
+        CONFIG.replace(": ", ":\u00a0"),
+        CONFIG.replace(": ", "\u202f: "),
+        CONFIG + "---\n",
+        json.dumps(DATA, separators=(",", "\n\t: ")),
         json.dumps(DATA, separators=(",", ":")),
     ],
     ids=lambda content: "",
@@ -81,6 +88,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         ('{"seed": 1,\n "seed": 2}', 2, "given twice"),
         ("env:\n\tid: general\n", 2, "tabs"),
         ("algo: ppo\nseed:3\n", 2, "space is missing after the colon"),
+        ("seed:3\n\nalgo: ppo\n", 1, "space is missing after the colon"),
+        ("seed:3\n", 1, "space is missing after the colon"),
+        ("seed: !!python/name:os.getcwd\n", 1, "tags"),
+        ("ppo:\n  <<:\n    epochs: 2\n    gamma: 1.5\n", 4, "out of range"),
+        ("ppo:\n  gamma: 1.5\n  <<: {gamma: 1}\n", 2, "out of range"),
+        ("ppo:\n  <<: 3\n", 2, "can merge only"),
         ("env: {players:2}\n", 1, "space is missing after the colon"),
         ("optimizer:\n  learning_rate: 0,003\n", 2, "decimal comma"),
         ("optimizer: {learning_rate: 0,003}\n", 1, "decimal comma"),
@@ -104,7 +117,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         ("seed: 1\n  algo: ppo\n", 2, "indentation"),
         ("seed: 1\nalgo: 'ppo\n", 2, "not valid YAML"),
         ("- seed: 1\n", 1, "key: value"),
-        ("seed: &a [*a]\n", 1, "no finished anchor"),
+        ("seed: &a [*a]\n", 1, "nested deeper"),
+        ("ppo: &a {<<: *a}\n", 1, "nested deeper"),
+        ("seed: *a\n", 1, "undefined alias"),
     ],
 )
 def test_a_slip_is_reported_with_its_file_line_and_cause(content, line, cause):
@@ -113,6 +128,48 @@ def test_a_slip_is_reported_with_its_file_line_and_cause(content, line, cause):
     assert str(error.value).startswith(f"c.yaml, line {line}: ")
     assert cause in str(error.value)
     assert str(error.value).endswith(content.splitlines()[line - 1].strip())
+
+
+def data_in(content):
+    Path("c.yaml").write_bytes(content)
+    return read_document("c.yaml").data
+
+
+WESTERN = ["é", "Köln", "¿Cádiz?", "L’Haÿ", "«\u00a0Été\u00a0»", "„Fuß“", "– „x“ … €"]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "cp1252"]
+)
+def test_a_short_file_keeps_its_letters(encoding):
+    for name in WESTERN if encoding == "cp1252" else [*WESTERN, "Москва", "東京", "一", "🎲", "Ã©"]:
+        assert data_in(f"name: {name}\n".encode(encoding)) == {"name": name}
+        assert data_in(f"# {name}\nrolls: 2".encode(encoding)) == {"rolls": "2"}
+
+
+@given(st.text(st.characters(codec="utf-8", categories=["L", "M", "N", "P", "S"])))
+def test_utf_8_is_never_taken_for_another_encoding(name):
+    assert data_in(f"# coding: cp1252\nname: {json.dumps(name, ensure_ascii=False)}".encode()) == {"name": name}
+
+
+@pytest.mark.parametrize(
+    ("text", "data"),
+    [
+        ("a: |\n  Route #1\n  # b\n  // c\n  key:value\n  \td: e\n", {"a": "Route #1\n# b\n// c\nkey:value\n\td: e\n"}),
+        ('a: "b\n  #1 c\n  // d\n  key:value"', {"a": "b #1 c // d key:value"}),
+        ("a: [b\n  // c]", {"a": ["b // c"]}),
+        ("a\u00a0b: c\u00a0d", {"a\u00a0b": "c\u00a0d"}),
+        ("'\u00a0a': 'b\u00a0\tc'\n'// d': e", {"\u00a0a": "b\u00a0\tc", "// d": "e"}),
+        ("Zone:A: {'b:c': , '1': }\nZone:B:\n2nd:", {"Zone:A": {"b:c": None, "1": None}, "Zone:B": None, "2nd": None}),
+        ("a: [010, yes, 1e3, 2020-01-01, =, ~, '~']", {"a": ["010", "yes", "1e3", "2020-01-01", "=", None, "~"]}),
+        ("a: 1\n<<: [{a: 2, b: 2}, {b: 3, c: 3}]\n'<<': 4", {"a": "1", "b": "2", "c": "3", "<<": "4"}),
+        (json.dumps({"🎲": "🎲"}), {"🎲": "🎲"}),
+        # The tab after the colon has this one tidied.
+        ("a:\t'b\u00a0#1\n  // c'  # it's\nd: |\n  Route #1", {"a": "b\u00a0#1 // c", "d": "Route #1"}),
+    ],
+)
+def test_values_are_read_as_they_are_written(text, data):
+    assert data_in(text.encode()) == data
 
 
 def test_paths_are_relative_to_their_file_and_know_the_home_folder(monkeypatch):
@@ -153,6 +210,13 @@ def test_overriding_the_algorithm_leaves_the_other_ones_settings_out_aloud(capfd
             "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
             "limit of 20,000 values",
         ),
+        (
+            "a0: &a0 {}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n},' * 9}]}}\n" for n in range(12)),
+            "limit of 20,000 values",
+        ),
+        ("# Größe\n".encode("cp1252") + "env: {id: würfelpoker}".encode(), "mixes lines in UTF-8"),
+        (b"# \x81\xf6\nseed: 1", "save it as UTF-8"),
+        ("seed: 1\nalgo: \x01\n", "line 2: this holds the control character U.0001"),
         ("env: {num_envs: 1e12}", "GB of memory.*env.num_envs"),
         ("network: {width: 1e7}", "GB of memory.*network.width"),
         ("algo: dqn\ndqn: {replay_steps: 1e9}", "GB of memory.*dqn.replay_steps"),
