@@ -1,4 +1,4 @@
-"""Our PPO and DQN, and stock MaskablePPO given the seconds that our PPO took: python -m experiments.algorithms."""
+"""Compares our PPO and DQN with stock MaskablePPO, which gets as many seconds as our PPO took."""
 
 import multiprocessing
 from pathlib import Path

@@ -25,7 +25,7 @@ _FEWEST_DECISIONS = 500
 
 
 def decisions() -> np.ndarray:
-    """A column for each: its round, the expected final lead, and what each agent loses by the other's measure."""
+    """A column for each decision: its round, the expected final lead, the points given up and the chances gained."""
     winner, scorer = load_agent("optimal-duel"), load_agent("optimal", players=2)
     game, (chance, choices), columns = winner.game, generators(0), []
     assert isinstance(game, DiceGame)

@@ -1,4 +1,4 @@
-"""What the two-player solver and the arena cost, each as a whole command, beside the one-player solver."""
+"""The time and memory that the two-player solver and the arena take as commands, beside the one-player solver."""
 
 import os
 import tempfile

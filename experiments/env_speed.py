@@ -59,7 +59,7 @@ def vector(env_id: str, **keywords: Any) -> Callable[[], float]:
 
 
 def yacht() -> Callable[[], float]:
-    """A step is a player's decision, with its observation and mask, and the throws that follow it."""
+    """A step of yacht is a player's decision, with its observation and mask, and the throws that follow it."""
     game, rng = pyspiel.load_game("yacht"), np.random.default_rng(0)
     histories = []
     for _ in range(_EPISODES // 10):

@@ -24,7 +24,7 @@ _MATCHES = (
 
 
 def seconds_a_move(game: Game) -> list[float]:
-    """Of `search`, over one game against itself, asked about one position at a time."""
+    """The seconds of each move that `search` makes in one game against itself."""
     agent, (chance, choices), seconds = agent_for("search", game), generators(0), []
     state = game.start(1, chance)
     while not game.over(state)[0]:
@@ -33,7 +33,7 @@ def seconds_a_move(game: Game) -> list[float]:
         actions = agent.act(view, game.mask(view), choices)
         seconds.append(time.perf_counter() - started)
         game.step(state, actions, chance)
-    return seconds[1:]  # The first loads the compiled code.
+    return seconds[1:]  # The first move also loads the compiled code.
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ def watch_python(*arguments: str) -> tuple[float, np.ndarray]:
 def compare_speeds(
     contenders: Mapping[str, Callable[[], float]], rounds: int, unit: str = "steps a second", *, warm_up: bool = True
 ) -> None:
-    """Each returns its speed, and the first is the peer. They take turns, so noise hits all alike."""
+    """Each contender returns its speed, and is compared with the first. They take turns, so noise hits all alike."""
     if warm_up:
         for measure in contenders.values():
             measure()

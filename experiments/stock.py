@@ -33,7 +33,7 @@ def train_stock(env_id: str, seed: int, seconds: float, out: Path) -> None:
 
 
 class _Clock(BaseCallback):
-    """Evaluates at even times, which it does not count, and ends the training."""
+    """Evaluates at even intervals, with the clock stopped, and ends the training when its time is up."""
 
     def __init__(self, seconds: float, log: RunLogger, agent: NetworkAgent) -> None:
         super().__init__()

@@ -19,7 +19,7 @@ from agents.table.roster import Roster
 from agents.table.server import listen, make_server
 from general_env import Game, make_game
 
-# Each one's game, the opponent, and when the position is worth a picture.
+# For each screenshot: the game, the opponent, and a test of whether a position is worth a picture.
 _SCENES: dict[str, tuple[Callable[[], Game], str, Callable[[Data], bool]]] = {
     "table": (lambda: solve(players=2).game, "selfplay", lambda shown: shown["rounds_done"] >= 6 and shown["roll"]),
     "conquest": (
@@ -38,7 +38,7 @@ _SCENES: dict[str, tuple[Callable[[], Game], str, Callable[[Data], bool]]] = {
 
 
 def set_the_scene(host: Host, name: str) -> int:
-    """The person makes the moves that their opponent would."""
+    """Play up to a position worth a picture. The person's seat makes the moves that the opponent would make."""
     make, opponent, is_ready = _SCENES[name]
     game = host.new_game(make(), [{"person": "Player"}, {"agent": opponent}])
     while game["mover"] or not is_ready(game["position"]):

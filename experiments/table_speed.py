@@ -63,7 +63,7 @@ class Player:
 
 
 def copy_finished_game(folder: Path) -> None:
-    """Fills the database with copies of the one that has been played."""
+    """Fill the database with copies of the one game that has been played."""
     with closing(Database(folder)) as database, database.transaction(write=True) as db:
         (game,) = db.execute("SELECT id FROM games WHERE finished IS NOT NULL").fetchone()
         db.execute("CREATE TEMP TABLE copies (copy)")

@@ -1,4 +1,4 @@
-"""Gymnasium and PettingZoo environments for General and Würfelpoker. Importing registers their ids."""
+"""Gymnasium and PettingZoo environments for General, Würfelpoker, Conquest and Orders. Importing registers the ids."""
 
 from general_env.aec import aec_env
 from general_env.agent import Agent

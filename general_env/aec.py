@@ -91,7 +91,7 @@ class GameAECEnv(AECEnv):
         return self.game.view(self._matches.state, np.array([seat]))
 
     def _mask(self, seat: int) -> np.ndarray:
-        """Empty while another seat is to move."""
+        """A seat's action mask, which allows nothing while another seat is to move."""
         matches = self._matches
         return (matches.mask[0] & (matches.over[0] or seat == matches.seats[0])).astype(np.int8)
 

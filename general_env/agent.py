@@ -28,7 +28,7 @@ class Agent(ABC):
 
     @cached_property
     def name(self) -> str:
-        """What results and messages call it."""
+        """The agent's name in results and messages."""
         return type(self).__name__
 
     @abstractmethod
@@ -59,7 +59,7 @@ class Agent(ABC):
         return np.random.default_rng()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        # Gymnasium copies an env's arguments, and an agent's tables can be large.
+        # Gymnasium deep-copies an env's arguments. An agent is shared instead, since its tables can be large.
         return self
 
 
@@ -94,8 +94,8 @@ def best_legal(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 
 def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool]:
-    """A user's whole observation as a batch that the game can read, and whether it was a single one."""
-    if isinstance(observation, Mapping):  # An agent for one player looks at its own part of any table.
+    """Check a user's observation. Returns it as a batch, and whether it was a single position."""
+    if isinstance(observation, Mapping):  # A one-player agent ignores keys that it does not know, such as `opponents`.
         observation = {key: values for key, values in observation.items() if key in game.view_space.spaces}
     view, single = read_view(game.view_space, observation)
     if missing := [key for key in game.view_space.spaces if key not in view]:
@@ -105,7 +105,7 @@ def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool
 
 
 def ask(agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """An agent's actions, and which of them are legal. It gets copies, since it may write on them."""
+    """An agent's actions, and which of them are legal. The agent gets copies, since it may change its inputs."""
     with blaming(agent.name, "crashed"):
         answer = agent.act({key: values.copy() for key, values in view.items()}, mask.copy(), rng)
         actions = np.asarray(answer)
@@ -130,7 +130,7 @@ def ask_for_legal(game: Game, agent: Agent, view: View, rng: np.random.Generator
 
 @contextmanager
 def blaming(agent: str, what: str) -> Iterator[None]:
-    """Report whatever an agent's own code raises under its name, with the line that raised it."""
+    """Turn whatever an agent's own code raises into an `AgentError` with the agent's name and the line at fault."""
     try:
         yield
     except AgentError:

@@ -13,7 +13,7 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Widens a record's field, so that a callee is compiled for one type of whole number and a tuple holds only that.
+# Casts a record's field to int64, so that Numba compiles a callee only once and a tuple's items have one type.
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
@@ -23,7 +23,7 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_unchecked(function: Function) -> Function:
-    """Compile an inner loop for vector instructions. No index of its may come from a user."""
+    """Compile an inner loop without bounds checks, for speed. None of its indices may come from a user."""
     return _compile(function, fastmath=True, error_model="numpy")
 
 

@@ -1,4 +1,4 @@
-"""The single Gymnasium environment: a batch of one."""
+"""The single Gymnasium environment, which runs a batch of one game."""
 
 from typing import Any
 

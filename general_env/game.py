@@ -21,17 +21,17 @@ WAIT = -1  # In place of an action: leave this game as it is.
 
 
 class Game(ABC):
-    """The rules of one game, for any number of matches at once. It holds no state and no generator."""
+    """The rules of one game, applied to a batch of matches at once. It holds no state and no random generator."""
 
     id: ClassVar[str]
     title: ClassVar[str]
     rules_type: ClassVar[type[Settings]]
-    player_counts: ClassVar[range]  # The first is the default.
+    player_counts: ClassVar[range]  # The allowed numbers of players. The first is the default.
     reasons: ClassVar[tuple[str, ...]]  # What each of `legal`'s codes means.
 
     n_actions: int
     view_space: spaces.Dict
-    variant = ""  # Such as a map's name: what a trained agent is particular to, beside the id.
+    variant = ""  # A trained agent fits one id and one variant, such as a map's name.
 
     def __init__(self, rules: Settings, players: int | None = None) -> None:
         fewest, most = self.player_counts[0], self.player_counts[-1]
@@ -52,7 +52,7 @@ class Game(ABC):
         return {key: value for key, value in own.items() if value != standard.get(key)}
 
     def numbering(self) -> Sequence[object]:
-        """What the rules can change about the meaning of each action. A trained agent needs it to stay the same."""
+        """What the actions mean, as far as the rules can change that. A trained agent needs this to stay the same."""
         return ()
 
     @abstractmethod
@@ -73,7 +73,7 @@ class Game(ABC):
 
     @abstractmethod
     def returns(self, state: State) -> np.ndarray:
-        """(games, players), in a new array: the rewards so far. Against others: 0 until the end, then 1, 0 or -1."""
+        """A new (games, players) array of the rewards so far. Against others it is 0 until the end, then 1, 0 or -1."""
 
     def scores(self, state: State) -> np.ndarray:
         """(games, players): the points so far, in a game that counts any."""
@@ -96,7 +96,7 @@ class Game(ABC):
 
     @abstractmethod
     def state_from(self, view: View, rng: np.random.Generator) -> State:
-        """Games in which the mover sees this view. What it hides is drawn at random."""
+        """States in which the mover would see this view. Whatever the view hides is drawn at random."""
 
     @abstractmethod
     def action_name(self, position: Position, action: int) -> str:
@@ -104,7 +104,7 @@ class Game(ABC):
 
     @abstractmethod
     def text(self, position: Position) -> str:
-        """One position, for a terminal."""
+        """One position as text, for a terminal."""
 
     @abstractmethod
     def picture(self, position: Position) -> Image:
@@ -123,7 +123,7 @@ class Game(ABC):
         return
 
     def starting_view(self, position: Mapping[str, Any], games: int, rng: np.random.Generator) -> View:
-        """Complete and check what a user wants `games` games to start from: one position, or one each."""
+        """Complete and check a user's starting position: one for all `games` games, or one for each."""
         raise UserError(f"{self.id} cannot start from a position")
 
     # What follows helps a learner, and is optional.
@@ -133,7 +133,7 @@ class Game(ABC):
     vector_bound = 1.0  # No entry of `flat` or `features` is further from 0.
 
     def flat(self, view: View) -> np.ndarray:
-        """(games, n) float32, from which the view could be rebuilt."""
+        """The view as a (games, n) float32 array that loses no information."""
         columns = []
         for key, box in self.view_space.items():
             assert isinstance(box, spaces.Box)
@@ -142,19 +142,19 @@ class Game(ABC):
         return np.concatenate(columns, axis=1, dtype=np.float32)
 
     def features(self, view: View) -> np.ndarray:
-        """(games, n) float32, made to be easy to learn from."""
+        """The view as a (games, n) float32 array that is made to be easy to learn from."""
         return self.flat(view)
 
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
-        """Unfinished games from later on, so that a learner also meets positions that it would avoid."""
+        """Games that start part of the way through, so that a learner also meets positions that it would avoid."""
         return self.start(games, rng)
 
     def value_scale(self, vectors: np.ndarray) -> np.ndarray:
-        """(games,), from `features`: a factor for the value output that grows with what is left to gain."""
+        """A factor for each game's value output, given its `features`. It grows with what is left to gain."""
         return np.ones(len(vectors), np.float32)
 
     def action_groups(self, vectors: np.ndarray) -> np.ndarray:
-        """(games, actions), from `features`: actions that do the same, in any position, share a group."""
+        """Each action's group as (games, actions), given `features`. Actions with the same effect share a group."""
         raise NotImplementedError
 
 

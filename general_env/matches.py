@@ -1,4 +1,4 @@
-"""A batch of running games with their opponents and forfeits: what every environment adapts."""
+"""A batch of running games with their opponents and forfeits. Every environment is a thin layer over it."""
 
 import warnings
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _FORFEIT_WARNING = (
 
 
 class Matches:
-    """Between calls, each unfinished game waits for the caller, who sits at `seats`."""
+    """Between calls, each unfinished game waits for a move from the caller, whose seat is in `seats`."""
 
     state: State
     chance: np.random.Generator
@@ -50,14 +50,14 @@ class Matches:
         self._rows = np.arange(size)
         self.started = False
         self.seats = np.zeros(size, np.int64)
-        self.over = np.zeros(size, bool)  # Forfeited games too, of which the rules know nothing.
+        self.over = np.zeros(size, bool)  # Includes forfeited games, which the `Game` does not know about.
         self.mask = np.zeros((size, game.n_actions), bool)
         self._paid = np.zeros((size, game.players))
         self._single = np.zeros(1, np.int64)
         self._moves, self._illegal = np.zeros(size, np.int64), np.zeros(size, bool)
 
     def reset(self, chance: np.random.Generator, options: Mapping[str, Any] | None = None) -> None:
-        """Start every game anew. A generator that is new to us also restarts the opponents' stream."""
+        """Start every game anew. Passing a different generator also restarts the opponents' random stream."""
         for option in options or {}:
             if option != "position":
                 raise UserError(unknown("reset option", option, ["position"]))
@@ -79,13 +79,13 @@ class Matches:
         self.state[rows], self._paid[rows], self.over[rows] = state, self.game.returns(state), False
 
     def observe(self) -> View:
-        """The caller's view of every game. `mask` then holds the legal actions; `step` needs it."""
+        """The caller's view of every game. This also updates `mask`, so it must be called before each `step`."""
         view = self.game.view(self.state, self.seats)
         _fill_mask(self.game.legal(view), self.over, self.mask)
         return view
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Move in each unfinished game. Returns every seat's reward, and, until the next call, the illegal moves."""
+        """Move in each unfinished game. Returns all seats' rewards, and which moves were illegal (a reused array)."""
         moves, illegal = self._moves, self._illegal
         if forfeits := _screen(actions, self.mask, self.over, moves, illegal):
             self._report_illegal_move(int(illegal.argmax()), actions)
@@ -190,7 +190,7 @@ class Matches:
         return state
 
 
-# Each of these stands for several NumPy calls, whose overhead would be most of a single env's step.
+# Each function below replaces several NumPy calls, whose overhead would be most of a single env's step.
 
 
 @compiled_unchecked
@@ -216,7 +216,7 @@ def _screen(actions: np.ndarray, mask: np.ndarray, over: np.ndarray, moves: np.n
 
 @compiled
 def _settle(returns: np.ndarray, paid: np.ndarray, ended: np.ndarray, over: np.ndarray) -> None:
-    """Turn `returns` into what is still owed, and bring `paid` and `over` up to date."""
+    """Turn `returns` into this step's rewards by subtracting `paid`, and bring `paid` and `over` up to date."""
     for game in range(len(over)):
         over[game] |= ended[game]
         for seat in range(paid.shape[1]):

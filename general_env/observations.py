@@ -16,8 +16,8 @@ FORMS = ("dict", "flat", "features")
 
 @dataclass(frozen=True)
 class Encoder:
-    space: spaces.Space  # Of one game's observation.
-    encode: Callable[[View], Any]  # Of a batch.
+    space: spaces.Space  # The space of one game's observation.
+    encode: Callable[[View], Any]  # Encodes a whole batch.
 
 
 def encoder_for(game: Game, form: str) -> Encoder:

@@ -25,7 +25,7 @@ def resolve_opponent(game: Game, opponent: object) -> Agent | None:
     if isinstance(opponent, Agent):
         require_same_game(opponent, game)
         return opponent
-    # Through an entry point, so that this package never imports the agents.
+    # A name is looked up through an entry point, so that this package never imports `agents`.
     for loader in entry_points(group="general_env.agents", name="load_agent"):
         return loader.load()(opponent, game)
     raise UserError("opponents are found by name only when general-rl is installed; pass an Agent instead")

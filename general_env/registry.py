@@ -23,7 +23,7 @@ RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | Document | None
 
 
 def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None = None) -> Game:
-    """A game's rules alone. `rules` is a mapping, or the path of a YAML file, that overrides them."""
+    """A game's rules, without an environment. `rules` holds house rules: a mapping, or the path of a YAML file."""
     game_type = GAMES[canonical_id(env_id)]
     if isinstance(rules, Document):
         document = copy.deepcopy(rules)
@@ -47,7 +47,7 @@ def canonical_id(name: object) -> str:
     """The id of one of our games, however it was typed: `würfelpoker` is `Wuerfelpoker-v0`."""
     typed = _plain(str(name).removeprefix("general_env:"))
     for env_id in GAMES:
-        # Without a version it means the first, so that a file keeps its meaning when another arrives.
+        # A name without a version means v0, so that a file keeps its meaning when a later version arrives.
         if _plain(env_id) in (typed, typed + "v0"):
             return env_id
     raise UserError(unknown("game", name, GAMES))
@@ -64,7 +64,7 @@ def register_with_gymnasium() -> None:
             entry_point="general_env.env:GameEnv",
             vector_entry_point="general_env.vector_env:GameVectorEnv",
             kwargs={"env_id": env_id},
-            # The env checks the order of calls and its actions itself, and wrappers slow every step.
+            # The env itself checks its actions and the order of calls, and these wrappers would slow every step.
             order_enforce=False,
             disable_env_checker=True,
         )

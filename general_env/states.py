@@ -1,4 +1,4 @@
-"""A batch of games by the names of its fields, so that what is stored does not depend on how it lies in memory."""
+"""Storing a batch of games by field name, so that stored games do not depend on how a state lies in memory."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ def as_fields(state: State) -> dict[str, np.ndarray]:
 
 
 def from_fields(fields: Mapping[str, np.ndarray], like: State) -> State:
-    """The stored games in today's type. A field may since have been added or made larger: the new cells are 0."""
+    """Stored games in the dtype of `like`. If a field has since been added or enlarged, its new cells are 0."""
     state = np.zeros_like(like)
     for name, stored in fields.items():
         shared = (slice(None), *map(slice, np.minimum(stored.shape, state[name].shape)[1:]))

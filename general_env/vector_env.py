@@ -18,7 +18,7 @@ from general_env.registry import RulesArgument, make_game
 from general_env.rendering import RENDER_METADATA, checked_render_mode, render
 
 _AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
-_BYTES_PER_ENTRY = 32  # Of an observation or a mask: the batched space's bounds, and the copies in flight.
+_BYTES_PER_ENTRY = 32  # For each number of an observation or mask: the batched space's bounds, and working copies.
 
 
 class GameVectorEnv(VectorEnv):

@@ -11,7 +11,7 @@ from general_env.game import View
 
 
 def read_view(space: spaces.Dict, observation: Mapping[str, Any]) -> tuple[View, bool]:
-    """The given keys as a batch in the space's own types, and whether they were a single position.
+    """Check an observation's keys. Returns them as a batch in the space's types, and whether they were one position.
 
     Beside a batch, a key with a single position holds for all of it.
     """

@@ -1,4 +1,4 @@
-"""What the table needs from a game. Positions and moves are plain data in the game's own words, fit to be stored."""
+"""What the table needs from a game. Positions and moves are JSON data in the game's own terms, ready to be stored."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
@@ -12,7 +12,7 @@ Data = dict[str, Any]
 
 
 class Refusal(UserError):
-    """A request that changed nothing. `code` picks the text that the page shows in the player's language."""
+    """A refused request, which changed nothing. `code` picks the text that the page shows in the player's language."""
 
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(reason)
@@ -26,48 +26,48 @@ class Played(NamedTuple):
     seat: int
     position: Data
     move: Data
-    thought: Data | None  # What a trained agent made of the position.
+    thought: Data | None  # A trained agent's favourite moves in the position, with their values.
 
 
 class Achievement(NamedTuple):
     name: str
-    feat: str  # It is earned once this feat's value reaches the goal.
+    feat: str  # The achievement is earned once this feat's value reaches the goal.
     goal: int
 
 
 class Feats(NamedTuple):
-    bests: Mapping[str, int]  # A player's highest is kept.
-    counts: Mapping[str, int]  # These add up.
+    bests: Mapping[str, int]  # For each of these feats, a player's highest value is kept.
+    counts: Mapping[str, int]  # For each of these feats, a player's values add up.
 
 
 class Coach(Protocol):
-    """Prices moves exactly, so only a solved game has one."""
+    """Tells exactly what each move is worth, so only a solved game has a coach."""
 
     def rank(self, position: Data) -> Data:
-        """{"unit", "moves"}: each distinct move with its "value" and "cost", best first."""
+        """Returns a "unit" and the "moves": each distinct one with its "value" and "cost", best first."""
 
     def judge(self, position: Data, move: Data) -> Data:
-        """The ranking, with this move's "cost" and whether it is "good"."""
+        """Returns what `rank` does, with this move's "cost" and whether it is "good"."""
 
     def chart(self, history: Sequence[Played]) -> Data:
-        """{"unit", "solving", "series"}: for each seat, its prospects at the start and after each move."""
+        """Returns "unit", "solving" and "series": each seat's prospects at the start and after each move."""
 
     def review(self, history: Sequence[Played], seat: int) -> Data:
-        """A seat's "mistakes" and "points_lost", and its "result" as "start", "luck", "skill" and "opponent"."""
+        """A seat's "mistakes", "points_lost" and "result", which is split into "start", "luck", "skill", "opponent"."""
 
 
 class Aids(Protocol):
-    """For those who play at a real table."""
+    """Help for people who play with real pieces, away from the screen."""
 
     def typed_position(self, typed: Data) -> Data:
-        """A position as they typed it, checked."""
+        """Check a position that a person typed in, and return it in the stored form."""
 
     def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
-        """The game's chance, without its score."""
+        """Make a throw that belongs to no game, and so scores nothing."""
 
 
 class Adapter(Hashable, Protocol):
-    name: str  # Of its folder in static/boards.
+    name: str  # The name of the game's folder in agents/table/static/boards.
     levels: ClassVar[Mapping[str, str]]  # The agent for each level.
     achievements: ClassVar[Sequence[Achievement]]
     moves_logged: ClassVar[int]
@@ -82,15 +82,15 @@ class Adapter(Hashable, Protocol):
     def aids(self) -> Aids | None: ...
 
     def fixtures(self) -> Data:
-        """What the page needs that is the same in every position."""
+        """The data for the page that is the same in every position, such as the names of the boxes."""
 
     def artwork(self) -> Data:
-        """The same, where it is too large to send with every move."""
+        """Like `fixtures`, but for data that is too large to send with every move, such as a map's outlines."""
 
     def start(self, rng: np.random.Generator) -> Data: ...
 
     def mover(self, position: Data) -> int | None:
-        """None once the game is over."""
+        """The seat that is to move, or None once the game is over."""
 
     def standing(self, position: Data) -> tuple[list[int], list[int]]:
         """Each seat's score, and the seats that have won."""
@@ -99,16 +99,16 @@ class Adapter(Hashable, Protocol):
         """All that the page may know of a position, with the secrets of the viewer's seat alone."""
 
     def exported(self, position: Data) -> Data:
-        """A position before a move, without anyone's secrets."""
+        """The position as an exported game shows it, without anyone's secrets."""
 
     def log(self, recent: Sequence[Played]) -> list[Data]:
-        """What to tell of these moves. Each line has the move's "number", a "seat", and a "move" to put in words."""
+        """The log's lines for these moves. Each has the move's "number", a "seat", and a "move" to put in words."""
 
     def half_made(self, position: Data) -> bool:
-        """Whether the mover is in the midst of a move, where an agent need not pause."""
+        """Whether a move of several choices is under way. An agent finishes such a move without a pause."""
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        """As `Coach.rank`, or without the costs where the values are estimates."""
+        """Rank the moves as `Coach.rank` does. Where the values are only estimates, the costs are left out."""
 
     def forced_move(self, position: Data) -> Data | None:
         """A move that must be made and decides nothing, such as a turn's first throw."""
@@ -123,7 +123,7 @@ class Adapter(Hashable, Protocol):
     def feats(self, before: Data, move: Data, after: Data) -> Feats: ...
 
     def agent_for_now(self, name: str) -> str:
-        """Another agent's name, while the one that was asked for is not ready."""
+        """The name of the agent that plays for `name`: a stand-in while that one is not ready, and else itself."""
 
 
 class TerminalAdapter(Protocol):
@@ -134,7 +134,7 @@ class TerminalAdapter(Protocol):
     def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None: ...
 
     def situation(self, shown: Data) -> str:
-        """In a few words, to stand before a move. It may be empty."""
+        """The position in a few words, to print before a move. The text may be empty."""
 
     def move_text(self, move: Data) -> str: ...
 

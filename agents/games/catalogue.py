@@ -1,4 +1,4 @@
-"""Each game's kit, by its id."""
+"""Each game's kit, by the game's id."""
 
 from agents.games.conquest.adapter import ConquestAdapter
 from agents.games.dice.kit import DICE

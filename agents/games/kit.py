@@ -1,4 +1,4 @@
-"""What a game brings for playing it, beyond its rules."""
+"""A `Kit` is all that a game offers beyond its rules: agents, a solver, a judge, and adapters for the table."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from general_env.game import State, View
 
 @dataclass(frozen=True)
 class Box:
-    mean: float  # Of the points written in it.
-    rate: float  # The share of games in which it scored at all.
+    mean: float  # The mean of the points written in the box.
+    rate: float  # The share of games in which the box scored at all.
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Verdict:
 
 
 class Judge(Protocol):
-    """Watches one agent's games."""
+    """Watches one agent's games, and then gives a verdict on its play."""
 
     def see_moves(self, view: View, actions: np.ndarray) -> None: ...
     def see_endings(self, state: State, seat: int) -> None: ...
@@ -46,11 +46,11 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class Kit:
-    agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. They include "heuristic".
-    baselines: tuple[str, ...]  # Those that a trained agent is compared with, beside "random".
-    games: int = 10_000  # That an evaluation plays, unless told otherwise.
-    adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows it.
+    agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. One must be named "heuristic".
+    baselines: tuple[str, ...]  # The agents that a trained one is compared with, beside "random".
+    games: int = 10_000  # How many games an evaluation plays by default.
+    adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows the game.
     terminal: Callable[[Any, Texts], TerminalAdapter] | None = None
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
-    judge: Callable[[Any, bool], Judge] | None = None  # Made with the game, and whether to price winning chances.
+    judge: Callable[[Any, bool], Judge] | None = None  # Takes the game, and whether to cost moves in winning chances.

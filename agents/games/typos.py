@@ -11,13 +11,13 @@ _ALIKE, _CLEARLY_MORE = 0.8, 0.08
 
 
 def folded(text: str) -> str:
-    """Lower case, without accents, and with words apart by single spaces."""
+    """The text in lower case, without accents or punctuation, and with single spaces between its words."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     return " ".join("".join(c if c.isalnum() or c == "?" else " " for c in letters).split())
 
 
 def nearest(typed: str, meanings: Iterable[tuple[str, str]]) -> str | None:
-    """What a word means, among (word, meaning) pairs, if a typo leaves no doubt of it. A move cannot be undone."""
+    """The meaning of the closest word among (word, meaning) pairs, or None if in doubt: a move cannot be undone."""
     typed, best = typed.replace(" ", ""), dict[str, float]()
     for word, meaning in meanings:
         word = folded(word).replace(" ", "")
@@ -33,7 +33,7 @@ def nearest(typed: str, meanings: Iterable[tuple[str, str]]) -> str | None:
 
 @functools.cache
 def vocabulary(*meanings: str) -> list[tuple[str, str]]:
-    """The words for each of these `terminal.` texts, in every language."""
+    """(word, meaning) pairs in every language, from the texts named `terminal.MEANING`."""
     return [
         (word, meaning)
         for text in map(Texts, LANGUAGES)

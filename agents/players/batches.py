@@ -9,14 +9,14 @@ import numpy as np
 from general_env.agent import Agent, ask_for_legal
 from general_env.game import Game, State, View
 
-_CHUNK = 4096  # Games at a time, so that any number of them takes the same memory.
+_CHUNK = 4096  # The games that are played at a time, so that any number of them takes the same memory.
 
-# Given the seat and its view, the actions. -1 takes that game out of play, unfinished.
+# Takes a seat and its view, and returns the actions. An action of -1 takes its game out of play, unfinished.
 Choose = Callable[[int, View], np.ndarray]
 
 
 def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
-    """One for the game's chance and one for the agents' choices, apart from any env's with that seed."""
+    """Generators for the game's chance and for the agents' choices. Both differ from an env's with the same seed."""
     chance, choices = np.random.default_rng([seed, 1]).spawn(2)
     return chance, choices
 
@@ -28,7 +28,7 @@ def seed_global_generators(seed: int) -> None:
 
 @contextlib.contextmanager
 def global_generators(seed: int | None = None) -> Iterator[None]:
-    """Python's and NumPy's own, which a user's plain function may draw from: seeded, and put back afterwards."""
+    """Seed Python's and NumPy's global generators, which a user's agent may use, and restore them afterwards."""
     python, numpy = random.getstate(), np.random.get_state()
     if seed is not None:
         seed_global_generators(seed)
@@ -40,7 +40,7 @@ def global_generators(seed: int | None = None) -> Iterator[None]:
 
 
 def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:
-    """(seat, games) for each chunk, such that an agent takes every seat equally often."""
+    """Split the games into chunks, as (seat, games), so that an agent takes every seat equally often."""
     for seat in range(players):
         share = games // players + (seat < games % players)
         for done in range(0, share, _CHUNK):
@@ -51,7 +51,7 @@ def play_out(game: Game, state: State, choose: Choose, chance: np.random.Generat
     """Play the games to their ends, in place."""
     running = ~game.over(state)
     while running.any():
-        # One seat a pass, the one with the most games waiting, so that agents get large batches.
+        # Each pass moves the seat with the most games waiting, so that agents get large batches.
         seats = game.seat(state)
         seat = int(np.bincount(seats[running]).argmax())
         rows = np.flatnonzero(running & (seats == seat))
@@ -66,5 +66,5 @@ def play_out(game: Game, state: State, choose: Choose, chance: np.random.Generat
 
 
 def lineup(game: Game, agents: Sequence[Agent], rng: np.random.Generator) -> Choose:
-    """Each seat's agent chooses. An illegal move is an error under its name."""
+    """A `Choose` that asks each seat's agent. An illegal move is an error under that agent's name."""
     return lambda seat, view: ask_for_legal(game, agents[seat], view, rng)

@@ -28,7 +28,7 @@ class FunctionAgent(Agent):
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions = np.zeros(len(mask), np.int64)
-        forced = mask[:, 0] & (mask.sum(axis=1) == 1)  # As in a finished game, which it need not know of.
+        forced = mask[:, 0] & (mask.sum(axis=1) == 1)  # As in a finished game, which the function is spared.
         for index in np.flatnonzero(~forced).tolist():
             answer = self._function(row(observation, index), mask[index])
             try:
@@ -64,13 +64,13 @@ def as_agent(source: Any, game: Game, name: str) -> Agent:
     else:
         kinds = "a general_env.Agent class or instance, or a function (observation, mask) -> int"
         raise AgentError(name, f"failed to load: it must be {kinds}, not {quoted(source)}")
-    vars(agent).setdefault("game", game)  # Its own __init__ may not have passed it on.
+    vars(agent).setdefault("game", game)  # A user's __init__ may not have called the base class's.
     vars(agent).setdefault("name", name)
     return agent
 
 
 def _import_file(path: Path) -> ModuleType:
-    # A name of its own, so that two students' agent.py, or a random.py, hide nothing.
+    # Each file gets a unique module name, so that two files named agent.py, or a random.py, shadow nothing.
     name = f"_user_agent_{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader

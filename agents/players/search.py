@@ -33,7 +33,7 @@ class RandomGuide(RandomAgent):
 
 class Search(Agent):
     def __init__(self, game: Game, guide: Guide | None = None, simulations: int = 256) -> None:
-        """`simulations` are for each decision with more than one legal action."""
+        """`simulations` is the budget for each decision that has more than one legal action."""
         super().__init__(game)
         self._guide, self._waves = guide or RandomGuide(game), -(-simulations // _WAVE)
 
@@ -48,7 +48,7 @@ class Search(Agent):
         return actions
 
     def explore(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """(games, actions) each: how many simulations began with an action, and their mean return for the mover."""
+        """Two (games, actions) arrays: how many simulations began with each action, and the mover's mean return."""
         trees = tree.new_trees(len(mask), self._waves * _WAVE)
         owners = np.arange(len(mask)).repeat(_WAVE)  # Each simulation's tree.
         roots = {key: values[owners] for key, values in view.items()}

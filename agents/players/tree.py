@@ -1,18 +1,18 @@
-"""The search's trees: a row of nodes for each, with the root first."""
+"""The search's trees, in one array. Each row holds the nodes of one tree, with its root first."""
 
 import numpy as np
 
 from general_env.compiling import compiled
 
-_EXPLORATION = 1.0  # Against returns from -1 to 1.
-_GUIDES_SHARE = 0.3  # Of the prior. The rest is spread over all legal actions.
+_EXPLORATION = 1.0  # PUCT's constant, for returns from -1 to 1.
+_GUIDES_SHARE = 0.3  # The prior on the guide's move. The rest is spread over all legal actions.
 
 _NODE = np.dtype(
     [
         *((link, np.int32) for link in ("parent", "first_child", "sibling")),  # 0 is none.
-        *((count, np.int32) for count in ("action", "seat", "begun", "ended", "size")),  # The root has the size.
-        ("total", np.float32),  # Of the returns of the seat that took the action.
-        ("largest", np.float32),  # At the root: of all returns, so that a game in points explores alike.
+        *((count, np.int32) for count in ("action", "seat", "begun", "ended", "size")),  # Only the root uses "size".
+        ("total", np.float32),  # The sum of the returns of the seat that took the action.
+        ("largest", np.float32),  # At the root: the largest absolute return, which scales the exploration.
     ]
 )
 
@@ -33,7 +33,7 @@ def descend(
     mask: np.ndarray,
     guided: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Take each of `rows` a level down, by PUCT. Returns the actions, and which led to a node that had a result.
+    """Move each simulation in `rows` a level down, by PUCT. Returns the actions, and which reached an evaluated node.
 
     A simulation counts as begun at once, which steers the rest of its wave to other moves.
     """
@@ -85,7 +85,7 @@ def back_up(trees: np.ndarray, owners: np.ndarray, leaves: np.ndarray, returns: 
 
 
 def first_moves(trees: np.ndarray, n_actions: int) -> tuple[np.ndarray, np.ndarray]:
-    """(trees, actions) each: the visits, and the mean return."""
+    """Two (trees, actions) arrays: the visits and the mean return of each action at the root."""
     visits, means = np.zeros((2, len(trees), n_actions))
     owners, places = np.nonzero((trees["parent"] == 0) & (trees["ended"] > 0))
     nodes = trees[owners, places]

@@ -33,7 +33,7 @@ class Evaluation(Verdict):
 
     @property
     def best_estimate(self) -> float:
-        """The mean score, with as little noise as is known."""
+        """The least noisy estimate of the mean score: exact, else from the points lost, else sampled."""
         if self.optimum is None or self.points_lost is None:
             return self.mean
         return self.optimum - self.points_lost if self.exact is None else self.exact
@@ -56,7 +56,7 @@ def measure(
     sweep: bool = True,
     price_chances: bool = False,
 ) -> Evaluation:
-    """`sweep` allows the exact score, which takes seconds, and `price_chances` the two-player solution."""
+    """Score an agent. `sweep` allows the slow exact score, and `price_chances` the use of the two-player solution."""
     games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
     chance, choices = generators(seed)
     make_judge = KITS[game.id].judge

@@ -23,7 +23,7 @@ _MEAN_RATING, _ELO_SCALE = 1500, 400 / np.log(10)
 
 @dataclass(frozen=True)
 class Pair:
-    """From a's side."""
+    """The games between two agents, counted from the side of `a`."""
 
     a: str
     b: str
@@ -47,12 +47,12 @@ class Pair:
 @dataclass
 class Standings:
     pairs: list[Pair] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # The cause, by name.
+    failed: dict[str, str] = field(default_factory=dict)  # Why each failed entrant failed, by its name.
     forfeits: dict[str, int] = field(default_factory=dict)  # Games lost by an illegal move.
 
 
 def round_robin(game: Game, names: Sequence[str], games: int, seed: int) -> Standings:
-    """An entrant that fails is struck out with all of its games, so the others' ratings stay comparable."""
+    """Play every pair. An entrant that fails is dropped with all of its games, so the ratings stay comparable."""
     standings, entrants = Standings(), dict[str, Agent]()
     with contextlib.ExitStack() as stack:
         for name in dict.fromkeys(names):

@@ -68,6 +68,6 @@ def exported(saved: SavedGame, history: Sequence[Played], hinted: Sequence[int])
 
 
 def _viewer(saved: SavedGame) -> int | None:
-    """Whose secrets the screen may show: a lone person's, or of several the one who is to move."""
+    """The seat whose secrets the screen may show: the only person's or, among several people, the mover's."""
     people = [index for index, seat in enumerate(saved.seats) if "player" in seat]
     return people[0] if len(people) == 1 else saved.mover if saved.mover in people else None

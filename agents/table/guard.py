@@ -1,4 +1,4 @@
-"""Lets in only this machine's own page: no other site's requests, no rebound host names, nothing large."""
+"""Refuses requests that come from other sites, that name another host (as in DNS rebinding), or that are too large."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -41,7 +41,7 @@ class Guard:
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and scope["path"] != "/"
         if from_elsewhere or headers.get("origin", f"http://{host}") != f"http://{host}":
             return refusal_response(403, "foreign", "requests from another Origin are refused")
-        # The HTTP server reads no more than the stated length, so a body without one is the only way past this.
+        # The server reads no more than the stated length, so only a body without one could get past the size limit.
         if "transfer-encoding" in headers:
             return refusal_response(411, "malformed", "a request must state its Content-Length")
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

@@ -24,7 +24,7 @@ class Host:
         self.rng = rng or np.random.default_rng()
 
     def new_game(self, game: Game, seats: Sequence[Data]) -> Data:
-        """Each seat is {"person": name} or {"agent": key}."""
+        """Start a game. Each of `seats` is {"person": name} or {"agent": key}."""
         adapter = adapter_for(game)
         agents = {seat["agent"]: self._agent_seat(seat["agent"], adapter) for seat in seats if "agent" in seat}
         with self.database.transaction(write=True) as db:
@@ -38,7 +38,7 @@ class Host:
         return self.show(saved)
 
     def rematch(self, game_id: int) -> Data:
-        """The same table, with the next seat starting."""
+        """Start a new game with the same rules and players, in which the next seat begins."""
         old = self.load(game_id)
         with self.database.transaction(write=True) as db:
             saved = saved_games.insert(db, old.adapter.game, old.seats[1:] + old.seats[:1], old.adapter.start(self.rng))
@@ -61,7 +61,7 @@ class Host:
             return saved_games.load(db, game_id)
 
     def move(self, game_id: int, version: int, move: Data) -> Data:
-        """A person's move."""
+        """Make a person's move, and return the game as it then stands."""
         saved, seat = self._due(game_id, version)
         if "player" not in seat:
             raise Refusal("illegal", "it is an agent's turn")
@@ -69,7 +69,7 @@ class Host:
         return self.show(saved) | {"earned": earned}
 
     def advance(self, game_id: int, version: int, *, skip: bool = False) -> Data:
-        """An agent's next move or, with `skip`, all of them until a person is to move."""
+        """Make an agent's next move or, with `skip`, all agents' moves until a person is to move."""
         saved, seat = self._due(game_id, version)
         if "agent" not in seat:
             raise Refusal("illegal", "it is a person's turn")
@@ -119,7 +119,7 @@ class Host:
         self.roster.look_for_runs()
         entry = self.roster.entries(adapter).get(key)
         try:
-            # A shipped network is known to fit, and loading it would hold the game up.
+            # A shipped network is not loaded here: it is known to fit, and loading would delay the game.
             if (
                 entry is None
                 or entry.group != "trained"
@@ -132,7 +132,7 @@ class Host:
         return {"name": entry.name, "agent": key}
 
     def _due(self, game_id: int, version: int) -> tuple[SavedGame, Data]:
-        """The game, if it still stands at that version, and the seat that is to move."""
+        """The game and the seat that is to move. Refuses a game that is over, or has moved on from `version`."""
         saved = self.load(game_id)
         if saved.version != version:
             raise saved_games.stale()
@@ -177,7 +177,7 @@ def coach_of(adapter: Adapter) -> Coach:
 
 
 def _thought(agent: Agent, adapter: Adapter, position: Data, view: View) -> Data | None:
-    """A trained agent's favourite moves. They are kept with the game, since its run folder may go."""
+    """A trained agent's favourite moves. They are stored with the game, since the run folder may be deleted."""
     if (opinion := getattr(agent, "opinion", None)) is None:
         return None
     mask = adapter.game.mask(view)

@@ -1,4 +1,4 @@
-"""The table's options, which all who share it have in common."""
+"""The table's options. One set of them serves all players."""
 
 import json
 from sqlite3 import Connection

@@ -16,7 +16,7 @@ _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji need them.
 
 
 def seat_for(db: Connection, typed: str) -> Data:
-    """The player of that name, in any case and spacing, who is added if new."""
+    """A seat for the player of that name, ignoring case and spacing. An unknown name adds a new player."""
     name = " ".join(unicodedata.normalize("NFC", typed).split())
     visible = "".join(letter for letter in name if letter not in _JOINERS)
     if not visible or len(name) > MAX_NAME or not visible.isprintable():
@@ -36,7 +36,7 @@ def last_seated(db: Connection) -> str | None:
 
 
 def record_feats(db: Connection, player: int, feats: Feats, achievements: Sequence[Achievement]) -> list[Data]:
-    """Returns the achievements that they have just earned."""
+    """Store a player's feats, and return the achievements that those have just earned."""
     if not (feats.bests or feats.counts):
         return []
     before = progress(db, player, achievements)
@@ -71,7 +71,7 @@ def record_results(db: Connection, saved: SavedGame) -> None:
         db.execute(
             f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result)
         )
-        # The costliest last, since the newest come up first.
+        # Store the costliest mistake last, since practice offers the newest first.
         rows = [(player, saved.id, slip["number"]) for slip in review["mistakes"][::-1] if slip["grade"] != "slight"]
         db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
 
@@ -79,7 +79,7 @@ def record_results(db: Connection, saved: SavedGame) -> None:
 def profile(db: Connection, player: int, achievements: Sequence[Achievement]) -> Data:
     if (row := db.execute("SELECT id, name FROM players WHERE id = ?", (player,)).fetchone()) is None:
         raise Refusal("missing", f"there is no player {player}")
-    totals = db.execute(  # Only the coached games are played for points.
+    totals = db.execute(  # The best score counts coached games alone, since only those are played for points.
         "SELECT count(*) AS played, max(score) FILTER (WHERE points_lost IS NOT NULL) AS best FROM results "
         "WHERE player = ?",
         (player,),
@@ -120,7 +120,7 @@ def next_mistake(db: Connection, player: int) -> Data:
 
 
 def mistake(db: Connection, mistake_id: int) -> tuple[SavedGame, Data]:
-    """The game in which it was made, and the position."""
+    """The game in which a mistake was made, and the position before it."""
     query = "SELECT game, position FROM mistakes JOIN moves USING (game, number) WHERE id = ?"
     if (row := db.execute(query, (mistake_id,)).fetchone()) is None:
         raise Refusal("missing", f"there is no mistake {mistake_id}")

@@ -18,7 +18,7 @@ from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
-STAND_IN = "heuristic"  # Plays on for an agent that has gone.
+STAND_IN = "heuristic"  # Takes over from an agent that can no longer be loaded.
 _STRENGTH_GAMES = 2000
 
 
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     name: str
     group: str  # level, trained, baseline or own
     source: str | Path  # What `load_agent` takes.
-    env: str | None = None  # A run's own game.
+    env: str | None = None  # For a run folder, the id of the game that it trained on.
 
 
 class Roster:
@@ -38,11 +38,11 @@ class Roster:
         self.strengths = lru_cache(maxsize=8)(self._strengths)
 
     def add_typed(self, name: str, adapter: Adapter) -> str:
-        """The key of an agent named on the command line, which may be the user's code."""
+        """List an agent that was named on the command line, and so may be the user's code. Returns its key."""
         kind = kind_of(name)
         if name.lower() in adapter.levels or (kind is Kind.BUILT_IN and name.lower() in _built_in(adapter)):
             return name.lower()
-        self._load(name, adapter)  # So that a slip is reported now.
+        self._load(name, adapter)  # Load it now, so that a mistake in the name is reported at once.
         if kind is Kind.RUN_FOLDER:
             return self._add_run(user_path(name))
         key = _key(f"{Path.cwd()} {name}")
@@ -66,7 +66,7 @@ class Roster:
         ]
 
     def agent(self, key: str, adapter: Adapter) -> Agent:
-        """Raises a `UserError` if it is unknown, gone, or unfit for this game."""
+        """The agent with that key. Raises a `UserError` if it is unknown, gone, or unfit for this game."""
         if key not in self.entries(adapter):
             self.look_for_runs()
         if (entry := self.entries(adapter).get(key)) is None:
@@ -74,7 +74,7 @@ class Roster:
         source = entry.source
         with (
             self._lock if entry.group in ("trained", "own") else contextlib.nullcontext()
-        ):  # Torch loads one at a time.
+        ):  # Networks load one at a time.
             return self._load(adapter.agent_for_now(source) if isinstance(source, str) else source, adapter)
 
     def is_gone(self, key: str, adapter: Adapter) -> bool:
@@ -92,7 +92,7 @@ class Roster:
         return _key(str(folder))
 
     def _strengths(self, adapter: Adapter) -> Data:
-        """Measured under the adapter's rules, when first asked for."""
+        """Each level's mean score under the adapter's rules. It is measured when it is first asked for."""
         agents = {level: self.agent(level, adapter) for level in adapter.levels}
         results = {
             level: measure(adapter.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()

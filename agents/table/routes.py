@@ -1,4 +1,4 @@
-"""The page's API. It only reads requests and hands them on."""
+"""The HTTP API that the page uses. Each route reads its request and hands it on."""
 
 from typing import Annotated, Any
 
@@ -75,7 +75,7 @@ def _aids(adapter: Adapter) -> Aids:
 
 
 def game_routes(host: Host) -> APIRouter:
-    """The quick ones are `async`, so that they run in turn. As threads, they would fight over the GIL."""
+    """Quick routes are `async`, so that they run one after another. In threads they would compete for the GIL."""
     router = APIRouter(prefix="/api/games")
 
     @router.post("")

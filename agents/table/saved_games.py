@@ -37,7 +37,7 @@ def adapter_for(game: Game) -> Adapter:
 
 @lru_cache(maxsize=64)
 def _adapter(env_id: str, rules: str, players: int) -> Adapter:
-    """Equal rules give the very same adapter, whichever release wrote them down."""
+    """The adapter for these rules. Equal rules share one object, whichever release stored them."""
     game, make_adapter = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id].adapter
     assert make_adapter
     return make_adapter(game) if game.rules.model_dump_json() == rules else adapter_for(game)
@@ -57,7 +57,7 @@ def load(db: Connection, game_id: int) -> SavedGame:
 
 
 def unfinished(db: Connection) -> list[SavedGame]:
-    """The newest first."""
+    """The newest unfinished games, newest first."""
     rows = db.execute("SELECT * FROM games WHERE finished IS NULL ORDER BY id DESC LIMIT ?", (_UNFINISHED_LISTED,))
     return [_from_row(row) for row in rows]
 

@@ -26,7 +26,7 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg
 
 
 def listen(port: int) -> socket.socket:
-    """Port 0 takes any free one."""
+    """Open the server's socket on the loopback address. Port 0 takes any free port."""
     try:
         return socket.create_server((ADDRESS, port))
     except OSError as error:
@@ -35,7 +35,7 @@ def listen(port: int) -> socket.socket:
 
 
 def create_app(host: Host, port: int) -> ASGIApp:
-    for suffix, media_type in _MEDIA_TYPES.items():  # Some Windows machines call a script plain text.
+    for suffix, media_type in _MEDIA_TYPES.items():  # Some Windows machines would serve scripts as plain text.
         mimetypes.add_type(media_type, suffix)
     # FastAPI's own docs pages load from other hosts, and its telemetry would follow the environment's settings.
     app = FastAPI(
@@ -59,7 +59,7 @@ def create_app(host: Host, port: int) -> ASGIApp:
 
 
 def make_server(host: Host, listener: socket.socket) -> uvicorn.Server:
-    """Start it with `run([listener])`."""
+    """Build the server. The caller starts it with `run([listener])`."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
     sys.setswitchinterval(0.0005)  # So that an agent's turn, in its thread, does not hold up people's moves.
     app = create_app(host, listener.getsockname()[1])

@@ -1,4 +1,4 @@
-"""The same games and hints in a terminal. Each move is saved as it is made, so leaving needs no ceremony."""
+"""The same games and hints in a terminal. Each move is saved as it is made, so a player can leave at any time."""
 
 import os
 
@@ -74,7 +74,7 @@ class Terminal:
             say(f"{self._names[line['seat']]}: {' - '.join(told)}")
 
     def _change_seats(self) -> None:
-        """Where hands are secret, one person's leaves the screen before the next one's comes."""
+        """Where hands are secret, clear one person's hand from the screen before showing the next one's."""
         game = self._game
         if "hand" in game["position"] and self._last_asked not in (None, game["mover"]):
             console().clear()
@@ -96,7 +96,7 @@ class Terminal:
             if not typed:
                 continue
             commands = vocabulary("hint", "help", "quit")
-            # A move comes before a near miss of a command: "end the turn" is no "ende".
+            # Try a move before a misspelt command, so that "end the turn" is not taken for the German "ende".
             exact = any(typed == folded(word) for word, _ in commands)
             if not exact and (move := self._adapter.read_move(typed, game["position"])):
                 return move

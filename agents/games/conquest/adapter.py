@@ -63,7 +63,7 @@ class ConquestAdapter(MapAdapter):
         return choices
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        """Amounts as the totals that the table asks for."""
+        """The search's hint, with each number of armies turned into the total that the table asks for."""
         hint = super().hint(position, rng)
         for ranked in hint["moves"] if self.phase(position) in _COUNTING else ():
             move, moved = ranked["move"], position["moved"]
@@ -72,7 +72,7 @@ class ConquestAdapter(MapAdapter):
         return hint
 
     def log(self, recent: Sequence[Played]) -> list[Data]:
-        """A battle's line carries its last throws."""
+        """The usual log, with each battle's last throws added to its line."""
         lines = super().log(recent)
         throws = {played.number: [e for e in played.move["events"] if e["event"] == "threw"] for played in recent}
         for line in lines:
@@ -94,7 +94,7 @@ class ConquestAdapter(MapAdapter):
         return move, self.game.narrated_step(state, s.ADD_ALL if count == allowed[-1] else s.DONE, rng)
 
     def _amounts(self, position: Data) -> range:
-        """In all, with those that have moved already."""
+        """The legal numbers of armies for the move under way, counting those that have already moved."""
         return range(
             max(position["moved"], 1), position["moved"] + s.movable(self.game.layout.from_data(position)[0]) + 1
         )

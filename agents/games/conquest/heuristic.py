@@ -11,8 +11,8 @@ from general_env.games.conquest.step import make_move
 from general_env.games.maps.borders import neighbours
 from general_env.games.maps.chance import Record
 
-_ODDS_FOR_A_CARD, _ODDS_AFTERWARDS = 0.5, 0.6  # What it asks of a turn's first conquest, and of later ones.
-_A_RAID = 4  # The armies that it expects the enemy to add before attacking.
+_ODDS_FOR_A_CARD, _ODDS_AFTERWARDS = 0.5, 0.6  # The odds needed for a turn's first conquest, and for later ones.
+_A_RAID = 4  # The armies that the enemy is expected to add before attacking.
 
 
 @compiled
@@ -42,7 +42,7 @@ def choose(game: Record, board: Record) -> int:
 
 @compiled
 def _worth(game: Record, board: Record) -> np.ndarray:
-    """Of holding each territory: more as its continent nears being whole, and if that spoils the enemy's bonus."""
+    """Each territory's worth: higher as we near holding its whole continent, or if it breaks the enemy's bonus."""
     held, worth = s.held_by_continent(game, board, game.mover), np.empty(board.places)
     for territory in range(board.places):
         continent, foreign = board.continent[territory], game.armies[game.mover, territory] == 0
@@ -53,7 +53,7 @@ def _worth(game: Record, board: Record) -> np.ndarray:
 
 @compiled
 def _threat(game: Record, board: Record, territory: int) -> int:
-    """The largest enemy army next to it."""
+    """The size of the largest enemy army next to the territory."""
     largest = 0
     for other in neighbours(board, territory):
         largest = max(largest, game.armies[1 - game.mover, other])
@@ -62,7 +62,7 @@ def _threat(game: Record, board: Record, territory: int) -> int:
 
 @compiled
 def _neediest(game: Record, board: Record, worth: np.ndarray, allowed: np.ndarray, armies: int) -> int:
-    """Where more armies do the most, by opening attacks and by guarding."""
+    """The allowed territory where more armies help most, in attack and in defence."""
     theirs, best, most = game.armies[1 - game.mover], 0, -1.0
     for territory in range(board.places):
         if not allowed[territory]:
@@ -102,7 +102,7 @@ def _attack(game: Record, board: Record, worth: np.ndarray) -> int:
 
 @compiled
 def _occupy(game: Record, board: Record, worth: np.ndarray) -> int:
-    """All go to where the enemy is. If that is both sides, a guard stays in a continent worth guarding."""
+    """After a conquest, send the armies towards the enemy. If both sides are at risk, guard a valuable continent."""
     behind, ahead = _threat(game, board, game.source), _threat(game, board, game.target)
     spare = s.movable(game)
     if behind and not ahead:

@@ -1,4 +1,4 @@
-"""The dice games at the table. Every throw and every judgement is the `Game`'s.
+"""The dice games at the table. The `Game` makes every throw, and decides what is legal and what it scores.
 
 The game throws a turn's first dice at once. The table stores them with `thrown` false, and keeps them from the page
 until the player asks for the throw.
@@ -33,7 +33,7 @@ class _Move(_Strict):
     throw: Literal[True] = True
     hold: list[_Place] = []
     record: str = ""
-    faces: Any = None  # Hints carry these two along. The table works them out itself.
+    faces: Any = None  # A hint's move includes `faces` and `points`, so both are accepted, and ignored.
     points: Any = None
 
 
@@ -203,7 +203,7 @@ class DiceAdapter:
 
 
 def _after_throw(position: Data, held: list[int], view: View, rng: np.random.Generator) -> Data:
-    """The held dice stay in their places. The game sorts the others, so they are scattered over the rest."""
+    """Held dice stay in their places. The `Game` sorts the thrown ones, so they are shuffled into the free places."""
     thrown = rng.permutation(view["dice"][view["locked"] == 0]).tolist()
     dice = [position["dice"][place] if place in held else thrown.pop() for place in range(N_DICE)]
     return position | {

@@ -48,5 +48,5 @@ class Greedy(Agent):
         self._values = sweep(game, best_choice, foresight=False)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        # Many moves are equal here. Rounding lets the first of them win on every processor.
+        # Many moves tie here. Rounding the values makes every processor pick the same one, the first.
         return best_legal(self._values.action_values(observation).round(9), mask)

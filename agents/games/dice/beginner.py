@@ -9,8 +9,8 @@ from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hands_of
 
-_GOOD_ENOUGH = 8  # Points that tempt it to stop early.
-_HABITS = {"settles": 0.3, "clings to high dice": 0.3, "chases its pair": 0.3}  # Otherwise it thinks the turn through.
+_GOOD_ENOUGH = 8  # An offer of this many points tempts the beginner to stop early.
+_HABITS = {"settles": 0.3, "clings to high dice": 0.3, "chases its pair": 0.3}  # Else it plays as `Greedy` does.
 
 
 class Beginner(Agent):
@@ -29,12 +29,12 @@ class Beginner(Agent):
         commonest = np.take_along_axis(dice, (counts * N_FACES + dice).argmax(axis=1, keepdims=True), axis=1)
         by_habit = [
             np.where(offers.max(axis=1) >= _GOOD_ENOUGH, FIRST_RECORD + most_points, considered),
-            (dice >= 5) @ bits,  # Whether or not their boxes are open,
-            (dice == commonest) @ bits,  # and blind to a straight.
+            (dice >= 5) @ bits,  # Holds fives and sixes, whether or not their boxes are open.
+            (dice == commonest) @ bits,  # Holds the commonest face, even if that misses a straight.
             considered,
         ]
         habit = rng.choice(len(by_habit), len(dice), p=[*_HABITS.values(), 1 - sum(_HABITS.values())])
         actions = np.choose(habit, by_habit)
-        # Nobody overlooks a pattern that lies ready.
+        # Even a beginner does not overlook a pattern that the dice already show.
         sensible = mask[np.arange(len(dice)), actions] & ~offers[:, N_FACES:].any(axis=1)
         return np.where(sensible, actions, considered)

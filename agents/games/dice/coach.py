@@ -17,7 +17,7 @@ from general_env.games.dice.actions import N_ACTIONS
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
-# The cost from which a move is a mistake, and a blunder. Below, it is a slight one.
+# For each unit: the least cost of a mistake, and of a blunder. A move that costs less is graded "slight".
 _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
 
 
@@ -68,7 +68,7 @@ class DiceCoach:
         return {"unit": measure.unit, "solving": self._solving(), "series": series}
 
     def review(self, history: Sequence[Played], seat: int) -> Data:
-        """The prospects change by luck at each throw, and by skill at each move, from the start to the result."""
+        """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
         measure, own_moves = self._measure(), [played for played in history if played.seat == seat]
         moves = history if measure.unit == "chances" else own_moves
         best_actions, best, made = _priced(measure, moves)
@@ -91,7 +91,7 @@ class DiceCoach:
         }
 
     def _points_lost(self, measure: _Measure, moves: Sequence[Played]) -> float:
-        """Against the coach's own first choice, so the points that a duel is right to give up do not count."""
+        """Points lost against the coach's first choice, so that points rightly given up to win a duel do not count."""
         view = view_of([played.position for played in moves])
         values, points = measure.values(view), self._points.values(view)
         advised = np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).max(axis=1)
@@ -119,7 +119,7 @@ class DiceCoach:
 
 
 def _situation(position: Data) -> Data:
-    """Enough of a position to put beside a move."""
+    """The parts of a position that the review shows beside a move."""
     card = position["cards"][position["seat"]]
     return {"dice": position["dice"], "roll": position["roll"], "round": len(card) + 1}
 

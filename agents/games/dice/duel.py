@@ -39,7 +39,7 @@ _BOXES_LEFT = IS_OPEN.sum(axis=1)
 
 
 class Table(NamedTuple):
-    most: np.ndarray  # (cards,): the most points that each can still gain.
+    most: np.ndarray  # (cards,): the most points that each card can still gain.
     starts: np.ndarray  # (mover's card, other's card): where that pair's leads begin in `chances`.
     chances: np.ndarray
 
@@ -60,7 +60,7 @@ class Duel:
         return values
 
     def __reduce__(self) -> tuple[object, ...]:
-        return solved_duel, (self._game,)  # Another process opens the cache, and is not sent the table.
+        return solved_duel, (self._game,)  # Another process opens the cached table, and is not sent a copy.
 
 
 def solved_duel(game: DiceGame) -> Duel:
@@ -98,7 +98,7 @@ def _solve(game: DiceGame) -> np.ndarray:
     most, starts, size = _layout(game)
     table = Table(most, starts, np.empty(size, np.float32))
     table.chances[starts[0, 0]] = 0.5
-    stages = [  # By the turns that are left. Each needs only the one before.
+    stages = [  # One stage for each number of turns left. Each needs only the stage before it.
         np.argwhere(np.outer((turns + 1) // 2 == _BOXES_LEFT, turns // 2 == _BOXES_LEFT))
         for turns in range(1, 2 * N_BOXES + 1)
     ]
@@ -114,14 +114,14 @@ def _solve(game: DiceGame) -> np.ndarray:
 
 @compiled_unchecked
 def _leads(most: np.ndarray, mine: int, theirs: int) -> tuple[int, int]:
-    """The lowest and highest lead in the table."""
+    """The lowest and the highest lead that the table holds for this pair of cards."""
     all_boxes = most[EMPTY_CARD]
     return np.maximum(-most[mine], most[theirs] - all_boxes), np.minimum(most[theirs], all_boxes - most[mine])
 
 
 @compiled_unchecked
 def _fill_outcomes(table: Table, turn: Turn, mine: int, theirs: int, lead: int, lane: int, lanes: int) -> None:
-    """The mover's chances after each outcome, in `lanes` lanes from `lane`, for the leads from `lead` up."""
+    """Write the mover's chances after each outcome into `lanes` lanes from `lane`, one for each lead from `lead`."""
     most, chances, outcomes = table.most, table.chances, turn.outcomes
     for box in range(N_BOXES):
         if not mine >> box & 1:

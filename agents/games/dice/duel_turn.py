@@ -15,13 +15,13 @@ from general_env.games.dice.actions import N_BOXES, N_DICE, N_FACES
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import FACES, HAND_OF_THROW, HANDS, HOLDS, N_HANDS, N_HOLDS
 
-MOST_OUTCOMES = N_DICE + 1  # Of one box.
+MOST_OUTCOMES = N_DICE + 1  # A box can hold at most this many different scores.
 
 # Holds, then hands: every set of up to five dice, the smaller ones first.
 _SETS = HOLDS + HANDS
 _INDEX = {dice: index for index, dice in enumerate(_SETS)}
 _WITH_ONE_MORE = np.array([[_INDEX[tuple(sorted((*hold, face)))] for face in FACES] for hold in HOLDS], np.int16)
-_WITH_ONE_LESS = np.array(  # Smaller sets repeat some, to fill the row.
+_WITH_ONE_LESS = np.array(  # A set of fewer than five dice repeats some entries, to fill its row.
     [np.resize([_INDEX[dice[:die] + dice[die + 1 :]] for die in range(len(dice))], N_DICE) for dice in _SETS], np.int16
 )
 _WITHOUT_TOP_FACE = np.array([_INDEX[tuple(face for face in dice if face < dice[-1])] for dice in _SETS], np.int16)
@@ -36,12 +36,12 @@ class Turn(NamedTuple):
 
     rolls: int
     any_full_throw: bool
-    points: np.ndarray  # (boxes, outcomes): what each writes; -1 where a box has fewer.
+    points: np.ndarray  # (boxes, outcomes): each outcome's points; -1 where a box has fewer outcomes.
     outcome_of: np.ndarray  # (plain or served, hands, boxes): a row of `outcomes`.
     patterns: np.ndarray  # The hands that score in a pattern box.
     outcomes: np.ndarray  # The mover's chances after each outcome. The caller fills these in, with -1 for a filled box.
-    served: np.ndarray  # For each of the patterns: its best outcome when served.
-    sets: np.ndarray  # For each hold and hand: its value at the stage reached.
+    served: np.ndarray  # For each hand in `patterns`: the chances after its best outcome when it is served.
+    sets: np.ndarray  # For each hold and hand: its value at the throw that is being worked out.
 
 
 def new_turn(game: DiceGame) -> Turn:
@@ -63,7 +63,7 @@ def _outcome_tables(game: DiceGame) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 @compiled_unchecked
 def value_last_throw(turn: Turn) -> None:
-    """With no throw left, a hand is worth its best outcome. More points never hurt, so it is built up face by face."""
+    """Value each hand at its best outcome. More points never hurt, so that best can be built up face by face."""
     outcomes, sets = turn.outcomes, turn.sets
     best = load(outcomes, 0)
     for box in range(1, N_BOXES):
@@ -82,7 +82,7 @@ def value_last_throw(turn: Turn) -> None:
 
 @compiled_unchecked
 def value_holds(turn: Turn, full_throw_serves: bool) -> None:
-    """From the hands' values, each hold's before the other dice are thrown."""
+    """Value each hold, before the other dice are thrown, as the mean of the hands that it can lead to."""
     sets = turn.sets
     for hold in range(N_HOLDS - 1, -1, -1):
         total = load(sets, _WITH_ONE_MORE[hold, 0])
@@ -100,7 +100,7 @@ def value_holds(turn: Turn, full_throw_serves: bool) -> None:
 
 @compiled_unchecked
 def value_earlier_throw(turn: Turn) -> None:
-    """From the holds' values, each hand's: the best of every hold within it, and of its value so far.
+    """Value each hand one throw earlier: the best of every hold within it, and of the hand's value so far.
 
     That value stands for recording it. It may also be that of a hold with fewer throws left, which is never better.
     """

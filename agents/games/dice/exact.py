@@ -26,7 +26,7 @@ def exact_mean(game: DiceGame, agent: Agent) -> float:
 
 
 def _positions(game: DiceGame, cards: np.ndarray, roll: int, served: bool) -> View:
-    """Every hand on each of the cards."""
+    """A view with every hand on each of the cards."""
     games = len(cards) * N_HANDS
     view = {
         "dice": np.tile(np.array(HANDS, np.int32), (len(cards), 1)),

@@ -1,4 +1,4 @@
-"""Prices each of an agent's decisions against the best one.
+"""Works out what each of an agent's decisions costs, compared with the best one.
 
 The costs of a game's decisions add up, on average, to the points that it loses. That estimate is unbiased,
 and nearly free of the dice's noise.

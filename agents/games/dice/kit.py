@@ -1,4 +1,4 @@
-"""The dice games' kit."""
+"""The dice games' `Kit`: their agents, solvers, judge and adapters."""
 
 from agents.games.dice.adapter import DiceAdapter
 from agents.games.dice.baselines import Greedy, Optimal, OptimalDuel

@@ -1,4 +1,4 @@
-"""A row of float32s that compiled code treats as one number, so that it takes vector instructions.
+"""A row of float32s ("lanes") that compiled code treats as one number, so that it uses vector instructions.
 
 The two-player solver is made of very short loops over rows of one array. The compiler cannot prove that such rows
 never overlap, so left to itself it spends most of its time on checks.

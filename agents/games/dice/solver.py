@@ -31,14 +31,14 @@ EMPTY_CARD = N_CARDS - 1
 BITS = 1 << np.arange(N_BOXES)
 IS_OPEN = np.arange(N_CARDS)[:, np.newaxis] & BITS > 0  # (cards, boxes)
 
-# (cards, throw, served, holds or None, records) -> (cards, hands): what each position is worth.
+# A way of deciding. It takes (cards, throw, served, holds or None, records), and values each (card, hand).
 # `holds` is (cards, holds) and `records` is (cards, hands, boxes), with -inf for a filled box.
 Decide = Callable[[np.ndarray, int, bool, np.ndarray | None, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Values:
-    """The points still to come, on average."""
+    """The expected points still to come, from every position."""
 
     cards: np.ndarray  # (cards,): before a turn's first throw.
     holds: np.ndarray  # (cards, throws made, holds): before the other dice are thrown.
@@ -64,7 +64,7 @@ class Values:
 
 
 def sweep(game: DiceGame, decide: Decide, *, foresight: bool = True) -> Values:
-    """Value every position under one way of deciding. Without foresight, later turns count for nothing."""
+    """Value every position under one way of deciding. Without `foresight`, later turns count for nothing."""
     rolls, throws = game.rules.rolls, _throw_matrix()
     card_values, hold_values = np.zeros(N_CARDS), np.full((N_CARDS, rolls + 1, N_HOLDS), -np.inf)
     for boxes_left in range(1, N_BOXES + 1):
@@ -127,7 +127,7 @@ def card_of(scorecard: np.ndarray) -> int:
 
 @compiled_unchecked
 def _best_hold(holds: np.ndarray, hand: int, allowed: np.ndarray) -> tuple[int, float]:
-    """In arithmetic, since branches on these values are mispredicted."""
+    """The best allowed hold and its value. It avoids branches, which the processor would mispredict."""
     best, most = 0, -1.0  # No value is negative.
     for action in range(min(HOLD_ALL, len(allowed))):
         value = holds[HOLD_OF_ACTION[hand, action]] * allowed[action] - (not allowed[action])

@@ -1,4 +1,4 @@
-"""A dice position as the table stores it, and its way to and from the game's own views.
+"""A dice position as the table stores it, and conversions between that form and the game's views and actions.
 
 It holds `seat` (the mover, or None at the end), `roll`, `dice` and `locked` (in their places on the table, so that each
 die keeps its identity), and `cards` (for each seat, the points of its filled boxes by name).
@@ -14,7 +14,7 @@ from general_env.games.dice.actions import BOXES, FIRST_RECORD, OPEN, held_faces
 
 
 def view_of(positions: Sequence[Data]) -> View:
-    """From each position's mover's side."""
+    """The positions as one view, each as its mover sees it."""
     cards, dice, locked = [], [], []
     for position in positions:
         seat, order = position["seat"], _in_view_order(position)

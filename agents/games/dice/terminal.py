@@ -68,7 +68,7 @@ class DiceTerminal:
         return self._text("dice.move.hold", faces=faces) if faces else self._text("dice.move.throw_all")
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
-        """Faces hold, and a box's name records. "roll 1 2" throws those two, and "record 6" takes sixes."""
+        """Typed faces are held, and a typed box is recorded. "roll 1 2" throws those two; "record 6" takes sixes."""
         first, rest = re.findall(r"([^\W\d]*) ?(.*)", typed)[0]
         verb = None if self._faces(typed) else nearest(first, vocabulary("hold", "throw", "record"))
         subject = rest if verb else typed

@@ -1,1 +1,1 @@
-"""What the games on a map share in playing them: compiled heuristics, and the board at the table."""
+"""What the games on a map share in playing them: compiled heuristics, and the adapters for the page and terminal."""

@@ -29,7 +29,7 @@ class MapAdapter(ABC):
     coach = aids = None
 
     heuristic: ClassVar[type[CompiledHeuristic]]
-    resting: ClassVar[tuple[str, ...]]  # The phases between moves.
+    resting: ClassVar[tuple[str, ...]]  # The phases in which no move is half made.
     not_logged: ClassVar[tuple[str, ...]]  # The moves and events that the log leaves out.
 
     def __init__(self, game: MapGame) -> None:
@@ -85,10 +85,10 @@ class MapAdapter(ABC):
 
     @abstractmethod
     def scene(self, public: Data) -> Data:
-        """The "places", the "sides", the "prompt" with its values, an "ending" if it is over, and the game's own."""
+        """What the page draws: "places", "sides", the "prompt"'s values, any "ending", and the game's own keys."""
 
     def choices(self, position: Data) -> list[Data]:
-        """Each legal move once."""
+        """The legal moves, without duplicates."""
         legal = np.flatnonzero(self.game.mask(self.view(position))[0]).tolist()
         moves = [self.move_for(position, action) for action in legal]
         return [{"move": move} for index, move in enumerate(moves) if move not in moves[:index]]
@@ -129,13 +129,13 @@ class MapAdapter(ABC):
         state = self.game.layout.from_data(position)
         move, events = self.carry_out(position, state, move, rng)
         after = self.game.layout.as_data(state)
-        # Until something has happened, a choice tells nothing and can be taken back.
+        # A half-made move can be taken back until it causes an event, since until then it has revealed nothing.
         undoable = self.half_made(after) and after["mover"] == position["mover"] and not events
         began = position["back"] or {key: value for key, value in position.items() if key != "back"}
         return after | {"back": began if undoable else None}, move | {"events": events}
 
     def carry_out(self, position: Data, state: State, move: Data, rng: np.random.Generator) -> tuple[Data, list[Data]]:
-        """Make a move in `state`. Returns it as it is stored, and what happened."""
+        """Make a move in `state`. Returns the move as it is stored, and the events that it caused."""
         view = self.view(position)
         meant = [action for action in range(self.game.n_actions) if self.move_for(position, action) == move]
         if not meant:

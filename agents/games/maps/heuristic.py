@@ -12,15 +12,15 @@ from general_env.games.maps.game import MapGame, viewers
 
 
 class CompiledHeuristic(Agent):
-    choose_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], np.ndarray]]  # state, board, viewers
-    finish_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], None]]  # state, board, chance
+    choose_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], np.ndarray]]  # Takes state, board, viewers.
+    finish_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], None]]  # Takes state, board, chance.
     simulations: ClassVar[int]  # The search's budget for each decision.
 
     game: MapGame
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions = type(self).choose_all(self.game.layout.known(observation), self.game.board, viewers(observation))
-        return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))  # A caller may narrow it.
+        return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))  # For a narrower `mask`.
 
     def finish(self, state: State, rng: np.random.Generator) -> None:
         """Play both seats to the end, without leaving compiled code."""

@@ -1,4 +1,4 @@
-"""The kit of a game on a map."""
+"""Builds the `Kit` of a game on a map from its adapter."""
 
 from agents.games.kit import Kit
 from agents.games.maps.adapter import MapAdapter

@@ -56,7 +56,7 @@ class MapTerminal:
         return self._say("withdraw", {"order": text}) if move.get("withdraw") else text
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
-        """A choice's number, or words that occur in one choice alone. Where armies are asked for, their number."""
+        """Read a choice's number, or words that only one choice has. Where armies are asked for, read how many."""
         moves = [choice["move"] for choice in shown["choices"]]
         if nearest(typed, vocabulary("back")):
             return BACK
@@ -86,7 +86,7 @@ class MapTerminal:
                 order = self._text(f"order.{spot['move']['action']}")
                 if spot["taken"] is not None:
                     notes.append(f"[{order}: {names[spot['taken']]}]")
-                elif spot["colour"] is not None or spot["move"]["action"] == "bomb":  # The others are everywhere.
+                elif spot["colour"] is not None or spot["move"]["action"] == "bomb":  # Advance and Fly go unlisted.
                     notes.append(order if spot["colour"] is None else f"{order} ({names[spot['colour']]})")
         notes += [self._text("map.cut_off")] * place.get("cut_off", False)
         held = "" if place["seat"] is None else f"{names[place['seat']]} {place['count']}"

@@ -61,7 +61,7 @@ def _target(game: Record, board: Record, seat: int) -> int:
 
 @compiled
 def _one_piece(game: Record, board: Record, seat: int) -> int:
-    """From where the most can be spared, or to where it does the most."""
+    """Take a piece from where it is least missed, place one where it helps most, or stop."""
     best, most = 0, -np.inf
     for place in range(board.places):
         if pick_reason(game, board, place) == LEGAL:
@@ -99,7 +99,7 @@ def _worth_playing(game: Record, card: int) -> bool:
 
 @compiled
 def _worth_rethrowing(game: Record) -> bool:
-    """If an average throw would decide who holds the place, and this one does not."""
+    """Whether an average throw would have enough hits to decide the fight, while this throw has too few."""
     defenders = game.pieces[1 - game.active, game.target]
     needed = game.incoming - defenders + 1 if game.incoming else defenders
     return game.hits < needed <= game.dice

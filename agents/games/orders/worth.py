@@ -1,4 +1,4 @@
-"""What the heuristic thinks that places, targets and orders are worth, in about the unit of a star."""
+"""What the heuristic thinks that places, targets and orders are worth. One unit is about one star."""
 
 from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
@@ -13,7 +13,7 @@ _A_PIECE = 0.35
 
 @compiled
 def place_worth(game: Record, board: Record, place: int) -> float:
-    """Stars count for more as the end nears, and all else for less."""
+    """The worth of holding a place. In the last round its stars count for more, and all else for less."""
     if place >= board.areas:
         return 1.6 if game.rounds_left > 1 else 0.5
     if place in (board.home[0, s.TROOPS], board.home[1, s.TROOPS]):
@@ -25,19 +25,19 @@ def place_worth(game: Record, board: Record, place: int) -> float:
 
 @compiled
 def beats(worth: float, most: float, seat: int) -> bool:
-    """Blue takes the last of equals, so that on a map that is the same from both ends the colours play alike."""
+    """Whether `worth` is the new best. Blue takes the last of equals, so both colours play a symmetric map alike."""
     return worth > most or (worth == most and seat == 1)
 
 
 @compiled
 def chance_of(margin: float) -> float:
-    """That a fight goes one's way, given by how many pieces it would with average dice. 0 is just enough."""
+    """The chance of winning a fight, from the pieces to spare under average dice. A margin of 0 is just enough."""
     return min(max(0.78 + 0.3 * margin, 0.0), 1.0) if margin >= 0 else max(0.17 + 0.15 * (margin + 1), 0.0)
 
 
 @compiled
 def danger(game: Record, board: Record, seat: int, place: int, more: int) -> float:
-    """The chance of losing a place to an Advance, or the headquarters to a Barrage, with `more` pieces in it."""
+    """The chance of losing a place to an Advance, or the headquarters to a Barrage, if it had `more` extra pieces."""
     attackers, defenders = could_send(game, board, 1 - seat, place), game.pieces[seat, place] + more
     risk = chance_of(attackers - defenders - 1.5) if attackers else 0.0
     for spot in range(board.spots * (place == board.home[seat, s.TROOPS])):
@@ -53,7 +53,7 @@ def danger(game: Record, board: Record, seat: int, place: int, more: int) -> flo
 
 @compiled
 def spare(game: Record, board: Record, seat: int, place: int) -> int:
-    """What a place can send. The headquarters keeps a guard, a larger one when the enemy is near."""
+    """How many pieces a place can send. The headquarters keeps a guard, a larger one when the enemy is near."""
     keep = 1
     if place == board.home[seat, s.TROOPS]:
         keep = 3
@@ -65,7 +65,7 @@ def spare(game: Record, board: Record, seat: int, place: int) -> int:
 
 @compiled
 def entering_worth(game: Record, board: Record, seat: int, place: int, pieces: int) -> float:
-    """Taking a supplied place from the enemy counts twice."""
+    """The worth of sending pieces into a place. Taking a supplied place from the enemy counts twice."""
     defenders, worth = game.pieces[1 - seat, place], place_worth(game, board, place)
     if not (defenders and pieces):
         return worth * (pieces > 0)
@@ -83,7 +83,7 @@ def entering_worth(game: Record, board: Record, seat: int, place: int, pieces: i
 
 @compiled
 def holding_worth(game: Record, board: Record, seat: int, place: int, pieces: int) -> float:
-    """Of adding pieces to a place of one's own: to guard it, and to have them at the front."""
+    """The worth of adding pieces to a place of one's own: they guard it, and stand ready at the front."""
     safer, ahead = danger(game, board, seat, place, 0), 0.0
     if safer:
         safer -= danger(game, board, seat, place, pieces + 1)
@@ -95,7 +95,7 @@ def holding_worth(game: Record, board: Record, seat: int, place: int, pieces: in
 
 @compiled
 def best_target(game: Record, board: Record, seat: int, spot: int, strength: int) -> tuple[int, float]:
-    """The area, and its worth. `strength` is the troops of a Paradrop, or else the dice."""
+    """The best area to target, and its worth. `strength` counts the troops of a Paradrop, or else the dice."""
     best, most = 0, -9.0
     for area in range(board.areas):
         if target_reason(game, board, seat, spot, area) != LEGAL:

@@ -23,7 +23,7 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
         vector, me = out[index], viewers[index]
         own, theirs = game.armies[me, : board.places], game.armies[1 - me, : board.places]
         own_total, their_total = own.sum() + game.reserve[me], theirs.sum() + game.reserve[1 - me]
-        usual = (own_total + their_total) / board.places + 1  # Armies count against this, as their numbers grow.
+        usual = (own_total + their_total) / board.places + 1  # Armies are measured against this mean, which grows.
         own_income, their_income = s.income(game, board, me), s.income(game, board, 1 - me)
         held, hand, next_set = s.held_by_continent(game, board, me), game.hand[me], s.set_value(game, board)
         counting = game.phase in (s.PLACE_COUNT, s.OCCUPY, s.FORTIFY_COUNT)
@@ -80,12 +80,12 @@ def _describe(
     out[3], out[4] = territory == game.source, territory == game.target
     if strongest:
         out[5] = 1
-        # Its best attack, and the worst that its neighbours could do to it with their next reinforcements.
+        # The odds of its best attack, and of the worst attack on it once its neighbours are reinforced.
         out[6] = quick_odds(board, armies - 1, weakest)
         out[7] = quick_odds(board, strongest - 1 + (their_next if mine else game.reserve[me]), armies)
 
 
 @compiled
 def _squashed(count: float, half_way: float) -> float:
-    """From 0 up to 2, which it never reaches."""
+    """Squash a count into the range from 0 to just below 2. `half_way` gives 1."""
     return 2 * max(count, 0) / (max(count, 0) + half_way)

@@ -29,7 +29,7 @@ def throw_outcomes(attack_dice: int, defence_dice: int, attacker_wins_ties: bool
 
 
 def odds_table(rules: ConquestRules, attackers: int, defenders: int) -> np.ndarray:
-    """[a, d]: the chance that pressing on with a armies free to attack takes a territory from d."""
+    """A table whose [a, d] is the chance that a attackers who press on take a territory from d defenders."""
     defenders_lose = np.zeros((rules.attack_dice + 1, rules.defence_dice + 1, 4))
     for dice in itertools.product(range(1, rules.attack_dice + 1), range(1, rules.defence_dice + 1)):
         for (_, losses), count in throw_outcomes(*dice, rules.ties == "attacker").items():
@@ -38,14 +38,14 @@ def odds_table(rules: ConquestRules, attackers: int, defenders: int) -> np.ndarr
 
 
 def chance_of_taking(rules: ConquestRules, attackers: int, defenders: int) -> float:
-    """Exact up to 2,000 armies a side. Larger ones are scaled down to that."""
+    """The chance that pressing on takes a territory. It is exact up to 2,000 armies a side; more are scaled down."""
     shrink = max(attackers, defenders, _LARGEST_EXACT) / _LARGEST_EXACT
     return float(odds_table(rules, round(attackers / shrink), round(defenders / shrink))[-1, -1])
 
 
 @compiled
 def quick_odds(board: Record, attackers: int, defenders: int) -> float:
-    """From the board's table, to which larger armies are scaled down."""
+    """The chance of taking a territory, from the table in `board`. Armies too large for it are scaled down."""
     largest = max(attackers, defenders)
     if largest >= TABLE_SIZE:
         attackers, defenders = attackers * (TABLE_SIZE - 1) // largest, defenders * (TABLE_SIZE - 1) // largest

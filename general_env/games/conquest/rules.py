@@ -22,7 +22,7 @@ from general_env.settings.model import Mistake
 from general_env.settings.values import ANY_CASE, Whole
 
 MAX_TERRITORIES, MAX_CONTINENTS, MAX_SET_VALUES, MAX_TURNS, MAX_FORTIFICATIONS = 100, 20, 20, 1000, 10
-MAX_ARMIES = 2**23  # More than the limits below let a game gather.
+MAX_ARMIES = 2**23  # More than any game can gather under the limits below.
 
 Armies = Annotated[Whole, Field(ge=0, le=100)]
 
@@ -39,7 +39,7 @@ class ConquestMap(MapFile):
         return connected_borders("territories", "territory", self.territories)
 
     def continent_of_each(self) -> list[int]:
-        """-1 for a territory that is part of none."""
+        """The index of each territory's continent, or -1 if it has none."""
         return [
             find("continent", own.continent, self.continents, ("territories", name, "continent"))
             if own.continent
@@ -66,12 +66,12 @@ class ConquestRules(MapRules):
 
     map: str | ConquestMap = "world"
     setup: Annotated[Literal["manual", "random"], ANY_CASE] = "manual"
-    starting_armies_per_territory: Annotated[Whole, Field(ge=1, le=10)] = 2  # Of the larger share.
+    starting_armies_per_territory: Annotated[Whole, Field(ge=1, le=10)] = 2  # Counted over the larger share.
     territories_per_army: Annotated[Whole, Field(ge=1, le=100)] = 3
     min_reinforcements: Annotated[Armies, Field(ge=1)] = 3
     attack_dice: Annotated[Whole, Field(ge=1, le=3)] = 3
     defence_dice: Annotated[Whole, Field(ge=1, le=3)] = 2
-    ties: Annotated[Literal["defender", "attacker"], ANY_CASE] = "defender"  # Who wins them.
+    ties: Annotated[Literal["defender", "attacker"], ANY_CASE] = "defender"  # Who wins a tie of the dice.
     fortifications: Annotated[Whole, Field(ge=0, le=MAX_FORTIFICATIONS)] = 1
     fortify_range: Annotated[Literal["chain", "neighbours"], ANY_CASE] = "chain"
     set_values: Annotated[tuple[Armies, ...], LISTED] = (4, 6, 8, 10, 12, 15)

@@ -24,7 +24,7 @@ DONE, ADD_ALL, ADD_POWER = 0, 1, 2
 TRADE_THREE = ADD_POWER + N_POWERS
 TRADE_MIXED = TRADE_THREE + len(CARDS)
 FIRST_PICK = TRADE_MIXED + 1
-PICKS = ("place", "attack_from", "throw", "press_on", "fortify_from", "fortify_to")  # Each for every territory.
+PICKS = ("place", "attack_from", "throw", "press_on", "fortify_from", "fortify_to")  # One action per territory.
 PLACE_ON, ATTACK_FROM, THROW_AT, PRESS_ON, FORTIFY_FROM, FORTIFY_TO = range(len(PICKS))
 
 STATE = state_type(
@@ -43,7 +43,7 @@ _NUMBERS = (
 _WHOLE_FIELDS = state_type(
     **border_fields(MAX_TERRITORIES),
     **dict.fromkeys((*_NUMBERS, "random_setup", "attacker_wins_ties", "chains", "continents", "listed_sets"), ()),
-    **dict.fromkeys(("bonus", "continent_size"), MAX_CONTINENTS + 1),  # The last is for territories of none.
+    **dict.fromkeys(("bonus", "continent_size"), MAX_CONTINENTS + 1),  # The last stands for "no continent".
     continent=MAX_TERRITORIES,
     set_values=MAX_SET_VALUES,
     cards=len(CARDS),
@@ -96,20 +96,20 @@ def income(game: Record, board: Record, seat: int) -> int:
 
 @compiled
 def set_value(game: Record, board: Record) -> int:
-    """Of the next set."""
+    """The armies that the next traded set brings."""
     last = min(game.sets_traded, board.listed_sets - 1)
     return board.set_values[last] + (game.sets_traded - last) * board.set_step
 
 
 @compiled
 def movable(game: Record) -> int:
-    """The armies that could still be added to the move in hand."""
+    """The armies that could still be added to the move under way."""
     return game.reserve[game.mover] if game.phase == PLACE_COUNT else game.armies[game.mover, game.source] - 1
 
 
 @compiled
 def can_leave_for(game: Record, board: Record, territory: int, seat: int) -> bool:
-    """Whether the mover has an army to spare there, and a neighbour of it is that seat's."""
+    """Whether the mover can spare an army in the territory, and `seat` holds one of its neighbours."""
     if game.armies[game.mover, territory] > 1:
         for other in neighbours(board, territory):
             if game.armies[seat, other]:

@@ -52,7 +52,7 @@ def make_moves(state: np.ndarray, boards: np.ndarray, chances: np.ndarray, actio
 
 @compiled
 def make_move(game: Record, board: Record, chance: Record, action: int) -> None:
-    """Then it passes by each part of the turn in which there is nothing to decide."""
+    """Make one move, and then skip each part of the turn in which there is nothing to decide."""
     done = action == s.DONE
     if action >= s.FIRST_PICK:
         kind, territory = divmod(action - s.FIRST_PICK, board.places)
@@ -135,7 +135,7 @@ def _throw(chance: Record, dice: int) -> int:
 
 @compiled
 def losses(attack: int, defence: int, attacker_wins_ties: int) -> tuple[int, int]:
-    """The attacker's and the defender's, from two throws."""
+    """The armies that the attacker and the defender lose, from their two throws."""
     lost = destroyed = 0
     for digit in (100, 10, 1):
         attacking, defending = attack // digit % 10, defence // digit % 10
@@ -161,7 +161,7 @@ def _nothing_to_decide(game: Record, board: Record) -> bool:
 
 @compiled
 def _move_on(game: Record, board: Record, chance: Record) -> None:
-    """End the part of the turn that is in hand."""
+    """End the current part of the turn."""
     if game.phase == s.SETUP:
         _begin_turn(game, board, chance, 0)
     elif game.phase in (s.PLACE, s.ATTACK):

@@ -15,7 +15,7 @@ N_DICE, N_FACES, N_BOXES = 5, 6, len(BOXES)
 HOLD_ALL = 2**N_DICE - 1
 FIRST_RECORD = 2**N_DICE
 N_ACTIONS = FIRST_RECORD + N_BOXES
-OPEN = -1  # On a scorecard.
+OPEN = -1  # Marks a box that is not yet filled, on a scorecard.
 
 
 def hold_action(dice: Sequence[int] | np.ndarray | Mapping[str, Any], faces: Iterable[int]) -> int:

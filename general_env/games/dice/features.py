@@ -9,9 +9,9 @@ from general_env.games.dice.hands import HAND_OF_THROW, HOLD_OF_ACTION, N_HOLDS,
 from general_env.games.dice.positions import all_cards
 from general_env.games.dice.rules import MAX_ROLLS
 
-_LEAD_SCALES = np.array([0.1, 0.25, 0.6, 1.5, 4.0])  # In units, each about 30 points.
+_LEAD_SCALES = np.array([0.1, 0.25, 0.6, 1.5, 4.0])  # In the learners' unit, which is about 30 points.
 
-# Where each part of the features starts. One player's end at RIVAL_OPEN.
+# Where each part of the features starts. With one player, the features end before RIVAL_OPEN.
 DICE = 0
 AT_LEAST = DICE + N_DICE * N_FACES
 OPEN_BOXES = AT_LEAST + N_FACES * N_DICE
@@ -54,7 +54,7 @@ def own_features(
     rolls: int,
     any_full_throw: bool,
 ) -> None:
-    """These read no points from the card, so an agent that sees them alone can be evaluated exactly."""
+    """Write the mover's own features. They ignore the card's points, so an agent using only them is sweepable."""
     for index, vector in enumerate(out):
         equal_before = 0
         for die in range(N_DICE):
@@ -76,7 +76,7 @@ def own_features(
 
 @compiled
 def rival_features(out: np.ndarray, scorecard: np.ndarray, opponents: np.ndarray, unit: float) -> None:
-    """Adds the race against the opponent with the most points."""
+    """Write the features of the race against the opponent who has the most points."""
     for index, vector in enumerate(out):
         rival = opponents[index, 0]
         for card in opponents[index, 1:]:
@@ -92,7 +92,7 @@ def rival_features(out: np.ndarray, scorecard: np.ndarray, opponents: np.ndarray
         lead = (_total(scorecard[index]) - _total(rival)) / unit
         for offset, scale in enumerate(_LEAD_SCALES):
             vector[LEAD + offset] = np.tanh(lead / scale)
-        spread = 0.5 * np.sqrt(max(own_left + rival_left, 1))  # Chance adds up with the root of the turns.
+        spread = 0.5 * np.sqrt(max(own_left + rival_left, 1))  # Luck's spread grows with the root of the turns left.
         vector[LEAD_PER_TURN] = 3 * np.tanh(lead / spread / 3)
         for box in range(N_BOXES):
             if scorecard[index, box] == OPEN:

@@ -11,7 +11,7 @@ _PATTERN_RATES = np.array([0.7, 0.7, 0.7, 0.2])
 
 
 def completed(given: View, games: int, players: int, rng: np.random.Generator) -> View:
-    """A view of `games` games with its dice in order. Dice that are left out are thrown."""
+    """Fill in what a user's position leaves out, for `games` games. Missing dice are thrown, and all are sorted."""
     if "dice" not in given and given.get("locked", np.zeros(1)).any():
         raise UserError("impossible position: 'locked' needs 'dice'")
     if (size := len(next(iter(given.values()), [0]))) not in (1, games):
@@ -59,7 +59,7 @@ def all_cards(view: View) -> np.ndarray:
 
 
 def random_cards(seats: np.ndarray, players: int, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(games, players, boxes): the cards in a random round, with `seats` to move."""
+    """Random cards from a random round, as (games, players, boxes), with `seats` to move."""
     shape = len(seats), players, N_BOXES
     filled = rng.integers(N_BOXES, size=(len(seats), 1)) + (np.arange(players) < seats[:, np.newaxis])
     points = np.empty(shape, np.int16)

@@ -84,7 +84,7 @@ class DiceRules(Settings):
 
 
 def _whole_or_zero(value: Any) -> int:
-    """What is no number is reported by the field's own check."""
+    """The value as a whole number, or else 0. The field's own check then reports the bad value."""
     try:
         return read_whole(value)
     except ValueError:

@@ -33,15 +33,15 @@ GAME_OVER, NO_THROW_LEFT, NOTHING_TO_THROW, BOX_FILLED = range(1, len(REASONS))
 
 @compiled_unchecked
 def _throw(game: np.void, hold: int, luck: np.uint64) -> None:
-    """Throw the dice that `hold` leaves. They are the base-six digits of `luck`, which is 64 random bits."""
+    """Throw the dice that `hold` does not keep. Their faces are base-six digits of `luck`, 64 random bits."""
     dice, locked = game["dice"], game["locked"]
     digits, keys = luck % np.uint64(N_FACES**N_DICE), 0
     for die in range(N_DICE):
         held, thrown = hold >> die & 1, np.int64(digits % np.uint64(N_FACES)) + 1
         digits //= np.uint64(N_FACES)
-        # A byte for each die, by which they sort: ascending, and among equal faces the held ones first.
+        # Each die gets a one-byte sort key: ascending, and among equal faces the held ones first.
         keys |= ((thrown + held * (dice[die] - thrown)) << 4 | (1 - held) << 3 | die) << 8 * die
-    for die in range(N_DICE):  # By counting the smaller keys, since branches on chance are mispredicted.
+    for die in range(N_DICE):  # Sort by counting the smaller keys, since random branches are mispredicted.
         key, place = keys >> 8 * die & 0xFF, 0
         for other in range(N_DICE):
             place += (keys >> 8 * other & 0xFF) < key

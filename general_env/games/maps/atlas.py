@@ -10,9 +10,9 @@ import numpy as np
 from contourpy import contour_generator
 
 WIDTH, MOST_HEIGHT = 1000, 640
-_CELL = 3  # Of the grid on which outlines are traced.
-_COAST, _STRAIT = 0.69, 0.085  # In distances between neighbours.
-_BENDS = ((1.7, 0.075), (0.62, 0.032), (0.27, 0.013))  # Each wave's length and height, likewise.
+_CELL = 3  # The side of a cell in the grid on which outlines are traced.
+_COAST, _STRAIT = 0.69, 0.085  # As shares of the usual distance between neighbours.
+_BENDS = ((1.7, 0.075), (0.62, 0.032), (0.27, 0.013))  # Each wave's length and height, in the same unit.
 _CELLS_TO_TOUCH = 8
 
 Outline = list[list[list[float]]]  # Closed lines, each a list of points.
@@ -42,7 +42,7 @@ class Atlas:
 
     def outline_of(self, places: Iterable[int]) -> Outline:
         members = list(places)
-        # A little more than each, so that neighbours merge and leave no slivers.
+        # Grow the places a little, so that neighbours merge and leave no slivers.
         depths = self._depths[members].max(axis=0) + (0.4 * _CELL if len(members) > 1 else 0.1)
         depths[[0, -1], :] = depths[:, [0, -1]] = -1
         return [np.array(line).round(1).tolist() for line in contour_generator(self._x, self._y, depths).lines(0)]

@@ -7,7 +7,7 @@ import numpy as np
 from general_env.compiling import compiled
 from general_env.games.maps.chance import Record
 
-MAX_BORDERS = 16  # Of one place.
+MAX_BORDERS = 16  # The most that one place may have.
 
 
 def border_fields(most_places: int) -> dict[str, tuple[int, ...]]:
@@ -21,7 +21,7 @@ def fill_borders(board: np.void, borders: Sequence[Sequence[int]]) -> None:
 
 
 def steps_from(start: int, borders: Sequence[Iterable[int]]) -> dict[int, int]:
-    """The fewest borders to cross, for each place that can be reached."""
+    """The fewest borders to cross from `start`, for each place that can be reached."""
     steps, waiting = {start: 0}, [start]
     for place in waiting:
         for other in set(borders[place]) - steps.keys():
@@ -37,7 +37,7 @@ def neighbours(board: Record, place: int) -> np.ndarray:
 
 @compiled
 def mark_joined(board: Record, pieces: np.ndarray, start: int, joined: np.ndarray) -> None:
-    """Set `joined` to 1 for each place that a chain of places with `pieces` joins to `start`, which must have some."""
+    """Set `joined` to 1 for each place that is linked to `start` by a chain of places that all have `pieces`."""
     if not pieces[start]:
         return
     waiting, count = np.empty(board.places, np.int32), 1

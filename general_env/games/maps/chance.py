@@ -1,4 +1,4 @@
-"""What compiled rules draw their luck from, and where they note what both players saw happen."""
+"""The `chance` record: the compiled rules' random generator, and their log of the events that both players saw."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _CHANCE = np.dtype([("seed", np.uint64), ("noted", np.int64), ("events", np.int3
 
 
 def new_chance(rng: np.random.Generator) -> np.ndarray:
-    """An array of one record. Compiled code takes that much faster than a generator."""
+    """A seeded `chance` record, in an array of one. Numba takes that as an argument much faster than a generator."""
     chance = np.zeros(1, _CHANCE)
     chance["seed"] = rng.bit_generator.random_raw()
     return chance
@@ -31,7 +31,7 @@ def below(chance: Record, count: int) -> int:
 
 @compiled
 def note(chance: Record, kind: int, seat: int, details: tuple[int, ...]) -> None:
-    """Of a very long battle, the end is kept."""
+    """Log an event. Only the newest are kept, so a very long battle loses its beginning."""
     event = chance.events[chance.noted % _EVENTS_KEPT]
     event[0], event[1] = kind, seat
     for index in range(len(details)):

@@ -1,4 +1,4 @@
-"""Map files: what every game's have in common, and the `map` key of the rules."""
+"""What the map files of all games have in common, and the `map` key of the rules."""
 
 import functools
 import os
@@ -20,7 +20,7 @@ MAX_NAME = 30
 
 
 def plain_name(typed: str) -> str:
-    """Editors and keyboards differ in how they write accents and spaces."""
+    """A name in one normal form, since editors and keyboards differ in how they write accents and spaces."""
     return " ".join(unicodedata.normalize("NFC", typed).split())
 
 
@@ -54,12 +54,12 @@ def _distinct_keys(section: Any) -> Any:
 
 
 Name = Annotated[str, AfterValidator(_checked_name)]
-LISTED = BeforeValidator(_listed)  # One value is a list of one.
+LISTED = BeforeValidator(_listed)  # Reads a single value as a list of one.
 BY_NAME = BeforeValidator(_distinct_keys)
 
 
 class Place(Settings):
-    borders: Annotated[tuple[Name, ...], LISTED] = ()  # Each need be listed on one side only.
+    borders: Annotated[tuple[Name, ...], LISTED] = ()  # A border needs listing on one side only.
 
 
 class Land(Place):
@@ -71,7 +71,7 @@ class MapFile(Settings):
 
 
 def find(kind: str, name: str, among: Mapping[str, object], blame: KeyPath) -> int:
-    """The index of a name, in any case."""
+    """The index of a name, ignoring case. An unknown name is reported at the key `blame`."""
     try:
         return [known.casefold() for known in among].index(name.casefold())
     except ValueError:

@@ -39,17 +39,17 @@ class MapGame(Game):
     phases: ClassVar[tuple[str, ...]]  # The last is "over".
     cards: ClassVar[tuple[str, ...]]
     colours: ClassVar[tuple[Colours, Colours]]
-    wording: ClassVar[Mapping[str, str]]  # Each kind of move's name, with its details left open.
-    events: ClassVar[tuple[tuple[str, ...], ...]]  # Each kind's name, then those of its details.
-    needed: ClassVar[Mapping[str, Sequence[int]]]  # The keys that can be -1, with the phases that read them.
-    # Compiled, and called with a state, `board` and what their names say.
+    wording: ClassVar[Mapping[str, str]]  # For each kind of move, a format string for its name.
+    events: ClassVar[tuple[tuple[str, ...], ...]]  # For each kind of event: its name, then its details' names.
+    needed: ClassVar[Mapping[str, Sequence[int]]]  # Keys that can be -1, with the phases in which they must not be.
+    # Compiled functions. Each takes a state, `board`, and the two arguments that are named beside it.
     make_moves: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # chance, actions
     fill_reasons: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # viewers, out
 
     rules: MapRules
     board: np.ndarray  # One record: the map and the rules, as compiled code reads them.
     layout: Layout
-    names: list[str]  # Of the places.
+    names: list[str]  # The places' names.
     lands: Sequence[Land]  # The first places: those that are drawn.
     borders: list[list[int]]
     regions: Mapping[str, Sequence[int]]  # Groups of lands.
@@ -77,7 +77,7 @@ class MapGame(Game):
         type(self).make_moves(state, self.board, new_chance(rng), actions)
 
     def narrated_step(self, state: State, action: int, rng: np.random.Generator) -> list[Words]:
-        """`step` for one game. Returns what both players saw happen."""
+        """`step` for one game. Returns the events that both players saw."""
         type(self).make_moves(state, self.board, chance := new_chance(rng), np.array([action]))
         named: dict[str, Sequence[str]] = {"place": self.names, "source": self.names, "card": self.cards}
         return [
@@ -145,7 +145,7 @@ class MapGame(Game):
         return Atlas([land.at for land in self.lands], self.borders[: len(self.lands)])
 
     def known(self, position: Position) -> np.void:
-        """One position as a state, so by seat and not from the viewer's side."""
+        """What a position shows, as a state: its rows are in seat order, and not with the viewer's first."""
         return self.layout.known(batch_of_one(position))[0]
 
     def phase(self, position: Position) -> str:
@@ -161,15 +161,15 @@ class MapGame(Game):
 
     @abstractmethod
     def move(self, position: Position, action: int) -> Words:
-        """{"action": a key of `wording`}, and that one's details."""
+        """An action as data: {"action": a key of `wording`}, with the details that its wording needs."""
 
     @abstractmethod
     def marks(self, position: Position) -> list[Mark]:
-        """For each place."""
+        """What stands in each place."""
 
     @abstractmethod
     def status(self, position: Position) -> list[str]:
-        """A few lines on all that is not on the map."""
+        """A few lines of text about all that the map does not show."""
 
 
 def viewers(view: View) -> np.ndarray:

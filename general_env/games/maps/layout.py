@@ -11,14 +11,14 @@ from gymnasium import spaces
 from general_env.compiling import compiled_unchecked
 from general_env.game import State, View
 
-ONE_HOT = 0  # As a key's unit.
+ONE_HOT = 0  # A `Key` with this as its unit is one-hot in `flat`.
 _INT = np.dtype(np.int32)
 
 
 class Sides(enum.Enum):
     SHARED = enum.auto()
     BOTH = enum.auto()  # The state has a row for each seat, and a view has its own row first.
-    OWN = enum.auto()  # The same, but a view has its own row alone.
+    OWN = enum.auto()  # The state has a row for each seat, and a view has its own row alone.
 
 
 class Key(NamedTuple):
@@ -29,11 +29,11 @@ class Key(NamedTuple):
     sides: Sides = Sides.SHARED
     size: int = 1  # How much of the field this map uses.
     low: int = 0
-    unit: int = 1  # `flat` divides by it. A power of two loses nothing.
+    unit: int = 1  # `flat` divides the values by this. A power of two causes no rounding.
 
 
 def state_type(**fields: int | tuple[int, ...]) -> np.dtype:
-    """Each field's shape, with room for the largest map, so that all maps share one compilation."""
+    """A state's dtype, from each field's shape. Sized for the largest map, it lets all maps share one compilation."""
     return np.dtype([(name, _INT, shape) for name, shape in fields.items()])
 
 
@@ -77,7 +77,7 @@ class Layout:
         return np.concatenate(columns, axis=1, dtype=np.float32)
 
     def as_data(self, state: State) -> dict[str, Any]:
-        """One whole game under the observation's keys, with seat 0's rows first, and secrets too."""
+        """One whole game, secrets included, as JSON data under the observation's keys. Seat 0's rows come first."""
         first, second = (self.view(state, np.array([seat])) for seat in (0, 1))
         return {
             key.name: [_plain(first[key.name][0]), _plain(second[key.name][0])]
@@ -87,7 +87,7 @@ class Layout:
         }
 
     def from_data(self, data: Mapping[str, Any]) -> State:
-        """The game that `as_data` gave. Keys that were added since it was stored are 0."""
+        """The inverse of `as_data`. A key that was added after the data was stored is 0."""
         state = np.zeros(1, self._dtype)
         for key in (key for key in self._keys if key.name in data):
             cells = self._cells[key.name]

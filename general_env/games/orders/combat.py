@@ -8,7 +8,7 @@ from general_env.games.orders import state as s
 
 @compiled
 def throw(game: Record, chance: Record) -> None:
-    """The mover's dice. One side of each misses, four hit once, and one hits twice."""
+    """Throw the mover's dice. One side of each misses, four hit once, and one hits twice."""
     misses = doubles = 0
     for _ in range(game.dice):
         side = below(chance, 6)
@@ -19,7 +19,7 @@ def throw(game: Record, chance: Record) -> None:
 
 @compiled
 def resolve(game: Record, board: Record, chance: Record) -> None:
-    """Incoming pieces fight for the target, with the hits against them. Without any, the hits fall on the target."""
+    """Incoming pieces take the hits, then fight for the target. If none are incoming, the hits strike the target."""
     seat, other, place = game.active, 1 - game.active, wide(game.target)
     defenders, arm = game.pieces[other, place], s.arm_of(board, place)
     destroyed = min(max(game.incoming - game.hits, 0) if game.incoming else game.hits, defenders)

@@ -102,5 +102,5 @@ def _describe_game(game: Record, board: Record, me: int, vector: np.ndarray) -> 
 
 @compiled
 def _squashed(count: float) -> float:
-    """Between -2 and 2."""
+    """Squash a count into the range between -2 and 2."""
     return 2 * count / (abs(count) + 3)

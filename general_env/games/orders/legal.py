@@ -65,7 +65,7 @@ def fill_reasons(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out
 
 @compiled
 def card_in_question(game: Record, board: Record) -> int:
-    """The card whose moment it is, or -1."""
+    """The card that may be played in this phase, or -1."""
     if game.phase == s.CARD:
         return s.card_for(board.spot_order[game.spot])
     if game.phase == s.TURN:
@@ -75,7 +75,7 @@ def card_in_question(game: Record, board: Record) -> int:
 
 @compiled
 def pick_in_question(game: Record) -> int:
-    """Which of the picks this phase asks for, or -1."""
+    """The kind of pick (an index into `PICKS`) that this phase asks for, or -1."""
     return (-1, s.PICK_TARGET, s.PICK_SENDER, -1, s.PICK_RECALL, s.PICK_PLACE, -1, -1, -1, -1, -1)[game.phase]
 
 

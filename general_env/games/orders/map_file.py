@@ -74,7 +74,7 @@ class Spot(NamedTuple):
     action: str
     place: int = -1  # -1 on the support board.
     seat: int = -1  # -1 for either colour.
-    amounts: tuple[int, int] = (0, 0)  # Of troops, planes or cards, by seat.
+    amounts: tuple[int, int] = (0, 0)  # The troops, planes or cards that it gives each seat.
     initiative: bool = False
 
 
@@ -88,7 +88,7 @@ class OrdersMap(MapFile):
     cards: Deck
 
     def borders(self) -> list[list[int]]:
-        """Of the areas and then the zones, which are numbered on from them."""
+        """Each place's neighbours, by index. The areas are numbered first, and the zones after them."""
         air = connected_borders("zones", "zone", self.zones) if self.zones else []
         return connected_borders("areas", "area", self.areas) + [[len(self.areas) + z for z in row] for row in air]
 
@@ -96,7 +96,7 @@ class OrdersMap(MapFile):
         return [find("area", name, self.areas, ("headquarters", colour)) for colour, name in self.headquarters]
 
     def zone_of_each(self) -> list[int]:
-        """-1 for an area under none."""
+        """The index of the zone over each area, or -1 if there is none."""
         zones = [-1] * len(self.areas)
         for index, (name, zone) in enumerate(self.zones.items(), start=len(self.areas)):
             if not zone.covers:
@@ -112,7 +112,7 @@ class OrdersMap(MapFile):
         return [area.troops for area in self.areas.values()] + [zone.planes for zone in self.zones.values()]
 
     def all_spots(self) -> list[Spot]:
-        """In the order of their actions."""
+        """Every spot, in the order of the actions that take them."""
         spots = []
         for index, area in enumerate(self.areas.values()):
             for colour, _, action in (spot.rpartition(" ") for spot in area.spots):

@@ -1,4 +1,4 @@
-"""Around the orders: the set-up, supply, whose turn it is, and the end."""
+"""What happens between orders: the set-up, supply, whose turn it is, and the end of the game."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def start(state: np.ndarray, boards: np.ndarray, chances: np.ndarray) -> None:
 
 @compiled
 def update_supply(game: Record, board: Record) -> None:
-    """And with it the bonuses."""
+    """Work out which places are in supply, and so which bonuses are in force."""
     for seat in range(2):
         supply = game.supply[seat]
         supply[:] = game.bonuses[seat][:] = 0
@@ -47,7 +47,7 @@ def update_supply(game: Record, board: Record) -> None:
 
 @compiled
 def end_order(game: Record, board: Record, chance: Record) -> None:
-    """An order can only cost the other player areas, and only gain its own player some."""
+    """Update supply, Signals and the winner. Only the other player can have lost areas, and only this one won any."""
     seat, other = game.active, 1 - game.active
     game.spot, game.target, game.dice, game.hits, game.phase, game.mover = -1, -1, 0, 0, s.WITHDRAW, other
     update_supply(game, board)

@@ -12,11 +12,11 @@ from general_env.games.orders.rules import OrdersRules
 CARDS = tuple(Deck.model_fields)
 HEAVY_GUNS, BLITZ, ASSAULT, AIRLIFT, AMBUSH, DIG_IN, ESCORT = range(len(CARDS))
 ARTILLERY, SIGNALS, DEPOT, AIRFIELD, STAFF, BUNKER, AIR_CONTROL = range(len(BONUSES))
-ORDERS = ("advance", "paradrop", "barrage", "fly", "bomb", "reinforce", "plan", "take_off")  # The last three support.
+ORDERS = ("advance", "paradrop", "barrage", "fly", "bomb", "reinforce", "plan", "take_off")  # The last 3: support.
 ADVANCE, PARADROP, BARRAGE, FLY, BOMB, REINFORCE, PLAN, TAKE_OFF = range(len(ORDERS))
 TROOPS, PLANES = range(2)
 
-# An order runs through these in turn, and passes by those in which there is nothing to decide.
+# An order runs through these phases in turn, and skips those in which there is nothing to decide.
 PHASES = ("turn", "target", "send", "card", "recall", "place", "ambush", "rethrow", "dig_in", "withdraw", "over")
 TURN, TARGET, SEND, CARD, RECALL, PLACE, MAY_AMBUSH, RETHROW, MAY_DIG_IN, WITHDRAW, OVER = range(len(PHASES))
 
@@ -127,7 +127,7 @@ def card_for(order: int) -> int:
 
 @compiled
 def defence_dice(game: Record, board: Record, seat: int, place: int) -> int:
-    """Before any card."""
+    """The dice that the seat throws to defend a place, before any card is played."""
     dice = board.defence_dice
     if place < board.areas:
         if board.zone[place] >= 0 and game.pieces[seat, board.zone[place]]:

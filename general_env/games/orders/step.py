@@ -35,7 +35,7 @@ def make_move(game: Record, board: Record, chance: Record, action: int) -> None:
         combat.throw(game, chance)
     elif not done:
         _play(game, board, action - s.PLAY)
-        done = game.phase != s.TURN  # Each other moment is for one card, which counts once.
+        done = game.phase != s.TURN  # In any other phase, playing its one card ends the phase.
     while game.phase != s.OVER and (done or not _has_a_choice(game, board)):
         _move_on(game, board, chance)
         done = False
@@ -132,7 +132,7 @@ def _has_a_choice(game: Record, board: Record) -> bool:
 
 @compiled
 def _move_on(game: Record, board: Record, chance: Record) -> None:
-    """End the phase that is in hand."""
+    """End the current phase."""
     phase, seat = game.phase, game.active
     if phase in (s.TURN, s.WITHDRAW):
         if phase == s.TURN:
@@ -144,7 +144,7 @@ def _move_on(game: Record, board: Record, chance: Record) -> None:
     arm = s.arm_for(order)
     game.phase += 1
     if phase == s.CARD and game.reserve[seat, arm] < game.to_place:
-        game.recalls = game.to_place - arm * game.reserve[seat, arm]  # Of planes, only those that are missing.
+        game.recalls = game.to_place - arm * game.reserve[seat, arm]  # Planes: only as many as are missing.
     elif phase == s.RECALL:
         game.recalls, game.to_place = 0, min(game.to_place, game.reserve[seat, arm])
         if order < s.REINFORCE:  # They all land together.
@@ -165,7 +165,7 @@ def _move_on(game: Record, board: Record, chance: Record) -> None:
 
 @compiled
 def _make_contact(game: Record, board: Record, chance: Record, order: int) -> None:
-    """Go on to whoever throws dice, if anyone does."""
+    """The pieces have arrived: go on to the throw of the dice if there is one, or else to the end of the order."""
     other = 1 - game.active
     if game.incoming:
         note(chance, events.ENTERED, game.active, (game.target, game.incoming))
