@@ -1,5 +1,5 @@
 # PPO against itself at Conquest on the small map. The shipped `selfplay` agent comes from it.
-# For the large one, add env.rules.map=world.
+# For the large map, add env.rules.map=world.
 algo: ppo
 seed: 0
 total_steps: 12M
@@ -10,7 +10,7 @@ env:
   id: Conquest-v0
   rules: {map: isles}
   opponent: self
-  exploring_starts: 0     # The deal is random anyway.
+  exploring_starts: 0     # Games on a map have no later starts; their deal is random anyway.
 
 network:
   width: 192

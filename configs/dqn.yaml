@@ -17,7 +17,7 @@ dqn:
   batch_size: 1000        # One update for each step of all games, with as many samples as that step gave.
   replay_steps: 1         # A new sample costs less than learning from it, so each is used exactly once.
   tau: 0.1
-  epsilon_start: 0.3      # It learns the best move's value whichever it makes, so it can keep exploring.
+  epsilon_start: 0.3      # DQN learns the best move's value whichever move it makes, so it can keep exploring.
   epsilon_end: 0.3
 
 evaluation:

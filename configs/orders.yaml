@@ -1,5 +1,5 @@
-# PPO against itself at Orders. The shipped `selfplay` agents come from it: the one for the other map
-# with env.rules.map=island total_steps=12M.
+# PPO against itself at Orders. The shipped `selfplay` agents come from it.
+# For the one on the other map, add env.rules.map=island total_steps=12M.
 algo: ppo
 seed: 0
 total_steps: 24M

@@ -13,16 +13,16 @@ env:
 network:
   width: 160
 
-optimizer:                  # A long run wants smaller steps than quickstart's.
+optimizer:                  # A long run needs lower rates than quickstart's.
   muon_learning_rate: 0.005
   muon_weight_decay: 0.02
   learning_rate: 0.004
 
 ppo:
   batch_size: 2000
-  gae_lambda: 0.15          # The value is nearly exact by now, so the dice's noise can be left out.
+  gae_lambda: 0.15          # A long run's value is nearly exact, so trust it more than the noisy returns.
   entropy_start: 0.05
-  entropy_end: 0.0005       # What is left to learn are differences of hundredths of a point.
+  entropy_end: 0.0005       # Late in the run, the moves to tell apart differ by hundredths of a point.
   value_weight: 1
 
 evaluation:

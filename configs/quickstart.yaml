@@ -23,5 +23,5 @@ ppo:
   gae_lambda: 0.2         # Low, since the dice make long returns noisy.
   entropy_start: 0.045
   entropy_end: 0.0005
-  log_barrier: 0.1        # So that it never quite stops trying a move, such as recording five of a kind.
+  log_barrier: 0.1        # Keeps the agent trying rare moves, such as recording five of a kind.
   value_weight: 1

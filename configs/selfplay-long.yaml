@@ -1,4 +1,5 @@
-# Most of an hour of PPO against itself at two-player General, on two cores. Its shipped `selfplay` comes from it.
+# Most of an hour of PPO against itself at two-player General, on two cores.
+# General's shipped `selfplay` agent comes from it.
 algo: ppo
 seed: 0
 total_steps: 200M
@@ -25,7 +26,7 @@ ppo:
   entropy_start: 0.02
   entropy_end: 0.0003
   log_barrier: 1          # A move that is wrong at most leads is right at a few, so keep trying it.
-  value_weight: 0.25      # A win counts 4, so the value's errors are larger.
+  value_weight: 0.25      # A win's reward is scaled to 4, which makes the value's errors larger.
 
 evaluation:
   steps: 20M

@@ -17,7 +17,7 @@ ppo:
   rollout_steps: 8
   batch_size: 2000        # Wins are a noisier signal than points.
   entropy_start: 0.03
-  value_weight: 0.25      # A win counts 4, so the value's errors are larger.
+  value_weight: 0.25      # A win's reward is scaled to 4, which makes the value's errors larger.
 
 evaluation:
   steps: 1M
