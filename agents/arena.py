@@ -34,8 +34,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     if args.players not in (None, 2):
         parser.error("the arena plays two-player games, so --players must be 2")
     seed = whole_number("--seed", args.seed, 0)
-    runs, is_a_class = _readable_runs(names), any(kind_of(name).runs_code for name in names)
-    game = game_for([] if is_a_class else runs, args.env, args.rules, 2)  # No one student's run sets the rules.
+    runs, any_is_code = _readable_runs(names), any(kind_of(name).runs_code for name in names)
+    game = game_for([] if any_is_code else runs, args.env, args.rules, 2)  # No one student's run sets the rules.
     games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each pair.")
 
@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _expanded(name: str) -> list[str]:
-    """Windows' shells leave wildcards to the program."""
+    """Expand wildcards, which Windows' shells leave to the program."""
     if "*" not in name or os.path.exists(name):
         return [name]
     if matches := sorted(glob.glob(os.path.expanduser(name))):  # noqa: PTH207

@@ -91,7 +91,7 @@ class DQN(stable_baselines3.DQN):
         return model
 
     def follow_schedules(self, remaining: float) -> None:
-        """`remaining` falls from 1 to 0 over a stage."""
+        """Set the learning rates and the exploration. `remaining` falls from 1 to 0 over a stage."""
         scale_learning_rates(self.policy.optimizer, remaining)
         epsilon = remaining * self.settings.epsilon_start + (1 - remaining) * self.settings.epsilon_end
         self.exploration_rate, self.exploration_schedule = epsilon, lambda _: epsilon
@@ -147,7 +147,7 @@ class DQN(stable_baselines3.DQN):
 
     @torch.no_grad()
     def _choose(self, vectors: Any, mask: np.ndarray | None, epsilon: float) -> np.ndarray:
-        """Each game tosses its own coin; the stock class tosses one for the whole batch."""
+        """Epsilon-greedy with a coin for each game; the stock class tosses one for the whole batch."""
         if not epsilon:
             return masked(self.q_net(vectors), mask).argmax(1).cpu().numpy()
         values = torch.rand(len(vectors), flatdim(self.action_space), device=self.device)

@@ -17,7 +17,7 @@ from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
 from agents.system.errors import RunError
 
-_NEVER: Any = None  # As `log_interval`: the run logs at its own steps.
+_NEVER: Any = None  # Passed as `log_interval`, since the run does its own logging.
 
 
 class Learner:
@@ -116,7 +116,7 @@ class Learner:
 
     def _warm_up(self) -> None:
         """Compile the rules now, on games of their own, so that `seconds` counts training alone."""
-        # Once it has freed a block this large, glibc keeps smaller ones, where it would map each tensor afresh.
+        # Freeing one large block makes glibc reuse memory from then on, and not map each tensor afresh.
         np.empty(30 * 2**20, np.uint8)
         rng = np.random.default_rng(0)
         state = self.game.training_starts(2, rng)

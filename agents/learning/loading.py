@@ -30,7 +30,7 @@ def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -
 
 
 def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:
-    """The game as a network trained under `config` reads it. One trained alone looks at its own part."""
+    """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
     trained_on = config.env.game()
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
     if (

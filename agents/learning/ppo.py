@@ -1,4 +1,4 @@
-"""sb3-contrib's `MaskablePPO` with its loop untouched, given a faster policy, schedules and self-play."""
+"""sb3-contrib's `MaskablePPO` with our own policy, optimiser, schedules and advantages (for self-play too)."""
 
 from typing import Any
 
@@ -53,7 +53,7 @@ class Policy(MaskableActorCriticPolicy):
 
 
 def _sample(log_probs: torch.Tensor) -> torch.Tensor:
-    """One draw a row, where torch.multinomial makes one for every action. It is above 0, so no masked one wins."""
+    """Sample with one random number a row. That number is above 0, so a masked action is never picked."""
     cumulative = log_probs.softmax(1).cumsum(1)
     draws = (1 - torch.rand_like(cumulative[:, :1])) * cumulative[:, -1:]
     return (cumulative < draws).sum(1, keepdim=True)
@@ -108,7 +108,7 @@ class PPO(MaskablePPO):
         return model
 
     def follow_schedules(self, remaining: float) -> None:
-        """`remaining` falls from 1 to 0 over a stage."""
+        """Set the learning rates and the exploration. `remaining` falls from 1 to 0 over a stage."""
         scale_learning_rates(self.policy.optimizer, remaining)
         self.ent_coef = remaining * self.settings.entropy_start + (1 - remaining) * self.settings.entropy_end
 

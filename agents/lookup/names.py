@@ -22,7 +22,7 @@ class Kind(enum.Enum):
 
     @property
     def runs_code(self) -> bool:
-        """Such a name counts when it is typed or passed to a function, never when it is read from a file."""
+        """Whether loading the agent runs the user's code. Such a name is never accepted from a file."""
         return self not in (Kind.BUILT_IN, Kind.RUN_FOLDER)
 
 

@@ -39,7 +39,7 @@ class RunFolder:
         return str(self.path)
 
     def summary(self) -> dict[str, Any]:
-        """Read first, since it says whether this release knows the folder's format."""
+        """The run's summary.json. Read it first, since it holds the folder's format."""
         path = self.path / SUMMARY
         if not os.path.isfile(path):
             cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"
@@ -72,7 +72,7 @@ class RunFolder:
         return playing_weights(checkpoint["policy"])
 
     def checkpoints(self) -> list[Path]:
-        """Oldest first."""
+        """The checkpoint files, oldest first."""
         return sorted((self.path / CHECKPOINTS).glob("step-" + "[0-9]" * 12 + ".safetensors"))
 
     def newest_checkpoint(self) -> dict[str, Any] | None:
@@ -123,7 +123,7 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """The system holds this lock for us, so it ends with the process, however that ends."""
+        """Keep other trainers out. The system holds the lock, so it ends with the process, however that ends."""
         lock = FileLock(self.path / ".lock", timeout=0)
         try:
             lock.acquire()

@@ -145,7 +145,7 @@ def _include_rules_file(document: Document) -> None:
 
 
 def _drop_other_algorithm(document: Document, chosen: str) -> None:
-    """`--config quickstart algo=dqn` means it, so the config's PPO settings are no contradiction."""
+    """Drop the config's section for its own algorithm when an override picks the other one."""
     for algo in ALGORITHMS:
         if algo != chosen and chosen in ALGORITHMS and document.data.pop(algo, None):
             notice_once(f"The algorithm was overridden, so the config's {algo} settings are left out.")

@@ -22,5 +22,5 @@ def bootstrap_interval(values: np.ndarray) -> tuple[float, float] | None:
 
 
 def chance_of_beating(values: np.ndarray, others: np.ndarray) -> float:
-    """That a run of one setting scores above a run of the other, with a tie counting half."""
+    """The chance that a run of one setting outscores a run of the other. A tie counts half."""
     return float(stats.mannwhitneyu(values, others).statistic) / (len(values) * len(others))

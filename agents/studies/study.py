@@ -136,7 +136,7 @@ class Study:
         return jobs
 
     def _change(self, key: str, place: KeyPath) -> tuple[str, Any, dict[KeyPath, Line]]:
-        """A value keeps its lines, so messages quote the study, paths start from it, and it can name no code."""
+        """An override that remembers its place in the study file, for messages, relative paths and refusing code."""
         inner = {path[len(place) :]: line for path, line in self._document.lines.items() if path[: len(place)] == place}
         value = functools.reduce(operator.getitem, place, self._document.data)  # type: ignore[arg-type]
         return key, value, {(): self._line(place)} | inner

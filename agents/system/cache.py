@@ -49,7 +49,7 @@ def cached_floats(name: str, size: int, build: Callable[[], np.ndarray]) -> np.n
 
 @contextlib.contextmanager
 def _only_builder(folder: Path, wait: bool) -> Iterator[bool]:
-    """One lock serves all tables, since a build takes every core anyway. Gives whether it is held."""
+    """Take the one lock that all builds share, and yield whether that worked."""
     lock = FileLock(folder / "build.lock")
     try:
         with contextlib.suppress(OSError):

@@ -6,7 +6,7 @@ from boltons.fileutils import atomic_save
 
 
 def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
-    """The caller holds the folder's lock, so the temporary name is its own."""
+    """Replace a file all at once. The caller holds the folder's lock, so the temporary name is its own."""
     with atomic_save(path, part_file=f".{path.name}.partial", overwrite_part=True) as file:
         file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
 

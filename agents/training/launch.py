@@ -34,7 +34,7 @@ class Outcome:
 
 
 def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
-    """`until` is a step at which to save and return early."""
+    """Train a new run. `until` is a step at which to save and return early."""
     config = plan.config
     with _threads(config.threads), tempfile.TemporaryDirectory() as scratch:
         # From copies, since the runs that it depends on may themselves still be training.
@@ -58,7 +58,7 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
 
 
 def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcome:
-    """The caller holds the folder's lock."""
+    """Continue from the newest checkpoint. The caller holds the folder's lock."""
     if (checkpoint := folder.newest_checkpoint()) is None:
         raise UserError(f"{folder} has no checkpoint left. Start a new run from its weights with init_from={folder}")
     with _threads(plan.config.threads):

@@ -43,7 +43,7 @@ def train_to_end(
 
 
 def write_state(learner: Learner, folder: RunFolder, results: dict[str, float]) -> None:
-    """The summary comes last, so it never claims more than the other files hold."""
+    """Write a checkpoint and then the summary, so that the summary never claims more than is saved."""
     folder.write_checkpoint(learner.snapshot() | {"results": results}, learner.config.keep_checkpoints)
     how = {"algo": learner.config.algo, "device": str(learner.model.device), "precision": learner.precision}
     folder.write_summary(learner.game, learner.steps, learner.seconds, results, **how)
