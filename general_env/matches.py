@@ -220,7 +220,4 @@ def _settle(returns: np.ndarray, paid: np.ndarray, ended: np.ndarray, over: np.n
     for game in range(len(over)):
         over[game] |= ended[game]
         for seat in range(paid.shape[1]):
-            returns[game, seat], paid[game, seat] = (
-                returns[game, seat] - paid[game, seat],
-                returns[game, seat],
-            )
+            returns[game, seat], paid[game, seat] = (returns[game, seat] - paid[game, seat], returns[game, seat])

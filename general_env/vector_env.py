@@ -53,12 +53,7 @@ class GameVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         agent = resolve_opponent(self.game, opponent)
         self.matches = Matches(
-            self.game,
-            self.num_envs,
-            opponent=agent,
-            seat=seat,
-            strict=strict,
-            exploring_starts=exploring_starts,
+            self.game, self.num_envs, opponent=agent, seat=seat, strict=strict, exploring_starts=exploring_starts
         )
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -119,12 +114,7 @@ class GameVectorEnv(VectorEnv):
         mask = np.zeros_like(self.matches.mask)
         mask[:, 0] = ended
         info = self._info(mask, illegal, ended)
-        return {
-            "final_obs": observations,
-            "_final_obs": ended.copy(),
-            "final_info": info,
-            "_final_info": ended.copy(),
-        }
+        return {"final_obs": observations, "_final_obs": ended.copy(), "final_info": info, "_final_info": ended.copy()}
 
 
 def _checked_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:

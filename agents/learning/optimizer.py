@@ -20,10 +20,7 @@ class MuonAndAdam(torch.optim.Adam):
         self._config = config
         matrices = network.matrices() if config.muon else []
         rest = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
-        groups = [
-            {"params": rest, "lr": config.learning_rate},
-            {"params": matrices, "lr": config.muon_learning_rate},
-        ]
+        groups = [{"params": rest, "lr": config.learning_rate}, {"params": matrices, "lr": config.muon_learning_rate}]
         super().__init__(groups, fused=True)
 
     @torch.no_grad()

@@ -43,14 +43,7 @@ def read_archive(path: Path) -> dict[str, Any]:
             node[key] = values
     except FileNotFoundError:
         raise Damaged("it is missing") from None
-    except (
-        OSError,
-        safetensors.SafetensorError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RecursionError,
-    ) as error:
+    except (OSError, safetensors.SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise Damaged("it is cut short or unreadable") from error
     return tree
 

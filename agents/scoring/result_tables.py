@@ -29,11 +29,7 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
 
 def show_results(results: Sequence[Evaluation], *, bold_rows: int = 0) -> None:
     columns = {heading: cell for heading, cell in _COLUMNS.items() if any(map(cell, results))}
-    show_table(
-        list(columns),
-        ([cell(result) for cell in columns.values()] for result in results),
-        bold_rows=bold_rows,
-    )
+    show_table(list(columns), ([cell(result) for cell in columns.values()] for result in results), bold_rows=bold_rows)
 
 
 def show_details(results: Sequence[Evaluation]) -> None:

@@ -72,12 +72,7 @@ def progress(title: str, total: float, done: int = 0) -> Iterator[Report]:
     if not sys.stderr.isatty():
         yield _plain_progress(title, total)
         return
-    columns = (
-        TextColumn(printable(title), markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-    )
+    columns = (TextColumn(printable(title), markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     bar = Progress(
         *columns,
         TextColumn("{task.description}", markup=False),

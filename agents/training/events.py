@@ -41,8 +41,7 @@ class EventWriter:
         heights, edges = np.histogram(values, bins=30, weights=weights)
         moments = weights.sum(), values @ weights, values**2 @ weights
         self._write(
-            step=step,
-            summary=summary.histogram_raw(tag, values.min(), values.max(), *moments, edges[1:], heights),
+            step=step, summary=summary.histogram_raw(tag, values.min(), values.max(), *moments, edges[1:], heights)
         )
 
     def hyperparameters(self, settings: Mapping[str, Any], metrics: list[str]) -> None:

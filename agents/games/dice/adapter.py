@@ -195,11 +195,7 @@ class DiceAdapter:
         given = _read(_Freestyle, request, "malformed")
         position = self.start(rng) | {"dice": given.dice, "thrown": True}
         thrown, _ = self.play(position, {"hold": given.hold}, rng)
-        return {
-            "dice": thrown["dice"],
-            "locked": thrown["locked"],
-            "most_held": N_DICE - 1,
-        }
+        return {"dice": thrown["dice"], "locked": thrown["locked"], "most_held": N_DICE - 1}
 
 
 def _after_throw(position: Data, held: list[int], view: View, rng: np.random.Generator) -> Data:

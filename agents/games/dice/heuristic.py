@@ -34,12 +34,7 @@ class Heuristic(Agent):
 
 @compiled
 def _choose(
-    dice: np.ndarray,
-    is_open: np.ndarray,
-    offers: np.ndarray,
-    can_throw: bool,
-    par: np.ndarray,
-    straights: np.ndarray,
+    dice: np.ndarray, is_open: np.ndarray, offers: np.ndarray, can_throw: bool, par: np.ndarray, straights: np.ndarray
 ) -> int:
     box = _best_against_par(is_open, offers, par)
     if not can_throw:

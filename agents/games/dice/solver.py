@@ -14,16 +14,7 @@ from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import View
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, OPEN
 from general_env.games.dice.game import DiceGame, own_parts
-from general_env.games.dice.hands import (
-    FACES,
-    HAND_INDEX,
-    HOLD_OF_ACTION,
-    HOLDS,
-    N_HANDS,
-    N_HOLDS,
-    hand_of,
-    is_served,
-)
+from general_env.games.dice.hands import FACES, HAND_INDEX, HOLD_OF_ACTION, HOLDS, N_HANDS, N_HOLDS, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
 
 N_CARDS = 2**N_BOXES

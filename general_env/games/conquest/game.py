@@ -9,13 +9,7 @@ from general_env.errors import UserError
 from general_env.game import Position, State, View
 from general_env.games.conquest import features, legal, step
 from general_env.games.conquest import state as s
-from general_env.games.conquest.rules import (
-    MAX_ARMIES,
-    MAX_FORTIFICATIONS,
-    MAX_TERRITORIES,
-    MAX_TURNS,
-    ConquestRules,
-)
+from general_env.games.conquest.rules import MAX_ARMIES, MAX_FORTIFICATIONS, MAX_TERRITORIES, MAX_TURNS, ConquestRules
 from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, Words, shared_keys, viewers
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides

@@ -179,15 +179,4 @@ class Wuerfelpoker(DiceGame):
     title = "Würfelpoker"
     rules_type = WuerfelpokerRules
     face_names = ("9", "10", "J", "Q", "K", "A")
-    box_titles = (
-        "Nines",
-        "Tens",
-        "Jacks",
-        "Queens",
-        "Kings",
-        "Aces",
-        "Straight",
-        "Full house",
-        "Poker",
-        "Grande",
-    )
+    box_titles = ("Nines", "Tens", "Jacks", "Queens", "Kings", "Aces", "Straight", "Full house", "Poker", "Grande")

@@ -6,15 +6,7 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from general_env.compiling import compiled
-from general_env.games.dice.actions import (
-    BOXES,
-    FIRST_RECORD,
-    HOLD_ALL,
-    N_BOXES,
-    N_DICE,
-    N_FACES,
-    held_faces,
-)
+from general_env.games.dice.actions import BOXES, FIRST_RECORD, HOLD_ALL, N_BOXES, N_DICE, N_FACES, held_faces
 from general_env.games.dice.rules import DiceRules
 
 FACES = range(1, N_FACES + 1)

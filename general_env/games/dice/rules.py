@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from general_env.games.dice.actions import N_DICE, PATTERN_BOXES
 from general_env.settings.model import Mistake, Settings
-from general_env.settings.values import ANY_CASE, Whole, read_whole
+from general_env.settings.values import ANY_CASE, LISTED, Whole, read_whole
 
 MAX_ROLLS = 6
 MAX_POINTS = 1000
@@ -22,10 +22,6 @@ def _straight(faces: tuple[int, ...]) -> tuple[int, ...]:
 
 def _in_order(items: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(sorted(set(items)))
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 Straight = Annotated[tuple[Annotated[Whole, Field(ge=1, le=6)], ...], AfterValidator(_straight)]
@@ -49,7 +45,7 @@ class DiceRules(Settings):
     served_points: Points
     served: Annotated[Literal["first_roll", "any_full_throw"], ANY_CASE]
     straights: Annotated[tuple[Straight, ...], AfterValidator(_in_order)]
-    five_counts_as: Annotated[tuple[CountedAs, ...], BeforeValidator(_listed), AfterValidator(_in_order)]
+    five_counts_as: Annotated[tuple[CountedAs, ...], LISTED, AfterValidator(_in_order)]
 
     @model_validator(mode="before")
     @classmethod

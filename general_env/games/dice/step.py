@@ -96,12 +96,7 @@ def totals(state: np.ndarray, players: int) -> np.ndarray:
 
 @compiled
 def fill_own_view(
-    state: np.ndarray,
-    seats: np.ndarray,
-    dice: np.ndarray,
-    roll: np.ndarray,
-    locked: np.ndarray,
-    scorecard: np.ndarray,
+    state: np.ndarray, seats: np.ndarray, dice: np.ndarray, roll: np.ndarray, locked: np.ndarray, scorecard: np.ndarray
 ) -> None:
     for index, game in enumerate(state):
         roll[index, 0] = game["roll"]

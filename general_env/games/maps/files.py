@@ -31,10 +31,6 @@ def _checked_name(typed: str) -> str:
     return name
 
 
-def _listed(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str | int) else value
-
-
 def _point(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError(f"must be two numbers such as [40, 12.5], not {quoted(value)}")
