@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.lookup.resolving import AgentLike, agent_for, game_for
 from agents.players.batches import global_generators
-from agents.scoring.measuring import Evaluation, measure, number_of_games
+from agents.scoring.measuring import Evaluation, measure
 from agents.scoring.result_tables import show_details, show_results
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import say
@@ -71,7 +71,7 @@ def _game(
 def _evaluate_all(
     sources: Sequence[AgentLike], game: Game, opponent: AgentLike | None, games: int | None, seed: int
 ) -> list[Evaluation]:
-    games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
+    seed = whole_number("seed", seed, 0)
     agents = [agent_for(source, game) for source in sources]  # All of them first, so that a slip costs no time.
     rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
     seeded = global_generators(seed)(measure)  # Afresh for each call.

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from agents.system.cli import Parser, run
 from agents.system.console import say, show_table
-from agents.system.files import write_atomically
-from general_env.errors import UserError
+from agents.system.files import make_folder, write_atomically
 from general_env.settings.text import user_path
 
 _METHOD = """# Runs compared
@@ -25,11 +24,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     from agents.studies import report_tables as tables
     from agents.studies.comparisons import read_comparisons
 
-    comparisons, out = read_comparisons(map(user_path, args.folders)), user_path(args.out)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot make the folder {out}: {error.strerror}") from None
+    comparisons, out = read_comparisons(map(user_path, args.folders)), make_folder(user_path(args.out))
     page, all_results = [_METHOD], tables.Table()
     for number, comparison in enumerate(comparisons, start=1):
         plots.draw_curves(comparison, out / f"curves-{number}.png")
@@ -47,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         all_results[:1] = [["game", "measure", *headings]]
         all_results += ([comparison.title, measure, *row] for row in rows)
         say(f"\n{comparison.title}: the final {measure}\n")
-        show_table([str(heading) for heading in headings[:7]], ([_brief(cell) for cell in row[:7]] for row in rows))
+        show_table([str(heading) for heading in headings[:7]], (row[:7] for row in rows), numbers="{:.3f}")
     write_atomically(out / "report.md", "\n\n".join(page) + "\n")
     for name, table in {
         "results": all_results,
@@ -56,10 +51,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     }.items():
         write_atomically(out / f"{name}.csv", tables.as_csv(table))
     say(f"\nThe report is {out / 'report.md'}, with its plots and CSV files beside it.")
-
-
-def _brief(cell: object) -> object:
-    return f"{cell:.3f}" if isinstance(cell, float) else "" if cell is None else cell
 
 
 if __name__ == "__main__":

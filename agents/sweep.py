@@ -12,8 +12,8 @@ from agents.studies.study import Study
 from agents.system.cli import Parser, run
 from agents.system.console import command_line, notice, say, show_table
 from agents.system.errors import RunError
+from agents.system.files import make_folder
 from agents.system.signals import stopping_on_signals
-from general_env.errors import UserError
 from general_env.settings.text import user_path
 
 
@@ -32,11 +32,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
     runner = Runner(study, workers)
     with stopping_on_signals("The same command carries the study on."), contextlib.closing(runner):
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UserError(f"cannot make the folder {out}: {error.strerror}") from None
-        with RunFolder(out).locked():
+        with RunFolder(make_folder(out)).locked():
             notice(f"Training {workers.slots} at a time, in {out}")
             if study.file.search:
                 _search(study, runner)
@@ -58,14 +54,8 @@ def _search(study: Study, runner: Runner) -> None:
     searcher = Searcher(runner)
     searcher.run()
     ranked = sorted(searcher.records.items(), key=lambda item: (item[1].state != "COMPLETE", -(item[1].score or 0)))
-    rows = (
-        [name, record.state.lower(), *map(_brief, (record.score, *record.values.values()))] for name, record in ranked
-    )
+    rows = ([name, record.state.lower(), record.score, *record.values.values()] for name, record in ranked)
     show_table(["trial", "state", "score", *study.space()], rows, bold_rows=1)
-
-
-def _brief(value: object) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,18 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict
 
 from general_env.errors import UserError
 from general_env.game import Game, View
 
 Data = dict[str, Any]
+
+
+class Strict(BaseModel):
+    """What a request holds: no unknown key, and no value converted from another type."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
 
 
 class Refusal(UserError):

@@ -20,7 +20,7 @@ from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
 from agents.runs.upgrades import FORMAT, require_known_format
 from agents.system.console import notice
-from agents.system.files import remove_partial_files, write_atomically
+from agents.system.files import make_folder, remove_partial_files, write_atomically
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.settings.document import Document, read_document
@@ -184,10 +184,7 @@ def _cut_short(out: Path) -> list[Path]:
 @contextlib.contextmanager
 def _staging(parent: Path, fill: Callable[[RunFolder], None]) -> Iterator[Path]:
     staged = parent / f".new-{uuid.uuid4().hex[:12]}"
-    try:
-        staged.mkdir(parents=True)
-    except OSError as error:
-        raise UserError(f"cannot make a run folder in {parent}: {error.strerror}") from None
+    make_folder(staged)
     try:
         fill(RunFolder(staged))
         yield staged

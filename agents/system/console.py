@@ -49,12 +49,15 @@ def notice_once(text: str) -> None:
     notice(text)
 
 
-def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, bold_rows: int = 0) -> None:
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], *, bold_rows: int = 0, numbers: str = "{:.5g}"
+) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(printable(heading), justify="right" if index else "left", overflow="fold")
     for index, row in enumerate(rows):
-        table.add_row(*map(printable, row), style="bold" if index < bold_rows else None)
+        cells = (numbers.format(cell) if isinstance(cell, float) else "" if cell is None else cell for cell in row)
+        table.add_row(*map(printable, cells), style="bold" if index < bold_rows else None)
     console().print(table)
 
 

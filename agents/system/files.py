@@ -4,6 +4,16 @@ from pathlib import Path
 
 from boltons.fileutils import atomic_save
 
+from general_env.errors import UserError
+
+
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot make the folder {path}: {error.strerror}") from None
+    return path
+
 
 def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
     """Replace a file all at once. The caller holds the folder's lock, so the temporary name is its own."""

@@ -4,12 +4,10 @@ import json
 from sqlite3 import Connection
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from agents.games.adapter import Strict
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
+class Options(Strict):
     language: Literal["en", "de", "es"] | None = None  # The browser's or the terminal's own, until one is chosen.
     auto_roll: bool = False
     quick_points: bool = False

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from agents.games.adapter import Adapter, Aids, Data, Refusal
+from agents.games.adapter import Adapter, Aids, Data, Refusal, Strict
 from agents.table import options, people, saved_games
 from agents.table.answers import described, title_of
 from agents.table.host import Host, coach_of
@@ -20,19 +20,15 @@ from general_env.settings.document import Document
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class Person(Request):
+class Person(Strict):
     person: str
 
 
-class Machine(Request):
+class Machine(Strict):
     agent: str
 
 
-class ForGame(Request):
+class ForGame(Strict):
     env: str
     rules: dict[str, Any] = {}  # Never a path.
 
@@ -52,7 +48,7 @@ class Question(ForGame):
     position: dict[str, Any]
 
 
-class AtVersion(Request):
+class AtVersion(Strict):
     version: Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -64,7 +60,7 @@ class Advance(AtVersion):
     skip: bool = False
 
 
-class Try(Request):
+class Try(Strict):
     move: dict[str, Any]
 
 

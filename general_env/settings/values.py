@@ -45,12 +45,10 @@ def read_whole(value: Any) -> int:
     return int(number)
 
 
-def _lower_case(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 Real = Annotated[float, BeforeValidator(lambda value: float(read_number(value)))]
 Whole = Annotated[int, BeforeValidator(read_whole)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 Steps = Annotated[int, BeforeValidator(lambda value: math.ceil(read_count(value))), Field(gt=0)]
-ANY_CASE = BeforeValidator(_lower_case)
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+# One value is a list of one, and no value is an empty list.
+LISTED = BeforeValidator(lambda value: [] if value is None else [value] if isinstance(value, str | int) else value)

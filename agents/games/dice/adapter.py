@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
-from agents.games.adapter import Achievement, Data, Feats, Played, Refusal
+from agents.games.adapter import Achievement, Data, Feats, Played, Refusal, Strict
 from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
 from agents.games.dice.duel_waiting import duel_if_ready
@@ -25,11 +25,7 @@ _Dice = Annotated[list[Annotated[int, Field(ge=1, le=N_FACES)]], Field(min_lengt
 _THROW = {"throw": True}
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-class _Move(_Strict):
+class _Move(Strict):
     throw: Literal[True] = True
     hold: list[_Place] = []
     record: str = ""
@@ -37,14 +33,14 @@ class _Move(_Strict):
     points: Any = None
 
 
-class _Typed(_Strict):
+class _Typed(Strict):
     dice: _Dice
     roll: int = 1
     served: bool = False
     cards: list[dict[str, Annotated[int, Field(ge=0)]]]
 
 
-class _Freestyle(_Strict):
+class _Freestyle(Strict):
     dice: _Dice = [1] * N_DICE
     hold: list[_Place] = []
 

@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from general_env.errors import quoted
 from general_env.games.maps.files import (
     BY_NAME,
-    LISTED,
     Land,
     MapFile,
     MapRules,
@@ -19,7 +18,7 @@ from general_env.games.maps.files import (
     require_count,
 )
 from general_env.settings.model import Mistake
-from general_env.settings.values import ANY_CASE, Whole
+from general_env.settings.values import ANY_CASE, LISTED, Whole
 
 MAX_TERRITORIES, MAX_CONTINENTS, MAX_SET_VALUES, MAX_TURNS, MAX_FORTIFICATIONS = 100, 20, 20, 1000, 10
 MAX_ARMIES = 2**23  # More than any game can gather under the limits below.

@@ -14,7 +14,7 @@ from general_env.games.maps.borders import MAX_BORDERS, steps_from
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import Mistake, Settings, validate
 from general_env.settings.parsing import KeyPath
-from general_env.settings.values import ANY_CASE, Real
+from general_env.settings.values import ANY_CASE, LISTED, Real
 
 MAX_NAME = 30
 
@@ -50,7 +50,6 @@ def _distinct_keys(section: Any) -> Any:
 
 
 Name = Annotated[str, AfterValidator(_checked_name)]
-LISTED = BeforeValidator(_listed)  # Reads a single value as a list of one.
 BY_NAME = BeforeValidator(_distinct_keys)
 
 

@@ -7,7 +7,6 @@ from pydantic import BeforeValidator, Field, model_validator
 from general_env.errors import quoted
 from general_env.games.maps.files import (
     BY_NAME,
-    LISTED,
     Land,
     MapFile,
     Name,
@@ -18,7 +17,7 @@ from general_env.games.maps.files import (
     require_count,
 )
 from general_env.settings.model import Mistake, Settings
-from general_env.settings.values import ANY_CASE, Whole
+from general_env.settings.values import ANY_CASE, LISTED, Whole
 
 MAX_AREAS, MAX_ZONES, MAX_SPOTS = 32, 8, 96
 
