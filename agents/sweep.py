@@ -31,17 +31,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     plans = [job.plan for job in jobs]
     workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
     runner = Runner(study, workers)
-    with stopping_on_signals("The same command carries the study on."), contextlib.closing(runner):
-        with RunFolder(make_folder(out)).locked():
-            notice(f"Training {workers.slots} at a time, in {out}")
-            if study.file.search:
-                _search(study, runner)
-            else:
-                runner.for_each(runner.finish, jobs)
-                say(f"{len(jobs)} runs, of which {len(jobs) - len(runner.trained)} were finished before.")
-                others = {path.parent for path in out.glob("*/seed-*/config.yaml")} - {out / job.name for job in jobs}
-                if others:
-                    notice(f"{len(others)} more in its folder are not part of it, such as {min(others)}.")
+    advice = "The same command carries the study on."
+    with stopping_on_signals(advice), contextlib.closing(runner), RunFolder(make_folder(out)).locked():
+        notice(f"Training {workers.slots} at a time, in {out}")
+        if study.file.search:
+            _search(study, runner)
+        else:
+            runner.for_each(runner.finish, jobs)
+            say(f"{len(jobs)} runs, of which {len(jobs) - len(runner.trained)} were finished before.")
+            others = {path.parent for path in out.glob("*/seed-*/config.yaml")} - {out / job.name for job in jobs}
+            if others:
+                notice(f"{len(others)} more in its folder are not part of it, such as {min(others)}.")
     say(f"Compare them with:\n  {command_line('agents.report', out)}")
     if runner.failures:
         causes = "".join(f"\n  {name}: {cause}" for name, cause in runner.failures.items())

@@ -30,7 +30,7 @@ class Machine(Strict):
 
 class ForGame(Strict):
     env: str
-    rules: dict[str, Any] = {}  # Never a path.
+    rules: dict[str, Any] = Field(default_factory=dict)  # Never a path.
 
     def game(self, seats: int) -> Game:
         try:

@@ -27,7 +27,7 @@ _THROW = {"throw": True}
 
 class _Move(Strict):
     throw: Literal[True] = True
-    hold: list[_Place] = []
+    hold: list[_Place] = Field(default_factory=list)
     record: str = ""
     faces: Any = None  # A hint's move includes `faces` and `points`, so both are accepted, and ignored.
     points: Any = None
@@ -42,7 +42,7 @@ class _Typed(Strict):
 
 class _Freestyle(Strict):
     dice: _Dice = [1] * N_DICE
-    hold: list[_Place] = []
+    hold: list[_Place] = Field(default_factory=list)
 
 
 class DiceAdapter:
