@@ -1,0 +1,15 @@
+base: quickstart
+overrides:
+  total_steps: 64
+  env.num_envs: 4
+  env.rules: {rolls: 2}
+  network.width: 2
+  network.depth: 1
+  evaluation.steps: 16
+  evaluation.games: 4
+search:
+  trials: 2
+  space:
+    optimizer.learning_rate: {low: 3e-4, high: 1e-2, log: true}
+    ppo.epochs: {low: 1, high: 3, integer: true}
+    ppo.rollout_steps: [2, 4]
