@@ -54,7 +54,9 @@ def _search(study: Study, runner: Runner) -> None:
     searcher = Searcher(runner)
     searcher.run()
     ranked = sorted(searcher.records.items(), key=lambda item: (item[1].state != "COMPLETE", -(item[1].score or 0)))
-    rows = ([name, record.state.lower(), record.score, *record.values.values()] for name, record in ranked)
+    rows = (
+        [name, record.state.lower(), record.score, *map(record.values.get, study.space())] for name, record in ranked
+    )
     show_table(["trial", "state", "score", *study.space()], rows, bold_rows=1)
 
 

@@ -1,11 +1,12 @@
 """Put a finished run's agent into the package: python -m experiments.ship RUN NAME."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
 
 from agents.lookup.names import shipped_folder
-from agents.runs.folder import RunFolder
+from agents.runs.folder import SUMMARY, RunFolder
 
 
 def main() -> None:
@@ -14,8 +15,10 @@ def main() -> None:
     if run.summary()["steps"] < config.total_steps:
         raise SystemExit(f"{run} is not finished")
     target = shipped_folder(config.env.game(), name)
+    replaced = RunFolder(target).lineage() if target.exists() else []  # So that studies begun from those stay valid.
     shutil.rmtree(target, ignore_errors=True)
     run.copy_agent_to(target)
+    (target / SUMMARY).write_text(json.dumps(run.summary() | {"replaces": replaced}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

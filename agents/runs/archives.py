@@ -21,7 +21,7 @@ class Damaged(Exception):
 def write_archive(path: Path, tree: dict[str, Any]) -> None:
     arrays: dict[str, np.ndarray] = {}
     data = _split(tree, "", arrays)
-    metadata = json.dumps({"data": data, "sha256": _digest(data, arrays)})
+    metadata = json.dumps({"data": data, "sha256": digest_of(data, arrays)})
     write_atomically(path, safetensors.numpy.save(arrays, {_KEY: metadata}))
 
 
@@ -33,7 +33,7 @@ def read_archive(path: Path) -> dict[str, Any]:
         if metadata is None:  # Weights that a user saved with safetensors itself.
             return arrays
         tree, digest = (json.loads(metadata)[key] for key in ("data", "sha256"))
-        if digest != _digest(tree, arrays):
+        if digest != digest_of(tree, arrays):
             raise Damaged("its checksum is wrong")
         for name, values in arrays.items():
             *sections, key = name.split("/")
@@ -59,7 +59,7 @@ def _split(tree: dict[str, Any], prefix: str, arrays: dict[str, np.ndarray]) -> 
     return data
 
 
-def _digest(data: Any, arrays: dict[str, np.ndarray]) -> str:
+def digest_of(data: Any, arrays: dict[str, np.ndarray]) -> str:
     digest = hashlib.sha256(json.dumps(data).encode())
     for name, values in sorted(arrays.items()):
         digest.update(f"{name} {values.dtype} {values.shape}".encode())

@@ -15,7 +15,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from agents.runs.archives import Damaged, read_archive, write_archive
+from agents.runs.archives import Damaged, digest_of, read_archive, write_archive
 from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
 from agents.runs.upgrades import FORMAT, require_known_format
@@ -70,6 +70,10 @@ class RunFolder:
                 raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
             notice(f"{self.path / MODEL} is damaged ({damage}). Using the checkpoint of step {checkpoint['steps']:,}.")
         return playing_weights(checkpoint["policy"])
+
+    def lineage(self) -> list[str]:
+        """A digest of the weights, and for a shipped agent then those of the earlier ones that it replaces."""
+        return [digest_of({}, self.weights()), *self.summary().get("replaces", ())]
 
     def checkpoints(self) -> list[Path]:
         """The checkpoint files, oldest first."""

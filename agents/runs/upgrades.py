@@ -18,9 +18,13 @@ FORMAT = 2
 Checkpoint = dict[str, Any]
 
 
+class NewerFormat(UserError):
+    """A later release wrote the file, so it must not be taken for a damaged one."""
+
+
 def require_known_format(stored: int, source: object) -> None:
     if stored > FORMAT:
-        raise UserError(
+        raise NewerFormat(
             f"{source} has the run folder format {quoted(stored)}, "
             f"and this release reads formats up to {FORMAT}. Upgrade general-rl to open it"
         )

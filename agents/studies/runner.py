@@ -1,6 +1,5 @@
 """Brings a study's runs up to date in its folder: only what is missing, unfinished or changed is trained."""
 
-import contextlib
 import threading
 import time
 import uuid
@@ -9,10 +8,8 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-import numpy as np
-
-from agents.lookup.names import SHIPPED
 from agents.runs.folder import RunFolder
+from agents.runs.upgrades import NewerFormat
 from agents.studies.segments import Files, recipe_of
 from agents.studies.study import Job, Study
 from agents.system.console import notice, progress
@@ -62,13 +59,15 @@ class Runner:
         return True
 
     def holds(self, job: Job) -> bool:
-        """Whether the job's folder has a run of its settings. A shipped agent may since have been improved."""
+        """Whether the job's folder has a run of its settings, made with the agents that it names."""
         folder = RunFolder(self.out / job.name)
-        own_copies = {name: run for name, run in job.plan.copies.items() if not run.path.is_relative_to(SHIPPED)}
-        with contextlib.suppress(UserError, OSError):
+        try:
             return folder.config().as_data() == job.plan.config.as_data() and all(
-                _same_weights(RunFolder(folder.path / name), run) for name, run in own_copies.items()
+                RunFolder(folder.path / name).lineage()[0] in run.lineage() for name, run in job.plan.copies.items()
             )
+        except (UserError, OSError) as error:
+            if isinstance(error, NewerFormat):
+                raise
         return False
 
     def fail(self, name: str, error: Exception) -> None:
@@ -91,8 +90,3 @@ class Runner:
     def close(self) -> None:
         self.stopping.set()
         self.workers.close()
-
-
-def _same_weights(first: RunFolder, second: RunFolder) -> bool:
-    ours, theirs = first.weights(), second.weights()
-    return ours.keys() == theirs.keys() and all(np.array_equal(ours[name], theirs[name]) for name in ours)

@@ -1,6 +1,5 @@
 """A search with Optuna. Each trial's record lies beside its runs, so a stopped search goes on where it was."""
 
-import contextlib
 import json
 import threading
 from dataclasses import asdict, dataclass, field
@@ -111,12 +110,16 @@ class Searcher:
     def _stored(self, name: str) -> Record | None:
         """A trial still counts while its values lie in the space, and its runs are those that they ask for."""
         folder = self._runner.out / name
-        with contextlib.suppress(OSError, ValueError, TypeError, LookupError):
+        try:
             stored = json.loads((folder / _RECORD).read_text())
             record = Record(stored["values"], stored["scores"], stored["state"])
             optuna.trial.create_trial(value=0, params=record.values, distributions=self._space)  # Or a ValueError.
             jobs = self._study.trial_jobs(name, record.values)
-            if not record.scores or (len(jobs) == len([*folder.glob("seed-*")]) and all(map(self._runner.holds, jobs))):
+        except (OSError, ValueError, TypeError, LookupError):
+            pass
+        else:
+            other_seeds = set(folder.glob("seed-*")) - {self._runner.out / job.name for job in jobs}
+            if not other_seeds and (not record.scores or all(map(self._runner.holds, jobs))):
                 return record
         if folder.exists():
             self._runner.set_aside(name)

@@ -89,7 +89,6 @@ def _write(path: Path, table: np.ndarray) -> bool:
             others.pop(0).unlink()
         write_atomically(path, table.data, _checksum(path, table))
     except OSError:
-        remove_partial_files(path.parent)
         return False
     return True
 

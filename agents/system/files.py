@@ -17,8 +17,12 @@ def make_folder(path: Path) -> Path:
 
 def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
     """Replace a file all at once. The caller holds the folder's lock, so the temporary name is its own."""
-    with atomic_save(path, part_file=f".{path.name}.partial", overwrite_part=True) as file:
-        file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with atomic_save(path, part_file=partial.name, overwrite_part=True) as file:
+            file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
+    finally:
+        partial.unlink(missing_ok=True)  # A full disk makes boltons leave it.
 
 
 def remove_partial_files(folder: Path) -> None:

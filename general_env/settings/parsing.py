@@ -23,6 +23,7 @@ _TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH} levels"
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _PLAIN_TAG = re.compile(r"tag:yaml.org,2002:(str|int|float|bool|null|timestamp|value|merge|map|seq)")
 _UNTIDY_KEY = re.compile(r"^\s|\s$|:\s|^// ")  # YAML takes a no-break space or '//' for part of a name.
+_UNTIDY_VALUE = re.compile(r"\s#|^-\s|^([-+.\de]+|true|false|null)\s*\n\s*// ")  # Or for part of a value.
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def _read(text: str, source: list[Line]) -> tuple[Any, dict[KeyPath, Line]]:
         if not _PLAIN_TAG.fullmatch(str(node.tag)):
             raise line.error("tags such as '!!python' are not allowed")
         if isinstance(node, ScalarNode):
+            if not node.style and _UNTIDY_VALUE.search(text[node.start_mark.index : node.end_mark.index]):
+                raise MarkedYAMLError(problem="this value needs quotes", problem_mark=node.start_mark)
             return None if node.tag == _NULL else _text(node)
         if isinstance(node, SequenceNode):
             return [walk(item, (*path, index), item, depth + 1) for index, item in enumerate(node.value)]

@@ -31,8 +31,8 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
-        encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"] or "utf-8"
-        text = data.decode(encoding)
+        found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
+        text = data.decode(encoding := found["encoding"] or "utf-8")
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -9,7 +10,10 @@ from support.process_trees import is_running, process_tree
 from support.processes import wait_for, warm_context
 from support.ray_cluster import ray_cluster
 
+from agents.lookup.names import SHIPPED
+from agents.runs.folder import RunFolder
 from agents.studies import local_workers
+from agents.studies.runner import Runner
 from agents.studies.study import Study
 from agents.studies.tuning import corner_jobs
 from agents.sweep import main
@@ -107,6 +111,25 @@ def test_a_failure_spares_the_others_and_a_rerun_does_only_what_changed(command,
     assert "2 runs, of which 1 were finished before" in out
     assert json.loads(Path("runs/s/b/seed-0/summary.json").read_text())["steps"] == 256
     assert weights(next(Path("runs/s/.replaced").glob("*/b/seed-0"))) == outdated
+
+
+def test_a_run_counts_while_it_began_from_the_named_agent_or_one_that_this_replaces():
+    def job(start):
+        return Study(study(f"overrides: {{init_from: {start}}}"), OUT).grid_jobs()[0]
+
+    begun, runner = job("ppo"), Runner(Study("study/s.yaml", OUT), None)
+    (folder := OUT / begun.name).mkdir(parents=True)
+    begun.plan.write_to(RunFolder(folder))
+    shutil.copy(folder / "init_from/summary.json", folder)
+    assert (runner.holds(begun), runner.holds(job("dqn"))) == (True, False)
+    better = Path(shutil.copytree(SHIPPED / "General-v0/dqn", "study/better"))
+    summary = RunFolder(better).summary() | {"replaces": RunFolder(folder / "init_from").lineage()}
+    (better / "summary.json").write_text(json.dumps(summary))
+    assert runner.holds(job("better"))
+    (folder / "summary.json").write_text('{"format": 99}')
+    assert not runner.train(begun, 1)
+    assert "format 99" in runner.failures[begun.name]
+    assert folder.exists()
 
 
 def test_a_search_prunes_a_hopeless_trial_and_goes_on_where_it_was(command, one_core):
