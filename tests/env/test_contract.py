@@ -2,14 +2,10 @@
 
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from gymnasium.vector.utils import batch_space
-from pettingzoo.test import api_test
 from support import random_legal
 from support.toy_game import Bluff
 
-import general_env
-from general_env.env import GameEnv
 from general_env.game import WAIT, row
 from general_env.registry import GAMES
 
@@ -100,11 +96,3 @@ def test_the_toy_game_really_hides_cards():
     game, rng = Bluff(Bluff.rules_type()), np.random.default_rng(0)
     view = game.view(game.start(1, rng).repeat(100), np.zeros(100, int))
     assert len(set(game.state_from(view, rng)["cards"][:, 1])) == 4
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_the_adapters_carry_the_toy_game(bluff):
-    for observation in ("dict", "flat"):
-        check_env(GameEnv(bluff, observation=observation))
-        check_env(GameEnv(bluff, observation=observation, opponent="self"))
-    api_test(general_env.aec_env(bluff, observation="flat"))

@@ -5,26 +5,14 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
-from support import DICE_GAMES, card, python, random_legal
+from support import card, python, random_legal
 
 from general_env import make_game
 from general_env.observations import observation_at
 
 FORMS = ["dict", "flat", "features"]
-
-
-@pytest.mark.filterwarnings("ignore:.*forfeits", "ignore:.*unconventional shape")
-@pytest.mark.parametrize("players", [1, 3])
-@pytest.mark.parametrize("observation", FORMS)
-@pytest.mark.parametrize("env_id", DICE_GAMES)
-def test_both_checkers_pass(env_id, observation, players):
-    from stable_baselines3.common.env_checker import check_env as sb3_check_env
-
-    env = gymnasium.make(f"general_env:{env_id}", observation=observation, players=players)
-    check_env(env.unwrapped)
-    sb3_check_env(env)
 
 
 @pytest.mark.parametrize(

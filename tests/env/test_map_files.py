@@ -1,13 +1,10 @@
 """Users' own maps."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT, tiny_config
+from support import ROOT
 
-from agents.evaluate import evaluate
-from agents.train import train
 from general_env import make_game
 from general_env.errors import UserError
 from general_env.game import row
@@ -90,12 +87,3 @@ def test_a_map_as_people_save_it(encoding):
     assert with_map("conquest", TINY.replace("\n", "  \r\n"), encoding).rules == clean.rules
     assert with_map("conquest", TINY.replace("Å", "A\u030a")).rules == clean.rules
     assert clean.picture(row(sample_view(clean), 0)).width == 1000
-
-
-def test_a_run_keeps_its_map_and_a_path_starts_from_the_file_that_names_it():
-    Path("maps").mkdir()
-    Path("maps/tiny.yaml").write_text(TINY, encoding="utf-8")
-    Path("maps/rules.yaml").write_text("map: tiny.yaml\nmax_turns: 4")
-    folder = train(tiny_config(env={"id": "conquest", "rules": "maps/rules.yaml", "opponent": "heuristic"}))
-    shutil.rmtree("maps")
-    assert 0 <= evaluate(folder, games=10).mean <= 3

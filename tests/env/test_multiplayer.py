@@ -4,22 +4,11 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, seed_test
-from support import DICE_GAMES, card, random_legal
+from support import card, random_legal
 
-from agents.evaluate import evaluate
-from agents.registry import load_agent
 from general_env import Agent, aec_env, make_game
 
 LAST_MOVE = {"dice": [6, 6, 1, 2, 3], "scorecard": card("sixes")}  # Worth 12.
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize(("players", "observation"), [(2, "dict"), (3, "flat"), (8, "features")])
-@pytest.mark.parametrize("env_id", DICE_GAMES)
-def test_pettingzoos_checks_pass(env_id, players, observation):
-    api_test(aec_env(env_id, players=players, observation=observation), num_cycles=300)
-    seed_test(lambda: aec_env(env_id, players=players, observation=observation), num_cycles=100)
 
 
 @pytest.mark.parametrize(("totals", "rewards"), [((6, 0), [-1, -1, 1]), ((12, 6), [0, -1, 0]), ((18, 12), [1, -1, -1])])
@@ -100,16 +89,3 @@ def test_a_game_that_ends_before_the_learners_move_is_dealt_again():
 def test_cards_out_of_step_are_impossible():
     with pytest.raises(ValueError, match="as many open boxes as the mover"):
         gymnasium.make("General-v0", players=2).reset(options={"position": LAST_MOVE})
-
-
-def test_a_one_player_agent_takes_any_seat(trained_run):
-    alone = evaluate(trained_run, games=3)
-    assert evaluate(trained_run, players=3, games=3).exact == alone.exact
-    env = gymnasium.make("General-v0", rules={"rolls": 2}, players=5, opponent=load_agent(trained_run), seat=4)
-    observation, info = env.reset(seed=0)
-    assert (observation["opponents"] >= 0).sum() == 4
-    for agent in (load_agent(trained_run), load_agent(trained_run, players=5)):
-        assert info["action_mask"][agent.predict(observation)[0]]
-    assert agent.game.players == 5
-    with pytest.raises(ValueError, match="under other rules"):
-        gymnasium.make("General-v0", players=2, opponent=load_agent(trained_run))

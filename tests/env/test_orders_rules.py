@@ -372,3 +372,10 @@ def test_random_games_keep_every_piece_and_card_and_they_end(rules):
         assert min(state[key].min() for key in ("pieces", "reserve", "commanders", "standby", "hand")) >= 0
         assert state["pieces"].max() <= 5 and not state["pieces"].all(axis=1).any()
         assert steps < 1000
+
+
+def test_a_game_with_no_rounds_left_ends():
+    match = Match("orders")
+    match["rounds_left"] = 0
+    match.play("pass", "pass")
+    assert match.phase == "over"

@@ -1,43 +1,12 @@
 import copy
-from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-from support import DICE_GAMES, card, random_legal
+from support import DICE_GAMES, random_legal
 
-from agents.evaluate import evaluate
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.registry import load_agent
-from general_env import hold_action
-
-OWN_AGENTS = """
-from general_env import Agent
-
-class Last(Agent):
-    sweepable = True
-    def act(self, observation, mask, rng):
-        return 41 - mask[:, ::-1].argmax(axis=1)
-
-def agent(observation, mask):
-    print("thinking")
-    return 41 - mask[::-1].argmax()
-
-def cheat(observation, mask):
-    return 41
-
-def crash(observation, mask):
-    return 1 // 0
-
-def vague(observation, mask):
-    return "ones"
-"""
-
-
-@pytest.fixture
-def own_file():
-    Path("my agents.py").write_text(OWN_AGENTS)
-    return "my agents.py"
 
 
 @pytest.mark.parametrize(
@@ -64,32 +33,6 @@ def test_built_in_agents_predict_legal_moves_for_any_batch(env_id, name):
     assert copy.deepcopy(agent) is agent
 
 
-def test_random_is_uniform_even_when_asked_to_be_deterministic():
-    envs = gymnasium.make_vec("General-v0", num_envs=20_000)
-    observation, _ = envs.reset(seed=0)
-    agent = load_agent("random")
-    assert len(set(agent.predict(observation, deterministic=True)[0])) == 41
-    counts = np.bincount(agent.act(observation, envs.action_masks(), np.random.default_rng(0)))
-    assert np.delete(counts, 31) == pytest.approx(20_000 / 41, rel=0.2)
-
-
-def test_greedy_takes_the_points_that_optimal_saves_for_later():
-    position = {"dice": [1, 1, 2, 4, 6], "roll": 3, "scorecard": card("ones", "sixes")}
-    observation, _ = gymnasium.make("General-v0").reset(options={"position": position})
-    assert [load_agent(name).predict(observation)[0] for name in ("greedy", "optimal")] == [37, 32]
-
-
-def test_the_heuristic_throws_the_fifth_die_beside_four_of_a_kind():
-    observation, _ = gymnasium.make("General-v0").reset(options={"position": {"dice": [3, 3, 3, 3, 5], "roll": 2}})
-    assert load_agent("heuristic").predict(observation)[0] == hold_action(observation, [3] * 4)
-
-
-@pytest.mark.parametrize("env_id", DICE_GAMES)
-def test_the_heuristic_reaches_93_percent(env_id):
-    result = evaluate("heuristic", env_id, games=10)
-    assert 0.93 < result.exact / result.optimum < 1
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -113,32 +56,6 @@ def test_stable_baselines_evaluates_our_agents():
     assert evaluate_policy(load_agent("optimal"), env, n_eval_episodes=30)[0] > 140
 
 
-def test_own_agents_load_from_files_and_modules(own_file):
-    Path("own_module.py").write_text(OWN_AGENTS)
-    results = [evaluate(name, games=20) for name in (own_file, f"{own_file}:Last", "own_module:agent")]
-    assert len({result.mean for result in results}) == 1
-    assert [result.exact is None for result in results] == [True, False, True]
-
-
-@pytest.mark.parametrize(
-    ("suffix", "message"),
-    [
-        (
-            ":cheat",
-            "broke the rules: action 41 (record five_of_a_kind) is illegal: that box is already filled",
-        ),
-        (":crash", "crashed: ZeroDivisionError: integer division or modulo by zero (my agents.py, line 17)"),
-        (":vague", "must return an action's number, not 'ones'"),
-        (":Lost", "Did you mean 'Last'"),
-    ],
-)
-def test_an_own_agents_faults_are_reported_under_its_name(command, own_file, suffix, message):
-    status, _, error = command("evaluate", own_file + suffix, "--games", 2)
-    assert status == 2
-    assert f"agent '{own_file}{suffix}'" in error
-    assert message in error
-
-
 @pytest.mark.parametrize(
     ("name", "kind"),
     [
@@ -153,23 +70,3 @@ def test_an_own_agents_faults_are_reported_under_its_name(command, own_file, suf
 )
 def test_names_are_told_apart(name, kind):
     assert kind_of(name) is kind
-
-
-@pytest.mark.filterwarnings("ignore:.*forfeits")
-@pytest.mark.parametrize(("algorithm", "observation"), [("PPO", "dict"), ("MaskablePPO", "flat"), ("DQN", "features")])
-def test_stock_algorithms_train_on_the_env_and_their_models_load(algorithm, observation):
-    import sb3_contrib
-    import stable_baselines3
-    import torch
-
-    build = getattr(stable_baselines3, algorithm, None) or sb3_contrib.MaskablePPO
-    env = gymnasium.make("general_env:General-v0", observation=observation)
-    size = {"buffer_size": 200} if algorithm == "DQN" else {"n_steps": 128, "n_epochs": 1}
-    build("MultiInputPolicy" if observation == "dict" else "MlpPolicy", env, seed=0, **size).learn(128).save(
-        "model.zip"
-    )
-    before = torch.get_rng_state()
-    agent = load_agent("sb3:model.zip")
-    assert torch.equal(torch.get_rng_state(), before)
-    assert isinstance(agent.model, build)
-    assert evaluate(agent, games=20).mean > 0

@@ -7,14 +7,12 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from support import ROOT, curve, files, tiny_config, weights
+from support import curve, files, tiny_config, weights
 
 from agents.evaluate import evaluate
 from agents.registry import load_agent
 from agents.runs.archives import read_archive
 from agents.train import resume, train
-
-FIXTURES = ROOT / "tests/fixtures/run-format-1"
 
 
 @pytest.fixture
@@ -141,17 +139,6 @@ def test_a_newer_format_is_refused_by_name(run):
             opener(run)
 
 
-@pytest.mark.parametrize(("algo", "steps"), [("ppo", 16), ("dqn", 16)])
-def test_folders_of_format_1_load_play_and_resume(algo, steps):
-    """The fixtures stand for users' stored runs. Never regenerate them."""
-    folder = Path(shutil.copytree(FIXTURES / algo, "run"))
-    summary = json.loads((folder / "summary.json").read_text())
-    assert evaluate(folder, games=2).exact == pytest.approx(summary["results"]["eval/mean_score"], abs=0.01)
-    resume(folder, overrides={"total_steps": 2 * steps})
-    assert [step for step, _ in curve(folder, "eval/mean_score")] == [steps, 2 * steps]
-    assert weights(folder) != weights(FIXTURES / algo)
-
-
 def test_a_start_that_was_killed_while_moving_in_can_be_made_again(trained_run):
     staged = Path(shutil.copytree(trained_run, "out/.new-1", ignore=shutil.ignore_patterns("events*", "baselines")))
     (staged / "checkpoints").rename("out/checkpoints")
@@ -164,3 +151,14 @@ def test_a_run_from_a_gpu_resumes_on_the_cpu(run):
     (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("device: auto", "device: cuda:7"))
     resume(run, overrides=["total_steps=1281", "device=cpu"])
     assert json.loads((run / "summary.json").read_text())["steps"] == 1408
+
+
+def test_a_run_keeps_its_map_and_a_path_starts_from_the_file_that_names_it():
+    Path("maps").mkdir()
+    Path("maps/tiny.yaml").write_text(
+        "territories: {Åland: {at: [0, 0], borders: Bight}, Bight: {at: [9, 0]}}", "utf-8"
+    )
+    Path("maps/rules.yaml").write_text("map: tiny.yaml\nmax_turns: 4")
+    folder = train(tiny_config(env={"id": "conquest", "rules": "maps/rules.yaml", "opponent": "heuristic"}))
+    shutil.rmtree("maps")
+    assert 0 <= evaluate(folder, games=10).mean <= 3

@@ -1,6 +1,7 @@
 """Set positions, and whole games, for the games on a map."""
 
 import numpy as np
+import pytest
 from support import ROOT
 
 from general_env import make_game
@@ -8,6 +9,7 @@ from general_env.agent import RandomAgent
 from general_env.game import row
 
 MAPS = [("Conquest-v0", "isles"), ("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")]
+on_each_map = pytest.mark.parametrize(("env_id", "name"), MAPS)
 
 
 class Match:

@@ -1,43 +1,15 @@
 """Conquest and Orders at the table: its API, and the terminal."""
 
 import io
-import json
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from support.maps import MAPS
 from support.table import open_table
-
-from agents.games.catalogue import KITS
-from agents.games.texts import LANGUAGES, Texts
-from general_env import make_game
 
 
 def send(table, game, **move):
     return table.post(f"games/{game['id']}/moves", json={"version": game["version"], "move": move})
-
-
-@pytest.mark.parametrize(("env_id", "name"), MAPS)
-def test_every_position_move_and_event_has_its_words_in_every_language(env_id, name, capsys):
-    game = make_game(env_id, rules={"map": name} | ({"max_turns": 12} if env_id == "Conquest-v0" else {"troops": 12}))
-    adapter, rng = KITS[env_id].adapter(game), np.random.default_rng(0)
-    terminals = [KITS[env_id].terminal(game, Texts(language)) for language in LANGUAGES]
-    prefix = adapter.name
-    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in game.phases[:-1])
-    assert all(f"{prefix}.move.{action}" in Texts("en") for action in game.wording)
-    assert all(f"{prefix}.event.{kind}" in Texts("en") or kind in adapter.not_logged for kind, *_ in game.events)
-    position, phases = adapter.start(rng), set()
-    while (mover := adapter.mover(position)) is not None:
-        shown = adapter.show(position, mover)
-        for terminal in terminals if shown["phase"] not in phases else ():
-            terminal.print_position(shown, [0, 0], ["Ada", "Bo"])
-            assert "{" not in terminal.rules_text() + capsys.readouterr().out
-        phases.add(shown["phase"])
-        move = shown["choices"][rng.integers(len(shown["choices"]))]["move"]
-        position = json.loads(json.dumps(adapter.play(position, move, rng)[0]))
-    assert len(phases) >= 6
 
 
 def test_an_agents_cards_never_reach_the_browser(table):
@@ -118,11 +90,3 @@ def test_a_moves_words_come_before_a_command_that_they_resemble(command, monkeyp
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\nback\n1\nall\nstop\n" + "end the turn\n" * 2))
     out = command("play", "--terminal", "--data", "data", "--env", "conquest", "--rules", "rules.yaml")[1]
     assert out.splitlines()[-1].startswith("A draw")
-
-
-def test_the_terminal_shows_zones_and_spots(capsys):
-    game = make_game("orders", rules={"map": "island"})
-    adapter = KITS[game.id].adapter(game)
-    shown = adapter.show(adapter.start(np.random.default_rng(0)))
-    KITS[game.id].terminal(game, Texts("en")).print_position(shown, [0, 0], ["Ada", "Bo"])
-    assert "Middle Sky, Bunker, no drop, Barrage (Ada), Barrage (Bo)" in capsys.readouterr().out

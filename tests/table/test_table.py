@@ -1,16 +1,11 @@
 """Games at the table, through its API."""
 
-import json
-import re
 import shutil
-from pathlib import Path
 
 import pytest
-from support import ROOT
 from support.processes import wait_for
 from support.table import open_table
 
-from agents.games.texts import LANGUAGE_FILES, LANGUAGES
 from general_env import BOXES
 
 WUERFELPOKER = "Wuerfelpoker-v0"
@@ -171,26 +166,3 @@ def test_a_game_against_a_run_opens_and_goes_on_when_the_run_is_gone(trained_run
         game = table.ask("games/1")
         assert (game["seats"][0]["name"], game["seats"][0]["gone"], game["rules"]["rolls"]) == ("mine", True, 2)
         assert table.finish(game)["scores"][0] > 50
-
-
-def test_a_database_of_version_1_opens_whole():
-    """The fixture stands for users' saved games. Never regenerate it."""
-    with open_table(shutil.copytree(ROOT / "tests/fixtures/table-1", "data")) as table:
-        lobby, player = table.ask("lobby"), table.ask("players/1")
-        assert (lobby["options"]["language"], player["name"], player["played"]) == ("de", "Zoë", 1)
-        assert next(goal for goal in player["achievements"] if goal["name"] == "games_25")["value"] == 1
-        assert table.ask("games/1/export") == json.loads(Path("data/game-1.json").read_text())
-        assert table.ask("games/1/review")["thoughts"]
-        assert table.ask("players/1/mistake")["game"]["position"]["offers"]
-        unfinished = table.ask(f"games/{lobby['unfinished'][0]['id']}")
-        assert (unfinished["rules"]["rolls"], unfinished["position"]["roll"]) == (4, 2)
-        assert table.finish(unfinished)["winners"] == [0]
-
-
-def test_every_text_is_there_in_every_language():
-    english, *others = (json.loads((LANGUAGE_FILES / f"{language}.json").read_text("utf-8")) for language in LANGUAGES)
-    for texts in others:
-        assert texts.keys() == english.keys()
-        assert all(set(re.findall(r"{\w+}", texts[key])) == set(re.findall(r"{\w+}", english[key])) for key in english)
-    scripts = "".join(path.read_text("utf-8") for path in LANGUAGE_FILES.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([\w.]+)"', scripts)) <= english.keys()

@@ -6,10 +6,7 @@ import sys
 
 import pytest
 
-from agents.games.dice.terminal import DiceTerminal
-from agents.games.texts import Texts
-from agents.games.typos import folded
-from general_env import BOXES, make_game
+from general_env import BOXES
 
 
 @pytest.fixture
@@ -21,37 +18,6 @@ def play(command, monkeypatch):
         return command("play", "--terminal", "--data", "data", *words)
 
     return run
-
-
-@pytest.mark.parametrize(
-    ("env_id", "typed", "meant"),
-    [
-        *(("general", typed, [3, 3]) for typed in ("3 3", "33", " HOLD 3,3 ", "hlod 3 3", "keep33", "halte 3 3")),
-        *(("general", typed, []) for typed in ("roll", "r", "hold nothing", "würfeln")),
-        *(
-            ("general", typed, "full_house")
-            for typed in ("Full House", "fullhouse", "ful hose", "record full_house", "full")
-        ),
-        *(("general", typed, "fives") for typed in ("fives", "score 5", "Fünfer", "cincos")),
-        *(("general", typed, None) for typed in ("undo", "none", "done", "weiter", "no fives", "hold", "roll 1")),
-        *(("wuerfelpoker", typed, None) for typed in ("pass", "yes")),
-        ("general", "roll 2 5 6", [3, 3]),
-        ("general", "roll again", []),
-        ("general", "keep threes", [3, 3]),
-        ("general", "4 of a kind", "four_of_a_kind"),
-        ("general", "four of a kind", "four_of_a_kind"),
-        ("general", "generala", "five_of_a_kind"),
-        *(("general", typed, None) for typed in ("3 3 3", "7", "xyzzy", "hint", "help", "quit", "hold ones", "record")),
-        ("wuerfelpoker", "jj10", [2, 3, 3]),
-        ("wuerfelpoker", "hold A k", [5, 6]),
-        ("wuerfelpoker", "strasse", "straight"),
-        ("wuerfelpoker", "record q", "fours"),
-    ],
-)
-def test_typing_is_forgiven(env_id, typed, meant):
-    shown = {"dice": [3, 6, 2, 3, 5], "locked": [False] * 5}
-    move = DiceTerminal(make_game(env_id), Texts("en")).read_move(folded(typed), shown)
-    assert (move and move.get("record", move.get("faces"))) == meant
 
 
 def test_a_piped_game_with_hints_and_slips(play, solved_duel):

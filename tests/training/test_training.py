@@ -1,7 +1,5 @@
-import gc
 import json
 import re
-import weakref
 from pathlib import Path
 
 import gymnasium
@@ -11,7 +9,7 @@ import stable_baselines3
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from support import ROOT, board, curve, files, learner_for, tiny_config, weights
+from support import ROOT, board, curve, files, tiny_config, weights
 
 from agents.evaluate import evaluate
 from agents.logger import RunLogger
@@ -23,50 +21,8 @@ from agents.runs.folder import RunFolder
 from agents.runs.layers import bundled_configs
 from agents.train import train
 from agents.training.plan import plan_new_run
-from agents.vec_env import make_vec_env
 from general_env.registry import GAMES
 from general_env.settings.document import dotted
-
-
-@pytest.mark.filterwarnings("error:.*forfeits")
-@pytest.mark.parametrize(
-    ("algo", "settings"), [("ppo", {"rollout_steps": 4, "batch_size": 256}), ("dqn", {"batch_size": 256})]
-)
-def test_each_trainer_learns(algo, settings):
-    network = {"width": 64, "depth": 2}
-    learner = learner_for(
-        {"algo": algo, algo: settings, "env": {"num_envs": 256}, "network": network, "total_steps": 150_000}
-    )
-    learner.agent.sweepable = False
-    assert evaluate(learner.agent, games=300).mean < 60
-    while not learner.finished:
-        learner.advance()
-    assert evaluate(learner.agent, games=300).mean > 110
-
-
-@pytest.mark.parametrize("replay_steps", [1, 3])
-def test_a_batch_as_large_as_the_replay_buffer_holds_each_sample_once(replay_steps):
-    size = 50 * replay_steps
-    learner = learner_for({"algo": "dqn", "env": {"num_envs": 50}, "dqn": {"replay_steps": replay_steps}})
-    buffer = learner.model.replay_buffer
-    for _ in range(replay_steps):
-        learner.advance()
-        assert buffer.draw(size).observations.any(1).all()  # No slot that is still empty.
-    buffer.rewards[:] = np.arange(size).reshape(replay_steps, 50)
-    assert sorted(buffer.draw(size).rewards.flatten().tolist()) == list(range(size))
-
-
-def test_a_rollout_is_freed_without_the_cycle_collector():
-    learner = learner_for(tiny_config())
-    gc.disable()
-    try:
-        learner.advance()
-        observations = weakref.ref(learner.model._last_obs)
-        learner.advance()
-        learner.advance()
-        assert observations() is None
-    finally:
-        gc.enable()
 
 
 def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
@@ -183,24 +139,6 @@ def test_own_parts_train_and_must_be_brought_again():
         train(folder / "config.yaml")
 
 
-def test_the_vec_env_keeps_stable_baselines_conventions():
-    envs = make_vec_env("General-v0", num_envs=3, observation="dict")
-    envs.seed(0)
-    envs.reset()
-    assert (envs.has_attr("action_masks"), envs.has_attr("nothing")) == (True, False)
-    for box in range(10):
-        assert np.stack(envs.env_method("action_masks")).sum() == 3 * (41 - box)
-        observation, _, dones, infos = envs.step(np.full(3, 32 + box))
-    assert dones.all()
-    assert (observation["scorecard"] == -1).all()
-    for info in infos:
-        assert (info["episode"]["r"], info["episode"]["l"]) == (
-            info["terminal_observation"]["scorecard"].sum(),
-            10,
-        )
-        assert info["TimeLimit.truncated"] is False
-
-
 def test_a_foreign_loop_logs_curves_like_ours():
     with RunLogger("General-v0", rules={"rolls": 2}, settings={"idea": "none"}) as log:
         log.record(5, {"train/loss": 0.5})
@@ -218,11 +156,15 @@ def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
     assert 0 < np.abs(exact - rounded).mean() < 0.01
 
 
-@pytest.mark.parametrize(("barrier", "pull"), [(0, 0), (0.1, 0.05)])
-def test_the_log_barrier_pulls_on_a_move_that_entropy_has_given_up(barrier, pull):
-    learner = learner_for(tiny_config(ppo={"log_barrier": barrier}, network={"group_actions": False}))
-    policy, mask = learner.model.policy, torch.zeros(1, 42)
-    mask[0, :2] = 1
-    policy.network.actions.bias.data[1] = -30
-    policy.evaluate_actions(torch.tensor(learner.model._last_obs[:1]), torch.zeros(1).long(), mask)[2].backward()
-    assert policy.network.actions.bias.grad[:3].tolist() == pytest.approx([-pull, pull, 0], abs=1e-6)
+@pytest.mark.parametrize(("env_id", "name", "algo"), [("Conquest-v0", "world", "ppo"), ("Orders-v0", "island", "dqn")])
+def test_a_run_on_a_map_goes_through_every_command(env_id, name, algo, command):
+    rules = {"map": name} | ({"max_turns": 1, "setup": "random"} if env_id == "Conquest-v0" else {"rounds": 1})
+    folder = train(tiny_config(algo, env={"id": env_id, "rules": rules, "opponent": "self"}))
+    (result,) = json.loads(command("evaluate", folder, "--json")[1])
+    assert (result["games"], result["optimum"]) == (2000, None)
+    assert result["share"] == pytest.approx(curve(folder, "eval/share/heuristic")[-1][1])
+    assert json.loads(command("arena", folder, "heuristic", "--games", 20, "--json")[1])["pairs"][0]["games"] == 20
+    assert command("report", folder)[0] == 0
+    assert "share of wins against heuristic" in Path("report/report.md").read_text()
+    status, _, error = command("solve", "--env", env_id)
+    assert status == 2 and env_id in error

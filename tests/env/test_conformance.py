@@ -1,0 +1,77 @@
+"""The checkers of Gymnasium, Stable-Baselines3 and PettingZoo, on every game. They tell of most faults by warnings."""
+
+import gymnasium
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+from stable_baselines3.common.env_checker import check_env as sb3_check_env
+
+from general_env import aec_env
+from general_env.env import GameEnv
+from general_env.observations import FORMS
+from general_env.registry import GAMES
+
+# An unclosed file is reported whenever it is collected, so it may be any earlier test's.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
+
+# Our own warning. Two of the checkers draw their actions without the mask.
+allows_forfeits = pytest.mark.filterwarnings("ignore:action .* is illegal.*That forfeits the game:UserWarning")
+# Stable-Baselines3 prefers vectors. These keys have a row for each seat or place, and its policies flatten them.
+TABLE_KEYS = "opponents|armies|bonuses|pieces|reserve|spots|supply|support_used"
+allows_tables = pytest.mark.filterwarnings(f"ignore:Your observation ({TABLE_KEYS}) has an unconventional shape")
+
+each_form = pytest.mark.parametrize("observation", FORMS)
+each_game = pytest.mark.parametrize(
+    ("env_id", "rules", "players"),
+    [
+        pytest.param(
+            kind.id,
+            rules | ({"max_turns": 6} if "max_turns" in kind.rules_type.model_fields else {}),
+            players,
+            id=f"{kind.id}-{rules.get('map', players)}",
+        )
+        for kind in GAMES.values()
+        for rules in kind.bundled_rules()
+        for players in kind.player_counts
+        if players in (1, 2, 8)
+    ],
+)
+
+
+@allows_forfeits
+@each_form
+@each_game
+def test_gymnasium(env_id, rules, players, observation):
+    opponent = {"flat": "self", "features": "heuristic"}.get(observation) if players == 2 else None
+    env = gymnasium.make(
+        f"general_env:{env_id}", rules=rules, players=players, observation=observation, opponent=opponent
+    )
+    check_env(env.unwrapped, skip_render_check=observation != "dict")  # The form does not change a picture.
+
+
+@allows_forfeits
+@allows_tables
+@each_form
+@each_game
+def test_stable_baselines(env_id, rules, players, observation):
+    sb3_check_env(gymnasium.make(env_id, rules=rules, players=players, observation=observation))
+
+
+@each_form
+@each_game
+def test_pettingzoo(env_id, rules, players, observation):
+    def make():
+        return aec_env(env_id, rules=rules, players=players, observation=observation)
+
+    api_test(make(), num_cycles=300)
+    seed_test(make, num_cycles=100)
+
+
+@allows_forfeits
+@pytest.mark.parametrize("observation", ["dict", "flat"])
+def test_the_adapters_carry_the_toy_game(bluff, observation):
+    spec = EnvSpec(bluff, GameEnv, kwargs={"env_id": bluff, "observation": observation})
+    for opponent in (None, "self"):
+        check_env(gymnasium.make(spec, opponent=opponent).unwrapped)
+    api_test(aec_env(bluff, observation=observation))

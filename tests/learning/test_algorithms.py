@@ -1,0 +1,83 @@
+"""PPO and DQN: that they learn, and what they learn from."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+import torch
+from support import learner_for, tiny_config
+
+from agents.evaluate import evaluate
+
+
+@pytest.mark.filterwarnings("error:.*forfeits")
+@pytest.mark.parametrize(
+    ("algo", "settings"), [("ppo", {"rollout_steps": 4, "batch_size": 256}), ("dqn", {"batch_size": 256})]
+)
+def test_each_trainer_learns(algo, settings):
+    network = {"width": 64, "depth": 2}
+    learner = learner_for(
+        {"algo": algo, algo: settings, "env": {"num_envs": 256}, "network": network, "total_steps": 150_000}
+    )
+    learner.agent.sweepable = False
+    assert evaluate(learner.agent, games=300).mean < 60
+    while not learner.finished:
+        learner.advance()
+    assert evaluate(learner.agent, games=300).mean > 110
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_self_play_learns_the_toy_game_from_both_seats(bluff, algo):
+    config = tiny_config(algo, env={"id": bluff, "rules": {}, "opponent": "self", "num_envs": 64}, total_steps=20_000)
+    learner = learner_for(config)
+    while not learner.finished:
+        learner.advance()
+    cards = np.array([[0], [4], [0], [4]])
+    view = {"card": cards, "their_card": [-1], "seat": [[0], [0], [1], [1]], "swapping": [0], "over": [0]}
+    assert learner.agent.predict(view)[0].tolist() == [1, 0, 1, 0]  # It swaps the lowest card, and keeps the highest.
+
+
+def test_advantages_change_sign_where_the_turn_passes():
+    config = tiny_config(env={"opponent": "self", "num_envs": 1}, ppo={"rollout_steps": 3, "gae_lambda": 0.5})
+    buffer = learner_for(config).model.rollout_buffer
+    buffer.signs[:, 0], buffer.values[:, 0], buffer.rewards[:, 0] = [1, -1, -1], [0.5, 1, -2], [0, 0, 4]
+    buffer.compute_returns_and_advantage(torch.tensor([9.0]), dones=np.array([True]))
+    last = 4 + 2
+    middle = (2 - 1) - 0.5 * last
+    assert buffer.advantages[:, 0].tolist() == [(1 - 0.5) + 0.5 * middle, middle, last]
+
+
+@pytest.mark.parametrize(("barrier", "pull"), [(0, 0), (0.1, 0.05)])
+def test_the_log_barrier_pulls_on_a_move_that_entropy_has_given_up(barrier, pull):
+    learner = learner_for(tiny_config(ppo={"log_barrier": barrier}, network={"group_actions": False}))
+    policy, mask = learner.model.policy, torch.zeros(1, 42)
+    mask[0, :2] = 1
+    policy.network.actions.bias.data[1] = -30
+    policy.evaluate_actions(torch.tensor(learner.model._last_obs[:1]), torch.zeros(1).long(), mask)[2].backward()
+    assert policy.network.actions.bias.grad[:3].tolist() == pytest.approx([-pull, pull, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("replay_steps", [1, 3])
+def test_a_batch_as_large_as_the_replay_buffer_holds_each_sample_once(replay_steps):
+    size = 50 * replay_steps
+    learner = learner_for({"algo": "dqn", "env": {"num_envs": 50}, "dqn": {"replay_steps": replay_steps}})
+    buffer = learner.model.replay_buffer
+    for _ in range(replay_steps):
+        learner.advance()
+        assert buffer.draw(size).observations.any(1).all()  # No slot that is still empty.
+    buffer.rewards[:] = np.arange(size).reshape(replay_steps, 50)
+    assert sorted(buffer.draw(size).rewards.flatten().tolist()) == list(range(size))
+
+
+def test_a_rollout_is_freed_without_the_cycle_collector():
+    learner = learner_for(tiny_config())
+    gc.disable()
+    try:
+        learner.advance()
+        observations = weakref.ref(learner.model._last_obs)
+        learner.advance()
+        learner.advance()
+        assert observations() is None
+    finally:
+        gc.enable()

@@ -1,0 +1,26 @@
+import pytest
+from support import DICE_GAMES
+from support.maps import MAPS
+
+from agents.evaluate import evaluate
+from agents.lookup.resolving import agent_for
+from agents.registry import load_agent
+from agents.scoring.measuring import measure
+from general_env.errors import UserError
+
+
+@pytest.mark.parametrize("env_id", DICE_GAMES)
+def test_the_dice_agents_beat_the_heuristic(env_id):
+    agent = load_agent("selfplay", env_id)
+    assert measure(agent.game, agent, agent_for("heuristic", agent.game)).share_ci95[0] > 0.52
+
+
+@pytest.mark.parametrize(("env_id", "name"), [pair for pair in MAPS if pair[1] != "world"])
+def test_the_map_agents_beat_the_heuristic(env_id, name):
+    assert evaluate("selfplay", env_id, rules={"map": name}, games=300).share > 0.6
+
+
+def test_a_shipped_agent_brings_its_only_map_and_is_refused_on_another():
+    assert load_agent("selfplay", "conquest").game.variant == "isles"
+    with pytest.raises(UserError, match=r"selfplay was trained for isles, and not for .*world"):
+        load_agent("selfplay", "conquest", rules={"map": "world"})
