@@ -1,15 +1,17 @@
+"""NumPy and Numba read their variables when they are imported, so this file imports them only inside fixtures."""
+
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import tiny_config
-from support.toy_game import Bluff, BluffKit
 
-from agents.games.catalogue import KITS
-from general_env.registry import GAMES
-
-# Tests run side by side, so each keeps to one core.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# What a developer may have set that would change what the tests see, or where they reach.
+PERSONAL_VARIABLES = re.compile(
+    r"(NUMBA|OMP|MKL|OPENBLAS|TORCH|RAY|OTEL)_.*|MPL.*|MATPLOTLIBRC|PYTHON(?!HOME$).*|XDG_.*_HOME|.*_PROXY"
+    r"|LANG|LANGUAGE|LC_.*|NO_COLOR|FORCE_COLOR|COLORTERM|TERM|TTY_.*|COLUMNS|LINES",
+    re.IGNORECASE,
+)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -17,12 +19,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_sessionstart(session):
+    """Every test, and each process that it starts, gets the same environment. pytest has chosen its colours by now."""
+    for name in list(filter(PERSONAL_VARIABLES.fullmatch, os.environ)):
+        del os.environ[name]
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, session.config.getini("pythonpath")))
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Tests run side by side.
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         base = tmp_path_factory.getbasetemp()
         shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # So that each table is solved once.
-        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
+        for kind in ("cache", "config", "data"):
+            patch.setenv(f"XDG_{kind.upper()}_HOME", str(shared / kind))
         yield
 
 
@@ -34,6 +45,11 @@ def empty_working_directory(tmp_path, monkeypatch):
 @pytest.fixture
 def bluff(monkeypatch):
     """The toy game, registered as one of ours."""
+    from support.toy_game import Bluff, BluffKit
+
+    from agents.games.catalogue import KITS
+    from general_env.registry import GAMES
+
     monkeypatch.setitem(GAMES, Bluff.id, Bluff)
     monkeypatch.setitem(KITS, Bluff.id, BluffKit)
     return Bluff.id
@@ -42,6 +58,8 @@ def bluff(monkeypatch):
 @pytest.fixture(scope="session")
 def trained_run(tmp_path_factory):
     """A small finished run, which tests must not change."""
+    from support import tiny_config
+
     from agents.train import train
 
     return train(tiny_config(), out=tmp_path_factory.mktemp("trained") / "run")

@@ -37,7 +37,7 @@ def learner_for(config):
 
 
 def python(*words, **environment):
-    environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
+    environment = os.environ | environment
     return subprocess.run(
         [sys.executable, *map(str, words)], capture_output=True, text=True, env=environment, timeout=240
     )

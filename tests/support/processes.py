@@ -10,15 +10,12 @@ import threading
 import time
 from pathlib import Path
 
-from support import ROOT
-
 from agents.system.cli import run
 
 
 def warm_context():
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["support.warm_process"])
-    os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
     return context
 
 

@@ -12,7 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import ROOT
 from support.process_trees import process_tree
 
 _ANSWER = "cluster at "
@@ -42,7 +41,6 @@ def ray_cluster():
         environment = os.environ | {
             "HOME": home,
             "RAY_TMPDIR": home,
-            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")]),
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_USAGE_STATS_ENABLED": "0",

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT
 
 from agents.system import cache
 
@@ -65,7 +64,7 @@ def test_without_a_writable_cache_it_works_from_memory(capfd):
 def test_two_processes_build_one_table_once(first_is_killed):
     def start():
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen([sys.executable, "-c", BUILDER], text=True, cwd=ROOT, **pipes)
+        return subprocess.Popen([sys.executable, "-c", BUILDER], text=True, **pipes)
 
     with start() as first:
         assert first.stdout.readline() == "building\n"

@@ -77,7 +77,6 @@ def test_a_request_cannot_name_a_map_file(table):
 )
 def test_a_game_in_the_terminal(env_id, rules, ending, command, monkeypatch):
     Path("rules.yaml").write_text(rules)
-    monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nxyzzy\n999\n" + "1\nall\n" * 100))
     status, out, _ = command("play", "--terminal", "--data", "data", "--env", env_id, "--rules", "rules.yaml")
     assert status == 0 and "Winning chances" in out and "does not name one of your moves" in out
@@ -86,7 +85,6 @@ def test_a_game_in_the_terminal(env_id, rules, ending, command, monkeypatch):
 
 def test_a_moves_words_come_before_a_command_that_they_resemble(command, monkeypatch):
     Path("rules.yaml").write_text("{map: isles, setup: random, max_turns: 1}")
-    monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\nback\n1\nall\nstop\n" + "end the turn\n" * 2))
     out = command("play", "--terminal", "--data", "data", "--env", "conquest", "--rules", "rules.yaml")[1]
     assert out.splitlines()[-1].startswith("A draw")

@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import signal
 import subprocess
@@ -11,8 +12,6 @@ from general_env import BOXES
 
 @pytest.fixture
 def play(command, monkeypatch):
-    monkeypatch.setenv("LC_ALL", "C")
-
     def run(typed, *words):
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
         return command("play", "--terminal", "--data", "data", *words)
@@ -58,7 +57,7 @@ def test_ctrl_c_saves():
     words = [sys.executable, "-m", "agents.play", "--terminal", "--players", "1", "--data", "data"]
     restore_ctrl_c = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (background jobs ignore it)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(words, preexec_fn=restore_ctrl_c, env={"LANG": "de_DE.UTF-8"}, **pipes) as game:
+    with subprocess.Popen(words, preexec_fn=restore_ctrl_c, env=os.environ | {"LANG": "de_DE.UTF-8"}, **pipes) as game:
         while (letter := game.stdout.read(1)) != b">":
             assert letter
         game.send_signal(signal.SIGINT)
