@@ -12,14 +12,16 @@ from general_env.env import GameEnv
 from general_env.observations import FORMS
 from general_env.registry import GAMES
 
-# An unclosed file is reported whenever it is collected, so it may be any earlier test's.
-pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
-
 # Our own warning. Two of the checkers draw their actions without the mask.
-allows_forfeits = pytest.mark.filterwarnings("ignore:action .* is illegal.*That forfeits the game:UserWarning")
+FORFEIT = "action .* is illegal.*That forfeits the game"
 # Stable-Baselines3 prefers vectors. These keys have a row for each seat or place, and its policies flatten them.
-TABLE_KEYS = "opponents|armies|bonuses|pieces|reserve|spots|supply|support_used"
-allows_tables = pytest.mark.filterwarnings(f"ignore:Your observation ({TABLE_KEYS}) has an unconventional shape")
+ROWS = "Your observation (opponents|armies|bonuses|pieces|reserve|spots|supply|support_used) has an unconventional"
+
+
+def fails_on_warnings(*allowed):
+    # An unclosed file is reported whenever it is collected, so it may be any earlier test's.
+    return pytest.mark.filterwarnings("error", "ignore::ResourceWarning", *(f"ignore:{text}" for text in allowed))
+
 
 each_form = pytest.mark.parametrize("observation", FORMS)
 each_game = pytest.mark.parametrize(
@@ -39,7 +41,7 @@ each_game = pytest.mark.parametrize(
 )
 
 
-@allows_forfeits
+@fails_on_warnings(FORFEIT)
 @each_form
 @each_game
 def test_gymnasium(env_id, rules, players, observation):
@@ -50,14 +52,14 @@ def test_gymnasium(env_id, rules, players, observation):
     check_env(env.unwrapped, skip_render_check=observation != "dict")  # The form does not change a picture.
 
 
-@allows_forfeits
-@allows_tables
+@fails_on_warnings(FORFEIT, ROWS)
 @each_form
 @each_game
 def test_stable_baselines(env_id, rules, players, observation):
     sb3_check_env(gymnasium.make(env_id, rules=rules, players=players, observation=observation))
 
 
+@fails_on_warnings()
 @each_form
 @each_game
 def test_pettingzoo(env_id, rules, players, observation):
@@ -68,7 +70,7 @@ def test_pettingzoo(env_id, rules, players, observation):
     seed_test(make, num_cycles=100)
 
 
-@allows_forfeits
+@fails_on_warnings(FORFEIT)
 @pytest.mark.parametrize("observation", ["dict", "flat"])
 def test_the_adapters_carry_the_toy_game(bluff, observation):
     spec = EnvSpec(bluff, GameEnv, kwargs={"env_id": bluff, "observation": observation})

@@ -130,6 +130,18 @@ def test_ties_can_go_to_the_attacker():
     assert chance_of_taking(make_game("conquest", rules={"ties": "attacker"}).rules, 1, 1) == pytest.approx(21 / 36)
 
 
+@pytest.mark.parametrize(
+    ("rules", "own", "theirs", "chance"),
+    [({"ties": "attacker"}, 2, 1, 21 / 36), ({"attack_dice": 1}, 4, 1, 15 / 36), ({"defence_dice": 1}, 2, 2, 15 / 36)],
+)
+def test_house_rules_reach_the_battle(rules, own, theirs, chance):
+    match = isles("attack", {"Kelp": own}, {"Oyster": theirs}, **rules)
+    match.play("attack from Kelp")
+    state = match.state.repeat(10_000)
+    match.game.step(state, np.full(len(state), match.reasons()["throw once against Oyster"][0]), match.rng)
+    assert (state["armies"][:, 1, match.at("Oyster")] < theirs).mean() == pytest.approx(chance, abs=0.02)
+
+
 def test_a_conqueror_moves_in_at_least_its_dice_and_leaves_one():
     match = isles("attack", {"Kelp": 9})
     match.play("attack from Kelp", "throw once against Oyster", until=conquers)

@@ -31,6 +31,7 @@ def random_games(game, start):
     """The unfinished games and their movers' views, before each move of random play."""
     rng = np.random.default_rng(0)
     state = start(GAMES_AT_ONCE, rng)
+    assert not game.over(state).any()
     for _ in range(LONGEST_GAME):
         if not len(state := state[~game.over(state)]):
             return

@@ -23,6 +23,7 @@ def test_single_and_vector_envs_agree(observation, keywords):
     env = gymnasium.make("General-v0", observation=observation, **keywords)
     envs = gymnasium.make_vec("General-v0", num_envs=1, observation=observation, autoreset_mode="SameStep", **keywords)
     rng, (one, info), (batch, infos) = np.random.default_rng(0), env.reset(seed=5), envs.reset(seed=5)
+    endings = 0
     for _ in range(100):
         assert data_equivalence(one, observation_at(batch, 0))
         assert all(np.array_equal(value, infos[key][0]) for key, value in info.items())
@@ -34,6 +35,8 @@ def test_single_and_vector_envs_agree(observation, keywords):
             assert data_equivalence(one, infos["final_obs"][0])
             assert np.array_equal(info["action_mask"], infos["final_info"]["action_mask"][0])
             one, info = env.reset()
+            endings += 1
+    assert endings
 
 
 def test_rewards_add_up_to_the_card_and_the_step_after_an_ending_is_ignored():
@@ -209,8 +212,9 @@ def test_envs_solvers_and_baselines_import_no_torch():
     code = """
 import sys, gymnasium, general_env
 gymnasium.make("General-v0").reset()
-assert "agents" not in sys.modules
+before = set(sys.modules)
 import agents.evaluate, agents.solve
+assert agents.__name__ not in before
 gymnasium.make("General-v0", players=2, opponent="optimal").reset()
 agents.evaluate.evaluate("random", games=2)
 assert "torch" not in sys.modules

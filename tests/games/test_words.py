@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from support import ROOT
 from support.maps import MAPS
 
 from agents.games.catalogue import KITS
@@ -19,8 +20,10 @@ def test_every_text_is_there_in_every_language():
     for texts in others:
         assert texts.keys() == english.keys()
         assert all(set(re.findall(r"{\w+}", texts[key])) == set(re.findall(r"{\w+}", english[key])) for key in english)
-    scripts = "".join(path.read_text("utf-8") for path in LANGUAGE_FILES.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([\w.]+)"', scripts)) <= english.keys()
+    scripts = "".join(path.read_text("utf-8") for path in (ROOT / "agents").rglob("*.js"))
+    used = set(re.findall(r'\bt\("([\w.]+)"', scripts))
+    assert len(used) > 50
+    assert used - english.keys() == set()
 
 
 @pytest.mark.parametrize(("env_id", "name"), MAPS)

@@ -9,9 +9,11 @@ import torch
 from support import learner_for, tiny_config
 
 from agents.evaluate import evaluate
+from general_env.games.dice.actions import FIRST_RECORD
+
+pytestmark = pytest.mark.filterwarnings("error:.*forfeits")  # A learner never tries an illegal move.
 
 
-@pytest.mark.filterwarnings("error:.*forfeits")
 @pytest.mark.parametrize(
     ("algo", "settings"), [("ppo", {"rollout_steps": 4, "batch_size": 256}), ("dqn", {"batch_size": 256})]
 )
@@ -81,3 +83,66 @@ def test_a_rollout_is_freed_without_the_cycle_collector():
         assert observations() is None
     finally:
         gc.enable()
+
+
+DUEL = {"opponent": "self", "num_envs": 1}
+STEPS = 45  # A duel with two throws a turn ends within 40.
+
+
+def test_a_rollouts_advantages_are_its_discounted_errors_up_to_the_end_of_the_game():
+    gamma, gae_lambda = 0.9, 0.7
+    settings = {"rollout_steps": STEPS, "batch_size": STEPS, "gamma": gamma, "gae_lambda": gae_lambda}
+    learner = learner_for(tiny_config(env=DUEL, ppo=settings))
+    learner.model.policy.network.apply(scramble)
+    learner.advance()
+    buffer = learner.model.rollout_buffer
+    records = buffer.actions.ravel() >= FIRST_RECORD
+    length = np.flatnonzero(records)[19] + 1
+    # All from the first seat's side, so that no sign changes on the way.
+    sides = (-1.0) ** (records.cumsum() - records)[:length]
+    values, rewards = (sides * column.ravel()[:length] for column in (buffer.values, buffer.rewards))
+    errors = rewards + gamma * np.append(values[1:], 0) - values
+    expected = [errors[step:] @ (gamma * gae_lambda) ** np.arange(length - step) for step in range(length)]
+    assert sides * buffer.advantages.ravel()[:length] == pytest.approx(expected, abs=1e-5)
+    assert sides * buffer.returns.ravel()[:length] == pytest.approx(expected + values, abs=1e-5)
+
+
+def test_dqn_aims_at_the_target_networks_value_of_its_own_best_legal_move():
+    learner = learner_for(tiny_config("dqn", env=DUEL, dqn={"replay_steps": STEPS, "batch_size": STEPS, "gamma": 0.9}))
+    for _ in range(STEPS):
+        learner.advance()
+    model, buffer = learner.model, learner.model.replay_buffer
+    model.policy.apply(scramble)
+    with torch.no_grad():
+        now = model.q_net(torch.tensor(buffer.observations[:, 0])).numpy()
+        own, slow = (
+            net(torch.tensor(buffer.next_observations[:, 0])).numpy() for net in (model.q_net, model.q_net_target)
+        )
+    errors = []
+    for step, action in enumerate(buffer.actions.ravel()):
+        legal, target = np.flatnonzero(buffer.next_masks[step, 0]), buffer.rewards[step, 0]
+        assert (legal[0] < FIRST_RECORD) == (action >= FIRST_RECORD)  # Only a new turn has a throw left.
+        if not buffer.dones[step, 0]:
+            target += 0.9 * (-1 if action >= FIRST_RECORD else 1) * slow[step, legal[own[step, legal].argmax()]]
+        errors.append(target - now[step, action])
+    assert buffer.dones.any()
+    model.train(1, STEPS)
+    assert learner.metrics()["train/loss"] == pytest.approx(np.mean(np.square(errors)), rel=1e-4)
+
+
+def test_dqns_target_network_follows_by_tau():
+    learner = learner_for(tiny_config("dqn", dqn={"replay_steps": 8, "batch_size": 32, "tau": 0.25}))
+    learner.model.policy.apply(scramble)
+    own, slow = (flat_weights(net) for net in (learner.model.q_net, learner.model.q_net_target))
+    learner.advance()
+    assert flat_weights(learner.model.q_net_target) == pytest.approx(0.25 * own + 0.75 * slow, abs=1e-6)
+
+
+def scramble(module):
+    """A new network's values are near 0 and its target's are the same, which would hide a wrong term."""
+    for parameter in module.parameters(recurse=False):
+        torch.nn.init.normal_(parameter, std=0.3)
+
+
+def flat_weights(network):
+    return torch.nn.utils.parameters_to_vector(network.parameters()).detach().numpy()

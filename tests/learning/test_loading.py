@@ -1,6 +1,7 @@
 """Trained networks as agents: ours, and stock ones."""
 
 import gymnasium
+import numpy as np
 import pytest
 from support import tiny_config
 
@@ -13,7 +14,7 @@ from general_env.errors import UserError
 
 def test_a_one_player_agent_takes_any_seat(trained_run):
     alone = evaluate(trained_run, games=3)
-    assert evaluate(trained_run, players=3, games=3).exact == alone.exact
+    assert evaluate(trained_run, players=3, games=3).exact == alone.exact > 0
     env = gymnasium.make("General-v0", rules={"rolls": 2}, players=5, opponent=load_agent(trained_run), seat=4)
     observation, info = env.reset(seed=0)
     assert (observation["opponents"] >= 0).sum() == 4
@@ -48,4 +49,10 @@ def test_stock_algorithms_train_on_the_env_and_their_models_load(algorithm, obse
     agent = load_agent("sb3:model.zip")
     assert torch.equal(torch.get_rng_state(), before)
     assert isinstance(agent.model, build)
-    assert evaluate(agent, games=20).mean > 0
+    (views, info), (seen, _) = (
+        gymnasium.make_vec("General-v0", num_envs=50, observation=form).reset(seed=0) for form in ("dict", observation)
+    )
+    wanted = build.load("model.zip", device="cpu").predict(seen, deterministic=True)[0]
+    legal = info["action_mask"][np.arange(50), wanted].astype(bool)
+    assert legal.any() and np.array_equal(agent.predict(views)[0][legal], wanted[legal])
+    assert evaluate(agent, games=20).games == 20  # An illegal move would raise.

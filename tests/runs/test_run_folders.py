@@ -20,6 +20,14 @@ def run(trained_run):
     return Path(shutil.copytree(trained_run, "moved/my rün"))
 
 
+def edit_config(run, changes):
+    text = (run / "config.yaml").read_text()
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    (run / "config.yaml").write_text(text)
+
+
 def test_only_the_last_checkpoints_are_kept(run):
     assert [int(path.stem[5:]) for path in sorted((run / "checkpoints").iterdir())] == [768, 1024, 1280]
 
@@ -61,8 +69,10 @@ def test_a_run_stands_without_the_files_that_it_started_from(run):
     config = tiny_config(init_from="my rün", env={"rules": "house.yaml"}, total_steps=128, optimizer=still)
     Path("moved/c.json").write_text(json.dumps(config))
     first, second = read_archive(run / "model.safetensors"), train("moved/c.json")
-    for name, values in read_archive(second / "model.safetensors").items():
-        assert values == pytest.approx(first[name], abs=1e-6)
+    copied = read_archive(second / "model.safetensors")
+    assert copied and copied.keys() == first.keys()
+    for name in copied:
+        assert copied[name] == pytest.approx(first[name], abs=1e-6)
     shutil.rmtree("moved")
     second = second.rename("elsewhere")
     assert load_agent(second).game.rules.rolls == 1
@@ -120,12 +130,10 @@ def test_a_pickle_in_a_folder_is_never_opened(run, capfd):
         {"algo: ppo": "algo: !!python/name:trap.agent"},
     ],
 )
-def test_a_name_in_a_folder_is_never_imported(command, run, changes):
+def test_a_name_in_a_folder_is_never_imported(command, run, changes, monkeypatch):
     Path("trap.py").write_text("open('sprung', 'w')")
-    text = (run / "config.yaml").read_text()
-    for old, new in changes.items():
-        text = text.replace(old, new)
-    (run / "config.yaml").write_text(text)
+    monkeypatch.syspath_prepend(Path.cwd())  # As under `python -m`. Otherwise an import would not find it.
+    edit_config(run, changes)
     assert command("train", "--resume", run, "total_steps=2000")[0] == 2
     assert command("train", "--config", run / "config.yaml")[0] == 2
     assert command("evaluate", run)[0] == 2
@@ -148,7 +156,7 @@ def test_a_start_that_was_killed_while_moving_in_can_be_made_again(trained_run):
 
 
 def test_a_run_from_a_gpu_resumes_on_the_cpu(run):
-    (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("device: auto", "device: cuda:7"))
+    edit_config(run, {"device: auto": "device: cuda:7"})
     resume(run, overrides=["total_steps=1281", "device=cpu"])
     assert json.loads((run / "summary.json").read_text())["steps"] == 1408
 
@@ -161,4 +169,6 @@ def test_a_run_keeps_its_map_and_a_path_starts_from_the_file_that_names_it():
     Path("maps/rules.yaml").write_text("map: tiny.yaml\nmax_turns: 4")
     folder = train(tiny_config(env={"id": "conquest", "rules": "maps/rules.yaml", "opponent": "heuristic"}))
     shutil.rmtree("maps")
-    assert 0 <= evaluate(folder, games=10).mean <= 3
+    game = load_agent(folder).game
+    assert (list(game.names), game.rules.max_turns) == (["Åland", "Bight"], 4)
+    assert evaluate(folder, games=10).games == 10

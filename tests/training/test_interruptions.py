@@ -39,7 +39,9 @@ def resumes_to(reference):
     status, output = finish(start(*RESUME))
     assert status == 0, output
     assert weights("run") == weights(reference)
-    for tag in board(reference).Tags()["scalars"]:
+    tags = board(reference).Tags()["scalars"]
+    assert {"train/loss", "rollout/ep_rew_mean"} <= set(tags)
+    for tag in tags:
         ours, theirs = curve("run", tag), curve(reference, tag)
         assert [step for step, _ in ours] == [step for step, _ in theirs]
         assert ours == theirs or tag.startswith("time/")

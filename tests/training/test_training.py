@@ -24,6 +24,8 @@ from agents.training.plan import plan_new_run
 from general_env.registry import GAMES
 from general_env.settings.document import dotted
 
+ONE_THROW = {"rules": {"rolls": 1}}  # The quickest game to evaluate.
+
 
 def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
     assert weights(train(trained_run / "config.yaml")) == weights(trained_run)
@@ -45,7 +47,7 @@ def test_a_run_describes_itself(trained_run):
 
 
 def test_tensorboard_shows_the_run_beside_the_baselines(trained_run):
-    result, tags = evaluate(trained_run), board(trained_run).Tags()
+    result, tags = evaluate(trained_run, games=2), board(trained_run).Tags()
     assert curve(trained_run, "eval/mean_score")[-1] == (1280, pytest.approx(result.exact))
     assert curve(trained_run, "eval/percent_of_optimum")[-1][1] == pytest.approx(100 * result.exact / result.optimum)
     assert curve(trained_run / "baselines/optimal", "eval/percent_of_optimum") == [(640, 100), (1280, 100)]
@@ -130,7 +132,7 @@ def test_own_parts_train_and_must_be_brought_again():
         return gymnasium.wrappers.vector.TransformReward(envs, lambda rewards: rewards + 1000)
 
     own = {"policy": MaskableActorCriticPolicy, "features": features}
-    folder = train(tiny_config(), wrapper=generous, **own)
+    folder = train(tiny_config(env=ONE_THROW), wrapper=generous, **own)
     assert curve(folder, "rollout/ep_rew_mean")[-1][1] > 1000 > curve(folder, "eval/mean_score")[-1][1]
     assert load_agent(folder, **own).model.observation_space.shape == (5,)
     with pytest.raises(ValueError, match=r"its own features.*load_agent\(\.\.\., features=\.\.\.\)"):
@@ -149,7 +151,9 @@ def test_a_foreign_loop_logs_curves_like_ours():
 
 
 def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
-    folders = {name: train(tiny_config(precision=name, total_steps=256)) for name in ("float32", "bfloat16")}
+    folders = {
+        name: train(tiny_config(precision=name, total_steps=256, env=ONE_THROW)) for name in ("float32", "bfloat16")
+    }
     assert [RunFolder(folder).summary()["precision"] for folder in folders.values()] == list(folders)
     exact, rounded = (RunFolder(folder).weights()["network.trunk.0.weight"] for folder in folders.values())
     assert exact.dtype == rounded.dtype == np.float32
