@@ -35,12 +35,7 @@ def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
 
 def test_a_run_describes_itself(trained_run):
     summary = json.loads((trained_run / "summary.json").read_text())
-    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (
-        1,
-        1280,
-        2,
-        "cpu",
-    )
+    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (2, 1280, 2, "cpu")
     assert summary["seconds"] > 0
     assert summary["versions"]["torch"] == torch.__version__
     assert isinstance(load_agent(trained_run).model, MaskablePPO)
