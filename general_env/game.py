@@ -129,7 +129,6 @@ class Game(ABC):
     # What follows helps a learner, and is optional.
 
     reward_scale = 1.0  # Trainers multiply the rewards by this.
-    n_action_groups = 0  # Without groups, each action has an output of its own.
     vector_bound = 1.0  # No entry of `flat` or `features` is further from 0.
 
     def flat(self, view: View) -> np.ndarray:
@@ -149,13 +148,18 @@ class Game(ABC):
         """Games that start part of the way through, so that a learner also meets positions that it would avoid."""
         return self.start(games, rng)
 
-    def value_scale(self, vectors: np.ndarray) -> np.ndarray:
-        """A factor for each game's value output, given its `features`. It grows with what is left to gain."""
-        return np.ones(len(vectors), np.float32)
+    # Both of these are sums over the first `features`, so that a network can hold them and still be exported.
 
-    def action_groups(self, vectors: np.ndarray) -> np.ndarray:
-        """Each action's group as (games, actions), given `features`. Actions with the same effect share a group."""
-        raise NotImplementedError
+    def value_scale(self) -> np.ndarray | None:
+        """Weights whose sum over the `features` multiplies the value output. It grows with what is left to gain."""
+        return None
+
+    def action_groups(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Weights whose sum over the `features` picks a row, and the table whose rows give each action's group.
+
+        Actions with the same effect, in any position, share a group and so an output.
+        """
+        return None
 
 
 def row(view: View, index: int) -> Position:

@@ -9,7 +9,7 @@ from gymnasium.spaces import flatdim
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from agents.learning.network import Network, masked
+from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
 from agents.learning.sb3_env import GameVecEnv
 from agents.runs.config import Config, DQNConfig
@@ -25,15 +25,14 @@ class QNetwork(Network):
         self.train(mode)
 
 
-class Policy(DQNPolicy):
-    def __init__(self, *spaces_and_schedule: Any, game: Game, config: Config) -> None:
-        self._recipe = spaces_and_schedule[0].shape[0], game, config.network
-        super().__init__(*spaces_and_schedule)
+class Policy(NetworkPolicy, DQNPolicy):
+    def _build(self, lr_schedule: Any) -> None:
+        super()._build(lr_schedule)
         assert isinstance(self.q_net, QNetwork)
-        self.optimizer = MuonAndAdam(self.q_net, config.optimizer)
+        self.optimizer = MuonAndAdam(self.q_net, self.config.optimizer)
 
     def make_q_net(self) -> Any:
-        return QNetwork(*self._recipe)
+        return QNetwork(flatdim(self.observation_space), self.game, self.config.network)
 
     def _predict(self, obs: Any, deterministic: bool = True) -> torch.Tensor:
         return self.q_net(obs).argmax(1)

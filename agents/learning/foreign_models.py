@@ -6,49 +6,86 @@ from typing import Any
 
 import torch
 from gymnasium import spaces
-from sb3_contrib import MaskablePPO
+from sb3_contrib import QRDQN, TRPO, MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from sb3_contrib.qrdqn.policies import QRDQNPolicy
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.save_util import json_to_data
+from stable_baselines3.dqn.policies import DQNPolicy
 
+from agents.learning.loading import readable_form
+from agents.learning.network import NetworkPolicy
 from agents.learning.network_agent import NetworkAgent
+from agents.learning.normalisation import as_in_training
 from agents.players.batches import global_generators
+from agents.runs.custom_code import CustomCode
 from general_env.agent import blaming
 from general_env.errors import AgentError, UserError
 from general_env.game import Game
 from general_env.observations import FORMS, encoder_for
 from general_env.settings.text import user_path
 
+# Playing needs no schedule. They are pickled functions, which need the module and the Python that made them.
+_SCHEDULES = {
+    "learning_rate": 3e-4,
+    "lr_schedule": None,
+    "clip_range": 0.2,
+    "clip_range_vf": None,
+    "exploration_schedule": None,
+}
+_WRITE_AN_AGENT = "Write an agent of your own that calls the model, and name its FILE.py"
+
 
 def load_sb3_model(name: str, game: Game) -> NetworkAgent:
     path = user_path(name.removeprefix("sb3:"))
+    if not path.is_file() and path.with_name(f"{path.name}.zip").is_file():  # As `model.save` names it.
+        path = path.with_name(f"{path.name}.zip")
     if not zipfile.is_zipfile(path):
         raise AgentError(name, f"failed to load: {path} is " + ("no zip file" if path.exists() else "missing"))
     with blaming(name, "failed to load"), global_generators(), torch.random.fork_rng(devices=[]):  # `load` reseeds.
         with zipfile.ZipFile(path) as archive:
-            algorithm = _algorithm(json.loads(archive.read("data")))
-        model = algorithm.load(path, device="cpu")
+            data = json.loads(archive.read("data"))
+        skipped = {key: stand_in for key, stand_in in _SCHEDULES.items() if isinstance(data.get(key), dict)}
+        model = _algorithm(data, name).load(path, device="cpu", custom_objects=skipped)
+    if isinstance(model.policy, NetworkPolicy):
+        return _one_of_ours(model, game, name)
     alone = [type(game)(game.rules, 1)] if 1 in game.player_counts else []
     for reader in (game, *alone):
-        for form in FORMS:
-            encoder = encoder_for(reader, form)
-            if _shape(encoder.space) == _shape(model.observation_space) and model.action_space == spaces.Discrete(
-                game.n_actions
-            ):
-                return NetworkAgent(game, reader, model, encoder)
+        for encoder in (encoder_for(reader, form) for form in FORMS):
+            same_actions = model.action_space == spaces.Discrete(game.n_actions)
+            if same_actions and _shape(encoder.space) == _shape(model.observation_space):
+                return NetworkAgent(game, reader, model, as_in_training(encoder, reader, model._last_obs, path, name))
     raise UserError(
-        f"{name} reads observations of the shape {_shape(model.observation_space)}, which {game} does not have"
+        f"{name} reads observations of the shape {_shape(model.observation_space)} and acts in {model.action_space}, "
+        f"which {game} does not offer. If it was trained under a wrapper: {_WRITE_AN_AGENT.lower()}"
     )
 
 
-def _algorithm(data: dict[str, Any]) -> Any:
-    if "exploration_rate" in data:
-        return DQN
-    if "clip_range" not in data:
-        return A2C
-    return (
-        MaskablePPO
-        if "maskable" in json.dumps([data["policy_class"], data.get("rollout_buffer_class")]).lower()
-        else PPO
-    )
+def _one_of_ours(model: Any, game: Game, name: str) -> NetworkAgent:
+    """It was saved from an agent's `.model`, and so knows its config."""
+    config, custom = model.policy.config, CustomCode()
+    if "features" in config.custom:
+        raise AgentError(name, "was trained on features of your own. Load its run folder, and pass features=")
+    reader = readable_form(game, config, custom, name)
+    return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
+
+
+def _algorithm(data: dict[str, Any], name: str) -> Any:
+    policy = json_to_data(json.dumps({"policy": data["policy_class"]}))["policy"]
+    actor_critic = PPO if "clip_range" in data else TRPO if "cg_max_steps" in data else A2C
+    known = {
+        RecurrentActorCriticPolicy: None,  # An agent keeps nothing between moves.
+        MaskableActorCriticPolicy: MaskablePPO,
+        ActorCriticPolicy: actor_critic,
+        DQNPolicy: DQN,
+        QRDQNPolicy: QRDQN,
+    }
+    if algorithm := next((known[base] for base in policy.__mro__ if base in known), None):
+        return algorithm
+    kinds = "PPO, MaskablePPO, A2C, TRPO, DQN or QRDQN"
+    raise AgentError(name, f"has a {policy.__name__}, and sb3: plays models of {kinds}. {_WRITE_AN_AGENT}")
 
 
 def _shape(space: spaces.Space) -> Any:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from sb3_contrib.qrdqn.policies import QRDQNPolicy
 from scipy import special
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from agents.learning.dqn import DQN
+from agents.learning.network import NetworkPolicy
 from agents.learning.ppo import Policy
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
@@ -24,7 +26,10 @@ class NetworkAgent(Agent):
         super().__init__(game)
         self._reader = reader
         self.model, self._encode, self.sweepable = model, encoder.encode, sweepable
-        self._reward_scale = reader.reward_scale if isinstance(model, DQN) else 1  # Only our own trainer scales.
+        # Only our own trainer scales the rewards.
+        self._reward_scale = (
+            reader.reward_scale if isinstance(model, DQN) or isinstance(model.policy, NetworkPolicy) else 1
+        )
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return best_legal(self.preferences(observation), mask)
@@ -32,7 +37,7 @@ class NetworkAgent(Agent):
     def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
         """What the model thinks of each action, and in which unit: "probability", "chances" or "points" to come."""
         outputs = self.preferences(view)
-        if not isinstance(self.model.policy, DQNPolicy):
+        if not isinstance(self.model.policy, DQNPolicy | QRDQNPolicy):
             return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
         returns = outputs / self._reward_scale
         return ("points", returns) if self._reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
@@ -57,4 +62,6 @@ def _outputs(policy: Any, observation: Any) -> torch.Tensor:
         return policy.network(observation)[0]
     if isinstance(policy, DQNPolicy):
         return policy.q_net(observation)
+    if isinstance(policy, QRDQNPolicy):
+        return policy.quantile_net(observation).mean(1)
     return policy.get_distribution(observation).distribution.logits

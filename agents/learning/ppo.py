@@ -4,29 +4,25 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.spaces import flatdim
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-from agents.learning.network import Network, masked
+from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
 from agents.learning.sb3_env import GameVecEnv
 from agents.runs.config import Config, PPOConfig
 from general_env.game import Game
 
 
-class Policy(MaskableActorCriticPolicy):
+class Policy(NetworkPolicy, MaskableActorCriticPolicy):
     """Takes the masked log-softmax itself: the stock policy builds its distribution three times a call."""
 
-    def __init__(self, *spaces_and_schedule: Any, game: Game, config: Config) -> None:
-        super().__init__(*spaces_and_schedule)
-        self.network = Network(spaces_and_schedule[0].shape[0], game, config.network)
-        self.optimizer = MuonAndAdam(self.network, config.optimizer)
-        self._log_barrier = config.ppo.log_barrier
-
     def _build(self, lr_schedule: Any) -> None:
-        """The stock layers are not needed."""
+        self.network = Network(flatdim(self.observation_space), self.game, self.config.network)
+        self.optimizer = MuonAndAdam(self.network, self.config.optimizer)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
         logits, values = self.network(obs)
@@ -39,10 +35,10 @@ class Policy(MaskableActorCriticPolicy):
         logits = masked(logits, action_masks)
         log_probs = logits.log_softmax(1)
         entropy = -(logits.softmax(1) * log_probs).sum(1)
-        if self._log_barrier and action_masks is not None:
+        if self.config.ppo.log_barrier and action_masks is not None:
             # Entropy stops pulling on a move as its probability nears 0, so a rare good one can be lost for good.
             legal = action_masks.reshape(logits.shape)
-            entropy = entropy + self._log_barrier * (log_probs * legal).sum(1) / legal.sum(1)
+            entropy = entropy + self.config.ppo.log_barrier * (log_probs * legal).sum(1) / legal.sum(1)
         return values, log_probs.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
 
     def predict_values(self, obs: Any) -> torch.Tensor:

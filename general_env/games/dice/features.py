@@ -4,7 +4,7 @@ import numpy as np
 
 from general_env.compiling import compiled
 from general_env.game import View
-from general_env.games.dice.actions import FIRST_RECORD, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN
+from general_env.games.dice.actions import N_BOXES, N_DICE, N_FACES, OPEN
 from general_env.games.dice.hands import HAND_OF_THROW, HOLD_OF_ACTION, N_HOLDS, hand_of, is_served
 from general_env.games.dice.positions import all_cards
 from general_env.games.dice.rules import MAX_ROLLS
@@ -27,8 +27,6 @@ LEAD_PER_TURN = LEAD + len(_LEAD_SCALES)
 LEAD_IF_TAKEN = LEAD_PER_TURN + 1
 AHEAD_IF_TAKEN = LEAD_IF_TAKEN + N_BOXES
 END = AHEAD_IF_TAKEN + N_BOXES
-
-N_ACTION_GROUPS = N_HOLDS + N_BOXES
 
 
 def flat(view: View) -> np.ndarray:
@@ -109,21 +107,8 @@ def _total(card: np.ndarray) -> int:
     return total
 
 
-@compiled
-def action_groups(features: np.ndarray) -> np.ndarray:
-    """Holds are grouped by the faces that they keep, whatever hand they come from."""
-    groups = np.empty((len(features), N_ACTIONS), np.int64)
-    for index, vector in enumerate(features):
-        throw = 0
-        for die in range(N_DICE):
-            throw *= N_FACES
-            for face in range(N_FACES):
-                if vector[DICE + die * N_FACES + face] > 0.5:
-                    throw += face
-                    break
-        hand = HAND_OF_THROW[throw]
-        for action in range(FIRST_RECORD):
-            groups[index, action] = HOLD_OF_ACTION[hand, action]
-        for box in range(N_BOXES):
-            groups[index, FIRST_RECORD + box] = N_HOLDS + box
-    return groups
+def action_groups() -> tuple[np.ndarray, np.ndarray]:
+    """Holds are grouped by the faces that they keep, whatever hand they come from. A row is a throw in base six."""
+    digits = np.outer(N_FACES ** np.arange(N_DICE)[::-1], np.arange(N_FACES))
+    records = np.broadcast_to(N_HOLDS + np.arange(N_BOXES), (len(HAND_OF_THROW), N_BOXES))
+    return digits.ravel(), np.hstack([HOLD_OF_ACTION[HAND_OF_THROW], records])

@@ -29,7 +29,6 @@ class DiceGame(Game):
     player_counts = range(1, step.MAX_PLAYERS + 1)
     reasons = step.REASONS
     n_actions = N_ACTIONS
-    n_action_groups = features.N_ACTION_GROUPS
     vector_bound = 100.0
 
     face_names: ClassVar[tuple[str, ...]]
@@ -159,11 +158,11 @@ class DiceGame(Game):
         state["cards"][:, : self.players] = positions.random_cards(seats, self.players, self.score_table, rng)
         return state
 
-    def value_scale(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors[:, features.BOXES_LEFT] * N_BOXES if self.players == 1 else super().value_scale(vectors)
+    def value_scale(self) -> np.ndarray | None:
+        return N_BOXES * (np.arange(features.BOXES_LEFT + 1) == features.BOXES_LEFT) if self.players == 1 else None
 
-    def action_groups(self, vectors: np.ndarray) -> np.ndarray:
-        return features.action_groups(vectors)
+    def action_groups(self) -> tuple[np.ndarray, np.ndarray]:
+        return features.action_groups()
 
 
 class General(DiceGame):
