@@ -1,4 +1,7 @@
-"""Stable-Baselines3's `DQN`, made a masked Double DQN that can learn from both seats."""
+"""Double DQN with masks and self-play, from the network through the replay buffer to the update.
+
+`_gradients` states the loss plainly, for any policy and device. `_fast_gradients` gives the same without autograd.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,12 +10,17 @@ import stable_baselines3
 import torch
 from gymnasium.spaces import flatdim
 from stable_baselines3.common.buffers import ReplayBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import RolloutReturn
+from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
+from agents.learning.algorithm import Algorithm
+from agents.learning.fast.passes import Passes
 from agents.learning.network import Network, NetworkPolicy, masked
-from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
-from agents.learning.sb3_env import GameVecEnv
+from agents.learning.optimizer import MuonAndAdam
 from agents.runs.config import Config, DQNConfig
+from general_env.agent import best_legal
 from general_env.game import Game
 
 
@@ -39,36 +47,38 @@ class Policy(NetworkPolicy, DQNPolicy):
 
 
 class Transitions(NamedTuple):
-    observations: torch.Tensor
-    actions: torch.Tensor
-    rewards: torch.Tensor
-    next_observations: torch.Tensor
-    next_masks: torch.Tensor
-    signs: torch.Tensor  # Of the next position's value: 1, or -1 where the turn passed, or 0 at the end.
+    observations: Any
+    actions: Any
+    rewards: Any
+    next_observations: Any
+    next_masks: Any
+    signs: Any  # Of the next position's value: 1, or -1 where the turn passed, or 0 at the end.
 
 
 class MaskedReplayBuffer(ReplayBuffer):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.reward_scale = reward_scale
         self.next_masks = np.zeros((self.buffer_size, self.n_envs, flatdim(self.action_space)), bool)
         self.signs = np.zeros((self.buffer_size, self.n_envs), np.float32)
+
+    def add(self, obs: Any, next_obs: Any, action: Any, reward: Any, done: Any, infos: Any) -> None:
+        super().add(obs, next_obs, action, self.reward_scale * reward.astype(float), done, infos)
 
     def draw(self, size: int) -> Transitions:
         # Drawing the whole buffer at random would repeat some samples and miss others, which doubles the noise.
         whole = self.full and size == self.buffer_size * self.n_envs
-        rows = np.arange(size) if whole else np.random.randint(self.size() * self.n_envs, size=size)
-        columns = (getattr(self, name) for name in Transitions._fields)
-        flat = (column.reshape(self.buffer_size * self.n_envs, -1) for column in columns)
-        return Transitions(*(self.to_torch(column.take(rows, axis=0), copy=False) for column in flat))
+        rows = None if whole else np.random.randint(self.size() * self.n_envs, size=size)
+        columns = (getattr(self, name).reshape(self.buffer_size * self.n_envs, -1) for name in Transitions._fields)
+        return Transitions(*(column if rows is None else column.take(rows, axis=0) for column in columns))
 
 
-class DQN(stable_baselines3.DQN):
+class DQN(Algorithm, stable_baselines3.DQN):
     settings: DQNConfig
     replay_buffer: MaskedReplayBuffer
-    env: GameVecEnv
 
     @classmethod
-    def build(cls, config: Config, game: Game, env: GameVecEnv, policy: Any, **common: Any) -> "DQN":
+    def build(cls, config: Config, game: Game, env: VecEnv, policy: Any, **common: Any) -> "DQN":
         settings = config.dqn
         model = cls(
             policy or Policy,
@@ -81,19 +91,98 @@ class DQN(stable_baselines3.DQN):
             tau=settings.tau,
             train_freq=1,
             gradient_steps=settings.updates,
-            target_update_interval=env.num_envs,
+            target_update_interval=config.env.num_envs,
             replay_buffer_class=MaskedReplayBuffer,
-            replay_buffer_kwargs={"handle_timeout_termination": False},
+            replay_buffer_kwargs={"handle_timeout_termination": False, "reward_scale": game.reward_scale},
             **common,
         )
         model.settings = settings
         return model
 
-    def follow_schedules(self, remaining: float) -> None:
-        """Set the learning rates and the exploration. `remaining` falls from 1 to 0 over a stage."""
-        scale_learning_rates(self.policy.optimizer, remaining)
-        epsilon = remaining * self.settings.epsilon_start + (1 - remaining) * self.settings.epsilon_end
-        self.exploration_rate, self.exploration_schedule = epsilon, lambda _: epsilon
+    def collect_rollouts(self, env: VecEnv, callback: BaseCallback, *_: Any, **__: Any) -> RolloutReturn:
+        """Play one step of every game into the replay buffer. Callbacks read the variables by their names."""
+        remaining, replay_buffer = self.follow_schedules(), self.replay_buffer
+        self.exploration_rate = remaining * self.settings.epsilon_start + (1 - remaining) * self.settings.epsilon_end
+        self.logger.record("rollout/exploration_rate", self.exploration_rate)
+        self.policy.set_training_mode(False)
+        callback.on_rollout_start()
+        epsilon = 1 if self.num_timesteps < self.learning_starts else self.exploration_rate
+        actions = self._choose(
+            torch.as_tensor(self._last_obs), self.masks_of(env), epsilon, self._fast_path(self.q_net)
+        )
+        new_obs, rewards, dones, infos, signs = self.play(env, actions, callback)
+        callback.update_locals(locals())
+        if not callback.on_step():
+            return RolloutReturn(env.num_envs, int(dones.sum()), continue_training=False)
+        # After an ending `new_obs` is the next game's, which a sign of 0 keeps out of the target.
+        replay_buffer.next_masks[replay_buffer.pos] = self.masks_of(env)
+        replay_buffer.signs[replay_buffer.pos] = signs * ~dones
+        replay_buffer.add(self._last_obs, new_obs, actions, rewards, dones, infos)
+        self._last_obs = new_obs
+        self._move_target_network()
+        callback.on_rollout_end()
+        return RolloutReturn(env.num_envs, int(dones.sum()), continue_training=True)
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        self.policy.set_training_mode(True)
+        own, target = self._fast_path(self.q_net), self._fast_path(self.q_net_target)
+        for _ in range(gradient_steps):
+            batch = self.replay_buffer.draw(batch_size)
+            loss = self._fast_gradients(own, target, batch) if own and target else self._gradients(batch)
+            self.descend()
+        self._n_updates += gradient_steps
+        self.logger.record("train/loss", loss)
+
+    def _gradients(self, arrays: Transitions) -> float:
+        batch = Transitions(*(torch.as_tensor(column, device=self.device) for column in arrays))
+        with torch.no_grad():
+            best = masked(self.q_net(batch.next_observations), batch.next_masks).argmax(1, keepdim=True)
+            next_values = self.q_net_target(batch.next_observations).gather(1, best)
+            targets = batch.rewards + self.gamma * batch.signs * next_values
+        # Squared, not Huber's: that would learn a value that discounts the rare big throws.
+        loss = torch.nn.functional.mse_loss(self.q_net(batch.observations).gather(1, batch.actions), targets)
+        self.policy.optimizer.zero_grad()
+        loss.backward()
+        return loss.item()
+
+    def _fast_gradients(self, own: Passes, target: Passes, batch: Transitions) -> float:
+        rows, actions = np.arange(len(batch.actions)), batch.actions.ravel()
+
+        def value_of(chosen: np.ndarray, passes: Passes, vectors: np.ndarray, for_backward: bool) -> np.ndarray:
+            alone = np.zeros_like(batch.next_masks)
+            alone[rows, chosen] = True
+            advantages, values = passes.forward(vectors, alone, for_backward)
+            return advantages[rows, chosen] + values
+
+        best = own.forward(batch.next_observations, batch.next_masks)[0].argmax(axis=1)
+        next_values = value_of(best, target, batch.next_observations, for_backward=False)
+        targets = batch.rewards.ravel() + self.gamma * batch.signs.ravel() * next_values
+        errors = value_of(actions, own, batch.observations, for_backward=True) - targets
+        d_advantages = np.zeros(batch.next_masks.shape, np.float32)
+        d_advantages[rows, actions] = d_values = 2 / len(rows) * errors
+        own.backward(d_advantages, d_values)
+        return float(np.mean(errors**2))
+
+    @torch.no_grad()
+    def _choose(self, vectors: Any, mask: Any, epsilon: float, passes: Passes | None = None) -> np.ndarray:
+        """Epsilon-greedy with a coin for each game; the stock class tosses one for the whole batch."""
+        values, greedy = np.empty(mask.shape, np.float32), np.ones(len(mask), bool)
+        if epsilon:
+            values, greedy = torch.rand(mask.shape).numpy(), torch.rand(len(mask)).numpy() >= epsilon
+        if greedy.any() and passes:
+            values[greedy] = passes.forward(vectors.numpy()[greedy], mask[greedy])[0]
+        elif greedy.any():
+            values[greedy] = self.q_net(vectors[greedy].to(self.device)).cpu().numpy()
+        return best_legal(values, mask)
+
+    @torch.no_grad()
+    def _move_target_network(self) -> None:
+        torch._foreach_lerp_(list(self.q_net_target.parameters()), list(self.q_net.parameters()), self.tau)
+        for target, own in zip(self.batch_norm_stats_target, self.batch_norm_stats, strict=True):
+            target.copy_(own)
+
+    def _fast_path(self, network: Any) -> Passes | None:
+        return self.passes_of(network, max(self.n_envs, self.batch_size))
 
     def predict(
         self,
@@ -104,68 +193,18 @@ class DQN(stable_baselines3.DQN):
         action_masks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Any]:
         vectors, batched = self.policy.obs_to_tensor(observation)
-        actions = self._choose(vectors, action_masks, 0 if deterministic else self.exploration_rate)
+        shape = len(vectors), flatdim(self.action_space)
+        mask = np.ones(shape, bool) if action_masks is None else np.reshape(np.asarray(action_masks, bool), shape)
+        actions = self._choose(vectors, mask, 0 if deterministic else self.exploration_rate)
         return (actions if batched else actions.squeeze(axis=0)), state
-
-    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self.policy.set_training_mode(True)
-        for _ in range(gradient_steps):
-            batch = self.replay_buffer.draw(batch_size)
-            with torch.no_grad():
-                best = masked(self.q_net(batch.next_observations), batch.next_masks).argmax(1, keepdim=True)
-                next_values = self.q_net_target(batch.next_observations).gather(1, best)
-                targets = batch.rewards + self.gamma * batch.signs * next_values
-            # Squared, not Huber's: that would learn a value that discounts the rare big throws.
-            loss = torch.nn.functional.mse_loss(self.q_net(batch.observations).gather(1, batch.actions), targets)
-            self.policy.optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-            self.policy.optimizer.step()
-        self._n_updates += gradient_steps
-        self.logger.record("train/loss", loss.item())
-        self.logger.record("train/learning_rate", self.policy.optimizer.param_groups[0]["lr"])
 
     def snapshot(self) -> dict[str, Any]:
         buffer = self.replay_buffer
         filled = {name: getattr(buffer, name)[: buffer.size()] for name in Transitions._fields}
-        return {"replay": filled, "position": buffer.pos, "full": buffer.full, "calls": self._n_calls}
+        return {"replay": filled, "position": buffer.pos, "full": buffer.full}
 
     def restore(self, saved: dict[str, Any]) -> None:
         buffer = self.replay_buffer
-        buffer.pos, buffer.full, self._n_calls = saved["position"], saved["full"], saved["calls"]
+        buffer.pos, buffer.full = saved["position"], saved["full"]
         for name in Transitions._fields:
             getattr(buffer, name)[: buffer.size()] = saved["replay"][name]
-
-    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: Any = None) -> None:
-        super()._update_info_buffer([infos[row] for row in np.flatnonzero(dones)])  # The others are empty.
-
-    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
-        epsilon = 1 if self.num_timesteps < learning_starts else self.exploration_rate
-        actions = self._choose(torch.as_tensor(self._last_obs, device=self.device), self.env.action_masks(), epsilon)
-        return actions, actions
-
-    @torch.no_grad()
-    def _choose(self, vectors: Any, mask: np.ndarray | None, epsilon: float) -> np.ndarray:
-        """Epsilon-greedy with a coin for each game; the stock class tosses one for the whole batch."""
-        if not epsilon:
-            return masked(self.q_net(vectors), mask).argmax(1).cpu().numpy()
-        values = torch.rand(len(vectors), flatdim(self.action_space), device=self.device)
-        greedy = torch.rand(len(vectors), device=self.device) >= epsilon
-        if greedy.any():
-            values[greedy] = self.q_net(vectors[greedy])
-        return masked(values, mask).argmax(1).cpu().numpy()
-
-    def _store_transition(
-        self,
-        replay_buffer: Any,
-        buffer_action: np.ndarray,
-        new_obs: Any,
-        reward: np.ndarray,
-        dones: np.ndarray,
-        infos: Any,
-    ) -> None:
-        # After an ending `new_obs` is the next game's, which a sign of 0 keeps out of the target.
-        replay_buffer.next_masks[replay_buffer.pos] = self.env.action_masks()
-        replay_buffer.signs[replay_buffer.pos] = self.env.signs * ~dones
-        replay_buffer.add(self._last_obs, new_obs, buffer_action, reward, dones, infos)
-        self._last_obs = new_obs

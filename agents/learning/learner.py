@@ -24,7 +24,6 @@ class Learner:
     def __init__(self, config: Config, custom: CustomCode, opponent: object) -> None:
         self.config, self.game = config, config.env.game()
         self.env = build_env(config, self.game, custom, config.env.num_envs, opponent)
-        self.env.for_own_policy = custom.policy is None
         self.model = build_model(config, self.game, self.env, custom, seed=config.seed, device=choose_device(config))
         self.model.set_logger(Logger(None, []))
         self.model._setup_learn(0)  # Deals the first games.
@@ -49,7 +48,7 @@ class Learner:
     def advance(self) -> None:
         """Play one rollout, and learn from it."""
         started = time.perf_counter()
-        self.model.follow_schedules(self._remaining())
+        self.model.stage = self._stage()
         try:
             # A cache would keep the weights from before an update.
             with torch.autocast(
@@ -107,12 +106,10 @@ class Learner:
         model.ep_info_buffer = deque(saved["episodes"], maxlen=model._stats_window_size)
         _restore_generators(saved["generators"], model.device)
 
-    def _remaining(self) -> float:
-        """The share of the current stage that is still to come."""
+    def _stage(self) -> tuple[int, int]:
+        """The steps at which the current stage began and will end."""
         ends = self.config.stage_ends
-        start = max((end for end in ends if end <= self.steps), default=0)
-        end = min(end for end in ends if end > self.steps)
-        return (end - self.steps) / (end - start)
+        return max((end for end in ends if end <= self.steps), default=0), min(end for end in ends if end > self.steps)
 
     def _warm_up(self) -> None:
         """Compile the rules now, on games of their own, so that `seconds` counts training alone."""

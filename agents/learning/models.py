@@ -36,7 +36,7 @@ def build_env(config: Config, game: Game, custom: CustomCode, num_envs: int, opp
         autoreset_mode=AutoresetMode.SAME_STEP,
     )
     envs = core if custom.wrapper is None else _wrapped(core, custom.wrapper)
-    return GameVecEnv(envs, custom.encoder(config, game), game.reward_scale)
+    return GameVecEnv(envs, custom.encoder(config, game))
 
 
 def build_model(

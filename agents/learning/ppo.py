@@ -1,6 +1,9 @@
-"""sb3-contrib's `MaskablePPO` with our own policy, optimiser, schedules and advantages (for self-play too)."""
+"""PPO with masks and self-play, from the policy through the rollout to the update.
 
-from typing import Any
+`_gradients` states the loss plainly, for any policy and device. `_fast_gradients` gives the same without autograd.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,10 +12,15 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.utils import explained_variance
+from stable_baselines3.common.vec_env import VecEnv
 
+from agents.learning.algorithm import Algorithm
+from agents.learning.fast import softmax
+from agents.learning.fast.passes import Passes
 from agents.learning.network import Network, NetworkPolicy, masked
-from agents.learning.optimizer import MuonAndAdam, scale_learning_rates
-from agents.learning.sb3_env import GameVecEnv
+from agents.learning.optimizer import MuonAndAdam
 from agents.runs.config import Config, PPOConfig
 from general_env.game import Game
 
@@ -55,17 +63,40 @@ def _sample(log_probs: torch.Tensor) -> torch.Tensor:
     return (cumulative < draws).sum(1, keepdim=True)
 
 
-class TurnTakingBuffer(MaskableRolloutBuffer):
-    """Advantages for self-play too: where the turn passes, what follows counts against the mover."""
+class Batch(NamedTuple):
+    observations: Any
+    action_masks: Any
+    actions: Any
+    log_probs: Any
+    values: Any
+    advantages: Any
+    returns: Any
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+
+class TurnTakingBuffer(MaskableRolloutBuffer):
+    """A rollout, with advantages for self-play too: where the turn passes, what follows counts against the mover."""
+
+    def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.env: GameVecEnv
+        self.reward_scale = reward_scale
         self.signs = np.ones((self.buffer_size, self.n_envs), np.float32)
 
-    def add(self, *args: Any, **kwargs: Any) -> None:
-        self.signs[self.pos] = self.env.signs
-        super().add(*args, **kwargs)
+    def reset(self) -> None:
+        if not self.pos or self.generator_ready:  # Only the stock `get` leaves the arrays unfit for another rollout.
+            super().reset()
+            self.action_masks = self.action_masks.astype(bool)
+        self.pos, self.full = 0, False
+
+    def add(self, obs: Any, action: Any, reward: Any, *others: Any, signs: Any = 1, **masks: Any) -> None:  # type: ignore[override]
+        self.signs[self.pos] = signs
+        super().add(obs, action, self.reward_scale * reward.astype(float), *others, **masks)
+
+    def batch(self, samples: np.ndarray) -> Batch:
+        """Samples are numbered game by game, as in Stable-Baselines3."""
+        rows = samples % self.buffer_size * self.n_envs + samples // self.buffer_size
+        columns = (getattr(self, name).reshape(self.buffer_size * self.n_envs, -1) for name in Batch._fields)
+        vectors, masks, actions, *numbers = (column.take(rows, axis=0) for column in columns)
+        return Batch(vectors, masks, actions.ravel().astype(np.int64), *(column.ravel() for column in numbers))
 
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: np.ndarray) -> None:
         next_values, ended = last_values.cpu().numpy().flatten(), dones
@@ -78,11 +109,13 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
         self.returns = self.advantages + self.values
 
 
-class PPO(MaskablePPO):
+class PPO(Algorithm, MaskablePPO):
     settings: PPOConfig
+    rollout_buffer: TurnTakingBuffer
+    batch_size: int
 
     @classmethod
-    def build(cls, config: Config, game: Game, env: GameVecEnv, policy: Any, **common: Any) -> "PPO":
+    def build(cls, config: Config, game: Game, env: VecEnv, policy: Any, **common: Any) -> "PPO":
         settings = config.ppo
         model = cls(
             policy or Policy,
@@ -97,24 +130,123 @@ class PPO(MaskablePPO):
             vf_coef=settings.value_weight,
             normalize_advantage=settings.normalize_advantage,
             rollout_buffer_class=TurnTakingBuffer,
+            rollout_buffer_kwargs={"reward_scale": game.reward_scale},
             **common,
         )
-        assert isinstance(model.rollout_buffer, TurnTakingBuffer)
-        model.settings, model.rollout_buffer.env = settings, env
+        model.settings = settings
         return model
 
-    def follow_schedules(self, remaining: float) -> None:
-        """Set the learning rates and the exploration. `remaining` falls from 1 to 0 over a stage."""
-        scale_learning_rates(self.policy.optimizer, remaining)
+    def collect_rollouts(
+        self, env: VecEnv, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
+    ) -> bool:
+        """Play a few steps of every game, and work out the advantages. Callbacks read the variables by their names."""
+        remaining = self.follow_schedules()
         self.ent_coef = remaining * self.settings.entropy_start + (1 - remaining) * self.settings.entropy_end
+        self.policy.set_training_mode(False)
+        rollout_buffer.reset()
+        callback.on_rollout_start()
+        for n_steps in range(n_rollout_steps):  # noqa: B007
+            obs_tensor, action_masks = torch.as_tensor(self._last_obs), self.masks_of(env) | (not use_masking)
+            actions, values, log_probs = self._act(obs_tensor, action_masks)
+            new_obs, rewards, dones, infos, signs = self.play(env, actions, callback)
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+            step = self._last_obs, actions, rewards, self._last_episode_starts, values, log_probs
+            rollout_buffer.add(*step, action_masks=action_masks, signs=signs)
+            self._last_obs, self._last_episode_starts = new_obs, dones
+        rollout_buffer.compute_returns_and_advantage(self._values(new_obs), dones)
+        callback.on_rollout_end()
+        return True
 
-    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: Any = None) -> None:
-        super()._update_info_buffer([infos[row] for row in np.flatnonzero(dones)])  # The others are empty.
+    def train(self) -> None:
+        """Take a gradient step on each minibatch of the rollout."""
+        self.policy.set_training_mode(True)
+        buffer, passes, figures = self.rollout_buffer, self._fast_path(), []
+        clip = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
+        for _ in range(self.n_epochs):
+            self._n_updates += 1
+            order = np.random.permutation(buffer.rewards.size)
+            for start in range(0, len(order), self.batch_size):
+                batch = buffer.batch(order[start : start + self.batch_size])
+                if self.normalize_advantage and len(batch.actions) > 1:
+                    batch.advantages[:] = (batch.advantages - batch.advantages.mean()) / (
+                        batch.advantages.std(ddof=1) + 1e-8
+                    )
+                figures.append(self._fast_gradients(passes, batch, clip) if passes else self._gradients(batch, clip))
+                if self.target_kl is not None and figures[-1]["approx_kl"] > 1.5 * self.target_kl:
+                    return self._record(figures, clip)
+                self.descend()
+        return self._record(figures, clip)
 
-    def _update_learning_rate(self, optimizers: Any) -> None:
-        # The stock method would give Muon and Adam the same rate.
-        self.logger.record("train/learning_rate", self.policy.optimizer.param_groups[0]["lr"])
-        self.logger.record("train/ent_coef", self.ent_coef)
+    def _gradients(self, arrays: Batch, clip: float) -> dict[str, float]:
+        batch = Batch(*(torch.as_tensor(column, device=self.device) for column in arrays))
+        masks = batch.action_masks.float()
+        values, log_probs, entropies = self.policy.evaluate_actions(batch.observations, batch.actions, masks)
+        values, entropies = values.flatten(), -log_probs if entropies is None else entropies
+        if self.clip_range_vf is not None:
+            limit = self.clip_range_vf(self._current_progress_remaining)  # type: ignore[operator]
+            values = batch.values + (values - batch.values).clamp(-limit, limit)
+        losses = self._losses(torch, batch, clip, log_probs - batch.log_probs, entropies, values)
+        self.policy.optimizer.zero_grad()
+        losses["loss"].backward()
+        return {name: loss.item() for name, loss in losses.items()}
+
+    def _losses(self, math: Any, batch: Batch, clip: float, log_ratios: Any, entropies: Any, values: Any) -> Any:
+        """The loss, its terms, and how far the policy has moved. `math` is torch, or NumPy if no graph is needed."""
+        ratios = math.exp(log_ratios)
+        policy = -math.minimum(batch.advantages * ratios, batch.advantages * ratios.clip(1 - clip, 1 + clip)).mean()
+        entropy, value = -entropies.mean(), ((values - batch.returns) ** 2).mean()
+        return {
+            "loss": policy + self.ent_coef * entropy + self.vf_coef * value,
+            "policy_gradient_loss": policy,
+            "entropy_loss": entropy,
+            "value_loss": value,
+            "approx_kl": (ratios - 1 - log_ratios).mean(),
+            "clip_fraction": (1.0 * (abs(ratios - 1) > clip)).mean(),
+        }
+
+    def _fast_gradients(self, passes: Passes, batch: Batch, clip: float) -> dict[str, float]:
+        logits, values = passes.forward(batch.observations, batch.action_masks, for_backward=True)
+        log_ratios, entropies = softmax.policy_gradient(
+            logits, batch.actions, batch.log_probs, batch.advantages, clip, self.ent_coef, self.settings.log_barrier
+        )
+        passes.backward(logits, 2 * self.vf_coef / len(values) * (values - batch.returns))
+        return self._losses(np, batch, clip, log_ratios, entropies, values)
+
+    @torch.no_grad()
+    def _act(self, vectors: torch.Tensor, masks: np.ndarray) -> tuple[np.ndarray, torch.Tensor, torch.Tensor]:
+        """Draw an action for each game. Also returns the position's value and the action's log-probability."""
+        if passes := self._fast_path():
+            logits, values = passes.forward(vectors.numpy(), masks)
+            actions, log_probs = softmax.sample(logits, masks, torch.rand(len(masks)).numpy())
+            return actions, torch.from_numpy(values[:, np.newaxis]), torch.from_numpy(log_probs)
+        drawn, *others = self.policy(vectors.to(self.device), action_masks=masks)
+        return drawn.cpu().numpy(), *others
+
+    @torch.no_grad()
+    def _values(self, vectors: np.ndarray) -> torch.Tensor:
+        if passes := self._fast_path():
+            return torch.from_numpy(passes.forward(vectors, np.zeros_like(self.rollout_buffer.action_masks[0]))[1])
+        return self.policy.predict_values(torch.as_tensor(vectors, device=self.device))
+
+    def _fast_path(self) -> Passes | None:
+        if not isinstance(self.policy, Policy) or self.clip_range_vf is not None:
+            return None
+        return self.passes_of(self.policy.network, max(self.n_envs, min(self.batch_size, self.n_envs * self.n_steps)))
+
+    def _record(self, figures: list[dict[str, float]], clip: float) -> None:
+        buffer = self.rollout_buffer
+        means = {name: sum(float(batch[name]) for batch in figures) / len(figures) for name in figures[0]}
+        explained = explained_variance(buffer.values.ravel(), buffer.returns.ravel())
+        others = {
+            "explained_variance": explained,
+            "n_updates": self._n_updates,
+            "clip_range": clip,
+            "ent_coef": self.ent_coef,
+        }
+        for name, value in (means | others).items():
+            self.logger.record(f"train/{name}", value)
 
     def snapshot(self) -> dict[str, Any]:
         return {"episode_starts": self._last_episode_starts}

@@ -16,12 +16,10 @@ from general_env.vector_env import GameVectorEnv
 class GameVecEnv(VecEnv):
     """Adapts a vector env, wrapped or not, that has dict observations and resets in the same step."""
 
-    def __init__(self, envs: VectorEnv, encoder: Encoder, reward_scale: float = 1.0) -> None:
+    def __init__(self, envs: VectorEnv, encoder: Encoder) -> None:
         assert isinstance(envs.unwrapped, GameVectorEnv)
         self._envs, self._core = envs, envs.unwrapped
-        self._encode, self._reward_scale = encoder.encode, reward_scale
-        self.for_own_policy = False
-        """True leaves out what our own policies never read, and gives the masks as a list of one batch."""
+        self._encode = encoder.encode
         self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
         self._start_time = time.time()
         self.signs = np.ones(envs.num_envs, np.float32)
@@ -54,12 +52,28 @@ class GameVecEnv(VecEnv):
                     "episode": {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds},
                     "illegal_action": bool(info["illegal_action"][row]),
                 }
-            if not self.for_own_policy:
-                last = self._encode({key: np.array([info["final_obs"][row][key] for row in rows]) for key in view})
-                for index, row in enumerate(rows):
-                    infos[row]["terminal_observation"] = observation_at(last, index)
+            last = self._encode({key: np.array([info["final_obs"][row][key] for row in rows]) for key in view})
+            for index, row in enumerate(rows):
+                infos[row]["terminal_observation"] = observation_at(last, index)
             self._returns[rows], self._lengths[rows] = 0, 0
-        return self._encode(view), (rewards * self._reward_scale).astype(np.float32), dones, infos
+        return self._encode(view), rewards.astype(np.float32), dones, infos
+
+    def step_unwatched(self, actions: np.ndarray) -> VecEnvStepReturn:
+        """`step` for a trainer without a callback. It goes straight to the games, and lists infos for endings alone."""
+        if self._envs is not self._core:
+            return self.step(actions)
+        matches, movers = self._core.matches, self._core.matches.seats.copy()
+        rewards = matches.step(actions)[0][np.arange(self.num_envs), movers]
+        dones, ended = matches.over.copy(), np.flatnonzero(matches.over)
+        self._returns += rewards
+        self._lengths += 1
+        episodes = zip(self._returns[ended].tolist(), self._lengths[ended].tolist(), strict=True)
+        infos = [{"episode": {"r": total, "l": length}} for total, length in episodes]
+        if len(ended):
+            self._returns[ended], self._lengths[ended] = 0, 0
+            matches.deal(ended)
+        self.signs = np.where(matches.seats == movers, np.float32(1), np.float32(-1))
+        return self._encode(matches.observe()), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         return self._core.action_masks()
@@ -68,8 +82,6 @@ class GameVecEnv(VecEnv):
         if method_name not in ("action_masks", "render"):
             raise AttributeError(f"the games are one batch, so {method_name}() cannot be called on each")
         results = getattr(self._core, method_name)(*args, **kwargs)
-        if self.for_own_policy:  # MaskablePPO would stack a thousand rows one by one.
-            return [results]
         return results if indices is None else [results[index] for index in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

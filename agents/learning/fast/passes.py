@@ -1,0 +1,102 @@
+"""A `Network` run forward and backward on buffers that are made once. It shares the network's own weights."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from agents.learning.fast import layers
+from agents.learning.network import Network
+
+
+class _Layer:
+    """One layer of the trunk. Torch does its matrix products, and `layers` does the rest."""
+
+    def __init__(self, linear: nn.Linear, norm: nn.Module, rows: int, dtype: torch.dtype, is_last: bool) -> None:
+        width, self.linear, self.normalise = linear.out_features, linear, isinstance(norm, nn.LayerNorm)
+        self.vectors = [linear.bias, *norm.parameters()]
+        self.weights, self.d_weights = np.zeros((2, 3, width), np.float32)
+        self.weights[1] = 1  # The gain, where there is no LayerNorm.
+        self.sums, self.slopes = torch.empty(2, rows, width, dtype=dtype)
+        # The outputs are worked out in float32, since advantages are small differences of values.
+        self.hidden, self.d_hidden = torch.empty(2, rows, width, dtype=torch.float32 if is_last else dtype)
+        self.scales = np.empty(rows, np.float32)
+
+    def forward(self, inputs: torch.Tensor, for_backward: bool) -> torch.Tensor:
+        rows, self.inputs, self.matrix = len(inputs), inputs, self.linear.weight.detach().to(inputs.dtype)
+        for place, vector in enumerate(self.vectors):
+            self.weights[place] = _array(vector)
+        sums, hidden = torch.mm(inputs, self.matrix.T, out=self.sums[:rows]), self.hidden[:rows]
+        slopes = _array(self.slopes[: rows * for_backward])
+        layers.activate(_array(sums), self.weights, self.normalise, _array(hidden), slopes, self.scales)
+        return hidden
+
+    def backward(self, below: "_Layer | None") -> None:
+        """From this layer's `d_hidden` to its weights' gradients, and to the `d_hidden` of the layer below."""
+        d_sums = self.sums[: len(self.inputs)]
+        kept = _array(d_sums), _array(self.slopes), self.scales
+        layers.activate_backward(_array(self.d_hidden), self.weights[1], self.normalise, *kept, self.d_weights)
+        self.linear.weight.grad = torch.mm(d_sums.T, self.inputs).float()
+        for vector, gradient in zip(self.vectors, self.d_weights, strict=False):
+            vector.grad = torch.from_numpy(gradient)
+        if below:
+            torch.mm(d_sums, self.matrix, out=below.d_hidden[: len(d_sums)])
+
+
+class Passes:
+    def __init__(self, network: Network, rows: int, dtype: torch.dtype) -> None:
+        """`rows` is the most that a pass will take, and `dtype` is that of the trunk's products."""
+        self._network, self._dtype, self._table = network, dtype, network.group_table.numpy()
+        trunk = list(network.trunk)
+        self._layers = [
+            _Layer(linear, trunk[place + 1], rows, dtype, is_last=place + 3 == len(trunk))
+            for place, linear in enumerate(trunk)
+            if isinstance(linear, nn.Linear)
+        ]
+        self._outputs = np.empty((rows, self._table.shape[1]), np.float32)
+
+    def forward(
+        self, vectors: np.ndarray, masks: np.ndarray, for_backward: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The (rows, actions) masked outputs, which the next pass overwrites, and the (rows,) values."""
+        network, outputs = self._network, self._outputs[: len(vectors)]
+        if masks.shape != outputs.shape:
+            raise ValueError(f"expected masks of the shape {outputs.shape}, not {masks.shape}")
+        hidden = torch.from_numpy(vectors).to(self._dtype)
+        for layer in self._layers:
+            hidden = layer.forward(hidden, for_backward)
+        self._hidden = _array(hidden)
+        self._keys = _weighted_sum(vectors, network.group_key, 0).round().astype(np.int64).clip(0, len(self._table) - 1)
+        weights = _array(network.actions.weight), _array(network.actions.bias)
+        layers.outputs_of(self._hidden, *weights, self._table, self._keys, masks, outputs)
+
+        self._value_slopes = _weighted_sum(vectors, network.value_scale, 1)
+        values = (self._hidden @ _array(network.value.weight)[0] + _array(network.value.bias)) * self._value_slopes
+        if network.value_limit:
+            values = np.tanh(values)
+            self._value_slopes *= network.value_limit * (1 - values * values)
+            values *= network.value_limit
+        return outputs, values
+
+    def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> None:
+        """Give each weight its `.grad`, from the loss's gradient at the last `forward`'s results."""
+        actions, value, d_values = self._network.actions, self._network.value, d_values * self._value_slopes
+        value.weight.grad = torch.from_numpy(d_values @ self._hidden)[np.newaxis]
+        value.bias.grad = torch.from_numpy(d_values.sum(keepdims=True))
+        d_hidden = self._layers[-1].d_hidden[: len(d_values)]
+        torch.outer(torch.from_numpy(d_values), value.weight.detach()[0], out=d_hidden)
+        actions.weight.grad, actions.bias.grad = torch.empty_like(actions.weight), torch.empty_like(actions.bias)
+        gradients = _array(d_hidden), _array(actions.weight.grad), _array(actions.bias.grad)
+        layers.outputs_backward(d_outputs, self._hidden, _array(actions.weight), self._table, self._keys, *gradients)
+        for layer, below in reversed(list(zip(self._layers, [None, *self._layers], strict=False))):
+            layer.backward(below)
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    """The same memory, as `floats.get` reads it."""
+    return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).detach().numpy()
+
+
+def _weighted_sum(vectors: np.ndarray, weights: torch.Tensor | None, otherwise: float) -> np.ndarray:
+    if weights is None:
+        return np.full(len(vectors), otherwise, np.float32)
+    return vectors[:, : len(weights)] @ weights.numpy()
