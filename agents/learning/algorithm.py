@@ -1,6 +1,6 @@
 """What PPO and DQN share: stepping the games, following the schedules, and descending a gradient."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,8 +10,8 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.vec_env import VecEnv
 
-from agents.learning.fast.passes import Passes
-from agents.learning.network import Network, NetworkPolicy
+from agents.learning.fast.threads import FastNetwork
+from agents.learning.network import NetworkPolicy
 from agents.learning.optimizer import scale_learning_rates
 from agents.learning.sb3_env import GameVecEnv
 
@@ -22,14 +22,31 @@ class Algorithm(BaseAlgorithm):
     stage: tuple[int, int] | None = None  # The steps over which the schedules run. By default, one call of `learn`.
     use_fast_path = True
     max_grad_norm: float
+    _threads = 1
 
-    def passes_of(self, network: Any, rows: int) -> Passes | None:
+    def learn(self, *args: Any, **kwargs: Any) -> Self:
+        """On the fast path, torch's threads become ours. Its own would spin beside them."""
+        self._threads = torch.get_num_threads()
+        takes_over = self._threads > 1 and self._has_fast_path
+        if takes_over:
+            torch.set_num_threads(1)
+        try:
+            return super().learn(*args, **kwargs)  # type: ignore[safe-super]
+        finally:
+            if takes_over:
+                torch.set_num_threads(self._threads)
+
+    @property
+    def _has_fast_path(self) -> bool:
+        return self.use_fast_path and isinstance(self.policy, NetworkPolicy) and self.device.type == "cpu"
+
+    def fast_form_of(self, network: Any, rows: int) -> FastNetwork | None:
         """The fast path, which serves our own network on the CPU. `rows` is the most that a pass will take."""
-        if not (self.use_fast_path and isinstance(network, Network) and self.device.type == "cpu"):
+        if not self._has_fast_path:
             return None
-        made = vars(self).setdefault("_passes", {})
-        key = network, rows, torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
-        return made.get(key) or made.setdefault(key, Passes(*key))
+        made = vars(self).setdefault("_fast_forms", {})
+        key = network, rows, torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32, self._threads
+        return made.get(key) or made.setdefault(key, FastNetwork(*key))
 
     def follow_schedules(self) -> float:
         """Set the learning rates, and return the share of the stage that remains, which falls from 1 to 0."""
@@ -58,8 +75,9 @@ class Algorithm(BaseAlgorithm):
         return observations, rewards, dones, infos, getattr(env.unwrapped, "signs", 1)
 
     def descend(self) -> None:
-        torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+        weights = [weight for group in self.policy.optimizer.param_groups for weight in group["params"]]
+        torch.nn.utils.clip_grad_norm_(weights, self.max_grad_norm)
         self.policy.optimizer.step()
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "stage", "_passes"]
+        return [*super()._excluded_save_params(), "stage", "_threads", "_fast_forms"]

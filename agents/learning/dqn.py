@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from agents.learning.algorithm import Algorithm
-from agents.learning.fast.passes import Passes
+from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
 from agents.runs.config import Config, DQNConfig
@@ -145,13 +145,13 @@ class DQN(Algorithm, stable_baselines3.DQN):
         loss.backward()
         return loss.item()
 
-    def _fast_gradients(self, own: Passes, target: Passes, batch: Transitions) -> float:
+    def _fast_gradients(self, own: FastNetwork, target: FastNetwork, batch: Transitions) -> float:
         rows, actions = np.arange(len(batch.actions)), batch.actions.ravel()
 
-        def value_of(chosen: np.ndarray, passes: Passes, vectors: np.ndarray, for_backward: bool) -> np.ndarray:
+        def value_of(chosen: np.ndarray, fast: FastNetwork, vectors: np.ndarray, for_backward: bool) -> np.ndarray:
             alone = np.zeros_like(batch.next_masks)
             alone[rows, chosen] = True
-            advantages, values = passes.forward(vectors, alone, for_backward)
+            advantages, values = fast.forward(vectors, alone, for_backward)
             return advantages[rows, chosen] + values
 
         best = own.forward(batch.next_observations, batch.next_masks)[0].argmax(axis=1)
@@ -164,13 +164,13 @@ class DQN(Algorithm, stable_baselines3.DQN):
         return float(np.mean(errors**2))
 
     @torch.no_grad()
-    def _choose(self, vectors: Any, mask: Any, epsilon: float, passes: Passes | None = None) -> np.ndarray:
+    def _choose(self, vectors: Any, mask: Any, epsilon: float, fast: FastNetwork | None = None) -> np.ndarray:
         """Epsilon-greedy with a coin for each game; the stock class tosses one for the whole batch."""
         values, greedy = np.empty(mask.shape, np.float32), np.ones(len(mask), bool)
         if epsilon:
             values, greedy = torch.rand(mask.shape).numpy(), torch.rand(len(mask)).numpy() >= epsilon
-        if greedy.any() and passes:
-            values[greedy] = passes.forward(vectors.numpy()[greedy], mask[greedy])[0]
+        if greedy.any() and fast:
+            values[greedy] = fast.forward(vectors.numpy()[greedy], mask[greedy])[0]
         elif greedy.any():
             values[greedy] = self.q_net(vectors[greedy].to(self.device)).cpu().numpy()
         return best_legal(values, mask)
@@ -181,8 +181,8 @@ class DQN(Algorithm, stable_baselines3.DQN):
         for target, own in zip(self.batch_norm_stats_target, self.batch_norm_stats, strict=True):
             target.copy_(own)
 
-    def _fast_path(self, network: Any) -> Passes | None:
-        return self.passes_of(network, max(self.n_envs, self.batch_size))
+    def _fast_path(self, network: Any) -> FastNetwork | None:
+        return self.fast_form_of(network, max(self.n_envs, self.batch_size))
 
     def predict(
         self,

@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from agents.learning.algorithm import Algorithm
 from agents.learning.fast import softmax
-from agents.learning.fast.passes import Passes
+from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
 from agents.runs.config import Config, PPOConfig
@@ -74,7 +74,7 @@ class Batch(NamedTuple):
 
 
 class TurnTakingBuffer(MaskableRolloutBuffer):
-    """A rollout, with advantages for self-play too: where the turn passes, what follows counts against the mover."""
+    """A rollout, with advantages for self-play too: where the turn fast, what follows counts against the mover."""
 
     def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -162,7 +162,7 @@ class PPO(Algorithm, MaskablePPO):
     def train(self) -> None:
         """Take a gradient step on each minibatch of the rollout."""
         self.policy.set_training_mode(True)
-        buffer, passes, figures = self.rollout_buffer, self._fast_path(), []
+        buffer, fast, figures = self.rollout_buffer, self._fast_path(), []
         clip = self.clip_range(self._current_progress_remaining)  # type: ignore[operator]
         for _ in range(self.n_epochs):
             self._n_updates += 1
@@ -173,7 +173,7 @@ class PPO(Algorithm, MaskablePPO):
                     batch.advantages[:] = (batch.advantages - batch.advantages.mean()) / (
                         batch.advantages.std(ddof=1) + 1e-8
                     )
-                figures.append(self._fast_gradients(passes, batch, clip) if passes else self._gradients(batch, clip))
+                figures.append(self._fast_gradients(fast, batch, clip) if fast else self._gradients(batch, clip))
                 if self.target_kl is not None and figures[-1]["approx_kl"] > 1.5 * self.target_kl:
                     return self._record(figures, clip)
                 self.descend()
@@ -206,19 +206,19 @@ class PPO(Algorithm, MaskablePPO):
             "clip_fraction": (1.0 * (abs(ratios - 1) > clip)).mean(),
         }
 
-    def _fast_gradients(self, passes: Passes, batch: Batch, clip: float) -> dict[str, float]:
-        logits, values = passes.forward(batch.observations, batch.action_masks, for_backward=True)
+    def _fast_gradients(self, fast: FastNetwork, batch: Batch, clip: float) -> dict[str, float]:
+        logits, values = fast.forward(batch.observations, batch.action_masks, for_backward=True)
         log_ratios, entropies = softmax.policy_gradient(
             logits, batch.actions, batch.log_probs, batch.advantages, clip, self.ent_coef, self.settings.log_barrier
         )
-        passes.backward(logits, 2 * self.vf_coef / len(values) * (values - batch.returns))
+        fast.backward(logits, 2 * self.vf_coef / len(values) * (values - batch.returns))
         return self._losses(np, batch, clip, log_ratios, entropies, values)
 
     @torch.no_grad()
     def _act(self, vectors: torch.Tensor, masks: np.ndarray) -> tuple[np.ndarray, torch.Tensor, torch.Tensor]:
         """Draw an action for each game. Also returns the position's value and the action's log-probability."""
-        if passes := self._fast_path():
-            logits, values = passes.forward(vectors.numpy(), masks)
+        if fast := self._fast_path():
+            logits, values = fast.forward(vectors.numpy(), masks)
             actions, log_probs = softmax.sample(logits, masks, torch.rand(len(masks)).numpy())
             return actions, torch.from_numpy(values[:, np.newaxis]), torch.from_numpy(log_probs)
         drawn, *others = self.policy(vectors.to(self.device), action_masks=masks)
@@ -226,14 +226,16 @@ class PPO(Algorithm, MaskablePPO):
 
     @torch.no_grad()
     def _values(self, vectors: np.ndarray) -> torch.Tensor:
-        if passes := self._fast_path():
-            return torch.from_numpy(passes.forward(vectors, np.zeros_like(self.rollout_buffer.action_masks[0]))[1])
+        if fast := self._fast_path():
+            return torch.from_numpy(fast.forward(vectors, np.zeros_like(self.rollout_buffer.action_masks[0]))[1])
         return self.policy.predict_values(torch.as_tensor(vectors, device=self.device))
 
-    def _fast_path(self) -> Passes | None:
+    def _fast_path(self) -> FastNetwork | None:
         if not isinstance(self.policy, Policy) or self.clip_range_vf is not None:
             return None
-        return self.passes_of(self.policy.network, max(self.n_envs, min(self.batch_size, self.n_envs * self.n_steps)))
+        return self.fast_form_of(
+            self.policy.network, max(self.n_envs, min(self.batch_size, self.n_envs * self.n_steps))
+        )
 
     def _record(self, figures: list[dict[str, float]], clip: float) -> None:
         buffer = self.rollout_buffer

@@ -46,11 +46,16 @@ def update(model, fast):
 
 
 @pytest.mark.parametrize(
-    ("algo", "name", "bfloat16"),
-    [*((algo, name, False) for algo in ALGORITHMS for name in SETTINGS), ("ppo", "alone", True)],
+    ("algo", "name", "bfloat16", "threads"),
+    [
+        *((algo, name, False, 1) for algo in ALGORITHMS for name in SETTINGS),
+        *((algo, "alone", False, 3) for algo in ALGORITHMS),
+        ("ppo", "alone", True, 1),
+    ],
 )
-def test_both_paths_give_the_same_losses_and_gradients(algo, name, bfloat16):
+def test_both_paths_give_the_same_losses_and_gradients(algo, name, bfloat16, threads):
     model, tolerance = scrambled_learner(algo, name).model, 0.1 if bfloat16 else 1e-4
+    model._threads = threads
     plain_losses, plain = update(model, fast=False)
     model.policy.zero_grad()
     with torch.autocast("cpu", torch.bfloat16) if bfloat16 else contextlib.nullcontext():

@@ -7,6 +7,8 @@ from torch import nn
 from agents.learning.fast import layers
 from agents.learning.network import Network
 
+Gradients = dict[torch.Tensor, torch.Tensor]  # By weight.
+
 
 class _Layer:
     """One layer of the trunk. Torch does its matrix products, and `layers` does the rest."""
@@ -23,28 +25,27 @@ class _Layer:
 
     def forward(self, inputs: torch.Tensor, for_backward: bool) -> torch.Tensor:
         rows, self.inputs, self.matrix = len(inputs), inputs, self.linear.weight.detach().to(inputs.dtype)
-        for place, vector in enumerate(self.vectors):
-            self.weights[place] = _array(vector)
+        self.weights[: len(self.vectors)] = [_array(vector) for vector in self.vectors]
         sums, hidden = torch.mm(inputs, self.matrix.T, out=self.sums[:rows]), self.hidden[:rows]
         slopes = _array(self.slopes[: rows * for_backward])
         layers.activate(_array(sums), self.weights, self.normalise, _array(hidden), slopes, self.scales)
         return hidden
 
-    def backward(self, below: "_Layer | None") -> None:
+    def backward(self, below: "_Layer | None") -> Gradients:
         """From this layer's `d_hidden` to its weights' gradients, and to the `d_hidden` of the layer below."""
         d_sums = self.sums[: len(self.inputs)]
         kept = _array(d_sums), _array(self.slopes), self.scales
         layers.activate_backward(_array(self.d_hidden), self.weights[1], self.normalise, *kept, self.d_weights)
-        self.linear.weight.grad = torch.mm(d_sums.T, self.inputs).float()
-        for vector, gradient in zip(self.vectors, self.d_weights, strict=False):
-            vector.grad = torch.from_numpy(gradient)
         if below:
             torch.mm(d_sums, self.matrix, out=below.d_hidden[: len(d_sums)])
+        gradients = dict(zip(self.vectors, torch.from_numpy(self.d_weights), strict=False))
+        return gradients | {self.linear.weight: torch.mm(d_sums.T, self.inputs).float()}
 
 
 class Passes:
+    """One thread's share of `FastNetwork`'s work."""
+
     def __init__(self, network: Network, rows: int, dtype: torch.dtype) -> None:
-        """`rows` is the most that a pass will take, and `dtype` is that of the trunk's products."""
         self._network, self._dtype, self._table = network, dtype, network.group_table.numpy()
         trunk = list(network.trunk)
         self._layers = [
@@ -52,15 +53,10 @@ class Passes:
             for place, linear in enumerate(trunk)
             if isinstance(linear, nn.Linear)
         ]
-        self._outputs = np.empty((rows, self._table.shape[1]), np.float32)
 
-    def forward(
-        self, vectors: np.ndarray, masks: np.ndarray, for_backward: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The (rows, actions) masked outputs, which the next pass overwrites, and the (rows,) values."""
-        network, outputs = self._network, self._outputs[: len(vectors)]
-        if masks.shape != outputs.shape:
-            raise ValueError(f"expected masks of the shape {outputs.shape}, not {masks.shape}")
+    def forward(self, vectors: np.ndarray, masks: np.ndarray, outputs: np.ndarray, for_backward: bool) -> np.ndarray:
+        """Fill in the masked `outputs`, and return the values."""
+        network = self._network
         hidden = torch.from_numpy(vectors).to(self._dtype)
         for layer in self._layers:
             hidden = layer.forward(hidden, for_backward)
@@ -75,20 +71,23 @@ class Passes:
             values = np.tanh(values)
             self._value_slopes *= network.value_limit * (1 - values * values)
             values *= network.value_limit
-        return outputs, values
+        return values
 
-    def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> None:
-        """Give each weight its `.grad`, from the loss's gradient at the last `forward`'s results."""
+    def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> Gradients:
         actions, value, d_values = self._network.actions, self._network.value, d_values * self._value_slopes
-        value.weight.grad = torch.from_numpy(d_values @ self._hidden)[np.newaxis]
-        value.bias.grad = torch.from_numpy(d_values.sum(keepdims=True))
+        gradients: Gradients = {
+            value.weight: torch.from_numpy(d_values @ self._hidden)[np.newaxis],
+            value.bias: torch.from_numpy(d_values.sum(keepdims=True)),
+            actions.weight: torch.empty_like(actions.weight),
+            actions.bias: torch.empty_like(actions.bias),
+        }
         d_hidden = self._layers[-1].d_hidden[: len(d_values)]
         torch.outer(torch.from_numpy(d_values), value.weight.detach()[0], out=d_hidden)
-        actions.weight.grad, actions.bias.grad = torch.empty_like(actions.weight), torch.empty_like(actions.bias)
-        gradients = _array(d_hidden), _array(actions.weight.grad), _array(actions.bias.grad)
-        layers.outputs_backward(d_outputs, self._hidden, _array(actions.weight), self._table, self._keys, *gradients)
+        results = _array(d_hidden), _array(gradients[actions.weight]), _array(gradients[actions.bias])
+        layers.outputs_backward(d_outputs, self._hidden, _array(actions.weight), self._table, self._keys, *results)
         for layer, below in reversed(list(zip(self._layers, [None, *self._layers], strict=False))):
-            layer.backward(below)
+            gradients |= layer.backward(below)
+        return gradients
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:
