@@ -80,7 +80,8 @@ def _start(
 def _resume(path: str | os.PathLike[str], overrides: Overrides, custom: CustomCode) -> "Outcome | None":
     folder = RunFolder(user_path(path))
     plan = plan_resumed_run(folder, overrides, custom)
-    if (steps := folder.summary()["steps"]) >= plan.config.total_steps:
+    if folder.has_reached(plan.config.total_steps):
+        steps = folder.steps_done()
         say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
         return None
     with folder.locked():

@@ -18,13 +18,13 @@ from filelock import FileLock, Timeout
 from agents.runs.archives import Damaged, digest_of, read_archive, write_archive
 from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
+from agents.runs.summary import read_summary
 from agents.runs.upgrades import FORMAT, require_known_format
 from agents.system.console import notice
 from agents.system.files import make_folder, remove_partial_files, write_atomically
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.settings.document import Document, read_document
-from general_env.settings.text import read_text
 
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
 _CONTENTS = (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from")
@@ -44,15 +44,29 @@ class RunFolder:
         if not os.path.isfile(path):
             cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"
             raise UserError(f"{self} is not a run folder: {cause}")
+        return read_summary(path)
+
+    def steps_done(self) -> int:
+        """The step of the newest sound weights, whatever the summary claims."""
+        claimed, checkpoint = self.summary()["steps"], self.newest_checkpoint()
+        saved = checkpoint["steps"] if checkpoint else 0
         try:
-            summary = json.loads(read_text(path))
-            require_known_format(summary["format"], self)
-            summary["steps"] = int(summary["steps"])
-        except UserError:
-            raise
-        except (ValueError, LookupError, TypeError, RecursionError):
-            raise UserError(f"{path} is damaged: it must be JSON that gives the format and the steps") from None
-        return summary
+            read_archive(self.path / MODEL)
+        except Damaged as damage:
+            if checkpoint is None:
+                raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
+            return saved
+        return max(claimed, saved)
+
+    def has_reached(self, step: int) -> bool:
+        """Whether there are sound weights of this step or a later one, and the summary has their results."""
+        summary = self.summary()
+        return self.steps_done() >= summary["steps"] >= step and not summary.get("evaluation_pending")
+
+    def is_finished(self) -> bool:
+        """Whether nothing is left to do, not even the last evaluation."""
+        summary = self.summary()
+        return self.has_reached(self.config().total_steps) if "algo" in summary else summary.get("finished", True)
 
     def document(self) -> Document:
         if "algo" not in self.summary():

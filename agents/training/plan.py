@@ -108,7 +108,7 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode
     config = recorded.model_copy(
         update={"earlier_stages": stages} | wanted.model_dump(include={"total_steps", "device", "threads"})
     )
-    finished = folder.summary()["steps"] >= config.total_steps
+    finished = folder.has_reached(config.total_steps)
     return Plan(config, custom, None) if finished else _checked(Plan(config, custom, _opponent(document, wanted)))
 
 
