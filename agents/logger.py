@@ -5,12 +5,15 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, Self
 
 from agents.lookup.resolving import DEFAULT_GAME, AgentLike, agent_for
 from agents.runs.config import EvaluationConfig
 from agents.runs.folder import RunFolder, new_run_folder, require_free
 from agents.scoring.measuring import Evaluation
+from agents.system.console import progress
+from agents.system.files import writing_to
 from agents.training.curves import CurveWriter
 from general_env.registry import RulesArgument, make_game
 from general_env.settings.text import user_path
@@ -33,7 +36,8 @@ class RunLogger:
         self._game = make_game(env_id, rules=rules, players=players)
         self._settings = json.loads(json.dumps(dict(settings or {}), default=str))
         self._finished = False
-        self._steps, self._seconds, self._results = 0, 0.0, dict[str, float]()
+        self._steps, self._seconds = 0, 0.0
+        self._last_points: dict[str, tuple[int, float]] = {}  # Of the eval/ curves.
         path = None if out is None else user_path(out)
         if path:
             require_free(path)
@@ -41,21 +45,22 @@ class RunLogger:
         self._folder = self._stack.enter_context(new_run_folder(path, "own", self._write_summary))
         self.path = self._folder.path
         self._curves = CurveWriter(self.path, self._game, EvaluationConfig().games)
-        self._stack.callback(self._curves.close)
-        self._curves.describe(self._settings)
+        with writing_to(self.path):
+            self._curves.describe(self._settings)
         self._resumed_at = time.perf_counter()
 
     def record(self, step: int, values: Mapping[str, float]) -> None:
         """Add a point to curves of your own, such as {"train/loss": 0.3}."""
         self._steps = max(self._steps, int(step))
         self._curves.record(int(step), values)
+        self._note_results(int(step), values)
 
     def evaluate(self, step: int, agent: AgentLike, *, final: bool = False) -> Evaluation:
         """Add a point to the eval/ curves. The final one is exact where the agent is sweepable."""
-        with self._clock_stopped():
+        with self._clock_stopped(), progress("Evaluating", None) as report:
             self.record(step, {"time/seconds": self._seconds})
-            self._curves.evaluate(int(step), agent_for(agent, self._game), final=final)
-            self._results = self._curves.latest
+            self._curves.evaluate(int(step), agent_for(agent, self._game), final=final, watch=partial(report, 0))
+            self._note_results(int(step), self._curves.latest)
             self._write_summary(self._folder)
         assert self._curves.last_evaluation
         return self._curves.last_evaluation
@@ -69,6 +74,7 @@ class RunLogger:
     def __exit__(self, error_type: object, *details: object) -> None:
         self._finished = error_type is None  # A report leaves a run that crashed out of its statistics.
         with self._stack, self._clock_stopped():
+            self._curves.close()  # First, since the summary records the size of their files.
             self._write_summary(self._folder)
 
     @contextlib.contextmanager
@@ -77,7 +83,13 @@ class RunLogger:
         yield
         self._resumed_at = time.perf_counter()
 
+    def _note_results(self, step: int, values: Mapping[str, float]) -> None:
+        for tag, value in values.items():
+            if tag.startswith("eval/") and step >= self._last_points.get(tag, (step,))[0]:
+                self._last_points[tag] = step, float(value)
+
     def _write_summary(self, folder: RunFolder) -> None:
+        results = {tag: value for tag, (_, value) in self._last_points.items()}
         folder.write_summary(
-            self._game, self._steps, self._seconds, self._results, settings=self._settings, finished=self._finished
+            self._game, self._steps, self._seconds, results, settings=self._settings, finished=self._finished
         )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from agents.system.cli import Parser, run
-from agents.system.console import say, show_table
-from agents.system.files import make_folder, write_atomically
+from agents.system.console import notice, say, show_table
+from agents.system.files import make_folder, write_atomically, writing_to
 from general_env.settings.text import user_path
 
 _METHOD = """# Runs compared
@@ -27,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     comparisons, out = read_comparisons(map(user_path, args.folders)), make_folder(user_path(args.out))
     page, all_results = [_METHOD], tables.Table()
     for number, comparison in enumerate(comparisons, start=1):
-        plots.draw_curves(comparison, out / f"curves-{number}.png")
+        with writing_to(out):
+            plots.draw_curves(comparison, out / f"curves-{number}.png")
         measure, (headings, *rows) = tables.main_measure(comparison)[1], tables.results(comparison)
         page += [f"## {tables.markdown_text(comparison.title)}", f"![Learning curves](curves-{number}.png)"]
         page += [f"The final {measure}:", tables.as_markdown([headings, *rows])]
@@ -39,17 +40,18 @@ def main(argv: Sequence[str] | None = None) -> None:
             page += ["The settings that differ:", tables.as_markdown(tables.differences(comparison))]
         if unfinished := [str(run.path) for group in comparison.settings.values() for run in group if not run.finished]:
             page.append(f"Unfinished, and left out of these tables: {tables.markdown_text(', '.join(unfinished))}.")
+        for doubt in comparison.doubts:
+            notice(doubt)
+            page.append(tables.markdown_text(doubt))
         all_results[:1] = [["game", "measure", *headings]]
         all_results += ([comparison.title, measure, *row] for row in rows)
         say(f"\n{comparison.title}: the final {measure}\n")
         show_table([str(heading) for heading in headings[:7]], (row[:7] for row in rows), numbers="{:.3f}")
-    write_atomically(out / "report.md", "\n\n".join(page) + "\n")
-    for name, table in {
-        "results": all_results,
-        "runs": tables.all_runs(comparisons),
-        "curves": tables.all_curves(comparisons),
-    }.items():
-        write_atomically(out / f"{name}.csv", tables.as_csv(table))
+    sheets = {"results": all_results, "runs": tables.all_runs(comparisons), "curves": tables.all_curves(comparisons)}
+    with writing_to(out):
+        write_atomically(out / "report.md", "\n\n".join(page) + "\n")
+        for name, table in sheets.items():
+            write_atomically(out / f"{name}.csv", tables.as_csv(table))
     say(f"\nThe report is {out / 'report.md'}, with its plots and CSV files beside it.")
 
 

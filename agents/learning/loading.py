@@ -1,9 +1,8 @@
 """A run folder's trained agent. The model is rebuilt from the config: nothing is unpickled or imported."""
 
-import torch
-
-from agents.learning.models import build_env, build_model, load_weights
+from agents.learning.models import build_player, load_weights
 from agents.learning.network_agent import NetworkAgent
+from agents.learning.probes import require_same_code
 from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder
@@ -17,14 +16,8 @@ def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -
     custom.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
     reader = readable_form(game, config, custom, name)
     require_room_for_network(config)
-    # Playing needs no buffers, however large training's were.
-    small = {
-        "ppo": config.ppo.model_copy(update={"rollout_steps": 1}),
-        "dqn": config.dqn.model_copy(update={"replay_steps": 1}),
-    }
-    config = config.model_copy(update=small)
-    with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
-        model = build_model(config, reader, build_env(config, reader, custom, 1), custom, seed=None, device="cpu")
+    require_same_code(folder, custom, name)
+    model = build_player(config, reader, custom)
     load_weights(model, folder.weights(), name)
     return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
 

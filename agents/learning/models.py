@@ -49,6 +49,17 @@ def build_model(
     return algorithm.build(config, game, env, custom.policy, seed=seed, device=device, **rates)
 
 
+def build_player(config: Config, game: Game, custom: CustomCode) -> Model:
+    """A model on the CPU and without buffers, however large training's were."""
+    small = {
+        "ppo": config.ppo.model_copy(update={"rollout_steps": 1}),
+        "dqn": config.dqn.model_copy(update={"replay_steps": 1}),
+    }
+    config = config.model_copy(update=small)
+    with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
+        return build_model(config, game, build_env(config, game, custom, 1), custom, seed=None, device="cpu")
+
+
 def choose_device(config: Config) -> str:
     if config.device == "auto":
         large = config.network.depth * config.network.width**2 >= _GPU_WORTHY_WEIGHTS

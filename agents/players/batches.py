@@ -47,8 +47,14 @@ def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:
             yield seat, min(_CHUNK, share - done)
 
 
-def play_out(game: Game, state: State, choose: Choose, chance: np.random.Generator) -> None:
-    """Play the games to their ends, in place."""
+def play_out(
+    game: Game,
+    state: State,
+    choose: Choose,
+    chance: np.random.Generator,
+    moved: Callable[[int, int], None] | None = None,
+) -> None:
+    """Play the games to their ends, in place. `moved` hears of each batch: how many moves, and how many games ended."""
     running = ~game.over(state)
     while running.any():
         # Each pass moves the seat with the most games waiting, so that agents get large batches.
@@ -61,6 +67,8 @@ def play_out(game: Game, state: State, choose: Choose, chance: np.random.Generat
             game.step(games, actions, chance)
             state.put(rows, games)
             running[rows] = (actions >= 0) & ~game.over(games)
+            if moved:
+                moved(len(rows), len(rows) - int(running[rows].sum()))
             again = np.flatnonzero(running[rows] & (game.seat(games) == seat))
             rows, games = rows[again], games.take(again)
 

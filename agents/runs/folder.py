@@ -18,22 +18,25 @@ from filelock import FileLock, Timeout
 from agents.runs.archives import Damaged, digest_of, read_archive, write_archive
 from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
+from agents.runs.recorded_settings import checked_document
 from agents.runs.summary import read_summary
 from agents.runs.upgrades import FORMAT, require_known_format
 from agents.system.console import notice
-from agents.system.files import make_folder, remove_partial_files, write_atomically
+from agents.system.files import make_folder, remove_partial_files, write_atomically, writing_to
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.settings.document import Document, read_document
+from general_env.settings.document import Document
 
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
-_CONTENTS = (CONFIG, MODEL, CHECKPOINTS, "baselines", "opponent", "init_from")
+EVENTS, BASELINES = "events.out.tfevents.", "baselines"
+_CONTENTS = (CONFIG, MODEL, CHECKPOINTS, BASELINES, "opponent", "init_from")
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._told: set[str] = set()
 
     def __str__(self) -> str:
         return str(self.path)
@@ -48,15 +51,13 @@ class RunFolder:
 
     def steps_done(self) -> int:
         """The step of the newest sound weights, whatever the summary claims."""
-        claimed, checkpoint = self.summary()["steps"], self.newest_checkpoint()
-        saved = checkpoint["steps"] if checkpoint else 0
+        claimed = self.summary()["steps"]
         try:
             read_archive(self.path / MODEL)
         except Damaged as damage:
-            if checkpoint is None:
-                raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
-            return saved
-        return max(claimed, saved)
+            return self._stand_in_for_model(damage)["steps"]
+        ahead = self.checkpoints()[-1:] > [self._checkpoint_path(claimed)]  # A kill came before the summary.
+        return max(claimed, checkpoint["steps"]) if ahead and (checkpoint := self.newest_checkpoint()) else claimed
 
     def has_reached(self, step: int) -> bool:
         """Whether there are sound weights of this step or a later one, and the summary has their results."""
@@ -69,9 +70,10 @@ class RunFolder:
         return self.has_reached(self.config().total_steps) if "algo" in summary else summary.get("finished", True)
 
     def document(self) -> Document:
-        if "algo" not in self.summary():
+        """The run's settings: its config.yaml, as far as the summary's record bears that out."""
+        if "algo" not in (summary := self.summary()):
             raise UserError(f"{self} holds the log of another training loop, and no agent")
-        return read_document(self.path / CONFIG)
+        return checked_document(self.path / CONFIG, summary.get("config"), self.path / SUMMARY, self._tell)
 
     def config(self) -> Config:
         return complete_config(self.document())
@@ -80,10 +82,7 @@ class RunFolder:
         try:
             return read_archive(self.path / MODEL)
         except Damaged as damage:
-            if (checkpoint := self.newest_checkpoint()) is None:
-                raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
-            notice(f"{self.path / MODEL} is damaged ({damage}). Using the checkpoint of step {checkpoint['steps']:,}.")
-        return playing_weights(checkpoint["policy"])
+            return playing_weights(self._stand_in_for_model(damage)["policy"])
 
     def lineage(self) -> list[str]:
         """A digest of the weights, and for a shipped agent then those of the earlier ones that it replaces."""
@@ -101,7 +100,7 @@ class RunFolder:
                     return checkpoint
                 raise Damaged("it holds no checkpoint")
             except Damaged as damage:
-                notice(f"The checkpoint {path} is damaged ({damage}). Falling back to the one before.")
+                self._tell(f"The checkpoint {path} is damaged ({damage}). Falling back to the one before.")
         return None
 
     def write_config(self, config: Config) -> None:
@@ -118,19 +117,21 @@ class RunFolder:
             "seconds": round(seconds, 6),
             "results": results,
             **more,
+            "events": self._event_sizes(),
             "versions": versions,
         }
         write_atomically(self.path / SUMMARY, json.dumps(summary, indent=2) + "\n")
 
     def write_checkpoint(self, snapshot: dict[str, Any], keep: int) -> None:
         (self.path / CHECKPOINTS).mkdir(exist_ok=True)
-        newest = self.path / CHECKPOINTS / f"step-{snapshot['steps']:012d}.safetensors"
+        newest = self._checkpoint_path(snapshot["steps"])
         write_archive(newest, snapshot | {"format": FORMAT})
-        write_archive(self.path / MODEL, playing_weights(snapshot["policy"]))
         # Any that lie ahead were passed over as damaged.
         kept = [path for path in self.checkpoints() if path <= newest][-keep:]
         for path in set(self.checkpoints()) - set(kept):
-            path.unlink()
+            with contextlib.suppress(PermissionError):  # Windows keeps one that is open. The next save tries again.
+                path.unlink()
+        write_archive(self.path / MODEL, playing_weights(snapshot["policy"]))
 
     def copy_agent_to(self, target: Path) -> None:
         """Copy what loading needs, and nothing else."""
@@ -155,6 +156,30 @@ class RunFolder:
             yield
         finally:
             lock.release()
+
+    def _checkpoint_path(self, step: int) -> Path:
+        return self.path / CHECKPOINTS / f"step-{step:012d}.safetensors"
+
+    def _stand_in_for_model(self, damage: Damaged) -> dict[str, Any]:
+        if (checkpoint := self.newest_checkpoint()) is None:
+            raise UserError(f"{self.path / MODEL} is damaged ({damage}), and no checkpoint is left") from None
+        self._tell(f"{self.path / MODEL} is damaged ({damage}). Using the checkpoint of step {checkpoint['steps']:,}.")
+        return checkpoint
+
+    def _event_sizes(self) -> dict[str, int]:
+        """They never fall, so that a file which was cut stays known as such after a resume."""
+        sizes: dict[str, int] = {}
+        with contextlib.suppress(UserError):
+            sizes = self.summary().get("events", {})
+        for path in sorted([*self.path.glob(f"{EVENTS}*"), *self.path.glob(f"{BASELINES}/*/{EVENTS}*")]):
+            name = path.relative_to(self.path).as_posix()
+            sizes[name] = max(sizes.get(name, 0), path.stat().st_size)
+        return sizes
+
+    def _tell(self, damage: str) -> None:
+        if damage not in self._told:
+            self._told.add(damage)
+            notice(damage)
 
 
 def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
@@ -204,8 +229,9 @@ def _staging(parent: Path, fill: Callable[[RunFolder], None]) -> Iterator[Path]:
     staged = parent / f".new-{uuid.uuid4().hex[:12]}"
     make_folder(staged)
     try:
-        fill(RunFolder(staged))
-        yield staged
+        with writing_to(parent, "No run was started."):
+            fill(RunFolder(staged))
+            yield staged
     finally:
         shutil.rmtree(staged, ignore_errors=True)
 

@@ -23,6 +23,9 @@ class _Summary(BaseModel):
     # Only some summaries have these.
     algo: str = ""
     evaluation_pending: bool = False
+    config: dict[str, Any] = {}
+    fingerprints: dict[str, list[list[Annotated[list[float], Field(min_length=2)]]]] = {}
+    events: dict[str, int] = {}
     replaces: list[str] = []
     settings: dict[str, Any] = {}
     finished: bool = True

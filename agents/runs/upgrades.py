@@ -14,6 +14,8 @@ from general_env.errors import UserError, quoted
 from general_env.states import as_fields
 
 FORMAT = 2
+# Format 1 kept no record of its settings. Any cut of its config.yaml costs this key of the algorithm's section.
+LAST_KEY_OF_FORMAT_1 = {"ppo": "normalize_advantage", "dqn": "epsilon_end"}
 
 Checkpoint = dict[str, Any]
 

@@ -2,22 +2,23 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-
-from agents.runs.folder import SUMMARY, RunFolder
+from agents.runs.fingerprints import Fingerprints, same_code
+from agents.runs.folder import CONFIG, EVENTS, MODEL, SUMMARY, RunFolder
+from agents.studies.logged_curves import Curves, as_logged, read_baselines, read_curves
 from agents.system.console import notice
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import game_from
 from general_env.settings.document import Document, dotted
 
-Curves = dict[str, dict[int, float]]  # By tag, then by step.
+_OUR_EVENTS = re.compile(re.escape(EVENTS) + r"\d{6}")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Run:
     seed: object
     finished: bool
     curves: Curves
+    results: dict[str, float]  # The last evaluation's, by tag.
+    code: dict[str, Fingerprints]  # By the dotted key `custom` of the run and of each copy that has a user's code.
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Comparison:
     players: int
     settings: dict[str, list[Run]]  # By label.
     baselines: dict[str, dict[str, float]]  # By name, then by tag.
+    doubts: list[str]  # About what was pooled.
 
     @property
     def differences(self) -> list[str]:
@@ -49,7 +53,7 @@ def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
     for path in paths.values():
         try:
             run = _read_run(path)
-            if not run.curves.get("eval/mean_score"):
+            if "eval/mean_score" not in run.results:
                 raise UserError("it has no evaluation yet")
             by_game[json.dumps([run.game.id, run.game.players, run.game.rules.model_dump_json()])].append(run)
         except UserError as error:
@@ -62,7 +66,8 @@ def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
 def _runs_under(folder: Path) -> list[Path]:
     found = []
     for parent, children, files in os.walk(folder):
-        is_run = SUMMARY in files
+        # One that has lost its summary is still a run, and must be named.
+        is_run = SUMMARY in files or {CONFIG, MODEL} <= set(files) or any(map(_OUR_EVENTS.fullmatch, files))
         children[:] = [] if is_run else sorted(child for child in children if not child.startswith("."))
         found += [Path(parent)] * is_run
     if not found:
@@ -71,31 +76,47 @@ def _runs_under(folder: Path) -> list[Path]:
 
 
 def _read_run(path: Path) -> Run:
+    """It needs no weights, so a run whose weights were deleted still gives what was measured."""
     folder = RunFolder(path)
     summary = folder.summary()
-    settings = _settings(folder) if "algo" in summary else dict(dotted(summary.get("settings", {})))
-    finished = summary["steps"] >= settings["total_steps"] if "algo" in summary else summary.get("finished", True)
+    if config := folder.config() if "algo" in summary else None:
+        settings, code = _recipe(folder)
+        finished = summary["steps"] >= config.total_steps and not summary.get("evaluation_pending")
+    else:
+        settings, code, finished = dict(dotted(summary["settings"])), {}, summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
-    game = game_from(summary["env"], Document(summary["rules"]), summary["players"])
-    return Run(path, summary, game, texts, settings.get("seed"), finished, _curves(path))
+    try:
+        game = game_from(summary["env"], Document(summary["rules"]), summary["players"])
+    except UserError as error:
+        raise UserError(f"{path / SUMMARY} is damaged: {error}") from None
+    curves = read_curves(path, summary, config)
+    results = {tag: points[max(points)] for tag, points in curves.items() if tag.startswith("eval/")}
+    if not curves or (config and finished):
+        results |= {tag: as_logged(value) for tag, value in summary["results"].items()}
+    return Run(path, summary, game, texts, settings.get("seed"), finished, curves, results, code)
 
 
-def _settings(folder: RunFolder) -> dict[str, Any]:
-    """With those of the runs that it holds copies of, since all such copies have the same name."""
-    settings = dict(dotted(folder.config().as_data()))
-    for name in ("init_from", "opponent"):
-        if (folder.path / name / SUMMARY).exists():
-            settings |= dotted(RunFolder(folder.path / name).config().as_data(), f"{name}.")
-    return settings
-
-
-def _curves(path: Path) -> Curves:
-    events = EventAccumulator(str(path), size_guidance={"scalars": 0}).Reload()
-    tags = (tag for tag in events.Tags()["scalars"] if tag.startswith("eval/") or tag == "time/seconds")
-    return {tag: {event.step: event.value for event in events.Scalars(tag)} for tag in tags}
+def _recipe(folder: RunFolder) -> tuple[dict[str, Any], dict[str, Fingerprints]]:
+    """Its settings and its code, with those of the runs that it holds copies of, since those have one name."""
+    own = folder.config()
+    copies = {"init_from": own.init_from, "opponent": own.env.opponent}
+    parts = {"": folder} | {f"{name}.": RunFolder(folder.path / name) for name in copies if copies[name] == f"./{name}"}
+    settings, code = {}, {}
+    for prefix, part in parts.items():
+        try:
+            config = part.config() if prefix else own
+        except UserError as error:
+            notice(f"{folder} is pooled with no other run: {error}")
+            settings[f"{prefix}unknown"] = str(part)
+            continue
+        settings |= dotted(config.as_data(), prefix)
+        if config.custom:
+            code[f"{prefix}custom"] = part.summary().get("fingerprints", {})
+    return settings, code
 
 
 def _comparison(runs: list[Run]) -> Comparison:
+    runs, doubts = _with_code_named(runs)
     groups: dict[str, list[Run]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: not run.finished):
         unnamed = _label([run], [])  # Runs that name no settings cannot be taken for the same.
@@ -110,9 +131,47 @@ def _comparison(runs: list[Run]) -> Comparison:
     for group in groups.values():
         label = _label(group, keys)
         settings[label if label not in settings else f"{label} ({len(settings) + 1})"] = group
-    lines = {path.name: _curves(path) for path in sorted(runs[0].path.glob("baselines/*"))}
-    baselines = {name: {tag: points[max(points)] for tag, points in curves.items()} for name, curves in lines.items()}
-    return Comparison(str(runs[0].game), runs[0].game.players, settings, baselines)
+    baselines: dict[str, dict[str, float]] = {}
+    for run in runs:
+        lines, whole = read_baselines(run.path, run.summary)
+        baselines = dict(sorted((lines | baselines).items()))
+        if whole:
+            break
+    return Comparison(str(runs[0].game), runs[0].game.players, settings, baselines, doubts)
+
+
+def _with_code_named(runs: list[Run]) -> tuple[list[Run], list[str]]:
+    """Each distinct piece of a user's code gets a number, which becomes part of the setting `custom`."""
+    firsts: dict[tuple[str, str], list[Run]] = defaultdict(list)  # The first run with each, by the parts that it has.
+    named, doubts = [], []
+    for run in runs:
+        numbered = {}
+        for key, code in run.code.items():
+            known = firsts[key, run.settings[key]]
+            verdicts = [same_code(first.code[key], code) for first in known]
+            unsure = [first for first, verdict in zip(known, verdicts, strict=True) if verdict is None]
+            if True in verdicts:
+                number = verdicts.index(True)
+            elif sibling := next((first for first in unsure if _are_seeds_of_one_folder(first, run)), None):
+                number = known.index(sibling)
+                doubts.append(_doubt(run, sibling, "They are taken to, as seeds in one folder."))
+            else:
+                number = len(known)
+                known.append(run)
+                advice = "To pool them, name their folders seed-N and put them in one folder."
+                doubts += (_doubt(run, other, advice) for other in unsure[:1] if other.settings == run.settings)
+            numbered[key] = f"{run.settings[key]} no. {number + 1}"
+        named.append(replace(run, settings=run.settings | numbered))
+    return named, doubts
+
+
+def _are_seeds_of_one_folder(*runs: Run) -> bool:
+    paths = [run.path.resolve() for run in runs]
+    return all(path.name.startswith("seed-") and path.parent == paths[0].parent for path in paths)
+
+
+def _doubt(run: Run, other: Run, outcome: str) -> str:
+    return f"Nothing shows whether {run.path} and {other.path} had the same code of yours. {outcome}"
 
 
 def _label(group: Sequence[Run], keys: Sequence[str]) -> str:

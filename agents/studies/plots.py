@@ -20,7 +20,7 @@ _STYLES = ("-", "--", "-.")  # The colours repeat after ten settings.
 
 
 def draw_curves(comparison: Comparison, path: Path) -> None:
-    solved = any(_LOST in run.curves for runs in comparison.settings.values() for run in runs)
+    solved = any(_LOST in run.results for runs in comparison.settings.values() for run in runs)
     measures = [
         main_measure(comparison),
         (_LOST, "points lost per game") if solved else ("eval/mean_score", "mean score"),
@@ -44,6 +44,7 @@ def draw_curves(comparison: Comparison, path: Path) -> None:
 def _draw_setting(panel: Axes, runs: list[Run], tag: str, by_seconds: bool, colour: str, style: str) -> Line2D:
     """The interquartile mean, in a band from the worst seed to the best, at the steps that all have reached."""
     runs = [run for run in runs if run.finished] or runs
+    runs = [run for run in runs if run.curves] or runs
     steps = min((sorted(run.curves.get(tag, [0])) for run in runs), key=max)
     values = _at(steps, runs, tag)
     x = _at(steps, runs, "time/seconds").mean(axis=1) if by_seconds else np.array(steps)

@@ -19,14 +19,16 @@ def main_measure(comparison: Comparison) -> tuple[str, str]:
     """The tag by which settings are ranked, and its name."""
     if comparison.players > 1:
         return "eval/share/heuristic", "share of wins against heuristic"
-    if "eval/percent_of_optimum" in next(iter(comparison.settings.values()))[0].curves:
+    if "eval/percent_of_optimum" in next(iter(comparison.settings.values()))[0].results:
         return "eval/percent_of_optimum", "percent of optimum"
     return "eval/mean_score", "mean score"
 
 
 def final_values(comparison: Comparison, tag: str) -> dict[str, np.ndarray]:
     """By setting, from its finished runs."""
-    values = {label: [_last(run, tag) for run in runs if run.finished] for label, runs in comparison.settings.items()}
+    values = {
+        label: [run.results.get(tag) for run in runs if run.finished] for label, runs in comparison.settings.items()
+    }
     return {label: np.array(found, float) for label, found in values.items() if found}
 
 
@@ -63,7 +65,7 @@ def differences(comparison: Comparison) -> Table:
 
 def all_runs(comparisons: Sequence[Comparison]) -> Table:
     runs = list(_labelled_runs(comparisons))
-    tags = sorted({tag for *_, run in runs for tag in run.curves if tag.startswith("eval/")})
+    tags = sorted({tag for *_, run in runs for tag in run.results})
     rows = (
         [
             game,
@@ -73,7 +75,7 @@ def all_runs(comparisons: Sequence[Comparison]) -> Table:
             run.finished,
             run.summary["steps"],
             run.summary["seconds"],
-            *(_last(run, tag) for tag in tags),
+            *map(run.results.get, tags),
         ]
         for game, label, run in runs
     )
@@ -120,8 +122,3 @@ def _markdown_cell(cell: object) -> str:
 
 def _labelled_runs(comparisons: Sequence[Comparison]) -> Iterable[tuple[str, str, Run]]:
     return ((game.title, label, run) for game in comparisons for label, runs in game.settings.items() for run in runs)
-
-
-def _last(run: Run, tag: str) -> float | None:
-    points = run.curves.get(tag)
-    return points[max(points)] if points else None

@@ -70,8 +70,11 @@ def command_line(*words: object) -> str:
 
 
 @contextlib.contextmanager
-def progress(title: str, total: float, done: int = 0) -> Iterator[Report]:
-    """A bar on a terminal, and elsewhere a plain line now and then. Both go to standard error."""
+def progress(title: str, total: float | None, done: int = 0) -> Iterator[Report]:
+    """A bar on a terminal, and elsewhere a plain line now and then. Both go to standard error.
+
+    Without a `total`, the remarks alone say how far the work is.
+    """
     if not sys.stderr.isatty():
         yield _plain_progress(title, total)
         return
@@ -82,6 +85,7 @@ def progress(title: str, total: float, done: int = 0) -> Iterator[Report]:
         console=console(stderr=True),
         refresh_per_second=2,
         redirect_stdout=False,
+        transient=total is None,
     )
     task = bar.add_task("", total=total, completed=done)
     bar.start()
@@ -92,13 +96,14 @@ def progress(title: str, total: float, done: int = 0) -> Iterator[Report]:
             bar.stop()
 
 
-def _plain_progress(title: str, total: float) -> Report:
+def _plain_progress(title: str, total: float | None) -> Report:
     due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def report(done: float, remark: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            notice(f"{title} {min(done / total, 1):4.0%}  {remark}".rstrip())
+            share = f" {min(done / total, 1):4.0%}" if total else ""
+            notice(f"{title}{share}  {remark}".rstrip())
 
     return report

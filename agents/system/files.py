@@ -1,10 +1,15 @@
 """Writing a file so that a kill or a full disk leaves either the old one or the new, never a part."""
 
+import contextlib
+import os
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from boltons.fileutils import atomic_save
-
+from agents.system.errors import RunError
 from general_env.errors import UserError
+
+_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1, 1, 2)  # Seconds.
 
 
 def make_folder(path: Path) -> Path:
@@ -15,14 +20,38 @@ def make_folder(path: Path) -> Path:
     return path
 
 
+@contextlib.contextmanager
+def writing_to(place: object, advice: str = "") -> Iterator[None]:
+    """Say where a write failed, which the system's own message for a full disk does not."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"cannot write to {place}: {error.strerror or error}. {advice}".rstrip()) from error
+
+
 def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
     """Replace a file all at once. The caller holds the folder's lock, so the temporary name is its own."""
     partial = path.with_name(f".{path.name}.partial")
+    partial.unlink(missing_ok=True)
     try:
-        with atomic_save(path, part_file=partial.name, overwrite_part=True) as file:
+        with partial.open("xb") as file:
             file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
-    finally:
-        partial.unlink(missing_ok=True)  # A full disk makes boltons leave it.
+            file.flush()
+            os.fsync(file.fileno())
+        _replace_patiently(partial, path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def _replace_patiently(source: Path, target: Path) -> None:
+    """Windows refuses while any program has the target open, such as a report or a virus scanner."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def remove_partial_files(folder: Path) -> None:

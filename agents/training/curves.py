@@ -1,8 +1,6 @@
 """A run's evaluations, and the TensorBoard that shows them beside the baselines."""
 
-import json
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +9,15 @@ import numpy as np
 from agents.games.catalogue import KITS
 from agents.lookup.resolving import agent_for
 from agents.players.batches import generators, lineup, play_out
-from agents.scoring.measuring import Evaluation, measure
+from agents.runs.folder import BASELINES
+from agents.scoring.measuring import Evaluation, Watch, measure
 from agents.training.events import EventWriter
 from general_env.agent import Agent
 from general_env.game import Game, View, row
-from general_env.registry import make_game
 from general_env.settings.document import dotted
 
 _SAMPLE_MOVES = 300
+_BASELINE_RESULTS: dict[tuple[str, str, str, int], Evaluation] = {}  # A sweep's worker needs the same for many runs.
 
 
 class CurveWriter:
@@ -30,39 +29,45 @@ class CurveWriter:
         self.last_evaluation: Evaluation | None = None
 
     def describe(self, settings: Mapping[str, Any]) -> None:
-        shares = [f"eval/share/{name}" for name in self._baselines] if self._game.players > 1 else []
-        solved = ["eval/percent_of_optimum", "eval/points_lost"] if KITS[self._game.id].judge else []
-        metrics = ["eval/mean_score", *solved, *shares]
-        self._writer().hyperparameters(dict(dotted(settings)), metrics)
+        self._writer().hyperparameters(dict(dotted(settings)))
 
     def record(self, step: int, values: Mapping[str, float]) -> None:
         self._writer().scalars(step, values)
 
-    def evaluate(self, step: int, agent: Agent, *, final: bool) -> str:
-        """The final one is what `agents.evaluate` would give. The others are quicker estimates."""
-        result = self.last_evaluation = self._measure(agent, "heuristic", final)
-        self.latest = _curves(result)
+    def evaluate(self, step: int, agent: Agent, *, final: bool, watch: Watch) -> str:
+        """The final one is what `agents.evaluate` would give. The others are quicker estimates.
+
+        Nothing is written until all is measured, so `watch` may stop it at any time.
+        """
+        games = None if final else self._games
+        result = self._measure(agent, "heuristic", watch, games, sweep=final)
+        latest = _curves(result)
         for name in self._baselines if self._game.players > 1 else ():
-            duel = result if name == "heuristic" else self._measure(agent, name, final, sweep=False)
-            self.latest[f"eval/share/{name}"] = duel.share or 0.0
+            duel = result if name == "heuristic" else self._measure(agent, name, watch, games, sweep=False)
+            latest[f"eval/share/{name}"] = duel.share or 0.0
+        baselines = self.baseline_results(watch)
+        self.last_evaluation, self.latest = result, latest
         writer = self._writer()
         writer.scalars(step, self.latest)
         for name, box in (result.boxes or {}).items():
             writer.scalars(step, {f"box_rate/{name}": box.rate, f"box_points/{name}": box.mean})
         writer.histogram(step, "eval/scores", result.score_counts)
         writer.text(step, "sample_game", self._sample_game(agent))
-        for baseline in self.baseline_results:
-            self._writer(f"baselines/{baseline.agent}").scalars(step, _curves(baseline))
+        for baseline in baselines:
+            self._writer(f"{BASELINES}/{baseline.agent}").scalars(step, _curves(baseline))
         self.flush()
         if result.share is not None:
             return f"wins {result.share:.1%} against heuristic"
         percent = result.percent_of_optimum
         return f"score {result.best_estimate:.1f}" + ("" if percent is None else f" ({percent:.1f}%)")
 
-    @property
-    def baseline_results(self) -> list[Evaluation]:
+    def baseline_results(self, watch: Watch = lambda remark: None) -> list[Evaluation]:
         game = self._game
-        return [_baseline_result(name, game.id, game.rules.model_dump_json(), game.players) for name in self._baselines]
+        keys = {name: (name, game.id, game.rules.model_dump_json(), game.players) for name in self._baselines}
+        for name, key in keys.items():
+            if key not in _BASELINE_RESULTS:
+                _BASELINE_RESULTS[key] = self._measure(self._baselines[name], "heuristic", watch, None, sweep=True)
+        return [_BASELINE_RESULTS[key] for key in keys.values()]
 
     def flush(self) -> None:
         for writer in self._writers.values():
@@ -77,9 +82,10 @@ class CurveWriter:
             self._writers[subfolder] = EventWriter(self._folder / subfolder, self._first_step)
         return self._writers[subfolder]
 
-    def _measure(self, agent: Agent, opponent: str, final: bool, sweep: bool = True) -> Evaluation:
-        games = None if final else self._games
-        return measure(self._game, agent, self._baselines[opponent], games=games, sweep=final and sweep)
+    def _measure(self, agent: Agent, opponent: str, watch: Watch, games: int | None, *, sweep: bool) -> Evaluation:
+        title = f"scoring {agent.name}" + (f" against {opponent}" if self._game.players > 1 else "")
+        rival = self._baselines[opponent]
+        return measure(self._game, agent, rival, games=games, sweep=sweep, watch=lambda done: watch(f"{title}: {done}"))
 
     def _sample_game(self, agent: Agent) -> str:
         """One game's moves as a Markdown table, and how it ended."""
@@ -97,12 +103,6 @@ class CurveWriter:
         play_out(game, state, noted, chance)
         ending = game.text(row(game.view(state, np.zeros(1, np.int64)), 0))
         return "\n".join([*lines, "", *(f"    {line}" for line in ending.splitlines())])
-
-
-@lru_cache(maxsize=32)
-def _baseline_result(name: str, env_id: str, rules: str, players: int) -> Evaluation:
-    game = make_game(env_id, rules=json.loads(rules), players=players)
-    return measure(game, agent_for(name, game), agent_for("heuristic", game))
 
 
 def _curves(result: Evaluation) -> dict[str, float]:

@@ -12,7 +12,7 @@ from tensorboard.plugins.hparams import summary_v2 as hparams
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import summary
 
-_PREFIX = "events.out.tfevents."
+from agents.runs.folder import EVENTS
 
 
 class EventWriter:
@@ -20,10 +20,9 @@ class EventWriter:
         """Readers drop what earlier files hold from `first_step` on, so curves never double back."""
         folder.mkdir(parents=True, exist_ok=True)
         # Readers go by the names' order. A count keeps it on any machine, whatever its clock says.
-        endings = [path.name.removeprefix(_PREFIX) for path in folder.glob(_PREFIX + "*")]
+        endings = [path.name.removeprefix(EVENTS) for path in folder.glob(EVENTS + "*")]
         number = 1 + max((int(ending) for ending in endings if ending.isdecimal()), default=0)
-        self._file = (folder / f"{_PREFIX}{number:06d}").open("xb")
-        self._name = folder.resolve().name
+        self._file = (folder / f"{EVENTS}{number:06d}").open("xb")
         self._records = RecordWriter(self._file)
         self._write(file_version="brain.Event:2")
         for _ in range(2):  # Some readers ignore the first start that they meet.
@@ -44,12 +43,10 @@ class EventWriter:
             step=step, summary=summary.histogram_raw(tag, values.min(), values.max(), *moments, edges[1:], heights)
         )
 
-    def hyperparameters(self, settings: Mapping[str, Any], metrics: list[str]) -> None:
-        """The table takes each metric's last value from this run's own curves."""
+    def hyperparameters(self, settings: Mapping[str, Any]) -> None:
+        """Given no columns, TensorBoard works them out from all runs. Given no trial's name, each run is a row."""
         simple = {key: value if isinstance(value, int | float) else str(value) for key, value in settings.items()}
-        columns = [hparams.HParam(key) for key in simple], [hparams.Metric(tag) for tag in metrics]
-        self._write(summary=hparams.hparams_config_pb(*columns))
-        self._write(summary=hparams.hparams_pb(simple, trial_id=self._name))
+        self._write(summary=hparams.hparams_pb(simple, trial_id=""))
 
     def flush(self) -> None:
         self._file.flush()

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from loky import cpu_count
@@ -15,16 +16,23 @@ from threadpoolctl import threadpool_limits
 from agents.learning.learner import Learner
 from agents.learning.loading import readable_form
 from agents.learning.models import load_weights
+from agents.learning.probes import require_same_code, take_fingerprints
 from agents.runs.custom_code import CustomCode
-from agents.runs.folder import RunFolder, new_run_folder
+from agents.runs.fingerprints import same_code
+from agents.runs.folder import CHECKPOINTS, CONFIG, RunFolder, new_run_folder
+from agents.runs.layers import complete_config
+from agents.runs.recorded_settings import first_change, is_cut_short
 from agents.runs.upgrades import upgraded
 from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
+from agents.system.files import writing_to
 from agents.system.signals import deferred_signals
 from agents.training.curves import CurveWriter
-from agents.training.loop import train_to_end, write_state
+from agents.training.loop import RunState, TrainingLoop
 from agents.training.plan import Plan
 from general_env.errors import UserError
+from general_env.settings.document import Document
+from general_env.settings.parsing import Line
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,41 +44,78 @@ class Outcome:
 def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
     """Train a new run. `until` is a step at which to save and return early."""
     config = plan.config
-    with _threads(config.threads), tempfile.TemporaryDirectory() as scratch:
+    with _threads(config.threads), contextlib.ExitStack() as stack:
         # From copies, since the runs that it depends on may themselves still be training.
-        recipe = RunFolder(Path(scratch))
-        plan.write_to(recipe)
+        with writing_to(f"the folder for temporary files, {tempfile.gettempdir()}", "No run was started."):
+            recipe = RunFolder(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            plan.write_to(recipe)
         if source := plan.copies.get("opponent"):
             readable_form(config.env.game(), source.config(), CustomCode(), str(source))
-        learner = _learner(dataclasses.replace(plan, opponent=recipe.path / "opponent") if source else plan)
         if source := plan.copies.get("init_from"):
-            readable_form(learner.game, source.config(), plan.custom, str(source))
+            _require_fit_to_start_from(source, plan)
+        fingerprints = take_fingerprints(config, plan.custom)
+        has_copy = "opponent" in plan.copies
+        learner = _learner(dataclasses.replace(plan, opponent=recipe.path / "opponent") if has_copy else plan)
+        if source:
             load_weights(learner.model, RunFolder(recipe.path / "init_from").weights(), source)
+        state = RunState(learner, fingerprints, {})
 
         def fill(folder: RunFolder) -> None:
             for path in recipe.path.iterdir():
                 shutil.move(path, folder.path)
-            write_state(learner, folder, {})
+            state.write(folder)
 
         label = f"{config.env.id.partition('-')[0].lower()}-{config.algo}"
         with deferred_signals() as signals, new_run_folder(out, label, fill) as folder:
-            return _train(plan, learner, folder, {}, signals, until)
+            return _train(plan, state, folder, signals, until)
 
 
 def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcome:
     """Continue from the newest checkpoint. The caller holds the folder's lock."""
     if (checkpoint := folder.newest_checkpoint()) is None:
-        raise UserError(f"{folder} has no checkpoint left. Start a new run from its weights with init_from={folder}")
+        raise UserError(
+            f"{folder} has no checkpoint left in {folder.path / CHECKPOINTS}. "
+            f"Start a new run from its weights with init_from={folder}"
+        )
+    _require_own(checkpoint, folder, plan)
     with _threads(plan.config.threads):
+        require_same_code(folder, plan.custom, folder, to_train_on=True)
         learner = _learner(plan)
         try:
             learner.restore(upgraded(checkpoint, plan.config, learner.parameter_names()))
         except (LookupError, ValueError, RuntimeError, TypeError) as error:
-            raise UserError(f"the checkpoints of {folder} do not fit its config.yaml. Was that edited?") from error
+            raise UserError(f"the checkpoints of {folder} do not fit its {CONFIG}. Was that edited?") from error
+        # Code that was never recorded stays unknown, since it need not be what is given now.
+        fingerprints = folder.summary().get("fingerprints", {})
+        state = RunState(learner, fingerprints, checkpoint["results"], checkpoint.get("pending"))
         with deferred_signals() as signals:
-            if plan.config != folder.config():
-                folder.write_config(plan.config)
-            return _train(plan, learner, folder, checkpoint["results"], signals, until)
+            with writing_to(folder, "Its last checkpoint is intact."):
+                recorded = folder.summary().get("config")
+                if plan.config.as_data() != recorded or is_cut_short(folder.path / CONFIG, recorded):
+                    folder.write_config(plan.config)
+                state.write_summary(folder)  # It may have claimed the step of a damaged checkpoint.
+            return _train(plan, state, folder, signals, until)
+
+
+def _require_fit_to_start_from(source: RunFolder, plan: Plan) -> None:
+    """Its weights mean something only to the features and the policy that they were trained with."""
+    config = source.config()
+    needed = tuple(part for part in config.custom if part != "wrapper")
+    shared = CustomCode(**{part: getattr(plan.custom, part) for part in needed})
+    shared.require(needed, source, "train")
+    readable_form(plan.config.env.game(), config, plan.custom, str(source))
+    require_same_code(source, shared, source)
+
+
+def _require_own(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan) -> None:
+    place = folder.path / CHECKPOINTS
+    recorded = checkpoint.get("config")  # Format 1 has none.
+    change = recorded and first_change(complete_config(Document(recorded, {(): Line(place)})), plan.config)
+    if change or same_code(checkpoint.get("fingerprints", {}), folder.summary().get("fingerprints", {})) is False:
+        raise UserError(
+            f"the checkpoint of step {checkpoint['steps']:,} in {place} comes from another run: "
+            f"its {change[0] if change else 'code'} differs. Take it out of that folder"
+        )
 
 
 def _learner(plan: Plan) -> Learner:
@@ -79,20 +124,19 @@ def _learner(plan: Plan) -> Learner:
     return learner
 
 
-def _train(
-    plan: Plan, learner: Learner, folder: RunFolder, results: dict[str, float], signals: list[int], until: float
-) -> Outcome:
-    config, steps = plan.config, learner.steps
+def _train(plan: Plan, state: RunState, folder: RunFolder, signals: list[int], until: float) -> Outcome:
+    config, learner, steps = plan.config, state.learner, state.learner.steps
     threads = f"{config.threads} thread{'s' * (config.threads > 1)}"
     notice(
         f"{config.algo.upper()} on {learner.game}, {f'from step {steps:,} to ' if steps else ''}"
         f"{config.total_steps:,} steps, on {learner.model.device} with {threads} and {learner.precision}, in {folder}"
     )
-    curves = CurveWriter(folder.path, learner.game, config.evaluation.games, first_step=steps + 1 if steps else 0)
-    curves.latest = results
+    # A step whose evaluation is pending is written anew, since a kill may have come after a part of it.
+    first_step = steps + 1 if steps and state.pending is None else steps
+    curves = CurveWriter(folder.path, learner.game, config.evaluation.games, first_step)
     with contextlib.closing(curves):
-        train_to_end(learner, folder, curves, signals, plan.resume_words, until)
-    return Outcome(folder.path, [curves.last_evaluation, *curves.baseline_results] if curves.last_evaluation else [])
+        TrainingLoop(state, folder, curves, signals).run(until, plan.resume_words)
+    return Outcome(folder.path, [curves.last_evaluation, *curves.baseline_results()] if curves.last_evaluation else [])
 
 
 @contextlib.contextmanager

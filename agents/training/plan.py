@@ -10,7 +10,7 @@ from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, s
 from agents.lookup.resolving import existing_run
 from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
-from agents.runs.folder import RunFolder
+from agents.runs.folder import CONFIG, RunFolder
 from agents.runs.layers import (
     INIT_FROM,
     OPPONENT,
@@ -22,6 +22,7 @@ from agents.runs.layers import (
     read_overrides,
 )
 from agents.runs.memory import training_needs
+from agents.runs.recorded_settings import require_last_value
 from general_env.errors import UserError, quoted, unknown
 from general_env.machine import require_memory
 from general_env.opponents import SELF
@@ -91,6 +92,8 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode
             )
     document = folder.document()
     recorded = complete_config(copy.deepcopy(document))
+    if "config" not in folder.summary():
+        require_last_value(folder.path / CONFIG, recorded)
     custom.require(recorded.custom, folder, "resume")
     document.data.pop("earlier_stages", None)
     apply_changes(document, changes)

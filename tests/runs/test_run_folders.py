@@ -116,7 +116,7 @@ def test_a_pickle_in_a_folder_is_never_opened(run, capfd):
         path.write_bytes(pickle.dumps(Trap()))
     with pytest.raises(ValueError, match="no checkpoint is left"):
         load_agent(run)
-    with pytest.raises(ValueError, match="has no checkpoint left"):
+    with pytest.raises(ValueError, match=r"model\.safetensors is damaged.*no checkpoint is left"):
         resume(run, overrides={"total_steps": 2000})
     assert not Path("sprung").exists()
 

@@ -1,0 +1,95 @@
+"""A run's config.yaml, held against the settings that the run itself recorded, since a cut file is still valid YAML."""
+
+import copy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from agents.runs.config import Config
+from agents.runs.layers import as_yaml, complete_config
+from agents.runs.upgrades import LAST_KEY_OF_FORMAT_1
+from general_env.errors import UserError, quoted
+from general_env.settings.document import Document, dotted, read_document
+from general_env.settings.parsing import Line, parse
+from general_env.settings.text import MAX_FILE_BYTES
+
+# These say where a run trains and how it is watched, and not what it learns.
+_FREE_TO_EDIT = ("device", "threads", "precision", "checkpoint_steps", "keep_checkpoints", "log_steps", "evaluation")
+_LARGEST_WRITTEN = (
+    8 * MAX_FILE_BYTES
+)  # A map at the limits, with every border from both sides and every letter escaped.
+
+
+def checked_document(
+    path: Path, recorded: dict[str, Any] | None, record: Path, tell: Callable[[str], None]
+) -> Document:
+    """The run's settings. `recorded` is what the file `record` says of them, and None in format 1."""
+    if recorded is None:
+        return _whole(_read(path))
+    original = Document(copy.deepcopy(recorded), {(): Line(record)})
+    if is_cut_short(path, recorded):
+        tell(f"{path} is missing or cut short. Using the settings in {record}.")
+        return original
+    if _beginning(path) == as_yaml(recorded).encode():
+        return original
+    edited, before = _read(path), complete_config(original)
+    advice = f"Undo the edit, or delete the file, since {record.name} has the settings too."
+    if lost := [key for key in recorded if key not in edited.data]:
+        raise UserError(f"{path} lacks '{lost[0]}', so it was cut short or edited. {advice}")
+    config = complete_config(copy.deepcopy(edited))
+    if config.total_steps > before.total_steps and config.earlier_stages == before.earlier_stages:
+        edited.data["earlier_stages"] = list(before.stage_ends)  # As `total_steps=N` extends a run.
+        config = config.model_copy(update={"earlier_stages": before.stage_ends})
+    if change := first_change(before, config):
+        key, was = change
+        raise edited.error(
+            tuple(key.split(".")),
+            f"this run was trained with {key}={quoted(was)}. {advice} "
+            f"To train on with other settings, start a new run with init_from={path.parent}",
+        )
+    return edited
+
+
+def is_cut_short(path: Path, recorded: dict[str, Any] | None) -> bool:
+    """Whether the file holds no more than the beginning of what was written to it."""
+    written, found = as_yaml(recorded or {}).encode(), _beginning(path)
+    return found != written and written.startswith(found)
+
+
+def first_change(before: Config, after: Config) -> tuple[str, Any] | None:
+    """A setting that keeps `after` from being the same run, perhaps extended, with the value that it had."""
+    extended = after.stage_ends[: len(before.stage_ends)] == before.stage_ends
+    free = _FREE_TO_EDIT + ("total_steps", "earlier_stages") * extended
+    old, new = (dict(dotted(config.as_data())) for config in (before, after))
+    changed = (key for key in old | new if key.partition(".")[0] not in free and old.get(key) != new.get(key))
+    return next(((key, old.get(key)) for key in changed), None)
+
+
+def require_last_value(path: Path, config: Config) -> None:
+    """Without a record, only the line's end shows that the number in which a DQN run's file ends is whole."""
+    if config.algo == "dqn" and b"epsilon_end" in _beginning(path).rpartition(b"\n")[2]:
+        raise UserError(f"{path} ends within a line, so it may be cut short. If it is whole, add the line's end")
+
+
+def _whole(document: Document) -> Document:
+    algo = str(document.get(("algo",))).lower()
+    if document.get((algo, LAST_KEY_OF_FORMAT_1.get(algo, ""))) is None:
+        raise document.error((), "it is cut short, and the run's last settings are lost. Put back a whole copy")
+    return document
+
+
+def _read(path: Path) -> Document:
+    if not MAX_FILE_BYTES < len(found := _beginning(path)) <= _LARGEST_WRITTEN:
+        return read_document(path)
+    data, lines = parse(found.decode(errors="replace"), path)
+    return Document(data if isinstance(data, dict) else {}, lines | {(): Line(path)})
+
+
+def _beginning(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_LARGEST_WRITTEN + 1)
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
