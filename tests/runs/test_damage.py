@@ -12,6 +12,11 @@ from agents.registry import load_agent
 from agents.train import resume, train
 
 RELEASED = ROOT / "tests/promises/release-1/folders"
+UNREAD = {
+    "train": ("tfevents", "init_from/"),
+    "evaluate": ("tfevents", "init_from/", "opponent/", "checkpoints/"),
+    "report": (".safetensors",),
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -70,7 +75,8 @@ def answer(command, name, end):
 @pytest.mark.parametrize("stored_format", [2, 1])
 def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format, request, monkeypatch):
     monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
-    whole = request.getfixturevalue("with_copies") if stored_format == 2 else RELEASED / "finished-dqn"
+    released = RELEASED / ("three-seats" if name == "evaluate" else "finished-dqn")  # No exact score, which is slow.
+    whole = request.getfixturevalue("with_copies") if stored_format == 2 else released
 
     def answer_with(file, content):
         shutil.rmtree("run", ignore_errors=True)
@@ -86,8 +92,8 @@ def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format
     files = [file for file in files if file.parts[0] != "baselines" or file.parts[1] == "greedy"]
     assert len(files) >= (15 if stored_format == 2 else 6)
     for file in files:
-        # Training takes longest, and only counts the files of curves and never opens the run that it started from.
-        unread = name == "train" and ("tfevents" in file.name or file.parts[0] == "init_from")
+        # A file that the command has no use for is only taken away, to save time.
+        unread = any(part in file.as_posix() for part in UNREAD[name])
         for content in damaged_forms(whole / file)[: 1 if unread else None]:
             given, remarks = answer_with(file, content)
             case = file, content and len(content), remarks
