@@ -1,30 +1,32 @@
 """From a config file and dotted overrides to a complete config, and back to YAML."""
 
-import copy
 import io
 import os
+import re
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from agents.runs.config import ALGORITHMS, Config
-from agents.system.console import notice_once
+from agents.runs.config import Config
+from agents.runs.merging import RULES, Changes, apply_changes, changes_in
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.opponents import SELF
 from general_env.registry import GAMES
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import validate
-from general_env.settings.parsing import KeyPath, Line, parse
+from general_env.settings.parsing import Line, parse
 from general_env.settings.text import user_path
 
 ConfigSource = Mapping[str, Any] | str | os.PathLike[str]
 Overrides = Iterable[str] | Mapping[str, Any]
-Changes = dict[KeyPath, tuple[Any, dict[KeyPath, Line]]]  # Each new value, with where it and its parts come from.
 
-RULES, OPPONENT, INIT_FROM = ("env", "rules"), ("env", "opponent"), ("init_from",)
+OPPONENT, INIT_FROM = ("env", "opponent"), ("init_from",)
 _TAKEN_AS_TYPED = (RULES, OPPONENT, INIT_FROM)  # Paths, in which '#' and ':' are no YAML.
+_PLAIN_WORDS = re.compile(r"(\./)?\w[\w .-]*")
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the configs inside the package, and a checkout beside it.
@@ -35,41 +37,30 @@ def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_BUNDLED.glob("*.yaml"))}
 
 
-def open_changed_config(source: ConfigSource, changes: Changes) -> Document:
-    """The settings of a mapping, a file or a bundled config, with the changes put in."""
-    document = (
-        Document(copy.deepcopy(dict(source))) if isinstance(source, Mapping) else read_document(find_config(source))
-    )
-    _include_rules_file(document)
-    if ("algo",) in changes:
-        _drop_other_algorithm(document, str(changes["algo",][0]).lower())
-    apply_changes(document, changes)
+def open_changed_config(source: ConfigSource, *layers: Changes) -> Document:
+    """The settings of a mapping, a file or a bundled config, with the layers over them."""
+    base = Document(dict(source)) if isinstance(source, Mapping) else read_document(find_config(source))
+    document = Document({}, {(): base.lines[()]} if base.lines else {})
+    apply_changes(document, changes_in(base), *layers)
     return document
 
 
-def apply_changes(document: Document, changes: Changes) -> None:
-    # Sections first, so that `env.rules=FILE` does not undo an `env.rules.rolls=4` typed before it.
-    for path, (value, lines) in sorted(copy.deepcopy(changes).items(), key=lambda item: len(item[0])):
-        _merge(document, path, value, lines)
-        _include_rules_file(document)
-
-
 def read_overrides(overrides: Overrides) -> Changes:
+    given = Document({})
     if isinstance(overrides, Mapping):
-        return {
-            tuple(key.split(".")): (value, {(): Line(None, text=f"{key}={value}")}) for key, value in overrides.items()
-        }
-    read: Changes = {}
+        for key, value in overrides.items():
+            given.put((key,), value, {(): Line(None, text=f"{key}={value}")})
+        return changes_in(given)
     for typed in overrides:
         key, equals, text = typed.partition("=")
-        path, line = tuple(key.strip().split(".")), Line(None, text=typed)
+        key, line = key.strip(), Line(None, text=typed)
         if not equals:
             raise UserError(f"{quoted(typed)} is no override: write key=value, such as env.id=Wuerfelpoker-v0")
-        if path in read:
+        if key in given.data:
             raise line.error(f"{quoted(key)} is given twice")
-        as_typed = path in _TAKEN_AS_TYPED and text not in ("", "null") and not text.startswith("{")
-        read[path] = text if as_typed else parse(text, None, typed)[0], {(): line}
-    return read
+        as_typed = tuple(key.split(".")) in _TAKEN_AS_TYPED and text not in ("", "null") and not text.startswith("{")
+        given.put((key,), text if as_typed else parse(text, None, typed)[0], {(): line})
+    return changes_in(given)
 
 
 def complete_config(document: Document) -> Config:
@@ -102,26 +93,21 @@ def complete_config(document: Document) -> Config:
 
 def as_yaml(data: Mapping[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
-    yaml.dump(_compact(data, yaml), text)
+    yaml.width = sys.maxsize  # A name that is folded over two lines may not read back.
+    yaml.dump(_styled(data, yaml), text)
     return text.getvalue()
 
 
-def _compact(value: Any, yaml: YAML) -> Any:
-    """Lists on one line."""
+def _styled(value: Any, yaml: YAML) -> Any:
+    """Lists on one line, and quotes around all but plain words: the library leaves `? x` and `// a` bare."""
     if isinstance(value, Mapping):
-        return {key: _compact(item, yaml) for key, item in value.items()}
+        return {_styled(key, yaml): _styled(item, yaml) for key, item in value.items()}
     if isinstance(value, list):
-        value = yaml.seq(value)
+        value = yaml.seq(_styled(item, yaml) for item in value)
         value.fa.set_flow_style()
+    elif isinstance(value, str) and not _PLAIN_WORDS.fullmatch(value):
+        return DoubleQuotedScalarString(value)
     return value
-
-
-def _merge(document: Document, path: KeyPath, value: Any, lines: dict[KeyPath, Line]) -> None:
-    if isinstance(value, dict) and isinstance(document.get(path), dict):
-        for key, inner in value.items():
-            _merge(document, (*path, key), inner, {(): lines.get((key,), lines[()])})
-    else:
-        document.put(path, value, lines)
 
 
 def find_config(name: str | os.PathLike[str]) -> Path:
@@ -133,19 +119,3 @@ def find_config(name: str | os.PathLike[str]) -> Path:
     if os.path.isdir(path):
         raise UserError(f"{path} is a folder. Name a config file, such as {path / 'config.yaml'}")
     raise UserError(f"there is no file {path}, and it is an {unknown('bundled config', str(name), bundled)}")
-
-
-def _include_rules_file(document: Document) -> None:
-    if isinstance(document.get(RULES), str | os.PathLike):
-        path = document.path_at(RULES)
-        if not os.path.exists(path):
-            raise document.error(RULES, f"there is no rules file {path}")
-        rules = read_document(path)
-        document.put(RULES, rules.data, rules.lines)
-
-
-def _drop_other_algorithm(document: Document, chosen: str) -> None:
-    """Drop the config's section for its own algorithm when an override picks the other one."""
-    for algo in ALGORITHMS:
-        if algo != chosen and chosen in ALGORITHMS and document.data.pop(algo, None):
-            notice_once(f"The algorithm was overridden, so the config's {algo} settings are left out.")

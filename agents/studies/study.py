@@ -1,8 +1,7 @@
 """A study file, and the runs that it asks for."""
 
-import functools
 import itertools
-import operator
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,10 +12,12 @@ from pydantic import Field, model_validator
 
 from agents.runs.config import Count, Name, Seed
 from agents.runs.custom_code import CustomCode
-from agents.runs.layers import Changes, bundled_configs, find_config, open_changed_config
+from agents.runs.layers import bundled_configs, find_config, open_changed_config
+from agents.runs.merging import Changes, changes_in, joined
 from agents.studies.bases import base_of_study, keep_base
 from agents.training.plan import Plan, plan_from
-from general_env.settings.document import read_document
+from general_env.errors import quoted
+from general_env.settings.document import Document, read_document
 from general_env.settings.model import Mistake, Settings, validate
 from general_env.settings.parsing import KeyPath, Line
 from general_env.settings.values import Real
@@ -50,7 +51,7 @@ class StudyFile(Settings):
     base: Name = "quickstart"
     seeds: Annotated[tuple[Seed, ...], Field(min_length=1)] = (0,)
     overrides: dict[str, Any] = Field(default_factory=dict)
-    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    grid: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
     search: Search | None = None
 
@@ -60,11 +61,6 @@ class StudyFile(Settings):
             raise Mistake(("search",), "a study has either a search, or a grid and variants")
         if len(set(self.seeds)) < len(self.seeds):
             raise Mistake(("seeds",), "a seed is given twice")
-        runs = len(self.seeds) * (self.search.trials if self.search else max(len(self.variants), 1))
-        for values in self.grid.values():
-            runs *= len(values)
-        if runs > MAX_RUNS:
-            raise Mistake((), f"this asks for {runs:,} runs, and the limit is {MAX_RUNS:,}")
         return self
 
 
@@ -78,6 +74,11 @@ class Study:
     def __init__(self, path: str, out: Path) -> None:
         self._document, self.out = read_document(path), out
         self.file = validate(StudyFile, self._document)
+        self._axes = self._axes_under(("search", "space") if self.file.search else ("grid",))
+        settings = self.file.search.trials if self.file.search else math.prod(map(len, self._grid().values()))
+        if (runs := settings * max(len(self.file.variants), 1) * len(self.file.seeds)) > MAX_RUNS:
+            raise self._document.error((), f"this asks for {runs:,} runs, and the limit is {MAX_RUNS:,}")
+        self._overrides = changes_in(self._document, ("overrides",))
         own = self._document.path_at(("base",)) if self.file.base.lower() not in bundled_configs() else None
         self._has_bundled_base = own is None or not own.is_file()
         base = find_config(own or self.file.base)
@@ -90,61 +91,76 @@ class Study:
     def grid_jobs(self) -> list[Job]:
         """Every variant at every point of the grid, on every seed."""
         jobs: dict[str, Job] = {}
-        for words, places, blame in self._settings():
-            changes = [self._change(key, place) for key, place in places]
+        for words, changes, blame in self._settings():
             for job in self._jobs(_folder_name(words), changes):
                 if jobs.setdefault(job.name.casefold(), job) is not job:
                     raise self._document.error(blame, f"two settings would share the folder {job.name}")
         return list(jobs.values())
 
     def trial_jobs(self, name: str, values: Mapping[str, Any]) -> list[Job]:
-        return self._jobs(
-            name, [(key, value, {(): self._line(("search", "space", key))}) for key, value in values.items()]
-        )
+        parts = (_change(key, value, {(): self._line(self._axes[key])}) for key, value in values.items())
+        return self._jobs(name, joined(parts))
 
     def space(self) -> dict[str, Range | list[str]]:
-        assert self.file.search
         space: dict[str, Range | list[str]] = {}
-        for key, given in self.file.search.space.items():
-            place = "search", "space", key
+        for key, place in self._axes.items():
+            given = self._document.get(place)
             if isinstance(given, list) and not (given and all(isinstance(choice, str) for choice in given)):
                 raise self._document.error(place, "the choices must be plain values, and at least one")
             space[key] = given if isinstance(given, list) else validate(Range, self._document, place)
         return space
 
-    def _settings(self) -> Iterator[tuple[list[str], list[tuple[str, KeyPath]], KeyPath]]:
-        """For each: the words of its name, each key with the place of its value, and a place to blame."""
-        grid = self.file.grid
-        for variant, keys in (self.file.variants or {"": None}).items():
+    def _axes_under(self, section: KeyPath) -> dict[str, KeyPath]:
+        """The dotted keys that vary, however they are nested, each with the place of its values."""
+        axes: dict[str, KeyPath] = {}
+        for key, given in (self._document.get(section) or {}).items():
+            nested = isinstance(given, dict) and given and given.keys().isdisjoint(Range.model_fields)
+            inner = self._axes_under((*section, key)) if nested else {"": (*section, key)}
+            for rest, place in inner.items():
+                if axes.setdefault(name := f"{key}.{rest}" if rest else key, place) != place:
+                    first = self._line(axes[name]).number
+                    raise self._document.error(place, f"{quoted(name)} is given twice, first on line {first}")
+        return axes
+
+    def _grid(self) -> dict[str, list[Any]]:
+        grid = {key: self._document.get(place) for key, place in self._axes.items()}
+        for key, values in grid.items():
+            if not (values and isinstance(values, list)):
+                raise self._document.error(self._axes[key], f"grid.{key} must be a list such as [a, b]")
+        return grid
+
+    def _settings(self) -> Iterator[tuple[list[str], Changes, KeyPath]]:
+        """For each: the words of its name, its changes, and a place to blame."""
+        grid = self._grid()
+        for variant in self.file.variants or [""]:
+            own = changes_in(self._document, ("variants", variant))
             for picks in itertools.product(*(range(len(values)) for values in grid.values())):
                 points = list(zip(grid, picks, strict=True))
                 words = [variant, *(f"{key}={grid[key][pick]}" for key, pick in points)]
-                places: list[tuple[str, KeyPath]] = [(key, ("variants", variant, key)) for key in keys or ()]
-                places += [(key, ("grid", key, pick)) for key, pick in points]
-                yield words, places, ("variants", variant) if variant else ("grid",)
+                parts = [_change(key, *self._document.part((*self._axes[key], pick))) for key, pick in points]
+                yield words, joined([own, *parts]), ("variants", variant) if variant else ("grid",)
 
-    def _jobs(self, name: str, own: list[tuple[str, Any, dict[KeyPath, Line]]]) -> list[Job]:
-        changes: Changes = {}
-        for key, value, lines in [*(self._change(key, ("overrides", key)) for key in self.file.overrides), *own]:
-            if key == "seed":
-                raise lines[()].error("a study's seeds belong under 'seeds'")
-            changes[tuple(key.split("."))] = value, lines
+    def _jobs(self, name: str, own: Changes) -> list[Job]:
+        if misplaced := (self._overrides | own).get(("seed",)):
+            raise misplaced[1][()].error("a study's seeds belong under 'seeds'")
         jobs = []
         for seed in self.file.seeds:
-            changes["seed",] = seed, {(): self._line(("seeds",))}
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(self._base, changes), CustomCode())))
+            seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
+            document = open_changed_config(self._base, self._overrides, seeded)
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document, CustomCode())))
         return jobs
-
-    def _change(self, key: str, place: KeyPath) -> tuple[str, Any, dict[KeyPath, Line]]:
-        """An override that remembers its place in the study file, for messages, relative paths and refusing code."""
-        inner = {path[len(place) :]: line for path, line in self._document.lines.items() if path[: len(place)] == place}
-        value = functools.reduce(operator.getitem, place, self._document.data)  # type: ignore[arg-type]
-        return key, value, {(): self._line(place)} | inner
 
     def _line(self, place: KeyPath) -> Line:
         line = self._document.line_of(place)
         assert line
         return line
+
+
+def _change(key: str, value: Any, lines: dict[KeyPath, Line]) -> Changes:
+    """It keeps its lines in the study file, for messages, relative paths and refusing code."""
+    document = Document({})
+    document.put((key,), value, lines)
+    return changes_in(document)
 
 
 def _folder_name(words: list[str]) -> str:

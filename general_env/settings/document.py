@@ -1,5 +1,7 @@
 """Nested settings that remember where each of them was written, so that a message can quote it."""
 
+import functools
+import operator
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -32,7 +34,7 @@ class Document:
     def get(self, path: KeyPath) -> Any:
         value: Any = self.data
         for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
+            value = value.get(key) if isinstance(value, Mapping) else None
         return value
 
     def path_at(self, path: KeyPath) -> Path:
@@ -40,25 +42,41 @@ class Document:
         file = self.file_of(path)
         return user_path(self.get(path), file.parent if file else None)
 
+    def part(self, path: KeyPath) -> tuple[Any, dict[KeyPath, Line]]:
+        """A value with its lines, as `put` takes them."""
+        value = functools.reduce(operator.getitem, path, self.data)  # type: ignore[arg-type]
+        return value, {inner: line for inner in _paths_in(value) if (line := self.line_of(path + inner))}
+
     def put(self, path: KeyPath, value: Any, lines: dict[KeyPath, Line]) -> None:
         """Set one setting. `lines` gives the line of the value, under `()`, and those of its parts."""
         section: dict[Any, Any] = self.data
         for depth, key in enumerate(path[:-1], start=1):
             if section.get(key) is None:
                 section[key] = {}
-                self.lines[path[:depth]] = lines[()]
+                self.lines |= {path[:depth]: lines[()]} if lines else {}
             if not isinstance(section[key], dict):
-                raise lines[()].error(f"'{key}' has a value, and no settings inside it")
+                raise Document({}, lines).error((), f"'{key}' has a value, and no settings inside it")
             section = section[key]
+        for inner in _paths_in(section.get(path[-1])):
+            self.lines.pop(path + inner, None)
         section[path[-1]] = value
-        self.lines = {known: line for known, line in self.lines.items() if known[: len(path)] != path}
         self.lines |= {path + inner: line for inner, line in lines.items()}
+
+
+def _paths_in(value: Any) -> Iterator[KeyPath]:
+    yield ()
+    for key, item in value.items() if isinstance(value, Mapping) else enumerate(value) if type(value) is list else ():
+        yield from ((key, *inner) for inner in _paths_in(item))
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:
     """Read a YAML or JSON file. Every value is left as text, for the setting's own type to read."""
     file = user_path(path)
-    data, lines = parse(read_text(file), file)
+    return document_in(read_text(file), file)
+
+
+def document_in(text: str, file: Path) -> Document:
+    data, lines = parse(text, file)
     if data is not None and not isinstance(data, dict):
         raise lines[()].error("expected settings of the form 'key: value'")
     return Document(data or {}, lines | {(): Line(file)})

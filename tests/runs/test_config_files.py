@@ -86,7 +86,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     [
         ("seed: 1\ntotal_step: 5\n", 2, "Did you mean 'total_steps'"),
         ("env:\n  rules:\n    points:\n      strait: 3\n", 4, "Did you mean 'straight'"),
-        ("env.id: general\n", 1, "indented under 'env:'"),
+        ("seed: 1\nnetwrok:\n  width: 8\n", 2, "Did you mean 'network'"),
         ("seed: 1\nalgo: ppo\nseed: 2\n", 3, "'seed' is given twice, first on line 1"),
         ('{"seed": 1,\n "seed": 2}', 2, "given twice"),
         ("env:\n\tid: general\n", 2, "tabs"),
