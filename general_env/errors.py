@@ -30,11 +30,18 @@ def quoted(value: object) -> str:
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
-    """The message for a name that is none of the choices, with the nearest of them."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(str(name)[:100].casefold(), by_folded, n=1, cutoff=0.5)
-    guess = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
-    return f"unknown {kind} {quoted(name)}.{guess} The choices are: {', '.join(by_folded.values())}."
+    """The message for a name that is none of the choices, with the nearest of them if one is near."""
+    likeness = {choice: _likeness(str(name)[:100], choice) for choice in choices}
+    guess = f" Did you mean '{max(likeness, key=likeness.__getitem__)}'?" if any(likeness.values()) else ""
+    return f"unknown {kind} {quoted(name)}.{guess} The choices are: {', '.join(likeness)}."
+
+
+def _likeness(typed: str, choice: str) -> float:
+    """0 unless `typed` could be a slip for the choice, or its beginning. Slips seldom hit the first letter."""
+    typed, choice = (word.casefold().lstrip("-") for word in (typed, choice))
+    ratio = difflib.SequenceMatcher(None, typed, choice).ratio()
+    cut_short = len(typed) >= 3 and choice.startswith(typed)
+    return ratio if cut_short or ratio >= (0.65 if typed[:1] == choice[:1] else 0.8) else 0
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

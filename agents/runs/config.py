@@ -4,8 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from agents.runs.usual_keys import USUAL_KEYS
+from general_env.errors import quoted
 from general_env.game import Game
 from general_env.registry import canonical_id, make_game
+from general_env.settings.document import dotted
 from general_env.settings.model import Mistake, Settings
 from general_env.settings.values import ANY_CASE, Real, Share, Steps, Whole
 
@@ -17,7 +20,19 @@ Weight = Annotated[Real, Field(ge=0)]
 Name = Annotated[str, Field(min_length=1)]
 
 
-class EnvConfig(Settings):
+class Section(Settings):
+    @classmethod
+    def _unknown_key(cls, key: Any) -> str:
+        """A key of another tool, or one of ours in the wrong section, is told where it belongs."""
+        if key in USUAL_KEYS:
+            return f"unknown key {quoted(key)}. {USUAL_KEYS[key]}"
+        ours = (name for name, _ in dotted(Config().model_dump()))
+        if homes := [f"'{name}'" for name in ours if name.rpartition(".")[2] == key]:
+            return f"unknown key {quoted(key)} here. Did you mean {' or '.join(homes)}?"
+        return super()._unknown_key(key)
+
+
+class EnvConfig(Section):
     id: Annotated[str, AfterValidator(canonical_id)] = "General-v0"
     rules: dict[str, Any] | None = None
     players: Count | None = None
@@ -30,7 +45,7 @@ class EnvConfig(Settings):
         return make_game(self.id, rules=self.rules, players=self.players)
 
 
-class NetworkConfig(Settings):
+class NetworkConfig(Section):
     width: Count = 128
     depth: Annotated[Count, Field(le=64)] = 3
     layer_norm: bool = True
@@ -39,7 +54,7 @@ class NetworkConfig(Settings):
     scale_value: bool | None = None
 
 
-class OptimizerConfig(Settings):
+class OptimizerConfig(Section):
     learning_rate: Rate = 0.003
     muon: bool = True
     muon_learning_rate: Rate = 0.02
@@ -55,7 +70,7 @@ class OptimizerConfig(Settings):
         return self
 
 
-class PPOConfig(Settings):
+class PPOConfig(Section):
     rollout_steps: Count = 4
     batch_size: Count = 1000
     epochs: Annotated[Count, Field(le=1000)] = 1
@@ -69,7 +84,7 @@ class PPOConfig(Settings):
     normalize_advantage: bool = False
 
 
-class DQNConfig(Settings):
+class DQNConfig(Section):
     replay_steps: Count = 64
     batch_size: Count = 1000
     updates: Annotated[Count, Field(le=1000)] = 1
@@ -80,12 +95,12 @@ class DQNConfig(Settings):
     epsilon_end: Share = 0.3
 
 
-class EvaluationConfig(Settings):
+class EvaluationConfig(Section):
     steps: Steps = 200_000
     games: Count = 1000
 
 
-class Config(Settings):
+class Config(Section):
     algo: Annotated[Literal["ppo", "dqn"], ANY_CASE] = "ppo"
     env: EnvConfig = EnvConfig()
     seed: Seed = 0

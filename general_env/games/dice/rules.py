@@ -75,6 +75,12 @@ class DiceRules(Settings):
         return self
 
     @classmethod
+    def _unknown_key(cls, key: Any) -> str:
+        if key == "map":
+            return "a dice game has no map. Name the map's game too, with --env or env.id"
+        return super()._unknown_key(key)
+
+    @classmethod
     def _bonus(cls, box: str) -> int:
         return cls.standard["served_points"][box] - cls.standard["points"][box]
 
