@@ -17,6 +17,7 @@ from general_env.settings.parsing import KeyPath
 from general_env.settings.values import ANY_CASE, LISTED, Real
 
 MAX_NAME = 30
+_JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji need them.
 
 
 def plain_name(typed: str) -> str:
@@ -24,9 +25,14 @@ def plain_name(typed: str) -> str:
     return " ".join(unicodedata.normalize("NFC", typed).split())
 
 
+def is_legible(name: str) -> bool:
+    visible = "".join(letter for letter in name if letter not in _JOINERS)
+    return bool(visible.strip()) and visible.isprintable()
+
+
 def _checked_name(typed: str) -> str:
     name = plain_name(typed)
-    if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+    if len(name) > MAX_NAME or not is_legible(name):
         raise UserError(f"a name needs 1 to {MAX_NAME} printable characters, unlike {quoted(typed)}")
     return name
 
@@ -35,6 +41,11 @@ def _point(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError(f"must be two numbers such as [40, 12.5], not {quoted(value)}")
     return value
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Repeats mean nothing, and could make a run's copy of the map too large to read."""
+    return tuple({name.casefold(): name for name in names}.values())
 
 
 def _distinct_keys(section: Any) -> Any:
@@ -54,7 +65,8 @@ BY_NAME = BeforeValidator(_distinct_keys)
 
 
 class Place(Settings):
-    borders: Annotated[tuple[Name, ...], LISTED] = ()  # A border needs listing on one side only.
+    # A border needs listing on one side only.
+    borders: Annotated[tuple[Name, ...], LISTED, AfterValidator(_each_once)] = ()
 
 
 class Land(Place):
