@@ -38,7 +38,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             _search(study, runner)
         else:
             runner.for_each(runner.finish, jobs)
-            say(f"{len(jobs)} runs, of which {len(jobs) - len(runner.trained)} were finished before.")
+            untouched = {job.name for job in jobs}.difference(runner.trained, runner.failures)
+            say(f"{len(jobs)} runs, of which {len(untouched)} were finished before.")
             others = {path.parent for path in out.glob("*/seed-*/config.yaml")} - {out / job.name for job in jobs}
             if others:
                 notice(f"{len(others)} more in its folder are not part of it, such as {min(others)}.")

@@ -3,6 +3,7 @@
 import contextlib
 from pathlib import Path
 
+from agents.runs.archives import digest_of
 from agents.runs.folder import SUMMARY, RunFolder
 from agents.system.console import notice
 from agents.system.files import write_atomically
@@ -16,16 +17,37 @@ _OF_FORMAT_1 = Path(__file__).parent / "format_1_bases"  # Such studies kept no 
 def base_of_study(bundled: Path, out: Path) -> Path:
     """The file that stands for a bundled config in the study whose folder is `out`."""
     kept, released = out / _KEPT / bundled.name, _OF_FORMAT_1 / bundled.name
-    base = kept if kept.exists() else released if released.exists() and _began_in_format_1(out) else bundled
+    if seals := set(kept.parent.glob(f"{kept.name}.*")):
+        sound = [file for file in (kept, bundled, released) if _seal(file, kept) in seals]
+        if not sound:
+            raise UserError(
+                f"{kept} is missing or damaged, and '{bundled.stem}' has changed since this study began. "
+                f"Put back a whole copy, or take a new --out for today's recipe"
+            )
+        if (base := sound[0]) != kept:
+            notice(f"{kept} is missing or damaged. Using {base}, which has the same recipe.")
+    else:
+        base = kept if kept.exists() else released if released.exists() and _began_in_format_1(out) else bundled
     if read_document(base).data != read_document(bundled).data:
         notice(f"'{bundled.stem}' has changed since this study began, so it keeps {base}. A new --out gets today's.")
     return base
 
 
 def keep_base(base: Path, out: Path) -> None:
-    if not (kept := out / _KEPT / base.name).exists():
+    kept = out / _KEPT / base.name
+    if seal := _seal(base, kept):
         kept.parent.mkdir(exist_ok=True)
-        write_atomically(kept, base.read_bytes())
+        if _seal(kept, kept) != seal:
+            write_atomically(kept, base.read_bytes())
+        seal.touch()
+
+
+def _seal(recipe: Path, kept: Path) -> Path | None:
+    """An empty file beside the copy, named after the recipe's digest, since a cut recipe is still valid YAML."""
+    try:
+        return kept.with_name(f"{kept.name}.{digest_of(read_document(recipe).data, {})[:16]}")
+    except UserError:
+        return None
 
 
 def _began_in_format_1(out: Path) -> bool:

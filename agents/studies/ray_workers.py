@@ -1,10 +1,13 @@
 """Trainers on a Ray cluster. A segment's folder travels there and back, so no disk is shared."""
 
+import contextlib
 import logging
 import shutil
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from agents.runs.folder import RunFolder
 from agents.studies.segments import Files, read_files, train_segment_elsewhere, write_files
 from agents.system.errors import RunError
 from agents.training.plan import Plan
@@ -31,7 +34,7 @@ class RayWorkers:
             ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise UserError(f"cannot reach a Ray cluster at {address}: {error}") from None
-        self._ray = ray
+        self._ray, self._lock, self._closed = ray, threading.Lock(), False
         threads = max(plan.config.threads for plan in plans)
         if not any(node["Alive"] and node["Resources"].get("CPU", 0) >= threads for node in ray.nodes()):
             self.close()
@@ -40,22 +43,46 @@ class RayWorkers:
         self._task = ray.remote(train_segment_elsewhere)
 
     def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None:
-        task = self._task.options(num_cpus=threads, max_retries=_RETRIES)
-        try:
-            files = self._ray.get(task.remote(recipe, read_files(folder), until))
-        except self._ray.exceptions.RayError as error:
-            raise RunError(str(error).strip().splitlines()[-1]) from None
-        if isinstance(files, str):
-            raise RunError(files)
-        arrived, before = (folder.with_name(f".{folder.name}-{age}") for age in ("new", "old"))
-        for leftover in (arrived, before):
-            shutil.rmtree(leftover, ignore_errors=True)
-        write_files(arrived, files)
-        if folder.exists():
-            folder.rename(before)
-        arrived.rename(folder)
-        shutil.rmtree(before, ignore_errors=True)
+        """Ray tries again when a worker is lost, and this loop when one was told to end and saved."""
+        for _ in range(1 + _RETRIES):
+            so_far = read_files(folder)
+            with self._connected():
+                task = self._task.options(num_cpus=threads, max_retries=_RETRIES).remote(recipe, so_far, until)
+                answer = task.future()  # Unlike `ray.get`, waiting for it needs no connection.
+            try:
+                files = answer.result()
+            except self._ray.exceptions.RayError as error:
+                raise RunError(str(error).strip().splitlines()[-1]) from None
+            if isinstance(files, str):
+                raise RunError(files)
+            with self._connected():  # So that a stop cannot come between the two renames.
+                _replace(folder, files)
+            if files and RunFolder(folder).has_reached(until):
+                return
+        raise RunError(f"its workers were told to end {1 + _RETRIES} times. What they trained is kept")
 
     def close(self) -> None:
         """The cluster ends the tasks of a driver that has left."""
-        self._ray.shutdown()
+        with self._lock:
+            self._closed = True
+            self._ray.shutdown()
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[None]:
+        """Any call after `shutdown` would have Ray start a cluster of its own, which listens beyond this machine."""
+        with self._lock:
+            if self._closed:
+                raise RunError("the study was stopped")
+            yield
+
+
+def _replace(folder: Path, files: Files) -> None:
+    arrived, before = (folder.with_name(f".{folder.name}-{age}") for age in ("new", "old"))
+    for leftover in (arrived, before):
+        shutil.rmtree(leftover, ignore_errors=True)
+    arrived.mkdir(parents=True)
+    write_files(arrived, files)
+    if folder.exists():
+        folder.rename(before)
+    arrived.rename(folder)
+    shutil.rmtree(before, ignore_errors=True)

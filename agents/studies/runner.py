@@ -1,22 +1,25 @@
 """Brings a study's runs up to date in its folder: only what is missing, unfinished or changed is trained."""
 
+import contextlib
+import multiprocessing
 import threading
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from agents.runs.folder import RunFolder
 from agents.runs.upgrades import NewerFormat
-from agents.studies.segments import Files, recipe_of
+from agents.studies.segments import Files, has_begun, recipe_of
 from agents.studies.study import Job, Study
 from agents.system.console import notice, progress
 from agents.system.errors import RunError
 from general_env.errors import UserError
 
 REPLACED = ".replaced"
+_SECONDS_BETWEEN_WAKINGS = 0.2  # On Windows, Ctrl-C does not end a wait.
 
 Item = TypeVar("Item")
 
@@ -27,6 +30,17 @@ class Workers(Protocol):
 
     def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None: ...
     def close(self) -> None: ...
+
+
+@contextlib.contextmanager
+def naming_damage(folder: Path) -> Iterator[None]:
+    """A folder that cannot be read stays where it is, since most of its work may be sound."""
+    try:
+        yield
+    except NewerFormat:
+        raise
+    except UserError as error:
+        raise UserError(f"{error}\n    Mend that, or delete {folder} to have it trained anew.") from None
 
 
 class Runner:
@@ -46,9 +60,11 @@ class Runner:
         folder, config = RunFolder(self.out / job.name), job.plan.config
         until = max(1, round(share * config.total_steps))
         try:
-            if folder.path.exists() and not self.holds(job):
+            if self.is_outdated(job):
                 self.set_aside(job.name)
-            if not (folder.path.exists() and folder.summary()["steps"] >= until):
+            with naming_damage(folder.path):
+                reached = has_begun(folder.path) and folder.has_reached(until)
+            if not reached:
                 self.trained.add(job.name)
                 with self._lock:
                     self.study.keep_base()
@@ -58,17 +74,15 @@ class Runner:
             return False
         return True
 
-    def holds(self, job: Job) -> bool:
-        """Whether the job's folder has a run of its settings, made with the agents that it names."""
-        folder = RunFolder(self.out / job.name)
-        try:
-            return folder.config().as_data() == job.plan.config.as_data() and all(
-                RunFolder(folder.path / name).lineage()[0] in run.lineage() for name, run in job.plan.copies.items()
+    def is_outdated(self, job: Job) -> bool:
+        """Whether the job's folder has a run of other settings or agents. If damage hides that, it is a `UserError`."""
+        if not has_begun(path := self.out / job.name):
+            return False
+        named = {name: run.lineage() for name, run in job.plan.copies.items()}
+        with naming_damage(path):
+            return RunFolder(path).config().as_data() != job.plan.config.as_data() or any(
+                RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
-        except (UserError, OSError) as error:
-            if isinstance(error, NewerFormat):
-                raise
-        return False
 
     def fail(self, name: str, error: Exception) -> None:
         if not self.stopping.is_set():
@@ -84,8 +98,12 @@ class Runner:
 
     def for_each(self, work: Callable[[Item], None], items: Sequence[Item]) -> None:
         with ThreadPool(self.workers.slots) as pool, progress("Sweeping", len(items)) as report:
-            for done, _ in enumerate(pool.imap_unordered(work, items), start=1):
-                report(done, f"{done} of {len(items)}")
+            results, done = pool.imap_unordered(work, items), 0
+            while done < len(items):
+                with contextlib.suppress(multiprocessing.TimeoutError):
+                    results.next(_SECONDS_BETWEEN_WAKINGS)
+                    done += 1
+                    report(done, f"{done} of {len(items)}")
 
     def close(self) -> None:
         self.stopping.set()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import CONFIG, RunFolder
-from agents.system.errors import RunError
+from agents.system.errors import Interrupted, RunError
 from agents.training.plan import Plan, plan_new_run, plan_resumed_run
 
 Files = dict[str, bytes]  # A folder's contents, by relative path.
@@ -23,11 +23,15 @@ def recipe_of(plan: Plan) -> Files:
         return read_files(Path(folder))
 
 
+def has_begun(folder: Path) -> bool:
+    return any(folder.glob("[!.]*"))
+
+
 def train_segment(recipe: Files, folder: Path, until: int) -> None:
     from agents.training.launch import resume_run, start_run  # Only in the worker, since they import torch.
 
     with contextlib.redirect_stderr(io.StringIO()), tempfile.TemporaryDirectory() as scratch:
-        if folder.exists():
+        if has_begun(folder):
             run = RunFolder(folder)
             with run.locked():
                 resume_run(plan_resumed_run(run, (), CustomCode()), run, until)
@@ -37,12 +41,13 @@ def train_segment(recipe: Files, folder: Path, until: int) -> None:
 
 
 def train_segment_elsewhere(recipe: Files, so_far: Files, until: int) -> Files | str:
-    """The run's folder after the segment, or the cause of its failure."""
+    """The run's folder after the segment, or as far as it came before a signal, or else the cause of its failure."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
         write_files(folder, so_far)
         try:
-            train_segment(recipe, folder, until)
+            with contextlib.suppress(Interrupted):  # Ray would take it for a cancelled task, and never try again.
+                train_segment(recipe, folder, until)
         except (ValueError, RunError) as error:
             return str(error)
         return read_files(folder)

@@ -1,8 +1,6 @@
 """A search with Optuna. Each trial's record lies beside its runs, so a stopped search goes on where it was."""
 
-import json
 import threading
-from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import optuna
@@ -10,25 +8,13 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.trial import TrialState
 
 from agents.runs.folder import RunFolder
-from agents.studies.runner import Runner
+from agents.studies.runner import Runner, naming_damage
+from agents.studies.segments import has_begun
 from agents.studies.study import Job, Range, Study
-from agents.system.files import write_atomically
+from agents.studies.trial_records import RECORD, RUNGS, Record, read_record, write_record
 from general_env.errors import UserError
 
-_RUNGS = 4  # A trial can be pruned after each quarter.
 _TRIALS_BEFORE_PRUNING = 3
-_RECORD = "trial.json"
-
-
-@dataclass
-class Record:
-    values: dict[str, Any]
-    scores: dict[str, float] = field(default_factory=dict)  # By rung: the mean over the seeds.
-    state: str = "RUNNING"
-
-    @property
-    def score(self) -> float | None:
-        return self.scores[max(self.scores)] if self.scores else None
 
 
 def corner_jobs(study: Study) -> list[Job]:
@@ -52,17 +38,23 @@ class Searcher:
         self._study, self._runner, self._lock = study, runner, threading.Lock()
         self._space = {key: _distribution(part) for key, part in study.space().items()}
         self._names = [f"trial-{number:03d}" for number in range(study.file.search.trials)]
-        self.records = {name: record for name in self._names if (record := self._stored(name))}
+        self.records: dict[str, Record] = {}
+        for name in self._names:
+            try:
+                if record := self._stored(name):
+                    self.records[name] = record
+            except (UserError, OSError) as error:
+                runner.fail(name, error)
         pruners = optuna.pruners
         self._optuna = optuna.create_study(
             direction="maximize",
             # Seeded by what is known, so that a search that goes on does not draw its first trials again.
-            sampler=optuna.samplers.TPESampler(seed=len(self.records)),
+            sampler=optuna.samplers.TPESampler(seed=len(self.records) + len(runner.failures)),
             pruner=pruners.MedianPruner(_TRIALS_BEFORE_PRUNING) if study.file.search.pruning else pruners.NopPruner(),
         )
 
     def run(self) -> None:
-        ended = {name: record for name, record in self.records.items() if record.state in ("COMPLETE", "PRUNED")}
+        ended = {name: record for name, record in self.records.items() if record.has_ended}
         for record in ended.values():
             self._optuna.add_trial(
                 optuna.trial.create_trial(
@@ -70,64 +62,77 @@ class Searcher:
                     params=record.values,
                     distributions=self._space,
                     value=record.score,
-                    intermediate_values={int(rung): score for rung, score in record.scores.items()},
+                    intermediate_values=record.scores,
                 )
             )
-        self._runner.for_each(self._run_trial, [name for name in self._names if name not in ended])
+        sound = [name for name in self._names if name not in self._runner.failures]
+        self._runner.for_each(lambda name: self._complete_runs(name) if name in ended else self._run_trial(name), sound)
+
+    def _complete_runs(self, name: str) -> None:
+        """Train again whatever an ended trial's runs have lost. Its scores stand, since the same weights come back."""
+        record = self.records[name]
+        for job in self._study.trial_jobs(name, record.values):
+            self._runner.train(job, record.last_rung / RUNGS)
 
     def _run_trial(self, name: str) -> None:
         with self._lock:
             if name in self.records:
                 self._optuna.enqueue_trial(self.records[name].values)
             trial = self._optuna.ask(self._space)
-            record = self.records.setdefault(name, Record(trial.params))
+            record = self.records.setdefault(name, Record(values=trial.params, seeds=set(self._study.file.seeds)))
         self._store(name, record)
         try:
             state = self._climb(name, record, trial)
         except UserError as error:
             self._runner.fail(name, error)
             state = TrialState.FAIL
-        record.state = state.name
+        record.state = state.name  # type: ignore[assignment]
         self._store(name, record)
         self._optuna.tell(trial, record.score if state == TrialState.COMPLETE else None, state)
 
     def _climb(self, name: str, record: Record, trial: optuna.Trial) -> TrialState:
         jobs = self._study.trial_jobs(name, record.values)
-        for rung in range(1, _RUNGS + 1):
-            if str(rung) not in record.scores:
-                if not all(self._runner.train(job, rung / _RUNGS) for job in jobs):
+        for rung in range(1, RUNGS + 1):
+            if rung > record.last_rung:
+                if not all(self._runner.train(job, rung / RUNGS) for job in jobs):
                     return TrialState.FAIL
                 scores = [main_score(RunFolder(self._runner.out / job.name).summary()["results"]) for job in jobs]
                 if None in scores:  # No evaluation has come yet.
                     continue
-                record.scores[str(rung)] = sum(filter(None, scores)) / len(scores)
+                record.scores[rung] = sum(filter(None, scores)) / len(scores)
                 self._store(name, record)
-            trial.report(record.scores[str(rung)], rung)
-            if rung < _RUNGS and trial.should_prune():
-                return TrialState.PRUNED
+            if rung in record.scores:
+                trial.report(record.scores[rung], rung)
+                if record.last_rung == rung < RUNGS and trial.should_prune():
+                    return TrialState.PRUNED
         return TrialState.COMPLETE
 
     def _stored(self, name: str) -> Record | None:
         """A trial still counts while its values lie in the space, and its runs are those that they ask for."""
         folder = self._runner.out / name
-        try:
-            stored = json.loads((folder / _RECORD).read_text())
-            record = Record(stored["values"], stored["scores"], stored["state"])
-            optuna.trial.create_trial(value=0, params=record.values, distributions=self._space)  # Or a ValueError.
-            jobs = self._study.trial_jobs(name, record.values)
-        except (OSError, ValueError, TypeError, LookupError):
-            pass
-        else:
-            other_seeds = set(folder.glob("seed-*")) - {self._runner.out / job.name for job in jobs}
-            if not other_seeds and (not record.scores or all(map(self._runner.holds, jobs))):
-                return record
-        if folder.exists():
+        begun = [run for run in folder.glob("seed-*") if has_begun(run)]
+        if not begun and not (folder / RECORD).exists():
+            return None
+        with naming_damage(folder):
+            record = read_record(folder)
+        jobs = self._jobs_in_space(name, record)
+        if not jobs or (record.scores and any(map(self._runner.is_outdated, jobs))):
             self._runner.set_aside(name)
-        return None
+            return None
+        # With no run left, nothing shows that the scores come from today's settings.
+        return record if begun else Record(values=record.values, seeds=set(self._study.file.seeds))
+
+    def _jobs_in_space(self, name: str, record: Record) -> list[Job]:
+        """None at all if the study has other seeds by now, or no place for these values."""
+        same_seeds = not record.seeds or record.seeds == set(self._study.file.seeds)
+        try:
+            optuna.trial.create_trial(value=0, params=record.values, distributions=self._space)
+            return self._study.trial_jobs(name, record.values) if same_seeds else []
+        except (ValueError, TypeError):
+            return []
 
     def _store(self, name: str, record: Record) -> None:
-        (self._runner.out / name).mkdir(exist_ok=True)
-        write_atomically(self._runner.out / name / _RECORD, json.dumps(asdict(record), indent=2) + "\n")
+        write_record(self._runner.out / name, record)
 
 
 def _ends(part: Range | list[str]) -> list[Any]:

@@ -121,11 +121,11 @@ def test_a_run_counts_while_it_began_from_the_named_agent_or_one_that_this_repla
     (folder := OUT / begun.name).mkdir(parents=True)
     begun.plan.write_to(RunFolder(folder))
     shutil.copy(folder / "init_from/summary.json", folder)
-    assert (runner.holds(begun), runner.holds(job("dqn"))) == (True, False)
+    assert (runner.is_outdated(begun), runner.is_outdated(job("dqn"))) == (False, True)
     better = Path(shutil.copytree(SHIPPED / "General-v0/dqn", "study/better"))
     summary = RunFolder(better).summary() | {"replaces": RunFolder(folder / "init_from").lineage()}
     (better / "summary.json").write_text(json.dumps(summary))
-    assert runner.holds(job("better"))
+    assert not runner.is_outdated(job("better"))
     (folder / "summary.json").write_text('{"format": 99}')
     assert not runner.train(begun, 1)
     assert "format 99" in runner.failures[begun.name]
