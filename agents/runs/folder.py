@@ -73,7 +73,7 @@ class RunFolder:
         """The run's settings: its config.yaml, as far as the summary's record bears that out."""
         if "algo" not in (summary := self.summary()):
             raise UserError(f"{self} holds the log of another training loop, and no agent")
-        return checked_document(self.path / CONFIG, summary.get("config"), self.path / SUMMARY, self._tell)
+        return checked_document(self.path / CONFIG, summary, self.path / SUMMARY, self._tell)
 
     def config(self) -> Config:
         return complete_config(self.document())

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from agents.runs.config import Config
+from agents.runs.format_1_maps import read_stored_config
 from agents.runs.layers import as_yaml, complete_config
 from agents.runs.upgrades import LAST_KEY_OF_FORMAT_1
 from general_env.errors import UserError, quoted
-from general_env.settings.document import Document, dotted, read_document
+from general_env.settings.document import Document, dotted
 from general_env.settings.parsing import Line, parse
 from general_env.settings.text import MAX_FILE_BYTES
 
@@ -20,19 +21,17 @@ _LARGEST_WRITTEN = (
 )  # A map at the limits, with every border from both sides and every letter escaped.
 
 
-def checked_document(
-    path: Path, recorded: dict[str, Any] | None, record: Path, tell: Callable[[str], None]
-) -> Document:
-    """The run's settings. `recorded` is what the file `record` says of them, and None in format 1."""
-    if recorded is None:
-        return _whole(_read(path))
+def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Callable[[str], None]) -> Document:
+    """The run's settings. `summary` is what the file `record` holds, which in format 1 has no config."""
+    if (recorded := summary.get("config")) is None:
+        return _whole(_read(path, summary["rules"]))
     original = Document(copy.deepcopy(recorded), {(): Line(record)})
     if is_cut_short(path, recorded):
         tell(f"{path} is missing or cut short. Using the settings in {record}.")
         return original
     if _beginning(path) == as_yaml(recorded).encode():
         return original
-    edited, before = _read(path), complete_config(original)
+    edited, before = _read(path, summary["rules"]), complete_config(original)
     advice = f"Undo the edit, or delete the file, since {record.name} has the settings too."
     if lost := [key for key in recorded if key not in edited.data]:
         raise UserError(f"{path} lacks '{lost[0]}', so it was cut short or edited. {advice}")
@@ -78,9 +77,9 @@ def _whole(document: Document) -> Document:
     return document
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path, rules: dict[str, Any]) -> Document:
     if not MAX_FILE_BYTES < len(found := _beginning(path)) <= _LARGEST_WRITTEN:
-        return read_document(path)
+        return read_stored_config(path, rules)
     data, lines = parse(found.decode(errors="replace"), path)
     return Document(data if isinstance(data, dict) else {}, lines | {(): Line(path)})
 
