@@ -21,8 +21,8 @@ from agents.runs.layers import (
     read_overrides,
 )
 from agents.runs.memory import training_needs
-from agents.runs.recorded_settings import require_last_value
 from agents.runs.merging import apply_changes
+from agents.runs.recorded_settings import require_last_value
 from general_env.errors import UserError, quoted, unknown
 from general_env.machine import require_memory
 from general_env.opponents import SELF
