@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,6 +37,14 @@ def _compile(function: Function, **options: Any) -> Function:
 class _ForgivingCache(FunctionCache):
     """Numba's disk cache, except that a damaged file or a full disk only costs a compilation."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches the function's own file alone, but callees and tables are compiled in too. They are read on
+        # import, since a file that is edited later is not what this process compiles.
+        folders = Path(function.__code__.co_filename).parent, Path(__file__).parent
+        self._sources = tuple(map(_source_digest, folders))
+        self._cache_file = _LabelledFiles(self.cache_path, self._impl.filename_base, self._cache_file._source_stamp)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             return super().load_overload(sig, target_context)
@@ -50,9 +58,19 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        # Numba watches the function's own file alone, but callees and tables are compiled in too.
-        folders = Path(self._py_func.__code__.co_filename).parent, Path(__file__).parent
-        return super()._index_key(sig, codegen), tuple(map(_source_digest, folders))
+        return super()._index_key(sig, codegen), self._sources, numba.__version__
+
+
+class _LabelledFiles(IndexDataCacheFile):
+    """Keeps each key with its code. Numba writes its index first and reuses file names, so after a failed write, a
+    kill or a race between two processes, the index can point to other code."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)
+        return stored[1] if stored and stored[0] == key else None
 
 
 @functools.cache
