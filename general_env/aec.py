@@ -7,11 +7,14 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from general_env.errors import UserError, quoted
 from general_env.game import Game, View, row
 from general_env.matches import Matches
 from general_env.observations import encoder_for, observation_at
 from general_env.registry import RulesArgument, make_game
 from general_env.rendering import RENDER_METADATA, checked_render_mode, render
+
+_ADVICE = "Take a legal action with `env.action_space(agent).sample(mask=env.observe(agent)['action_mask'])`."
 
 
 def aec_env(
@@ -23,17 +26,25 @@ def aec_env(
     strict: bool = False,
     exploring_starts: float = 0.0,
     render_mode: str | None = None,
+    mask_in_info: bool = True,
 ) -> AECEnv:
-    """A game as a PettingZoo AEC environment, with the agents `player_0`, `player_1`, and so on."""
+    """A game as a PettingZoo AEC environment, with the agents `player_0`, `player_1`, and so on.
+
+    The action mask is in each observation and each info. TorchRL needs it in one place: pass `mask_in_info=False`.
+    """
+    if mask_in_info not in (True, False):
+        raise UserError(f"mask_in_info must be True or False, not {quoted(mask_in_info)}")
     game = make_game(env_id, rules=rules, players=players)
-    matches = Matches(game, 1, strict=strict, exploring_starts=exploring_starts)
-    return OrderEnforcingWrapper(GameAECEnv(game, matches, observation, render_mode))
+    matches = Matches(game, 1, advice=_ADVICE, strict=strict, exploring_starts=exploring_starts)
+    return OrderEnforcingWrapper(GameAECEnv(game, matches, observation, render_mode, mask_in_info))
 
 
 class GameAECEnv(AECEnv):
-    def __init__(self, game: Game, matches: Matches, observation: str, render_mode: str | None) -> None:
+    def __init__(
+        self, game: Game, matches: Matches, observation: str, render_mode: str | None, mask_in_info: bool
+    ) -> None:
         super().__init__()
-        self.game, self._matches = game, matches
+        self.game, self._matches, self._mask_in_info = game, matches, mask_in_info
         self.metadata = RENDER_METADATA | {"name": game.id, "is_parallelizable": False}
         self.render_mode = checked_render_mode(render_mode)
         self._encoder = encoder_for(game, observation)
@@ -58,7 +69,7 @@ class GameAECEnv(AECEnv):
         if seed is not None:
             self._chance = np.random.default_rng(seed)
         # PettingZoo expects other options to be ignored.
-        self._matches.reset(self._chance, {"position": (options or {}).get("position")})
+        self._matches.reset(self._chance, (options or {}).get("position"))
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -67,7 +78,10 @@ class GameAECEnv(AECEnv):
 
     def step(self, action: Any) -> None:
         mover = self.agent_selection
-        if self.terminations[mover]:
+        if self.terminations[mover] or self.truncations[mover]:
+            # A wrapper may have ended it for one player alone, without whom the others cannot go on.
+            for agent in self.agents:
+                self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
         rewards, illegal = self._matches.step(self._matches.single_action(action))
@@ -100,7 +114,8 @@ class GameAECEnv(AECEnv):
         self.agent_selection = self.possible_agents[self._matches.seats[0]]
         self.terminations = dict.fromkeys(self.agents, bool(self._matches.over[0]))
         self.infos = {
-            agent: {"action_mask": self._mask(seat), "illegal_action": agent == offender, "seat": seat}
+            agent: ({"action_mask": self._mask(seat)} if self._mask_in_info else {})
+            | {"illegal_action": agent == offender, "seat": seat}
             for seat, agent in enumerate(self.agents)
         }
         if self.render_mode == "human":

@@ -7,11 +7,16 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from general_env.game import row
-from general_env.matches import Matches
+from general_env.matches import Matches, reset_options
 from general_env.observations import encoder_for, observation_at
 from general_env.opponents import resolve_opponent
 from general_env.registry import RulesArgument, make_game
 from general_env.rendering import RENDER_METADATA, checked_render_mode, render
+
+_ADVICE = (
+    "Take a legal action with `env.action_space.sample(mask=info['action_mask'])`, or train with sb3-contrib's "
+    "MaskablePPO."
+)
 
 
 class GameEnv(gymnasium.Env):
@@ -37,12 +42,12 @@ class GameEnv(gymnasium.Env):
         self.action_space = gymnasium.spaces.Discrete(self.game.n_actions)
         agent = resolve_opponent(self.game, opponent)
         self._matches = Matches(
-            self.game, 1, opponent=agent, seat=seat, strict=strict, exploring_starts=exploring_starts
+            self.game, 1, advice=_ADVICE, opponent=agent, seat=seat, strict=strict, exploring_starts=exploring_starts
         )
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        self._matches.reset(self.np_random, options)
+        self._matches.reset(self.np_random, *reset_options(options, "position"))
         return self._observe(illegal=False)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:

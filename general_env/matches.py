@@ -14,9 +14,7 @@ from general_env.states import as_fields, from_fields
 
 _MOST_DEALS = 200
 _FORFEIT_WARNING = (
-    "{why}. That forfeits the game. The legal actions are in info['action_mask'] and "
-    "env.unwrapped.action_masks(): sample with action_space.sample(mask=info['action_mask']), or train with "
-    "sb3-contrib's MaskablePPO. strict=True raises an error instead. This environment warns only once."
+    "{why}. That forfeits the game. {advice} strict=True raises an error instead. This environment warns only once."
 )
 
 
@@ -31,11 +29,13 @@ class Matches:
         game: Game,
         size: int,
         *,
+        advice: str,
         opponent: Agent | None = None,
         seat: int | None = None,
         strict: bool = False,
         exploring_starts: float = 0.0,
     ) -> None:
+        """`advice` tells a caller who made an illegal move how this kind of environment gives the legal ones."""
         if seat is not None:
             seat = whole_number("seat", seat, 0, game.players - 1)
             if opponent is None and game.players > 1:
@@ -46,7 +46,7 @@ class Matches:
             raise UserError(f"strict must be True or False, not {quoted(strict)}")
         self.game, self.opponent, self.strict = game, opponent, strict
         self._fixed_seat, self._exploring_starts = seat, exploring_starts
-        self._warned = False
+        self._advice, self._warned = advice, False
         self._rows = np.arange(size)
         self.started = False
         self.seats = np.zeros(size, np.int64)
@@ -56,27 +56,23 @@ class Matches:
         self._single = np.zeros(1, np.int64)
         self._moves, self._illegal = np.zeros(size, np.int64), np.zeros(size, bool)
 
-    def reset(self, chance: np.random.Generator, options: Mapping[str, Any] | None = None) -> None:
-        """Start every game anew. Passing a different generator also restarts the opponents' random stream."""
-        for option in options or {}:
-            if option != "position":
-                raise UserError(unknown("reset option", option, ["position"]))
-        position = (options or {}).get("position")
-        state = None if position is None else self._state_at(position, chance)
+    def reset(self, chance: np.random.Generator, position: Any = None, rows: np.ndarray | None = None) -> None:
+        """Start every game anew, or those in `rows`. A different generator also restarts the opponents' stream."""
+        rows = self._rows if rows is None else rows
+        # Users' positions come first, so that a wrong one changes nothing.
+        placed = [(some, self._state_at(given, len(some), chance)) for some, given in _shared_out(position, rows)]
         if not self.started or chance is not self.chance:
             self.chance, self.choices = chance, chance.spawn(1)[0]
-        if state is None:
-            self.state, self.seats = self._new_games(len(self._rows))
-        else:
-            self.state, self.seats = state, self.game.seat(state)
-        self.over[:] = False
-        self._paid = self.game.returns(self.state)
-        self.started = True
+        for some, state in placed:
+            self._put(some, state, self.game.seat(state))
+        if placed:
+            rows = np.setdiff1d(rows, np.concatenate([some for some, _ in placed]), assume_unique=True)
+        if rows.size:
+            self.deal(rows)
 
     def deal(self, rows: np.ndarray) -> None:
         """Replace some games by new ones."""
-        state, self.seats[rows] = self._new_games(len(rows))
-        self.state[rows], self._paid[rows], self.over[rows] = state, self.game.returns(state), False
+        self._put(rows, *self._new_games(len(rows)))
 
     def observe(self) -> View:
         """The caller's view of every game. This also updates `mask`, so it must be called before each `step`."""
@@ -105,13 +101,13 @@ class Matches:
 
     def single_action(self, action: Any) -> np.ndarray:
         """One user's action as a batch of one."""
-        if type(action) is int or isinstance(action, np.integer):  # The usual kinds, kept fast.
-            if 0 <= action < self.game.n_actions:
-                self._single[0] = action
-                return self._single
-        elif np.size(action) != 1:
+        if (type(action) is int or isinstance(action, np.integer)) and 0 <= action < self.game.n_actions:
+            self._single[0] = action  # The usual kinds, kept fast.
+            return self._single
+        values = np.asarray(action.tolist() if hasattr(action, "tolist") else action)  # A tensor may be on a GPU.
+        if values.size != 1:
             raise UserError(f"expected one action, not {quoted(action)}")
-        return self.checked_actions(np.reshape(action, 1))
+        return self.checked_actions(values.reshape(1))
 
     def checked_actions(self, given: Any) -> np.ndarray:
         """Users' actions as an array. Those for finished games are ignored, whatever they are."""
@@ -153,7 +149,17 @@ class Matches:
         if self.strict:
             raise UserError(why)
         self._warned = True
-        warnings.warn(_FORFEIT_WARNING.format(why=why), stacklevel=4)
+        warnings.warn(_FORFEIT_WARNING.format(why=why, advice=self._advice), stacklevel=4)
+
+    def _put(self, rows: np.ndarray, state: State, seats: np.ndarray) -> None:
+        if len(rows) == len(self._rows):  # Quicker than indexing, which counts in a single env's reset.
+            self.state, self.seats, self._paid, self.over[:] = state, seats, self.game.returns(state), False
+        else:
+            if not self.started:
+                self.state = np.zeros(len(self._rows), state.dtype)
+            self.state[rows], self.seats[rows] = state, seats
+            self._paid[rows], self.over[rows] = self.game.returns(state), False
+        self.started = True
 
     def _new_games(self, games: int, deals_left: int = _MOST_DEALS) -> tuple[State, np.ndarray]:
         state = self.game.start(games, self.chance)
@@ -181,13 +187,30 @@ class Matches:
             game.step(theirs, ask_for_legal(game, opponent, view, self.choices), self.chance)
             state.put(rows, theirs)
 
-    def _state_at(self, position: Mapping[str, Any], chance: np.random.Generator) -> State:
-        state = self.game.state_from(self.game.starting_view(position, len(self._rows), chance), chance)
+    def _state_at(self, position: Mapping[str, Any], games: int, chance: np.random.Generator) -> State:
+        state = self.game.state_from(self.game.starting_view(position, games, chance), chance)
         seats = self.game.seat(state)
         if self._fixed_seat is not None and (seats != self._fixed_seat).any():
             mover = seats[seats != self._fixed_seat][0]
             raise UserError(f"in that position it is seat {mover}'s turn, but seat={self._fixed_seat}")
         return state
+
+
+def reset_options(options: Mapping[str, Any] | None, *names: str) -> list[Any]:
+    """The values of the options with these names, and None for those left out. Any other option is refused."""
+    for option in (options := options or {}):
+        if option not in names:
+            raise UserError(unknown("reset option", option, names))
+    return [options.get(name) for name in names]
+
+
+def _shared_out(position: Any, rows: np.ndarray) -> list[tuple[np.ndarray, Any]]:
+    """Each position with the games that start from it. A list has one for each game, or None for a new deal."""
+    if not isinstance(position, list):
+        return [] if position is None else [(rows, position)]
+    if len(position) != len(rows):
+        raise UserError(f"expected one position, or one for each of {len(rows)} games, not {len(position)}")
+    return [(rows[[index]], given) for index, given in enumerate(position) if given is not None]
 
 
 # Each function below replaces several NumPy calls, whose overhead would be most of a single env's step.

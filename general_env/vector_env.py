@@ -8,16 +8,19 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from general_env.errors import UserError, unknown, whole_number
+from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import row
 from general_env.machine import require_memory
-from general_env.matches import Matches
+from general_env.matches import Matches, reset_options
 from general_env.observations import encoder_for, observation_at
 from general_env.opponents import resolve_opponent
 from general_env.registry import RulesArgument, make_game
 from general_env.rendering import RENDER_METADATA, checked_render_mode, render
 
-_AUTORESET_MODES = (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+_ADVICE = (
+    "Take legal actions with `envs.action_space.sample(mask=tuple(info['action_mask']))`. With Stable-Baselines3, "
+    "train with sb3-contrib's MaskablePPO."
+)
 _BYTES_PER_ENTRY = 32  # For each number of an observation or mask: the batched space's bounds, and working copies.
 
 
@@ -38,12 +41,15 @@ class GameVectorEnv(VectorEnv):
         exploring_starts: float = 0.0,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.game = make_game(env_id, rules=rules, players=players)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.render_mode = checked_render_mode(render_mode)
         self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        unlimited = max_episode_steps in (None, -1)  # As in gymnasium.make.
+        self._most_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._encoder = encoder_for(self.game, observation)
         entries = spaces.flatdim(self._encoder.space) + self.game.n_actions
         require_memory(self.num_envs * entries * _BYTES_PER_ENTRY, f"{self.num_envs:,} games", "Lower num_envs.")
@@ -53,28 +59,47 @@ class GameVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         agent = resolve_opponent(self.game, opponent)
         self.matches = Matches(
-            self.game, self.num_envs, opponent=agent, seat=seat, strict=strict, exploring_starts=exploring_starts
+            self.game,
+            self.num_envs,
+            advice=_ADVICE,
+            opponent=agent,
+            seat=seat,
+            strict=strict,
+            exploring_starts=exploring_starts,
         )
+        self._steps = np.zeros(self.num_envs, np.int64)  # Of each game, and counted only under a limit.
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is not None:
             seed = whole_number("the seed, of which one serves all games,", seed, 0)
+        position, reset_mask = reset_options(options, "position", "reset_mask")
+        rows = np.arange(self.num_envs) if reset_mask is None else self._rows_to_reset(reset_mask)
         super().reset(seed=seed)
-        self.matches.reset(self.np_random, options)
+        self.matches.reset(self.np_random, position, rows)
+        self._steps[rows] = 0
         return self._observe(illegal=np.zeros(self.num_envs, bool))
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         matches = self._running()
+        if self._most_steps:  # Only now, so that a truncated game's last mask was that of its position.
+            matches.over |= self._steps >= self._most_steps
         ended_before, movers = matches.over.copy(), matches.seats.copy()
+        if self.autoreset_mode is AutoresetMode.DISABLED and ended_before.any():
+            raise ResetNeeded(f"game {ended_before.argmax()} has ended: call reset(options={{'reset_mask': ...}})")
         all_rewards, illegal = matches.step(matches.checked_actions(actions))
         rewards = all_rewards[np.arange(self.num_envs), movers]
-        ended = matches.over & ~ended_before
+        terminated, truncated = matches.over & ~ended_before, np.zeros(self.num_envs, bool)
+        if self._most_steps:
+            self._steps += 1
+            truncated = (self._steps >= self._most_steps) & ~ended_before
+        ended = terminated | truncated
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         endings = self._endings(ended, illegal) if same_step and ended.any() else {}
         if (rows := np.flatnonzero(ended if same_step else ended_before)).size:
             matches.deal(rows)
+            self._steps[rows] = 0
         observation, info = self._observe(illegal)
-        return observation, rewards, ended, np.zeros(self.num_envs, bool), info | endings
+        return observation, rewards, terminated, truncated, info | endings
 
     def action_masks(self) -> np.ndarray:
         """(games, actions): True for each legal action."""
@@ -89,6 +114,16 @@ class GameVectorEnv(VectorEnv):
         if not self.matches.started:
             raise ResetNeeded("call reset() first")
         return self.matches
+
+    def _rows_to_reset(self, reset_mask: Any) -> np.ndarray:
+        chosen = np.asarray(reset_mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise UserError(
+                f"reset_mask needs True or False for each of {self.num_envs} games, not {quoted(reset_mask)}"
+            )
+        if not (self.matches.started or chosen.all()):
+            raise ResetNeeded("call reset() for all games first")
+        return np.flatnonzero(chosen)
 
     def _observe(self, illegal: np.ndarray) -> tuple[Any, dict[str, Any]]:
         observation = self._encoder.encode(self.matches.observe())
@@ -107,18 +142,21 @@ class GameVectorEnv(VectorEnv):
     def _endings(self, ended: np.ndarray, illegal: np.ndarray) -> dict[str, Any]:
         """The last observations and infos of the games that ended, in Gymnasium's layout."""
         rows = np.flatnonzero(ended)
-        last = self._encoder.encode(self.game.view(self.matches.state.take(rows), self.matches.seats[rows]))
+        view = self.game.view(self.matches.state.take(rows), self.matches.seats[rows])
+        last = self._encoder.encode(view)
         observations = np.full(self.num_envs, None, object)
         for index, game in enumerate(rows.tolist()):
             observations[game] = observation_at(last, index)
         mask = np.zeros_like(self.matches.mask)
         mask[:, 0] = ended
+        if (unfinished := ~self.matches.over[rows]).any():  # They were truncated.
+            mask[rows[unfinished]] = self.game.mask(view)[unfinished]
         info = self._info(mask, illegal, ended)
         return {"final_obs": observations, "_final_obs": ended.copy(), "final_info": info, "_final_info": ended.copy()}
 
 
 def _checked_autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
-    for mode in _AUTORESET_MODES:
+    for mode in AutoresetMode:
         if given in (mode, mode.value, mode.name):
             return mode
-    raise UserError(unknown("autoreset_mode", given, [mode.name for mode in _AUTORESET_MODES]))
+    raise UserError(unknown("autoreset_mode", given, [mode.name for mode in AutoresetMode]))

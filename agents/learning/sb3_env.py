@@ -27,7 +27,7 @@ class GameVecEnv(VecEnv):
         super().__init__(envs.num_envs, encoder.space, envs.single_action_space)
 
     def reset(self) -> Any:
-        view, _ = self._envs.reset(seed=self._seeds[0], options=self._options[0])
+        view, _ = self._envs.reset(seed=self._seeds[0], options=_for_the_batch(self._options))
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
@@ -44,11 +44,11 @@ class GameVecEnv(VecEnv):
         self._lengths += 1
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        if rows := np.flatnonzero(terminated).tolist():
+        if rows := np.flatnonzero(info.get("_final_obs", terminated)).tolist():
             seconds = time.time() - self._start_time
             for row in rows:
                 infos[row] = {
-                    "TimeLimit.truncated": False,
+                    "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
                     "episode": {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds},
                     "illegal_action": bool(info["illegal_action"][row]),
                 }
@@ -107,3 +107,11 @@ class GameVecEnv(VecEnv):
     def restore(self, saved: Mapping[str, Any]) -> None:
         self._core.matches.restore(saved["matches"])
         self._returns[:], self._lengths[:] = saved["returns"], saved["lengths"]
+
+
+def _for_the_batch(options: list[dict[str, Any]]) -> dict[str, Any]:
+    """What `set_options` holds for each game, as one reset's options. Given a dict, it holds the same one for all."""
+    if all(own is options[0] for own in options):
+        return options[0]
+    names = {name for own in options for name in own or ()}
+    return {name: [(own or {}).get(name) for own in options] for name in names}

@@ -160,7 +160,7 @@ def test_an_impossible_position_is_refused(position, message):
         ({"players": 2, "opponent": "gredy"}, "Did you mean 'greedy'"),
         ({"players": 2, "seat": 2}, "from 0 to 1"),
         ({"exploring_starts": 1.5}, "from 0 to 1"),
-        ({"autoreset_mode": AutoresetMode.DISABLED}, "NEXT_STEP, SAME_STEP"),
+        ({"autoreset_mode": "never"}, "NEXT_STEP, SAME_STEP, DISABLED"),
         ({"num_envs": 10**12}, "GB of memory"),
     ],
 )

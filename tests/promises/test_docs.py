@@ -10,7 +10,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Released programs rely on these. Add to the list, and never take from it.
 PUBLIC = """
 general_env.make_game(env_id, *, rules, players)
-general_env.aec_env(env_id, *, rules, players, observation, strict, exploring_starts, render_mode)
+general_env.aec_env(env_id, *, rules, players, observation, strict, exploring_starts, render_mode, mask_in_info)
 general_env.Game
 general_env.Agent(game)
 general_env.BOXES
