@@ -7,19 +7,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 from filelock import FileLock, Timeout
 
 from agents.system.console import notice
 from agents.system.files import remove_partial_files, write_atomically
+from agents.system.user_folders import cache_folder
 
 MAX_BYTES = 2 * 10**9
 _SUFFIX = ".table"  # float32s, then four bytes of checksum.
-
-
-def cache_folder() -> Path:
-    # platformdirs does not read this variable on every system.
-    return Path(os.environ.get("XDG_CACHE_HOME") or platformdirs.user_cache_dir()) / "general-rl"
 
 
 def has_table(name: str, size: int) -> bool:
