@@ -2,20 +2,22 @@
 
 import argparse
 import contextlib
+import signal
 import sys
 import threading
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import platformdirs
 
 from agents.lookup.names import shipped_folder
 from agents.lookup.resolving import game_for
 from agents.system.cli import Parser, number, run
-from agents.system.console import say
-from agents.table import people, saved_games
+from agents.system.console import notice, say
+from agents.system.errors import Interrupted
+from agents.system.signals import stopping_on_signals
+from agents.system.user_folders import cache_folder, data_folder, is_within
+from agents.table import options, people, saved_games
 from agents.table.database import Database
 from agents.table.host import Host
 from agents.table.roster import Roster
@@ -51,13 +53,18 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     roster = Roster(Path("runs"))
     game, opponent = _table_asked_for(args, roster)
-    folder = user_path(args.data) if args.data else platformdirs.user_data_path("general-rl", appauthor=False)
+    folder = user_path(args.data) if args.data else data_folder()
+    if is_within(folder, cache_folder()):
+        notice(f"{folder} is in the cache folder, so deleting the cache would delete the saved games too.")
     with contextlib.ExitStack() as stack:
+        background = stack.enter_context(ThreadPoolExecutor(1))  # Leaving waits for it, once the games are safe.
+        stack.enter_context(_closing_on_signals(folder))
         if not args.terminal:
             from agents.table.server import ADDRESS, listen, make_server  # Only now: FastAPI is slow to import.
 
             listener = stack.enter_context(listen(port))
         host = Host(stack.enter_context(contextlib.closing(Database(folder))), roster)
+        _name_what_is_damaged(host)
         anything = not (args.opponent or args.env or args.rules or args.players)
         game_id = _unfinished(host, None if anything else game, opponent) or _new_game(host, game, opponent)
         if args.terminal:
@@ -68,10 +75,37 @@ def main(argv: Sequence[str] | None = None) -> None:
         address = f"http://{ADDRESS}:{listener.getsockname()[1]}/#/game/{game_id}"
         server = make_server(host, listener)
         say(f"The table is at {address}\nGames are saved in {host.database.path}. Ctrl-C closes the table.")
-        stack.enter_context(ThreadPoolExecutor(1)).submit(host.warm_up, game_id)  # Leaving waits for it.
+        background.submit(host.warm_up, game_id)
         if not args.no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run([listener])
+
+
+@contextlib.contextmanager
+def _closing_on_signals(folder: Path) -> Iterator[None]:
+    """A signal ends the table as an exception does, so that the database is closed."""
+    try:
+        with stopping_on_signals(f"The games are saved in {folder}."):
+            yield
+    except Interrupted as stop:
+        if stop.number == signal.SIGINT:  # The usual way to leave, which needs no remark.
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _name_what_is_damaged(host: Host) -> None:
+    host.roster.look_for_runs()
+    for folder, reason in host.roster.damaged_runs.items():
+        notice(f"The run {folder.name} is left out: {reason}")
+    with host.database.transaction() as db:
+        for name in options.damaged(db):
+            notice(f"The option '{name}' in {host.database.path} is damaged, so its default is used.")
+        for game in saved_games.unfinished(db)[1]:
+            _pass_over(host, game["reason"])
+
+
+def _pass_over(host: Host, reason: object) -> None:
+    notice(f"In {host.database.path}, {reason}. You can discard it under 'New game' in the browser.")
 
 
 def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, str]:
@@ -85,13 +119,19 @@ def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, st
 
 def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
     with host.database.transaction() as db:
-        for saved in saved_games.unfinished(db):
-            agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
-            if game is None or (
-                saved.adapter is saved_games.adapter_for(game) and agents == [opponent] * (game.players - 1)
-            ):
-                return saved.id
+        for saved in saved_games.unfinished(db)[0]:
+            if game is None or _is_table_of(saved, game, opponent):
+                try:
+                    return saved_games.load_whole(db, saved.id)[0].id
+                except saved_games.Damaged as damage:
+                    _pass_over(host, damage)
     return None
+
+
+def _is_table_of(saved: saved_games.SavedGame, game: Game, opponent: str) -> bool:
+    played, asked = ((each.id, each.players, each.rules.model_dump_json()) for each in (saved.adapter.game, game))
+    agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
+    return played == asked and agents == [opponent] * (game.players - 1)
 
 
 def _new_game(host: Host, game: Game, opponent: str) -> int:

@@ -21,14 +21,14 @@ def described(adapter: Adapter) -> Data:
     return names | {"rules": game.rules.model_dump(mode="json")} | offers | adapter.fixtures()
 
 
-def shown(saved: SavedGame, recent: Sequence[Played], gone: Sequence[bool]) -> Data:
-    """A game as it stands. `gone` says for each seat whether its agent can no longer be loaded."""
+def shown(saved: SavedGame, recent: Sequence[Played], why_gone: Sequence[str | None]) -> Data:
+    """A game as it stands. `why_gone` has the reason for each seat whose agent can no longer be loaded."""
     adapter = saved.adapter
     scores, winners = adapter.standing(saved.position)
     return described(adapter) | {
         "id": saved.id,
         "version": saved.version,
-        "seats": [seat | {"gone": is_gone} for seat, is_gone in zip(saved.seats, gone, strict=True)],
+        "seats": [seat | {"gone": bool(why), "why_gone": why} for seat, why in zip(saved.seats, why_gone, strict=True)],
         "mover": saved.mover,
         "formality": adapter.forced_move(saved.position),
         "scores": scores,

@@ -21,15 +21,17 @@ class Database:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self.connection = sqlite3.connect(
-                self.path, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+                self.path, timeout=_SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
             )
         except (OSError, sqlite3.Error) as error:
             raise UserError(f"cannot open {self.path}: {error}. Choose another folder with --data") from None
         self.connection.row_factory = sqlite3.Row
+        # Else a text that is cut in the middle of a letter would fail every query that meets it.
+        self.connection.text_factory = lambda stored: stored.decode(errors="replace")
         try:
             self._prepare()
         except (Refusal, sqlite3.Error) as error:
-            self.close()
+            self.connection.close()
             raise UserError(f"cannot open {self.path}: {error}. It was left as it is") from None
 
     @contextlib.contextmanager
@@ -48,8 +50,9 @@ class Database:
                 ) from error
 
     def close(self) -> None:
-        with self._lock:
-            self.connection.close()
+        """Leave every game in the one file. SQLite does that itself only if no other table has it open."""
+        with self._lock, contextlib.closing(self.connection), contextlib.suppress(sqlite3.Error):
+            self.connection.execute("PRAGMA wal_checkpoint(FULL)")
 
     def _prepare(self) -> None:
         with self.transaction(write=True) as db:

@@ -60,6 +60,10 @@ class Host:
         with self.database.transaction() as db:
             return saved_games.load(db, game_id)
 
+    def open(self, game_id: int) -> Data:
+        """The game as it stands. All of it is read, so that damage is named now and not at its last move."""
+        return self.show(self._with_history(game_id)[0])
+
     def move(self, game_id: int, version: int, move: Data) -> Data:
         """Make a person's move, and return the game as it then stands."""
         saved, seat = self._due(game_id, version)
@@ -112,8 +116,8 @@ class Host:
     def show(self, saved: SavedGame) -> Data:
         with self.database.transaction() as db:
             recent = saved_games.history(db, saved.id, last=saved.adapter.moves_logged)
-        gone = ["agent" in seat and self.roster.is_gone(seat["agent"], saved.adapter) for seat in saved.seats]
-        return answers.shown(saved, recent, gone)
+        why_gone = [seat.get("agent") and self.roster.why_gone(seat["agent"], saved.adapter) for seat in saved.seats]
+        return answers.shown(saved, recent, why_gone)
 
     def _agent_seat(self, key: str, adapter: Adapter) -> Data:
         self.roster.look_for_runs()
@@ -142,13 +146,13 @@ class Host:
 
     def _with_history(self, game_id: int) -> tuple[SavedGame, list[Played]]:
         with self.database.transaction() as db:
-            return saved_games.load(db, game_id), saved_games.history(db, game_id)
+            return saved_games.load_whole(db, game_id)
 
     def _agents_move(self, saved: SavedGame, key: str) -> tuple[Data, Data | None]:
         adapter, position = saved.adapter, saved.position
         if forced_move := adapter.forced_move(position):
             return forced_move, None
-        agent = self.roster.agent(STAND_IN if self.roster.is_gone(key, adapter) else key, adapter)
+        agent = self.roster.agent(STAND_IN if self.roster.why_gone(key, adapter) else key, adapter)
         view = adapter.view(position)
         try:
             action = int(ask_for_legal(adapter.game, agent, view, self.rng)[0])

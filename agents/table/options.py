@@ -16,10 +16,26 @@ class Options(Strict):
 
 
 def load(db: Connection) -> Options:
-    stored = {row["name"]: json.loads(row["value"]) for row in db.execute("SELECT * FROM options")}
-    return Options(**{name: value for name, value in stored.items() if name in Options.model_fields})
+    """The options. One that is damaged has its default."""
+    return Options(**{name: getattr(read, name) for name, read in _each_stored(db).items() if read})
+
+
+def damaged(db: Connection) -> list[str]:
+    return [name for name, read in _each_stored(db).items() if read is None]
 
 
 def save(db: Connection, changes: Options) -> None:
     rows = [(name, json.dumps(value)) for name, value in changes.model_dump(exclude_unset=True).items()]
     db.executemany("INSERT OR REPLACE INTO options (name, value) VALUES (?, ?)", rows)
+
+
+def _each_stored(db: Connection) -> dict[str, Options | None]:
+    """Each option that this release knows, read by itself."""
+    stored: dict[str, Options | None] = {}
+    for name, value in db.execute("SELECT name, value FROM options"):
+        if name in Options.model_fields:
+            try:
+                stored[name] = Options(**{name: json.loads(value)})
+            except ValueError:
+                stored[name] = None
+    return stored

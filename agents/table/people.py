@@ -1,13 +1,13 @@
 """The people who play: their results, records, achievements and past mistakes."""
 
-import json
+import contextlib
 import unicodedata
 from collections.abc import Sequence
 from sqlite3 import Connection
 
 from agents.games.adapter import Achievement, Data, Feats, Refusal
 from agents.table import saved_games
-from agents.table.saved_games import SavedGame
+from agents.table.saved_games import Damaged, SavedGame
 from general_env.registry import GAMES
 
 MAX_NAME = 40
@@ -31,8 +31,7 @@ def everyone(db: Connection) -> list[Data]:
 
 
 def last_seated(db: Connection) -> str | None:
-    row = db.execute("SELECT seats FROM games ORDER BY id DESC LIMIT 1").fetchone()
-    return next((seat["name"] for seat in json.loads(row["seats"]) if "player" in seat), None) if row else None
+    return next((seat["name"] for seat in saved_games.newest_seats(db) if "player" in seat), None)
 
 
 def record_feats(db: Connection, player: int, feats: Feats, achievements: Sequence[Achievement]) -> list[Data]:
@@ -85,7 +84,7 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         (player,),
     )
     games = db.execute(
-        """SELECT results.game AS id, env, finished, seats, results.seat, score, won, points_lost,
+        """SELECT results.game AS id, env, finished, results.seat, score, won, points_lost,
                   hints.game IS NOT NULL AS hinted,
                   (SELECT sum(won) > 1 FROM results AS everyone WHERE everyone.game = results.game) AS shared
            FROM results JOIN games ON games.id = results.game LEFT JOIN hints USING (game, seat)
@@ -105,7 +104,8 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         **row,
         **totals.fetchone(),
         "games": [
-            dict(game) | {"seats": json.loads(game["seats"]), "title": GAMES[game["env"]].title} for game in games
+            dict(game) | {"seats": _seats_in_results(db, game["id"]), "title": GAMES[game["env"]].title}
+            for game in games
         ],
         "records": [dict(record) | {"title": GAMES[record["env"]].title} for record in records],
         "achievements": progress(db, player, achievements),
@@ -114,21 +114,31 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
 
 
 def next_mistake(db: Connection, player: int) -> Data:
-    query = "SELECT id FROM mistakes WHERE player = ? AND solved = 0 ORDER BY tries, id DESC LIMIT 1"
-    row = db.execute(query, (player,)).fetchone()
-    return {"id": row and row["id"], "left": _mistakes_left(db, player)}
+    """The mistake to practise now. Those of damaged games are passed over."""
+    query = "SELECT id FROM mistakes WHERE player = ? AND solved = 0 ORDER BY tries, id DESC"
+    for passed_over, row in enumerate(db.execute(query, (player,))):
+        with contextlib.suppress(Damaged):
+            mistake(db, row["id"])
+            return {"id": row["id"], "left": _mistakes_left(db, player) - passed_over}
+    return {"id": None, "left": 0}
 
 
 def mistake(db: Connection, mistake_id: int) -> tuple[SavedGame, Data]:
     """The game in which a mistake was made, and the position before it."""
-    query = "SELECT game, position FROM mistakes JOIN moves USING (game, number) WHERE id = ?"
-    if (row := db.execute(query, (mistake_id,)).fetchone()) is None:
+    if (row := db.execute("SELECT game, number FROM mistakes WHERE id = ?", (mistake_id,)).fetchone()) is None:
         raise Refusal("missing", f"there is no mistake {mistake_id}")
-    return saved_games.load(db, row["game"]), json.loads(row["position"])
+    saved, history = saved_games.load_whole(db, row["game"])
+    return saved, next(played.position for played in history if played.number == row["number"])
 
 
 def record_try(db: Connection, mistake_id: int, solved: bool) -> None:
     db.execute("UPDATE mistakes SET tries = tries + 1, solved = ? WHERE id = ?", (solved, mistake_id))
+
+
+def _seats_in_results(db: Connection, game_id: int) -> list[Data]:
+    """A finished game's seats, whether or not the game itself can still be read."""
+    rows = db.execute("SELECT name, player, agent FROM results WHERE game = ? ORDER BY seat", (game_id,))
+    return [{key: value for key, value in dict(row).items() if value is not None} for row in rows]
 
 
 def _mistakes_left(db: Connection, player: int) -> int:

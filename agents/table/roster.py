@@ -12,7 +12,7 @@ from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder
 from agents.lookup.resolving import agent_for
-from agents.runs.folder import SUMMARY, RunFolder
+from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
@@ -33,6 +33,7 @@ class Roster:
     def __init__(self, runs: Path) -> None:
         self._runs = runs
         self._own: dict[str, Entry] = {}
+        self.damaged_runs: dict[Path, str] = {}  # What is wrong with each of them, as last seen.
         self._lock = threading.Lock()
         self._load = lru_cache(maxsize=32)(lambda source, adapter: agent_for(source, adapter.game))
         self.strengths = lru_cache(maxsize=8)(self._strengths)
@@ -50,10 +51,16 @@ class Roster:
         return key
 
     def look_for_runs(self) -> None:
-        for summary in sorted(self._runs.glob(f"*/{SUMMARY}")):
-            with contextlib.suppress(UserError):
-                if "algo" in RunFolder(summary.parent).summary():
-                    self._add_run(summary.parent)
+        # A hidden folder is a run that is only now being set up.
+        folders = {file.parent for name in (SUMMARY, CONFIG, MODEL) for file in self._runs.glob(f"[!.]*/{name}")}
+        damaged = {}
+        for folder in sorted(folders):
+            try:
+                if "algo" in RunFolder(folder).summary():
+                    self._add_run(folder)
+            except UserError as error:
+                damaged[folder] = str(error)
+        self.damaged_runs = damaged
 
     def entries(self, adapter: Adapter) -> dict[str, Entry]:
         return _built_in(adapter) | self._own
@@ -70,21 +77,22 @@ class Roster:
         if key not in self.entries(adapter):
             self.look_for_runs()
         if (entry := self.entries(adapter).get(key)) is None:
-            raise UserError("that agent is not on the table's list")
+            reasons = {_key(str(folder.resolve())): reason for folder, reason in self.damaged_runs.items()}
+            raise UserError(reasons.get(key, "that agent is not on the table's list"))
         source = entry.source
         with (
             self._lock if entry.group in ("trained", "own") else contextlib.nullcontext()
         ):  # Networks load one at a time.
             return self._load(adapter.agent_for_now(source) if isinstance(source, str) else source, adapter)
 
-    def is_gone(self, key: str, adapter: Adapter) -> bool:
-        if key in _built_in(adapter):
-            return False
+    def why_gone(self, key: str, adapter: Adapter) -> str | None:
+        """Why the agent can no longer be loaded, or None if it can."""
         try:
-            self.agent(key, adapter)
-        except UserError:
-            return True
-        return False
+            if key not in _built_in(adapter):
+                self.agent(key, adapter)
+        except UserError as error:
+            return str(error)
+        return None
 
     def _add_run(self, folder: Path) -> str:
         folder = folder.resolve()

@@ -80,7 +80,7 @@ def game_routes(host: Host) -> APIRouter:
 
     @router.get("/{game}")
     def show(game: Id) -> Data:
-        return host.show(host.load(game))
+        return host.open(game)
 
     @router.post("/{game}/moves")
     async def move(game: Id, request: Move) -> Data:
@@ -135,6 +135,7 @@ def lobby_routes(host: Host) -> APIRouter:
     @router.get("/lobby")
     def lobby() -> Data:
         host.roster.look_for_runs()
+        damaged_runs = [{"name": path.name, "reason": reason} for path, reason in host.roster.damaged_runs.items()]
         games = [
             described(adapter)
             | {
@@ -144,12 +145,15 @@ def lobby_routes(host: Host) -> APIRouter:
             for adapter in adapters
         ]
         with transaction() as db:
+            sound, damaged_games = saved_games.unfinished(db)
             unfinished = [
                 {"id": saved.id, "title": title_of(saved.adapter.game), "seats": saved.seats, "started": saved.started}
-                for saved in saved_games.unfinished(db)
+                for saved in sound
             ]
             known = {"players": people.everyone(db), "last_seated": people.last_seated(db)}
-            return {"games": games, "unfinished": unfinished, "options": options.load(db).model_dump(), **known}
+            damaged = {"games": damaged_games, "options": options.damaged(db), "runs": damaged_runs}
+            chosen = options.load(db).model_dump()
+        return {"games": games, "unfinished": unfinished, "options": chosen, "damaged": damaged, **known}
 
     @router.post("/options")
     def change_options(changes: options.Options) -> options.Options:

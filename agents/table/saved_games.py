@@ -1,6 +1,8 @@
 """Games and their moves in the database. Each function runs inside its caller's transaction."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection, Row
@@ -12,7 +14,13 @@ from general_env.registry import game_from
 from general_env.settings.document import Document
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
-_UNFINISHED_LISTED = 20
+
+
+class Damaged(Refusal):
+    """A part of one game cannot be read. The other games are not affected."""
+
+    def __init__(self, game_id: int, part: str, cause: object) -> None:
+        super().__init__("damaged", f"game {game_id} is damaged, in its {part}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -56,10 +64,28 @@ def load(db: Connection, game_id: int) -> SavedGame:
     return _from_row(row)
 
 
-def unfinished(db: Connection) -> list[SavedGame]:
-    """The newest unfinished games, newest first."""
-    rows = db.execute("SELECT * FROM games WHERE finished IS NULL ORDER BY id DESC LIMIT ?", (_UNFINISHED_LISTED,))
-    return [_from_row(row) for row in rows]
+def load_whole(db: Connection, game_id: int) -> tuple[SavedGame, list[Played]]:
+    """A game with all its moves. Only this shows that nothing of it is damaged."""
+    return load(db, game_id), history(db, game_id)
+
+
+def unfinished(db: Connection) -> tuple[list[SavedGame], list[Data]]:
+    """All unfinished games, newest first: those that can be read, and the "id", "started" and "reason" of the rest."""
+    sound, damaged = [], []
+    for row in db.execute("SELECT * FROM games WHERE finished IS NULL ORDER BY id DESC"):
+        try:
+            sound.append(_from_row(row))
+        except Damaged as damage:
+            damaged.append({"id": row["id"], "started": row["started"], "reason": str(damage)})
+    return sound, damaged
+
+
+def newest_seats(db: Connection) -> list[Data]:
+    """The seats of the newest game in which they can be read."""
+    for row in db.execute("SELECT id, seats FROM games ORDER BY id DESC"):
+        with contextlib.suppress(Damaged):
+            return _seats(row)
+    return []
 
 
 def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | None) -> SavedGame:
@@ -80,19 +106,23 @@ def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | N
 
 def history(db: Connection, game_id: int, *, last: int = -1) -> list[Played]:
     query = "SELECT number, seat, position, move, thought FROM moves WHERE game = ? ORDER BY number DESC LIMIT ?"
-    return [_played(*row) for row in reversed(db.execute(query, (game_id, last)).fetchall())]
+    with _reading(game_id, "moves"):
+        return [_played(*row) for row in reversed(db.execute(query, (game_id, last)).fetchall())]
 
 
 @lru_cache(maxsize=8192)  # The chart reads a whole game again after each move.
 def _played(number: int, seat: int, position: str, move: str, thought: str) -> Played:
-    return Played(number, seat, json.loads(position), json.loads(move), json.loads(thought))
+    return Played(number, seat, _object(position), _object(move), None if thought == "null" else _object(thought))
 
 
 def discard(db: Connection, game_id: int) -> None:
-    if load(db, game_id).finished:
-        raise Refusal("illegal", "a finished game stays in the history")
-    for table, key in (("moves", "game"), ("hints", "game"), ("games", "id")):
-        db.execute(f"DELETE FROM {table} WHERE {key} = ?", (game_id,))
+    """Delete a game that is unfinished or damaged."""
+    with contextlib.suppress(Damaged):
+        if load_whole(db, game_id)[0].finished:
+            raise Refusal("illegal", "a finished game stays in the history")
+    for table in ("mistakes", "results", "moves", "hints"):
+        db.execute(f"DELETE FROM {table} WHERE game = ?", (game_id,))
+    db.execute("DELETE FROM games WHERE id = ?", (game_id,))
 
 
 def mark_hinted(db: Connection, saved: SavedGame) -> None:
@@ -109,6 +139,32 @@ def stale() -> Refusal:
 
 
 def _from_row(row: Row) -> SavedGame:
-    rules, seats, position = (json.loads(row[column]) for column in ("rules", "seats", "position"))
-    adapter = _adapter(row["env"], row["rules"], len(seats))
+    seats = _seats(row)
+    with _reading(row["id"], "rules"):
+        rules, adapter = _object(row["rules"]), _adapter(row["env"], row["rules"], len(seats))
+    with _reading(row["id"], "position"):
+        adapter.mover(position := _object(row["position"]))
     return SavedGame(row["id"], adapter, rules, seats, position, row["version"], row["started"], row["finished"])
+
+
+def _seats(row: Row) -> list[Data]:
+    with _reading(row["id"], "seats"):
+        seats = json.loads(row["seats"])
+        if not (seats and all("name" in seat and seat.keys() & {"player", "agent"} for seat in seats)):
+            raise ValueError("each needs a name, and a player or an agent")
+    return seats
+
+
+def _object(text: str) -> Data:
+    data = json.loads(text)
+    if not (data and isinstance(data, dict)):
+        raise ValueError("it holds no keys")
+    return data
+
+
+@contextlib.contextmanager
+def _reading(game_id: int, part: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Damaged(game_id, part, error) from None

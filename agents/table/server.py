@@ -2,6 +2,7 @@
 
 import errno
 import mimetypes
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -15,13 +16,14 @@ from starlette.types import ASGIApp
 
 from agents.games.adapter import Refusal
 from agents.games.texts import LANGUAGE_FILES
+from agents.system.signals import deferred_signals
 from agents.table.guard import Guard, refusal_response
 from agents.table.host import Host
 from agents.table.routes import coach_routes, game_routes, lobby_routes
 from general_env.errors import UserError
 
 ADDRESS = "127.0.0.1"
-_STATUSES = {"missing": 404, "stale": 409, "storage": 503}
+_STATUSES = {"missing": 404, "stale": 409, "damaged": 410, "storage": 503}
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
 
 
@@ -58,10 +60,23 @@ def create_app(host: Host, port: int) -> ASGIApp:
     return Guard(app, port)
 
 
+class _Server(uvicorn.Server):
+    """Shuts down in good order on each signal that stops us, and then passes it on. uvicorn leaves SIGHUP out."""
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        with deferred_signals() as self._stops:
+            super().run(sockets)
+        if self._stops:
+            signal.raise_signal(self._stops[0])
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or bool(self._stops)
+
+
 def make_server(host: Host, listener: socket.socket) -> uvicorn.Server:
     """Build the server. The caller starts it with `run([listener])`."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
     sys.setswitchinterval(0.0005)  # So that an agent's turn, in its thread, does not hold up people's moves.
     app = create_app(host, listener.getsockname()[1])
     quiet = {"log_level": "warning", "access_log": False, "proxy_headers": False, "server_header": False}
-    return uvicorn.Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]
+    return _Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """The same games and hints in a terminal. Each move is saved as it is made, so a player can leave at any time."""
 
+import contextlib
 import os
 
 from agents.games.adapter import Data, Refusal
@@ -41,12 +42,13 @@ class Terminal:
         say(f"{title}\n{self._adapter.rules_text()}\n{self._adapter.help_text()}")
         for name, seat in zip(self._names, self._game["seats"], strict=True):
             if seat["gone"]:
-                say(self._text("game.gone", name=name))
+                say(f"{self._text('game.gone', name=name)} ({seat['why_gone']})")
         try:
             while self._game["mover"] is not None:
                 self._take_a_step()
         except (EOFError, KeyboardInterrupt) as stop:
-            say(f"\n{self._text('terminal.saved')}")
+            with contextlib.suppress(OSError):  # The terminal may be gone.
+                say(f"\n{self._text('terminal.saved')}")
             if isinstance(stop, KeyboardInterrupt):
                 raise
         else:

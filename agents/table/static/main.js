@@ -3,6 +3,7 @@
 import { Refusal, explain, get } from "./api.js";
 import { h, panel, show } from "./dom.js";
 import { advice, freestyle } from "./screens/aids.js";
+import { discardDamaged } from "./screens/damage.js";
 import { game } from "./screens/game.js";
 import { newGame } from "./screens/new_game.js";
 import { settings } from "./screens/options.js";
@@ -37,7 +38,8 @@ async function route() {
     content = await SCREENS[name]({ id: Number(id), lobby, signal, refresh: route });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    content = panel(null, h("p", {}, explain(error)));
+    const discard = error.code === "damaged" && discardDamaged(location.hash.split("/")[2], () => (location.hash = "#/new"));
+    content = panel(null, h("p", {}, explain(error)), discard);
     lastGame = null;
   }
   if (signal.aborted) return;

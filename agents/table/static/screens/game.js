@@ -125,7 +125,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
   }
 
   onKeys(signal, (key) => (key === "h" ? askForHint() : key === "s" ? skip() : board.key(key)));
-  const gone = game.seats.map((seat, index) => seat.gone && h("p", { class: "banner" }, t("game.gone", { name: names[index] })));
+  const gone = game.seats.map((seat, index) => seat.gone && h("p", { class: "banner" }, t("game.gone", { name: names[index] }), h("small", {}, seat.why_gone)));
   const coach = h("section", { class: "panel" }, h("div", { class: "bar" }, h("h2", {}, t("coach.title")), hintButton), hintBody);
   const screen = h(
     "div",

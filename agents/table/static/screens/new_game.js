@@ -3,8 +3,10 @@
 import { attempt, boardOf, post } from "../api.js";
 import { button, field, form, h, oneAtATime, options, panel, show } from "../dom.js";
 import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
+import { damagePanel } from "./damage.js";
 
 const GROUPS = ["level", "trained", "baseline", "own"];
+const GAMES_IN_VIEW = 20;
 
 export async function newGame({ lobby, refresh }) {
   const seats = [{ person: lobby.last_seated ?? t("new.default_name") }, { agent: "club" }];
@@ -99,9 +101,13 @@ export async function newGame({ lobby, refresh }) {
     rules,
     h("button", { class: "primary wide" }, t("new.start")),
   );
+  const list = (games) => h("ul", { class: "links" }, games);
+  const older = unfinished.splice(GAMES_IN_VIEW);
+  const folded = older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older));
   const side = [
+    damagePanel(lobby, refresh),
     levelsPanel,
-    unfinished.length > 0 && panel(t("new.unfinished"), h("ul", { class: "links" }, unfinished)),
+    unfinished.length > 0 && panel(t("new.unfinished"), list(unfinished), folded),
   ];
   return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
 }
