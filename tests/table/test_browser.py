@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -285,3 +286,26 @@ def test_hands_hide_between_turns_on_a_shared_screen(page, table):
         button(page, f"I am {name}: show my hand").click()
         expect(page.locator(".playing-card b")).to_have_text([card])
         button(page, "pass").click()
+
+
+def test_what_is_damaged_is_named_and_can_be_discarded(page, table):
+    for _ in range(23):
+        table.move(table.move(table.new_game("Ada"), throw=True), record="ones")
+    Path("runs/mine").mkdir(parents=True)
+    Path("runs/mine/summary.json").write_text("{")
+    with table.host.database.transaction(write=True) as db:
+        db.execute("UPDATE games SET seats = '[{' WHERE id = 23")
+        db.execute("UPDATE moves SET move = '{' WHERE game = 22")
+        db.execute("INSERT INTO options VALUES ('pace', '')")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/#/game/22")
+    expect(page.locator("main")).to_contain_text("game 22 is damaged")
+    button(page, "Discard").click()
+    damaged = page.locator(".panel", has=page.get_by_role("heading", name="Damaged")).get_by_role("listitem")
+    expect(damaged).to_contain_text(["Game 23", "The agents' pace", "summary.json"])
+    for left in (2, 1):
+        damaged.get_by_role("button").first.click()
+        expect(damaged).to_have_count(left)
+    page.get_by_text("Earlier games").click()
+    page.locator("details .links a").click()
+    expect(page).to_have_url(re.compile("#/game/1$"))

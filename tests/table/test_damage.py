@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.table import open_table
+
+from agents.table.roster import Roster
+from general_env import BOXES
 
 GAME_COLUMNS = [("games", name) for name in ("rules", "seats", "position")]
 MOVE_COLUMNS = [("moves", name) for name in ("position", "move", "thought")]
@@ -39,9 +41,9 @@ def damage(game, table, column, remains=REMAINS[0]):
 
 def nine_boxes(table, name):
     game = table.new_game(name, rolls=2)
-    for _ in range(9):
-        game = table.move(game, throw=True)
-        game = table.move(game, record=next(iter(game["position"]["offers"])))
+    for box in BOXES[:9]:
+        for move in ({"throw": True}, {"record": box}):
+            game = table.host.move(game["id"], game["version"], move)
     return game
 
 
@@ -110,29 +112,27 @@ def first_turn(table, game):
 
 
 @pytest.mark.parametrize("harm", ["cut", "emptied", "missing"])
-def test_each_damaged_file_of_a_run_gives_the_same_play_or_is_named(trained_run, play, harm):
+def test_each_damaged_file_of_a_run_gives_the_same_play_or_is_named(table, trained_run, play, harm):
     shutil.copytree(trained_run, "runs/mine")
     files = [path for path in Path("runs/mine").rglob("*") if path.is_file() and path.stat().st_size]
     assert {"config.yaml", "model.safetensors", "summary.json"} < {path.name for path in files}
-    with open_table() as table:
-        key = next(agent["key"] for agent in table.ask("lobby")["games"][0]["agents"] if agent["name"] == "mine")
-        seats = [{"agent": key}, {"person": "Ada"}, {"person": "Bo"}]  # With three, no duel needs solving.
-        request = {"env": "General-v0", "rules": {"rolls": 2}, "seats": seats}
-        right = first_turn(table, table.ask("games", request))
-        seated = [table.ask("games", request)["id"] for _ in files]
+    key = next(agent["key"] for agent in table.ask("lobby")["games"][0]["agents"] if agent["name"] == "mine")
+    seats = [[key], "Ada", "Bo"]  # With three, no duel needs solving.
+    request = {"env": "General-v0", "rules": {"rolls": 2}, "seats": [{"agent": key}]}
+    right = first_turn(table, table.new_game(*seats, rolls=2)), first_turn(table, table.ask("games", request))
+    seated = [table.new_game(*seats, rolls=2) for _ in files]
     opponent = ["--opponent", "runs/mine", "--players", 3]
     right_table = play(*opponent)[1]
 
-    for path, game_id in zip(files, seated, strict=True):
+    for path, game in zip(files, seated, strict=True):
         whole = path.read_bytes()
         path.unlink() if harm == "missing" else path.write_bytes(whole[: len(whole) // 2 * (harm == "cut")])
-        with open_table() as table:
-            table.ask("lobby")
-            new = table.post("games", json=request)
-            assert first_turn(table, new.json()) == right if new.is_success else path.name in new.json()["reason"]
-            game = table.ask(f"games/{game_id}")
-            seat, turn = game["seats"][0], first_turn(table, game)
-            assert path.name in seat["why_gone"] if seat["gone"] else turn == right
+        table.host.roster = Roster(Path("runs"))  # As after a restart, with no agent loaded.
+        table.ask("lobby")
+        seat, turn = table.ask(f"games/{game['id']}")["seats"][0], first_turn(table, game)
+        assert (path.name in seat["why_gone"]) if seat["gone"] else (turn == right[0]), (path, seat)
+        new = table.post("games", json=request)
+        assert (first_turn(table, new.json()) == right[1]) if new.is_success else (path.name in new.text), path
         status, out, error = play(*opponent)
-        assert (status, out) == (0, right_table) or (status, path.name in error) == (2, True), path
+        assert (status, out) == (0, right_table) or (status, path.name in error) == (2, True), (path, error)
         path.write_bytes(whole)

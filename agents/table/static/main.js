@@ -38,7 +38,8 @@ async function route() {
     content = await SCREENS[name]({ id: Number(id), lobby, signal, refresh: route });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const discard = error.code === "damaged" && discardDamaged(location.hash.split("/")[2], () => (location.hash = "#/new"));
+    const damagedGame = error.code === "damaged" && location.hash.match(/^#\/(?:game|review)\/(\d+)/)?.[1];
+    const discard = damagedGame && discardDamaged(damagedGame, () => (location.hash = "#/new"));
     content = panel(null, h("p", {}, explain(error)), discard);
     lastGame = null;
   }
@@ -52,5 +53,5 @@ async function route() {
 await useLanguage(null);
 // A held Enter would press one button after another, as the focus moves on.
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => route().then(() => scrollTo(0, 0)));
 route();
