@@ -51,6 +51,7 @@ def test_after_a_signal_the_one_file_holds_every_game(place, number):
 
 
 def test_closing_one_of_two_tables_leaves_its_games_in_the_file(table):
+    table.new_game("Bo")
     with open_table() as other:
         other.move(other.move(other.new_game("Ada"), throw=True), record="ones")
     assert len(moves_in_a_copy()) == 1
