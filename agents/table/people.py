@@ -1,25 +1,22 @@
 """The people who play: their results, records, achievements and past mistakes."""
 
 import contextlib
-import unicodedata
 from collections.abc import Sequence
 from sqlite3 import Connection
 
 from agents.games.adapter import Achievement, Data, Feats, Refusal
 from agents.table import saved_games
 from agents.table.saved_games import Damaged, SavedGame
+from general_env.games.maps.files import is_legible, plain_name
 from general_env.registry import GAMES
 
 MAX_NAME = 40
 _GAMES_LISTED = 200
-_JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji need them.
 
 
 def seat_for(db: Connection, typed: str) -> Data:
     """A seat for the player of that name, ignoring case and spacing. An unknown name adds a new player."""
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
-    visible = "".join(letter for letter in name if letter not in _JOINERS)
-    if not visible or len(name) > MAX_NAME or not visible.isprintable():
+    if len(name := plain_name(typed)) > MAX_NAME or not is_legible(name):
         raise Refusal("name", f"a name needs 1 to {MAX_NAME} printable characters")
     db.execute("INSERT OR IGNORE INTO players (name, folded_name) VALUES (?, ?)", (name, name.casefold()))
     row = db.execute("SELECT * FROM players WHERE folded_name = ?", (name.casefold(),)).fetchone()
