@@ -1,28 +1,38 @@
-"""The one way to start a child process. Loky's do not run the main script again, and end with all that they started."""
+"""The one way to start a child process. Loky's do not run the main script again."""
 
-import contextlib
+import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from typing import Any
 
 from loky.backend import get_context
 from loky.backend.utils import kill_process_tree
 
+from agents.system import child
 from agents.system.errors import RunError
-from general_env.errors import UserError
+
+_SECONDS_TO_EXIT = 5
 
 
 class ChildProcess:
-    """Calls functions in another process, one at a time. However its parent ends, that process gets SIGTERM."""
+    """Calls functions in another process, one at a time. However its parent ends, that process gets SIGTERM.
 
-    def __init__(self) -> None:
+    A `guarded` one is for code that is not ours. It is killed instead, and nothing that it started outlives it.
+    """
+
+    def __init__(self, *, guarded: bool = False) -> None:
         context = get_context("loky")
         (self._pipe, calls), (lifeline, self._lifeline) = context.Pipe(), context.Pipe(duplex=False)
-        self._process = context.Process(target=_serve, args=(calls, lifeline), daemon=True)
-        self._process.start()
+        hashing = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}  # It decides the order of a set of strings.
+        self._process = context.Process(target=child.main, args=(calls, lifeline, guarded), daemon=True, env=hashing)
+        self._guarded = guarded
+        # A pool's worker may have no children, lest it orphan them. The lifeline already sees to that.
+        parent = multiprocessing.current_process()
+        was_daemon, parent.daemon = parent.daemon, False
+        try:
+            self._process.start()
+        finally:
+            parent.daemon = was_daemon
         calls.close()
         lifeline.close()
 
@@ -34,7 +44,7 @@ class ChildProcess:
                 raise RunError(f"gave no answer within {seconds:.0f} seconds")
             result, error = self._pipe.recv()
         except (EOFError, OSError):
-            self._process.join(1)
+            self._process.join(_SECONDS_TO_EXIT)
             raise RunError(f"exited with status {self._process.exitcode}") from None
         if error:
             raise error
@@ -49,24 +59,8 @@ class ChildProcess:
     def close(self, patience: float = 0) -> None:
         """Kill the process, unless it ends by itself within `patience` seconds."""
         self._process.join(patience)
+        if self._guarded:  # The guard finds more of its descendants than we can from here.
+            self._process.terminate()
+            self._process.join(_SECONDS_TO_EXIT)
         if self.is_alive():
             kill_process_tree(self._process)
-
-
-def _serve(calls: Connection, lifeline: Connection) -> None:
-    def end_with_parent() -> None:
-        with contextlib.suppress(OSError):
-            lifeline.poll(None)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    with contextlib.suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            function, arguments = calls.recv()
-            try:
-                calls.send((function(*arguments), None))
-            except (UserError, RunError) as error:
-                calls.send((None, error))
-            except Exception as error:
-                calls.send((None, RunError(f"{type(error).__name__}: {error}")))
