@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from traceback import extract_tb
@@ -14,6 +14,8 @@ from general_env.compiling import compiled
 from general_env.errors import AgentError, UserError, quoted
 from general_env.game import Game, View, row
 from general_env.views import read_view
+
+_LONGEST_RULES = 120  # In a message. A user's own map would fill the screen.
 
 
 class Agent(ABC):
@@ -47,11 +49,12 @@ class Agent(ABC):
         view, single = checked_view(self.game, observation)
         mask = self.game.mask(view)
         if action_masks is not None:
-            if np.size(action_masks) != mask.size:
-                raise UserError(f"action_masks must have the shape {mask.shape}, not {np.shape(action_masks)}")
-            narrowed = mask & np.reshape(action_masks, mask.shape).astype(bool)
+            given = np.asarray(untensored(action_masks))
+            if given.size != mask.size:
+                raise UserError(f"action_masks must have the shape {mask.shape}, not {given.shape}")
+            narrowed = mask & given.reshape(mask.shape).astype(bool)
             mask = np.where(narrowed.any(axis=1, keepdims=True), narrowed, mask)
-        actions = np.asarray(self.act(view, mask, self._rng)) if len(mask) else np.zeros(0, np.int64)
+        actions = np.asarray(untensored(self.act(view, mask, self._rng))) if len(mask) else np.zeros(0, np.int64)
         return (actions.squeeze(axis=0) if single else actions), state
 
     @cached_property
@@ -96,19 +99,50 @@ def best_legal(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def checked_view(game: Game, observation: Mapping[str, Any]) -> tuple[View, bool]:
     """Check a user's observation. Returns it as a batch, and whether it was a single position."""
     if isinstance(observation, Mapping):  # A one-player agent ignores keys that it does not know, such as `opponents`.
-        observation = {key: values for key, values in observation.items() if key in game.view_space.spaces}
-    view, single = read_view(game.view_space, observation)
+        observation = {key: untensored(values) for key, values in observation.items() if key in game.view_space.spaces}
+    try:
+        view, single = read_view(game.view_space, observation)
+    except UserError as error:
+        if other := _variant_that_shows(observation, game):
+            advice = f"Pass {rules_to_pass(game, other)} to the env, or load an agent with {rules_to_pass(other, game)}"
+            raise UserError(f"the observation is one of {other}, but the agent plays {game}. {advice}") from None
+        if len(game.bundled_rules()) > 1:
+            raise UserError(f"{error}. The agent plays {game}") from None
+        raise
     if missing := [key for key in game.view_space.spaces if key not in view]:
         raise UserError(f"the observation lacks '{missing[0]}', which {game} needs")
     game.check_view(view)
     return view, single
 
 
+def _variant_that_shows(observation: Mapping[str, Any], game: Game) -> Game | None:
+    """The bundled variant of the game, such as another map, whose observation this is."""
+    for rules in game.bundled_rules():
+        with suppress(UserError):
+            other = type(game)(game.rules_type(**rules), game.players)
+            if other.variant != game.variant:
+                read_view(other.view_space, observation)
+                return other
+    return None
+
+
+def rules_to_pass(wanted: Game, other: Game) -> str:
+    """The `rules=` argument that gives the wanted game in place of the other."""
+    own, others, standard = (r.model_dump(mode="json") for r in (wanted.rules, other.rules, wanted.rules_type()))
+    rules = repr({key: value for key, value in own.items() if not value == others[key] == standard[key]})
+    return f"rules={rules if len(rules) <= _LONGEST_RULES else 'agent.game.rules.model_dump()'}"
+
+
+def untensored(value: Any) -> Any:
+    """A torch tensor as an array, even from a GPU or with a gradient. Anything else stays as it is."""
+    return value.numpy(force=True) if hasattr(value, "requires_grad") else value
+
+
 def ask(agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """An agent's actions, and which of them are legal. The agent gets copies, since it may change its inputs."""
     with blaming(agent.name, "crashed"):
         answer = agent.act({key: values.copy() for key, values in view.items()}, mask.copy(), rng)
-        actions = np.asarray(answer)
+        actions = np.asarray(untensored(answer))
     if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
         raise AgentError(agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}")
     actions = actions.astype(np.int64)

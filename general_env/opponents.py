@@ -2,7 +2,7 @@
 
 from importlib.metadata import entry_points
 
-from general_env.agent import Agent, RandomAgent
+from general_env.agent import Agent, RandomAgent, rules_to_pass
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.observations import sample_view
@@ -34,8 +34,14 @@ def resolve_opponent(game: Game, opponent: object) -> Agent | None:
 def require_same_game(agent: Agent, game: Game) -> None:
     """Refuse an agent made for other rules, or one that needs to see what this game does not show."""
     own = agent.game if isinstance(getattr(agent, "game", None), Game) else game
+    if own is game:
+        return
+    same_rules = own.rules.model_dump_json() == game.rules.model_dump_json()
+    advice = (
+        f". To play the agent's game, pass {rules_to_pass(own, game)}" if own.id == game.id and not same_rules else ""
+    )
     shown = {key: values.shape for key, values in sample_view(game).items()}
     if any(shown.get(key) != values.shape for key, values in sample_view(own).items()):
-        raise UserError(f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}")
-    if own.rules.model_dump_json() != game.rules.model_dump_json():
-        raise UserError(f"agent '{agent.name}' was made for {own}, under other rules than those of {game}")
+        raise UserError(f"agent '{agent.name}' was made for {own}, and cannot read the observations of {game}{advice}")
+    if not same_rules:
+        raise UserError(f"agent '{agent.name}' was made for {own}, under other rules than those of {game}{advice}")
