@@ -1,18 +1,16 @@
 """Play every pair of agents against each other, with seats swapped."""
 
-import contextlib
-import glob
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agents.lookup.names import Kind, kind_of
-from agents.lookup.resolving import DEFAULT_GAME, existing_run, game_for
+from agents.lookup.resolving import game_for, without_broken_runs
 from agents.scoring.measuring import number_of_games
 from agents.scoring.result_tables import interval
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import notice, say, show_table
-from general_env.errors import UserError, whole_number
+from agents.system.errors import RunError
+from general_env.errors import whole_number
 
 if TYPE_CHECKING:
     from agents.scoring.tournament import Standings
@@ -28,13 +26,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_sampling("games for each pair")
     parser.add_json()
     args = parser.read(argv)
-    names = [name for typed in args.agents for name in _expanded(typed)]
+    names = args.agents
     if len(names) < 2:
         parser.error("an arena needs at least two agents")
     if args.players not in (None, 2):
         parser.error("the arena plays two-player games, so --players must be 2")
     seed = whole_number("--seed", args.seed, 0)
-    runs, any_is_code = _readable_runs(names), any(kind_of(name).runs_code for name in names)
+    runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]
+    any_is_code = any(kind_of(name).runs_code for name in names)
     game = game_for([] if any_is_code else runs, args.env, args.rules, 2)  # No one student's run sets the rules.
     games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each pair.")
@@ -50,27 +49,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         print_json({"pairs": pairs, "ratings": rated, "failed": failed})
     else:
         _show(standings, rated)
-
-
-def _expanded(name: str) -> list[str]:
-    """Expand wildcards, which Windows' shells leave to the program."""
-    if "*" not in name or os.path.exists(name):
-        return [name]
-    if matches := sorted(glob.glob(os.path.expanduser(name))):  # noqa: PTH207
-        return matches
-    raise UserError(f"no file matches {name}")
-
-
-def _readable_runs(names: Sequence[str]) -> list[str]:
-    """The run folders that can say which game is meant. A broken one will fail; a misspelt name is an error."""
-    readable = []
-    for name in names:
-        if kind_of(name) is Kind.RUN_FOLDER:
-            is_path = os.path.exists(name) or os.path.dirname(name)  # noqa: PTH120
-            with contextlib.suppress(UserError) if is_path else contextlib.nullcontext():
-                existing_run(name, DEFAULT_GAME).config()
-                readable.append(name)
-    return readable
+    if not standings.pairs:
+        raise RunError("there are no results, since fewer than two entrants could play")
 
 
 def _show(standings: "Standings", rated: dict[str, float]) -> None:

@@ -1,14 +1,17 @@
 """Score agents: by sampled games, and exactly where an agent allows it."""
 
+import sys
 from collections.abc import Sequence
 
-from agents.lookup.resolving import AgentLike, agent_for, game_for
-from agents.players.batches import global_generators
-from agents.scoring.measuring import Evaluation, measure
+from agents.lookup.isolation import cause_of
+from agents.lookup.names import Kind, kind_of
+from agents.lookup.resolving import AgentLike, agent_for, game_for, without_broken_runs
+from agents.scoring.entries import score_each
+from agents.scoring.measuring import Evaluation
 from agents.scoring.result_tables import show_details, show_results
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import say
-from general_env.errors import UserError, whole_number
+from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import RulesArgument
 
@@ -29,7 +32,10 @@ def evaluate(
 ) -> Evaluation:
     """Score an agent, or anything that `load_agent` takes. Against others, it takes each seat in turn."""
     game = _game([agent], env_id, rules, players, opponent)
-    return _evaluate_all([agent], game, opponent, games, seed)[0]
+    agent, opponent = _kept_here(agent, game), _kept_here(opponent or _DEFAULT_OPPONENT, game)
+    (result,) = score_each([agent], game, opponent, games, seed)
+    assert isinstance(result, Evaluation)
+    return result
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -40,13 +46,25 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_sampling("games for each agent")
     parser.add_json()
     args = parser.read(argv)
+    names, opponent = args.agents, args.opponent or _DEFAULT_OPPONENT
     with output_to_stderr():
-        game = _game(args.agents, args.env, args.rules, args.players, args.opponent)
-        results = _evaluate_all(args.agents, game, args.opponent, args.games, args.seed)
+        game = _game(without_broken_runs(names), args.env, args.rules, args.players, args.opponent)
+        outcomes = list(zip(names, score_each(names, game, opponent, args.games, args.seed), strict=True))
     if args.json:
-        print_json([result.as_json() for result in results])
-        return
-    against = f" against {args.opponent or _DEFAULT_OPPONENT}" if game.players > 1 else ""
+        print_json(
+            [
+                outcome.as_json() if isinstance(outcome, Evaluation) else {"agent": name, "error": cause_of(outcome)}
+                for name, outcome in outcomes
+            ]
+        )
+    elif results := [outcome for _, outcome in outcomes if isinstance(outcome, Evaluation)]:
+        _show(game, opponent, results)
+    if failed := [f"  agent '{name}' {cause_of(error)}" for name, error in outcomes if isinstance(error, UserError)]:
+        raise UserError("\n".join([f"{len(failed)} of {len(names)} agents failed:", *failed]))
+
+
+def _show(game: Game, opponent: str, results: Sequence[Evaluation]) -> None:
+    against = f" against {opponent}" if game.players > 1 else ""
     optimum = f" The best possible mean score is {results[0].optimum:.2f}." if results[0].optimum else ""
     say(f"{game}, {results[0].games:,} games each{against}.{optimum}\n")
     show_results(results)
@@ -68,14 +86,11 @@ def _game(
     return type(game)(game.rules, 2)
 
 
-def _evaluate_all(
-    sources: Sequence[AgentLike], game: Game, opponent: AgentLike | None, games: int | None, seed: int
-) -> list[Evaluation]:
-    seed = whole_number("seed", seed, 0)
-    agents = [agent_for(source, game) for source in sources]  # All of them first, so that a slip costs no time.
-    rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
-    seeded = global_generators(seed)(measure)  # Afresh for each call.
-    return [seeded(game, agent, rival, games=games, seed=seed, price_chances=True) for agent in agents]
+def _kept_here(source: AgentLike, game: Game) -> AgentLike:
+    """A module that the program has imported may have been changed by it, which another process would not see."""
+    if isinstance(source, str) and kind_of(source) is Kind.MODULE and source.partition(":")[0] in sys.modules:
+        return agent_for(source, game)
+    return source
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.games.catalogue import KITS
-from agents.lookup.resolving import DEFAULT_GAME
+from agents.lookup.resolving import DEFAULT_GAME, game_for
 from agents.runs.layers import as_yaml
 from agents.system.cli import Parser, print_json, run
 from agents.system.console import say
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_game(players="1")
     parser.add_json()
     args = parser.read(argv)
-    solution = solve(args.env or DEFAULT_GAME, rules=args.rules, players=args.players)
+    solution = Solution(game_for([], args.env, args.rules, args.players))
     if args.json:
         print_json({"value": solution.value})
         return

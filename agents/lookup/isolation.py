@@ -1,57 +1,117 @@
-"""A user's agent in a process of its own, so that its exit, crash or endless loop is its own alone.
+"""A user's agent in a process of its own, so that its modules, generators, crash or endless loop are its own alone.
 
 This guards against accidents. It is no sandbox: the code runs with the user's rights.
 """
 
-from collections.abc import Callable
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from agents.lookup.resolving import agent_for
-from agents.players.batches import seed_global_generators
+from agents.lookup import entrant
+from agents.lookup.names import Kind, kind_of
+from agents.lookup.resolving import AgentLike, agent_for, is_name
+from agents.players import own_agents
+from agents.players.neighbours import package_of
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
-from general_env.agent import Agent, ask
+from general_env.agent import Agent
 from general_env.errors import AgentError, UserError
 from general_env.game import Game, View
 
 SECONDS_TO_LOAD = 60.0
 SECONDS_A_CALL = 20.0
 SECONDS_A_POSITION = 0.02
+_SECONDS_TO_LEAVE = 2.0
 
-_agent: Agent  # In the child process.
+# Unlike `agent_for`, these spare the process from importing every game's kit.
+_LOADERS: dict[Kind, entrant.Loader] = {
+    Kind.PYTHON_FILE: partial(own_agents.from_file, alone=True),
+    Kind.MODULE: own_agents.from_module,
+}
 
 
-class IsolatedAgent(Agent):
-    def __init__(self, game: Game, name: str, seed: int) -> None:
-        super().__init__(game)
-        self.name, self._process = name, ChildProcess()
-        self._call(SECONDS_TO_LOAD, _load, game, name, seed)
+@contextlib.contextmanager
+def entered(source: AgentLike, game: Game, seed: int, *, timed: bool = True) -> Iterator[Agent]:
+    """The agent, isolated if it is named code. `timed` gives up on one that would keep others waiting."""
+    # A file that scores itself as it loads would otherwise start one process after another.
+    if is_name(source) and kind_of(source).runs_code and not entrant.is_this_process():
+        with contextlib.closing(IsolatedAgent(game, os.fspath(source), seed, timed)) as agent:
+            agent.start()
+            yield agent
+    else:
+        yield agent_for(source, game)
 
-    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self._call(SECONDS_A_CALL + SECONDS_A_POSITION * len(mask), _act, observation, mask, rng.integers(2**63))
 
-    def close(self) -> None:
-        self._process.close()
-
-    def _call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
-        try:
-            return self._process.call(function, *arguments, seconds=seconds)
-        except (UserError, RunError) as error:
-            self.close()
-            raise AgentError(self.name, cause_of(error) if isinstance(error, UserError) else str(error)) from None
+def afresh(agent: Agent) -> Agent:
+    """The agent, without anything that it may have kept from earlier games."""
+    if isinstance(agent, IsolatedAgent):
+        agent.start()
+    return agent
 
 
 def cause_of(error: UserError) -> str:
     return error.cause if isinstance(error, AgentError) else f"failed to load: {error}"
 
 
-def _load(game: Game, name: str, seed: int) -> None:
-    global _agent
-    seed_global_generators(seed)
-    _agent = agent_for(name, game)
+class IsolatedAgent(Agent):
+    def __init__(self, game: Game, name: str, seed: int, timed: bool) -> None:
+        super().__init__(game)
+        self.name, self._seed, self._timed, self._kind = name, seed, timed, kind_of(name)
+        self._process: ChildProcess | None = None
+        self._has_played = False
+
+    def start(self) -> None:
+        """Load the agent, or load it again if it has played."""
+        if self._process and self._has_played:
+            # The same process is far quicker than a new one, but some code cannot run twice in it.
+            with contextlib.suppress(AgentError):
+                package = package_of(self.name.partition(":")[0]) if self._kind is Kind.MODULE else ""
+                self._call(SECONDS_TO_LOAD, entrant.unload, package)
+                self._load()
+        if not self._process:
+            self._process = ChildProcess(guarded=True)
+            self._call(SECONDS_TO_LOAD, entrant.prepare)
+            self._load()
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        self._has_played = True
+        actions, used = self._call(SECONDS_A_CALL + SECONDS_A_POSITION * len(mask), entrant.act, observation, mask, rng)
+        _catch_up(rng.bit_generator, used.bit_generator)
+        return actions
+
+    def close(self) -> None:
+        with contextlib.suppress(UserError, RunError):
+            try:
+                if self._process:  # It gets the chance to close its files and run its exit handlers.
+                    self._process.call(sys.exit, seconds=_SECONDS_TO_LEAVE)
+            finally:
+                self._kill()
+
+    def _load(self) -> None:
+        loader = _LOADERS.get(self._kind, agent_for)
+        self.sweepable = self._call(SECONDS_TO_LOAD, entrant.load, loader, self.name, self.game, self._seed)
+        self._has_played = False
+
+    def _call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        assert self._process
+        try:
+            return self._process.call(function, *arguments, seconds=seconds if self._timed else None)
+        except (UserError, RunError) as error:
+            self._kill()
+            raise AgentError(self.name, cause_of(error) if isinstance(error, UserError) else str(error)) from None
+
+    def _kill(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
 
 
-def _act(view: View, mask: np.ndarray, seed: int) -> np.ndarray:
-    return ask(_agent, view, mask, np.random.default_rng(seed))[0]
+def _catch_up(ours: Any, copy: Any) -> None:
+    """Leave a bit generator as the agent left its copy, so that the games go as they would in one process."""
+    ours.state = copy.state
+    ours.seed_seq.spawn(copy.seed_seq.n_children_spawned - ours.seed_seq.n_children_spawned)

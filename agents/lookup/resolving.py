@@ -1,19 +1,21 @@
 """From a name, a path or a user's object to an agent, and to the game that it implies."""
 
+import contextlib
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder
-from general_env.agent import Agent, RandomAgent
+from general_env.agent import Agent, RandomAgent, rules_to_pass
 from general_env.errors import UserError, unknown
 from general_env.game import Game
 from general_env.opponents import require_same_game
-from general_env.registry import RulesArgument, canonical_id, make_game
+from general_env.registry import GAMES, RulesArgument, canonical_id, make_game
+from general_env.settings.document import Document
 from general_env.settings.text import user_path
 
 DEFAULT_GAME = "General-v0"
@@ -29,6 +31,7 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
             f"these agents come from different games ({', '.join(sorted({g.id for g in own}))}): choose one with --env"
         )
     env_id = canonical_id(env_id or (own[0].id if own else DEFAULT_GAME))
+    _require_game_for_map(env_id, rules)
     own = [game for game in own if game.id == env_id]
     if own and rules is None:
         if len({game.rules.model_dump_json() for game in own}) > 1:
@@ -45,13 +48,28 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
 
 
 def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) -> Agent:  # noqa: B008 (it is frozen)
-    if not isinstance(source, str | os.PathLike):
+    if not is_name(source):
         agent = own_agents.as_agent(source, game, getattr(source, "__name__", type(source).__name__))
     else:
         agent = _named(source, game, custom)
         vars(agent)["name"] = os.fspath(source)  # A class of the user's may have a fixed one of its own.
     require_same_game(agent, game)
     return agent
+
+
+def is_name(source: AgentLike) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(source, str | os.PathLike)
+
+
+def without_broken_runs(names: Sequence[str]) -> list[str]:
+    """The agents that can say which game is meant. A broken run will fail by itself; a misspelt name is an error."""
+    sound = []
+    for name in names:
+        is_path = os.path.exists(name) or os.path.dirname(name)  # noqa: PTH120
+        with contextlib.suppress(UserError) if is_path else contextlib.nullcontext():
+            _own_game(name)
+            sound.append(name)
+    return sound
 
 
 def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
@@ -75,15 +93,19 @@ def _named(source: str | os.PathLike[str], game: Game, custom: CustomCode) -> Ag
 
         return load_sb3_model(name, game)
     if kind is not Kind.BUILT_IN:
-        return own_agents.as_agent(own_agents.find(name, in_file=kind is Kind.PYTHON_FILE), game, name)
+        return (own_agents.from_file if kind is Kind.PYTHON_FILE else own_agents.from_module)(name, game)
     name = name.lower()
     if name not in built_in_names(game.id):
         raise UserError(f"{game.id} has an {unknown('agent', name, built_in_names(game.id))}")
     if make := {"random": RandomAgent, **KITS[game.id].agents}.get(name):
         return make(game)
     if not (folder := shipped_folder(game, name)).is_dir():
-        maps = " and ".join(other.parent.name for other in shipped_folders(game.id) if other.name == name)
-        raise UserError(f"{name} was trained for {maps}, and not for {game}. Train your own, or choose another agent")
+        others = [other for other in shipped_folders(game.id) if other.name == name]
+        maps, trained_on = " and ".join(other.parent.name for other in others), RunFolder(others[0]).config().env.game()
+        raise UserError(
+            f"{name} was trained for {maps}, and not for {game}. Pass {rules_to_pass(trained_on, game)} "
+            f"(to a command, --map {trained_on.variant}), train your own, or choose another agent"
+        )
     return _trained(RunFolder(folder), game, custom, name)
 
 
@@ -93,9 +115,17 @@ def _trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> Ag
     return load_trained(folder, game, custom, name)
 
 
+def _require_game_for_map(env_id: str, rules: RulesArgument) -> None:
+    """Only a command's `--map` gives its rules as a `Document`."""
+    on_maps = [other for other, game in GAMES.items() if "map" in game.rules_type.model_fields]
+    if isinstance(rules, Document) and "map" in rules.data and env_id not in on_maps:
+        choices = " or ".join(f"--env {other}" for other in on_maps)
+        raise UserError(f"{env_id} is not played on a map. With --map, say which game it is for: {choices}")
+
+
 def _own_game(source: AgentLike) -> Game | None:
     if isinstance(source, Agent):
         return source.game if isinstance(getattr(source, "game", None), Game) else None
-    if isinstance(source, str | os.PathLike) and kind_of(source) is Kind.RUN_FOLDER:
+    if is_name(source) and kind_of(source) is Kind.RUN_FOLDER:
         return existing_run(source, DEFAULT_GAME).config().env.game()
     return None

@@ -1,17 +1,20 @@
 """Users' own agents: a class, an instance or a plain function, from a file or a module."""
 
+import contextlib
 import hashlib
 import importlib
 import importlib.util
 import operator
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from agents.players.neighbours import Neighbours
 from general_env.agent import Agent, blaming
 from general_env.errors import AgentError, quoted, unknown
 from general_env.game import Game, View, row
@@ -38,19 +41,33 @@ class FunctionAgent(Agent):
         return actions
 
 
-def find(name: str, *, in_file: bool) -> Any:
-    """The object that `FILE.py[:name]` or `module:name` stands for."""
-    source, attribute = (name, "agent") if in_file and name.lower().endswith(".py") else name.rsplit(":", 1)
-    if in_file and not user_path(source).is_file():
-        raise AgentError(name, f"failed to load: there is no file {source}")
+def from_file(name: str, game: Game, *, alone: bool = False) -> Agent:
+    """The agent that `FILE.py[:name]` stands for. One that is `alone` in its process keeps its modules in place."""
+    file, attribute = (name, "agent") if name.lower().endswith(".py") else name.rsplit(":", 1)
+    if not (path := user_path(file)).is_file():
+        raise AgentError(name, f"failed to load: there is no file {file}")
     with blaming(name, "failed to load"):
-        module = _import_file(user_path(source).resolve()) if in_file else _import_module(source)
-    if not hasattr(module, attribute):
-        own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
-        raise AgentError(
-            name, f"failed to load: {unknown('name', attribute, own)}" if own else f"defines no '{attribute}'"
-        )
-    return getattr(module, attribute)
+        neighbours = Neighbours((path := path.resolve()).parent)
+    if alone:
+        neighbours.move_in()
+    with contextlib.nullcontext() if alone else neighbours.visiting():
+        with blaming(name, "failed to load"):
+            module = _import_file(path, alone)
+        agent = as_agent(_member(module, attribute, name), game, name)
+    if not alone:
+        sys.modules[module.__name__] = module  # Its name is unique, and pickle needs to find it.
+        vars(agent)["act"] = partial(neighbours.call, agent.act)  # It may import more as it plays.
+    return agent
+
+
+def from_module(name: str, game: Game) -> Agent:
+    """The agent that `module:name` stands for."""
+    source, attribute = name.rsplit(":", 1)
+    if str(Path.cwd()) not in sys.path:  # `python -m` adds it, but the general-rl command does not.
+        sys.path.append(str(Path.cwd()))
+    with blaming(name, "failed to load"):
+        module = importlib.import_module(source)
+    return as_agent(_member(module, attribute, name), game, name)
 
 
 def as_agent(source: Any, game: Game, name: str) -> Agent:
@@ -69,22 +86,28 @@ def as_agent(source: Any, game: Game, name: str) -> Agent:
     return agent
 
 
-def _import_file(path: Path) -> ModuleType:
+def _member(module: ModuleType, attribute: str, name: str) -> Any:
+    if not hasattr(module, attribute):
+        own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
+        raise AgentError(
+            name, f"failed to load: {unknown('name', attribute, own)}" if own else f"defines no '{attribute}'"
+        )
+    return getattr(module, attribute)
+
+
+def _import_file(path: Path, alone: bool) -> ModuleType:
     # Each file gets a unique module name, so that two files named agent.py, or a random.py, shadow nothing.
-    name = f"_user_agent_{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
-    spec = importlib.util.spec_from_file_location(name, path)
+    # But a pool's workers must import the file to find its functions, so it has its plain name where that is free.
+    unique = f"_user_agent_{hashlib.sha256(bytes(path)).hexdigest()[:16]}"
+    spec = importlib.util.spec_from_file_location(path.stem if alone and _is_importable(path) else unique, path)
     assert spec and spec.loader
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    _make_importable(path.parent)
+    sys.modules[unique] = sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
 
 
-def _import_module(name: str) -> ModuleType:
-    _make_importable(Path.cwd())  # `python -m` does this itself, but the general-rl command does not.
-    return importlib.import_module(name)
-
-
-def _make_importable(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _is_importable(path: Path) -> bool:
+    if "." in path.stem or path.stem in sys.modules:
+        return False
+    spec = importlib.util.find_spec(path.stem)
+    return spec is not None and spec.origin == str(path)

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import optimize, special
 
-from agents.lookup.isolation import IsolatedAgent, cause_of
-from agents.lookup.names import kind_of
-from agents.lookup.resolving import agent_for
+from agents.lookup.isolation import afresh, cause_of, entered
 from agents.players.batches import generators, play_out, seatings
 from agents.scoring.intervals import share_interval
 from agents.system.console import progress
@@ -57,27 +55,25 @@ def round_robin(game: Game, names: Sequence[str], games: int, seed: int) -> Stan
     with contextlib.ExitStack() as stack:
         for name in dict.fromkeys(names):
             try:
-                if kind_of(name).runs_code:
-                    entrants[name] = stack.enter_context(contextlib.closing(IsolatedAgent(game, name, seed)))
-                else:
-                    entrants[name] = agent_for(name, game)
+                entrants[name] = stack.enter_context(entered(name, game, seed))
             except UserError as error:
                 standings.failed[name] = cause_of(error)
-        pairings = list(dict.fromkeys(itertools.combinations([name for name in names if name in entrants], 2)))
+        pairings = _pairings([name for name in names if name in entrants])
         report, played = stack.enter_context(progress("Playing", games * len(pairings))), 0
         for a, b in pairings:
             if a in standings.failed or b in standings.failed:
                 continue
-            match = _Match(game, (entrants[a], entrants[b]), seed)
+            sides = sorted((a, b), reverse=True)  # The same games, whichever of the two was named first.
             try:
+                match = _Match(game, (afresh(entrants[sides[0]]), afresh(entrants[sides[1]])), seed)
                 for seat, size in seatings(games, 2):
                     match.play(seat, size)
                     report(played := played + size, f"{a} against {b}")
             except AgentError as error:
                 standings.failed[error.agent] = error.cause
                 continue
-            standings.pairs.append(Pair(a, b, *match.results.tolist()))
-            for name, count in zip((a, b), match.forfeits, strict=True):
+            standings.pairs.append(Pair(a, b, *match.results[:: 1 if sides[0] == a else -1].tolist()))
+            for name, count in zip(sides, match.forfeits, strict=True):
                 standings.forfeits[name] = standings.forfeits.get(name, 0) + count
     standings.pairs = [pair for pair in standings.pairs if not {pair.a, pair.b} & standings.failed.keys()]
     return standings
@@ -98,6 +94,14 @@ def ratings(pairs: Sequence[Pair]) -> dict[str, float]:
     strengths = optimize.minimize(loss, np.zeros(len(names)), jac=True, tol=1e-9).x
     elo = _MEAN_RATING + _ELO_SCALE * (strengths - strengths.mean())
     return {names[index]: round(float(elo[index]), 1) for index in np.argsort(-elo, kind="stable")}
+
+
+def _pairings(names: Sequence[str]) -> list[tuple[str, str]]:
+    """Each pair once. A name that is given twice meets itself."""
+    pairs: dict[frozenset[str], tuple[str, str]] = {}
+    for pair in itertools.combinations(names, 2):
+        pairs.setdefault(frozenset(pair), pair)
+    return list(pairs.values())
 
 
 class _Match:

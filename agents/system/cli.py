@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from agents.system.console import notice
 from agents.system.errors import Interrupted, RunError
+from agents.system.wildcards import expanded
 from general_env.errors import UserError, unknown
 from general_env.settings.document import Document, read_document
 from general_env.settings.parsing import Line
@@ -49,10 +50,22 @@ class Parser(argparse.ArgumentParser):
             if flags.count(flag) > 1:
                 self.error(f"{flag} is given twice")
         args = self.parse_intermixed_args(words)
+        self._expand_wildcards(args)
         if getattr(args, "map", None):  # It is one of the rules.
             args.rules = read_document(args.rules) if args.rules else Document({})
             args.rules.put(("map",), args.map, {(): Line(None, text=f"--map {args.map}")})
         return args
+
+    def _expand_wildcards(self, args: argparse.Namespace) -> None:
+        for action in self._actions:
+            typed = getattr(args, action.dest, None)
+            if action.nargs == "+" and action.metavar in ("AGENT", "DIR"):
+                setattr(args, action.dest, [name for word in typed or () for name in expanded(word)])
+            elif action.metavar == "AGENT" and typed:
+                name, *more = expanded(typed)
+                if more:
+                    self.error(f"{action.option_strings[0]} takes one agent, and {typed} matches {1 + len(more)}")
+                setattr(args, action.dest, name)
 
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}\nSee: {self.prog} --help")

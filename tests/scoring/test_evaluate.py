@@ -130,4 +130,3 @@ def test_the_map_flag_goes_over_a_rules_file(command):
     Path("rules.yaml").write_text("{map: world, max_turns: 2}")
     out = command("evaluate", "random", "--env", "conquest", "--rules", "rules.yaml", "--map", "Isles", "--games", 2)[1]
     assert "(map isles, max_turns 2)" in out
-    assert "in '--map isles': unknown key 'map'" in command("evaluate", "random", "--map", "isles")[2]
