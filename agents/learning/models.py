@@ -22,6 +22,7 @@ from general_env.vector_env import GameVectorEnv
 Model = PPO | DQN
 
 _CLASSES: dict[str, tuple[Any, type]] = {"ppo": (PPO, MaskableActorCriticPolicy), "dqn": (DQN, DQNPolicy)}
+_MOST_ROWS = 4096  # Of a loaded model's buffer.
 _GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
 
 
@@ -50,10 +51,12 @@ def build_model(
 
 
 def build_player(config: Config, game: Game, custom: CustomCode) -> Model:
-    """A model on the CPU and without buffers, however large training's were."""
+    """A model on the CPU for one game at a time, whose buffers stay small however large training's were."""
     small = {
-        "ppo": config.ppo.model_copy(update={"rollout_steps": 1}),
-        "dqn": config.dqn.model_copy(update={"replay_steps": 1}),
+        "ppo": config.ppo.model_copy(update={"rollout_steps": min(config.ppo.rollout_steps, _MOST_ROWS)}),
+        "dqn": config.dqn.model_copy(
+            update={"replay_steps": min(config.dqn.replay_steps * config.env.num_envs, _MOST_ROWS)}
+        ),
     }
     config = config.model_copy(update=small)
     with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.

@@ -25,6 +25,7 @@ ConfigSource = Mapping[str, Any] | str | os.PathLike[str]
 Overrides = Iterable[str] | Mapping[str, Any]
 
 OPPONENT, INIT_FROM = ("env", "opponent"), ("init_from",)
+KEPT_BASES = ".bases"  # In a study's folder.
 _TAKEN_AS_TYPED = (RULES, OPPONENT, INIT_FROM)  # Paths, in which '#' and ':' are no YAML.
 _PLAIN_WORDS = re.compile(r"(\./)?\w[\w .-]*")
 
@@ -35,6 +36,11 @@ _BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE
 
 def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_BUNDLED.glob("*.yaml"))}
+
+
+def is_bundled(file: Path | None) -> bool:
+    """Whether the file is one of our recipes, or a study's copy of one."""
+    return file is not None and (file.parent.name == KEPT_BASES or file.resolve().parent == _BUNDLED.resolve())
 
 
 def open_changed_config(source: ConfigSource, *layers: Changes) -> Document:

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from agents.runs.archives import digest_of
 from agents.runs.folder import SUMMARY, RunFolder
+from agents.runs.layers import KEPT_BASES
 from agents.system.console import notice
 from agents.system.files import write_atomically
 from general_env.errors import UserError
 from general_env.settings.document import read_document
 
-_KEPT = ".bases"
 _OF_FORMAT_1 = Path(__file__).parent / "format_1_bases"  # Such studies kept no copy of their own.
 
 
 def base_of_study(bundled: Path, out: Path) -> Path:
     """The file that stands for a bundled config in the study whose folder is `out`."""
-    kept, released = out / _KEPT / bundled.name, _OF_FORMAT_1 / bundled.name
+    kept, released = out / KEPT_BASES / bundled.name, _OF_FORMAT_1 / bundled.name
     if seals := set(kept.parent.glob(f"{kept.name}.*")):
         sound = [file for file in (kept, bundled, released) if _seal(file, kept) in seals]
         if not sound:
@@ -34,7 +34,7 @@ def base_of_study(bundled: Path, out: Path) -> Path:
 
 
 def keep_base(base: Path, out: Path) -> None:
-    kept = out / _KEPT / base.name
+    kept = out / KEPT_BASES / base.name
     if seal := _seal(base, kept):
         kept.parent.mkdir(exist_ok=True)
         if _seal(kept, kept) != seal:

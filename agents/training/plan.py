@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.lookup.resolving import existing_run
-from agents.runs.config import Config
+from agents.runs.config import Config, NetworkConfig
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import CONFIG, RunFolder
 from agents.runs.layers import (
@@ -17,6 +17,7 @@ from agents.runs.layers import (
     ConfigSource,
     Overrides,
     complete_config,
+    is_bundled,
     open_changed_config,
     read_overrides,
 )
@@ -78,7 +79,8 @@ def plan_from(document: Document, custom: CustomCode) -> Plan:
         config = config.model_copy(update={"env": config.env.model_copy(update={"opponent": "./opponent"})})
     if config.init_from:
         copies["init_from"] = _starting_run(document, config)
-        config = config.model_copy(update={"init_from": "./init_from"})
+        network = _network_for(copies["init_from"], document, config)
+        config = config.model_copy(update={"init_from": "./init_from", "network": network})
     return _checked(Plan(config, custom, opponent, copies))
 
 
@@ -140,6 +142,13 @@ def _starting_run(document: Document, config: Config) -> RunFolder:
     if shipped in shipped_folders(config.env.id) and not document.path_at(INIT_FROM).is_dir():
         return RunFolder(shipped)
     return _run_at(document, INIT_FROM, config)
+
+
+def _network_for(start: RunFolder, document: Document, config: Config) -> NetworkConfig:
+    """A bundled recipe's size gives way to that of the weights to start from, which an earlier recipe may have made."""
+    theirs = start.config().network
+    sizes = {key: getattr(theirs, key) for key in ("width", "depth") if is_bundled(document.file_of(("network", key)))}
+    return config.network.model_copy(update=sizes)
 
 
 def _run_at(document: Document, key: tuple[str, ...], config: Config) -> RunFolder:
