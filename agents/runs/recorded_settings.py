@@ -16,9 +16,8 @@ from general_env.settings.text import MAX_FILE_BYTES
 
 # These say where a run trains and how it is watched, and not what it learns.
 _FREE_TO_EDIT = ("device", "threads", "precision", "checkpoint_steps", "keep_checkpoints", "log_steps", "evaluation")
-_LARGEST_WRITTEN = (
-    8 * MAX_FILE_BYTES
-)  # A map at the limits, with every border from both sides and every letter escaped.
+# A map at the limits, with every border from both sides and every letter escaped.
+_LARGEST_WRITTEN = 8 * MAX_FILE_BYTES
 
 
 def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Callable[[str], None]) -> Document:

@@ -1,4 +1,7 @@
-"""Writing a file so that a kill or a full disk leaves either the old one or the new, never a part."""
+"""Writing a file so that a kill or a full disk leaves either the old one or the new, never a part.
+
+This is `Path.replace`, and not boltons' `atomic_save`, which on Windows hides why a replacement failed.
+"""
 
 import contextlib
 import os
