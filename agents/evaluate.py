@@ -1,16 +1,15 @@
 """Score agents: by sampled games, and exactly where an agent allows it."""
 
-import sys
 from collections.abc import Sequence
 
 from agents.lookup.isolation import cause_of
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import AgentLike, agent_for, game_for, without_broken_runs
-from agents.scoring.entries import score_each
+from agents.scoring.entries import score, score_each
 from agents.scoring.measuring import Evaluation
 from agents.scoring.result_tables import show_details, show_results
 from agents.system.cli import Parser, output_to_stderr, print_json, run
-from agents.system.console import say
+from agents.system.console import notice, say
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import RulesArgument
@@ -32,10 +31,8 @@ def evaluate(
 ) -> Evaluation:
     """Score an agent, or anything that `load_agent` takes. Against others, it takes each seat in turn."""
     game = _game([agent], env_id, rules, players, opponent)
-    agent, opponent = _kept_here(agent, game), _kept_here(opponent or _DEFAULT_OPPONENT, game)
-    (result,) = score_each([agent], game, opponent, games, seed)
-    assert isinstance(result, Evaluation)
-    return result
+    rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
+    return score(game, agent_for(agent, game), rival, games, seed)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -44,12 +41,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_game()
     parser.add_argument("--opponent", metavar="AGENT", help=f"for the other seats (default: {_DEFAULT_OPPONENT})")
     parser.add_sampling("games for each agent")
+    parser.add_argument("--no-time-limit", action="store_true", help="wait for a slow agent among several")
     parser.add_json()
     args = parser.read(argv)
     names, opponent = args.agents, args.opponent or _DEFAULT_OPPONENT
     with output_to_stderr():
         game = _game(without_broken_runs(names), args.env, args.rules, args.players, args.opponent)
-        outcomes = list(zip(names, score_each(names, game, opponent, args.games, args.seed), strict=True))
+        runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]
+        if runs and len(runs) < len(names) and not (args.rules and args.players):
+            notice(f"All play {game}, since what the flags leave open is taken from {runs[0]}.")
+        timed = len(names) > 1 and not args.no_time_limit
+        outcomes = list(zip(names, score_each(names, game, opponent, args.games, args.seed, timed=timed), strict=True))
     if args.json:
         print_json(
             [
@@ -60,7 +62,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     elif results := [outcome for _, outcome in outcomes if isinstance(outcome, Evaluation)]:
         _show(game, opponent, results)
     if failed := [f"  agent '{name}' {cause_of(error)}" for name, error in outcomes if isinstance(error, UserError)]:
-        raise UserError("\n".join([f"{len(failed)} of {len(names)} agents failed:", *failed]))
+        advice = ["To wait for a slow agent, add --no-time-limit."] * any("gave no answer" in line for line in failed)
+        raise UserError("\n".join([f"{len(failed)} of {len(names)} agents failed:", *failed, *advice]))
 
 
 def _show(game: Game, opponent: str, results: Sequence[Evaluation]) -> None:
@@ -84,13 +87,6 @@ def _game(
     if players is not None:
         raise UserError("an opponent needs a seat: set players to 2 or more")
     return type(game)(game.rules, 2)
-
-
-def _kept_here(source: AgentLike, game: Game) -> AgentLike:
-    """A module that the program has imported may have been changed by it, which another process would not see."""
-    if isinstance(source, str) and kind_of(source) is Kind.MODULE and source.partition(":")[0] in sys.modules:
-        return agent_for(source, game)
-    return source
 
 
 if __name__ == "__main__":

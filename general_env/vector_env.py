@@ -49,7 +49,7 @@ class GameVectorEnv(VectorEnv):
         self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         unlimited = max_episode_steps in (None, -1)  # As in gymnasium.make.
-        self._most_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
+        self.most_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._encoder = encoder_for(self.game, observation)
         entries = spaces.flatdim(self._encoder.space) + self.game.n_actions
         require_memory(self.num_envs * entries * _BYTES_PER_ENTRY, f"{self.num_envs:,} games", "Lower num_envs.")
@@ -81,17 +81,17 @@ class GameVectorEnv(VectorEnv):
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         matches = self._running()
-        if self._most_steps:  # Only now, so that a truncated game's last mask was that of its position.
-            matches.over |= self._steps >= self._most_steps
+        if self.most_steps:  # Only now, so that a truncated game's last mask was that of its position.
+            matches.over |= self._steps >= self.most_steps
         ended_before, movers = matches.over.copy(), matches.seats.copy()
         if self.autoreset_mode is AutoresetMode.DISABLED and ended_before.any():
             raise ResetNeeded(f"game {ended_before.argmax()} has ended: call reset(options={{'reset_mask': ...}})")
         all_rewards, illegal = matches.step(matches.checked_actions(actions))
         rewards = all_rewards[np.arange(self.num_envs), movers]
         terminated, truncated = matches.over & ~ended_before, np.zeros(self.num_envs, bool)
-        if self._most_steps:
+        if self.most_steps:
             self._steps += 1
-            truncated = (self._steps >= self._most_steps) & ~ended_before
+            truncated = (self._steps >= self.most_steps) & ~ended_before
         ended = terminated | truncated
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         endings = self._endings(ended, illegal) if same_step and ended.any() else {}

@@ -10,8 +10,8 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.vec_env import VecEnv
 
-from agents.learning.fast.threads import FastNetwork
-from agents.learning.network import NetworkPolicy
+from agents.learning.fast.threads import FastNetwork, compile_passes
+from agents.learning.network import Network, NetworkPolicy
 from agents.learning.optimizer import scale_learning_rates
 from agents.learning.sb3_env import GameVecEnv
 
@@ -47,6 +47,10 @@ class Algorithm(BaseAlgorithm):
         made = vars(self).setdefault("_fast_forms", {})
         key = network, rows, torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32, self._threads
         return made.get(key) or made.setdefault(key, FastNetwork(*key))
+
+    def compile_fast_path(self, dtype: torch.dtype) -> None:
+        if self._has_fast_path:
+            compile_passes(next(part for part in self.policy.children() if isinstance(part, Network)), dtype)
 
     def follow_schedules(self) -> float:
         """Set the learning rates, and return the share of the stage that remains, which falls from 1 to 0."""

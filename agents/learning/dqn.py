@@ -12,6 +12,7 @@ from gymnasium.spaces import flatdim
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import RolloutReturn
+from stable_baselines3.common.utils import should_collect_more_steps
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn.policies import DQNPolicy
 
@@ -99,13 +100,24 @@ class DQN(Algorithm, stable_baselines3.DQN):
         model.settings = settings
         return model
 
-    def collect_rollouts(self, env: VecEnv, callback: BaseCallback, *_: Any, **__: Any) -> RolloutReturn:
-        """Play one step of every game into the replay buffer. Callbacks read the variables by their names."""
-        remaining, replay_buffer = self.follow_schedules(), self.replay_buffer
+    def collect_rollouts(self, env: VecEnv, callback: BaseCallback, *_: Any, **options: Any) -> RolloutReturn:
+        """Play into the replay buffer. In our recipes, that is one step of every game."""
+        remaining, steps, episodes, go_on = self.follow_schedules(), 0, 0, True
         self.exploration_rate = remaining * self.settings.epsilon_start + (1 - remaining) * self.settings.epsilon_end
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
         self.policy.set_training_mode(False)
         callback.on_rollout_start()
+        while go_on and should_collect_more_steps(options["train_freq"], steps, episodes):
+            go_on, ended = self._step(env, callback, self.replay_buffer)
+            steps, episodes = steps + 1, episodes + ended
+        self._episode_num += episodes
+        if (every := options.get("log_interval")) and self._episode_num % every < episodes:
+            self.dump_logs()
+        callback.on_rollout_end()
+        return RolloutReturn(steps * env.num_envs, episodes, go_on)
+
+    def _step(self, env: VecEnv, callback: BaseCallback, replay_buffer: MaskedReplayBuffer) -> tuple[bool, int]:
+        """Returns whether to go on, and how many games ended. Callbacks read the variables by their names."""
         epsilon = 1 if self.num_timesteps < self.learning_starts else self.exploration_rate
         actions = self._choose(
             torch.as_tensor(self._last_obs), self.masks_of(env), epsilon, self._fast_path(self.q_net)
@@ -113,15 +125,14 @@ class DQN(Algorithm, stable_baselines3.DQN):
         new_obs, rewards, dones, infos, signs = self.play(env, actions, callback)
         callback.update_locals(locals())
         if not callback.on_step():
-            return RolloutReturn(env.num_envs, int(dones.sum()), continue_training=False)
+            return False, 0
         # After an ending `new_obs` is the next game's, which a sign of 0 keeps out of the target.
         replay_buffer.next_masks[replay_buffer.pos] = self.masks_of(env)
         replay_buffer.signs[replay_buffer.pos] = signs * ~dones
         replay_buffer.add(self._last_obs, new_obs, actions, rewards, dones, infos)
         self._last_obs = new_obs
         self._move_target_network()
-        callback.on_rollout_end()
-        return RolloutReturn(env.num_envs, int(dones.sum()), continue_training=True)
+        return True, int(dones.sum())
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
         self.policy.set_training_mode(True)

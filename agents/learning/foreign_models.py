@@ -4,7 +4,6 @@ import json
 import zipfile
 from typing import Any
 
-import torch
 from gymnasium import spaces
 from sb3_contrib import QRDQN, TRPO, MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -44,7 +43,7 @@ def load_sb3_model(name: str, game: Game) -> NetworkAgent:
         path = path.with_name(f"{path.name}.zip")
     if not zipfile.is_zipfile(path):
         raise AgentError(name, f"failed to load: {path} is " + ("no zip file" if path.exists() else "missing"))
-    with blaming(name, "failed to load"), global_generators(), torch.random.fork_rng(devices=[]):  # `load` reseeds.
+    with blaming(name, "failed to load"), global_generators():  # `load` reseeds.
         with zipfile.ZipFile(path) as archive:
             data = json.loads(archive.read("data"))
         skipped = {key: stand_in for key, stand_in in _SCHEDULES.items() if isinstance(data.get(key), dict)}
@@ -56,7 +55,7 @@ def load_sb3_model(name: str, game: Game) -> NetworkAgent:
         for encoder in (encoder_for(reader, form) for form in FORMS):
             same_actions = model.action_space == spaces.Discrete(game.n_actions)
             if same_actions and _shape(encoder.space) == _shape(model.observation_space):
-                return NetworkAgent(game, reader, model, as_in_training(encoder, reader, model._last_obs, path, name))
+                return NetworkAgent(game, reader, model, as_in_training(encoder, reader, model, path, name))
     raise UserError(
         f"{name} reads observations of the shape {_shape(model.observation_space)} and acts in {model.action_space}, "
         f"which {game} does not offer. If it was trained under a wrapper: {_WRITE_AN_AGENT.lower()}"

@@ -112,9 +112,10 @@ class Learner:
         return max((end for end in ends if end <= self.steps), default=0), min(end for end in ends if end > self.steps)
 
     def _warm_up(self) -> None:
-        """Compile the rules now, on games of their own, so that `seconds` counts training alone."""
+        """Compile the rules and the fast path now, on games of their own, so that `seconds` counts training alone."""
         # Freeing one large block makes glibc reuse memory from then on, and not map each tensor afresh.
         np.empty(30 * 2**20, np.uint8)
+        self.model.compile_fast_path(getattr(torch, self.precision))
         rng = np.random.default_rng(0)
         state = self.game.training_starts(2, rng)
         view = self.game.view(state, self.game.seat(state))

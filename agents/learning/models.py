@@ -12,6 +12,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from agents.learning.dqn import DQN
 from agents.learning.ppo import PPO
 from agents.learning.sb3_env import GameVecEnv
+from agents.players.batches import global_generators
 from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import playing_weights
@@ -59,7 +60,7 @@ def build_player(config: Config, game: Game, custom: CustomCode) -> Model:
         ),
     }
     config = config.model_copy(update=small)
-    with torch.random.fork_rng(devices=[]):  # Building draws weights, which must not disturb a run under way.
+    with global_generators():  # Building draws weights, which must not disturb a run under way.
         return build_model(config, game, build_env(config, game, custom, 1), custom, seed=None, device="cpu")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
 from agents.system.console import notice
 from general_env.agent import RandomAgent
@@ -23,22 +24,26 @@ _LARGEST_FILE = 64 * 2**20
 _ARRAY_PARTS = {"ndarray", "dtype", "_reconstruct", "_frombuffer", "scalar"}
 
 
-def as_in_training(encoder: Encoder, game: Game, last_seen: Any, path: Path, name: str) -> Encoder:
+def as_in_training(encoder: Encoder, game: Game, model: Any, path: Path, name: str) -> Encoder:
     """The encoder that gives a model what it saw in training. `path` is its zip."""
-    if last_seen is None:
-        return encoder
-    genuine = _genuine_observations(encoder, game)
-    if _distance_from_whole(last_seen, genuine) < _WHOLE:
+    last_seen, genuine, own_file = model._last_obs, _genuine_observations(encoder, game), path.with_suffix(".pkl")
+    if last_seen is not None and _distance_from_whole(last_seen, genuine) < _WHOLE:
         return encoder
     distances = {}
     for file in sorted([*path.parent.glob("*.pkl"), *path.parent.glob("*/vecnormalize.pkl")]):
         with contextlib.suppress(Exception):  # It may be any file at all.
-            distances[file] = _distance_from_whole(_each(_restored, _statistics(file), last_seen), genuine)
+            restored = _each(_restored, _statistics(file), genuine[0] if last_seen is None else last_seen)
+            distances[file] = _distance_from_whole(restored, genuine)
+    if last_seen is None:  # As after `set_env`. Only a file's name can then tie it to the model.
+        began_normalised = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
+        if not distances and (own_file.exists() or not began_normalised):
+            return encoder
+        distances = {own_file: 0} if own_file in distances else {}
     if not (fitting := [file for file in distances if distances[file] < _WHOLE]):
         raise AgentError(
             name,
-            "was trained on rescaled observations, as under VecNormalize, and no statistics beside it fit them. "
-            f"Right after model.save(...), call env.save({str(path.with_suffix('.pkl'))!r}). "
+            "seems trained on rescaled observations, as under VecNormalize, and no statistics beside it are known to "
+            f"be its own. Right after model.save(...), call env.save({str(own_file)!r}). "
             "For another kind of rescaling, write an agent of your own that applies it",
         )
     statistics = _statistics(file := min(fitting, key=distances.__getitem__))

@@ -74,7 +74,7 @@ class Batch(NamedTuple):
 
 
 class TurnTakingBuffer(MaskableRolloutBuffer):
-    """A rollout, with advantages for self-play too: where the turn fast, what follows counts against the mover."""
+    """A rollout, with advantages for self-play too: where the turn passes, what follows counts against the mover."""
 
     def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -152,6 +152,9 @@ class PPO(Algorithm, MaskablePPO):
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
+            for game in (game for game, info in enumerate(infos) if info.get("TimeLimit.truncated")):
+                rest = self.policy.predict_values(self.policy.obs_to_tensor(infos[game]["terminal_observation"])[0])
+                rewards[game] += self.gamma * rest.item() / rollout_buffer.reward_scale
             step = self._last_obs, actions, rewards, self._last_episode_starts, values, log_probs
             rollout_buffer.add(*step, action_masks=action_masks, signs=signs)
             self._last_obs, self._last_episode_starts = new_obs, dones

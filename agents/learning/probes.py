@@ -94,8 +94,7 @@ def _trials(code: Part, outputs: Callable[[Part], Iterable[Any]]) -> list[Trace]
 
 @contextlib.contextmanager
 def _undisturbing() -> Iterator[None]:
-    with global_generators(0), torch.random.fork_rng(devices=[]), warnings.catch_warnings(action="ignore"):
-        torch.default_generator.manual_seed(0)
+    with global_generators(0), warnings.catch_warnings(action="ignore"):
         yield
 
 

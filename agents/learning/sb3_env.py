@@ -60,7 +60,7 @@ class GameVecEnv(VecEnv):
 
     def step_unwatched(self, actions: np.ndarray) -> VecEnvStepReturn:
         """`step` for a trainer without a callback. It goes straight to the games, and lists infos for endings alone."""
-        if self._envs is not self._core:
+        if self._envs is not self._core or self._core.most_steps:
             return self.step(actions)
         matches, movers = self._core.matches, self._core.matches.seats.copy()
         rewards = matches.step(actions)[0][np.arange(self.num_envs), movers]

@@ -53,8 +53,6 @@ class _Generators:
     def seed(self, seed: int) -> None:
         self._seed = seed
         seed_global_generators(seed)
-        if torch := sys.modules.get("torch"):
-            torch.manual_seed(seed % 2**64)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         if name != "torch" or not (spec := importlib.machinery.PathFinder.find_spec(name)) or not spec.loader:

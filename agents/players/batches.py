@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -24,19 +25,22 @@ def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
 def seed_global_generators(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed % 2**64)
 
 
 @contextlib.contextmanager
 def global_generators(seed: int | None = None) -> Iterator[None]:
-    """Seed Python's and NumPy's global generators, which a user's agent may use, and restore them afterwards."""
-    python, numpy = random.getstate(), np.random.get_state()
-    if seed is not None:
-        seed_global_generators(seed)
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+    """Seed the global generators, which a user's code may use, and restore them afterwards. Torch's count if loaded."""
+    python, numpy, torch = random.getstate(), np.random.get_state(), sys.modules.get("torch")
+    with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
+        if seed is not None:
+            seed_global_generators(seed)
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)
 
 
 def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:

@@ -64,11 +64,6 @@ class RunFolder:
         summary = self.summary()
         return self.steps_done() >= summary["steps"] >= step and not summary.get("evaluation_pending")
 
-    def is_finished(self) -> bool:
-        """Whether nothing is left to do, not even the last evaluation."""
-        summary = self.summary()
-        return self.has_reached(self.config().total_steps) if "algo" in summary else summary.get("finished", True)
-
     def document(self) -> Document:
         """The run's settings: its config.yaml, as far as the summary's record bears that out."""
         if "algo" not in (summary := self.summary()):

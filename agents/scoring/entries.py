@@ -1,7 +1,6 @@
 """Agents scored one after another, each as if it were the only one."""
 
 import contextlib
-import sys
 from collections.abc import Iterator, Sequence
 
 from agents.lookup.isolation import afresh, entered
@@ -14,16 +13,16 @@ from general_env.game import Game
 
 
 def score_each(
-    sources: Sequence[AgentLike], game: Game, opponent: AgentLike, games: int | None, seed: int
+    sources: Sequence[AgentLike], game: Game, opponent: AgentLike, games: int | None, seed: int, *, timed: bool
 ) -> Iterator[Evaluation | UserError]:
-    """Each agent's results, or what went wrong with it. A lone agent's error is raised, and it has no time limit."""
+    """Each agent's results, or what went wrong with it. A lone agent's error is raised."""
     games, seed, several = number_of_games(game, games), whole_number("seed", seed, 0), len(sources) > 1
-    with entered(opponent, game, seed, timed=several) if game.players > 1 else contextlib.nullcontext() as rival:
+    with entered(opponent, game, seed, timed=timed) if game.players > 1 else contextlib.nullcontext() as rival:
         for source in sources:
             result: Evaluation | UserError
             try:
-                with entered(source, game, seed, timed=several) as agent:
-                    result = _score(game, agent, rival and afresh(rival), games, seed)
+                with entered(source, game, seed, timed=timed) as agent:
+                    result = score(game, agent, rival and afresh(rival), games, seed)
             except UserError as error:
                 if not several:
                     raise
@@ -34,16 +33,6 @@ def score_each(
             yield result
 
 
-def _score(game: Game, agent: Agent, rival: Agent | None, games: int, seed: int) -> Evaluation:
-    with global_generators(seed), _torchs_generator(seed):
+def score(game: Game, agent: Agent, rival: Agent | None, games: int | None, seed: int) -> Evaluation:
+    with global_generators(whole_number("seed", seed, 0)):
         return measure(game, agent, rival, games=games, seed=seed, price_chances=True)
-
-
-@contextlib.contextmanager
-def _torchs_generator(seed: int) -> Iterator[None]:
-    """Seed it for an agent in this process, and restore it afterwards."""
-    torch = sys.modules.get("torch")
-    with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
-        if torch:
-            torch.default_generator.manual_seed(seed % 2**64)
-        yield

@@ -120,11 +120,13 @@ class Searcher:
             self._runner.set_aside(name)
             return None
         # With no run left, nothing shows that the scores come from today's settings.
-        return record if begun else Record(values=record.values, seeds=set(self._study.file.seeds))
+        record.seeds = set(self._study.file.seeds)
+        return record if begun else Record(values=record.values, seeds=record.seeds)
 
     def _jobs_in_space(self, name: str, record: Record) -> list[Job]:
         """None at all if the study has other seeds by now, or no place for these values."""
-        same_seeds = not record.seeds or record.seeds == set(self._study.file.seeds)
+        seeds = set(self._study.file.seeds)
+        same_seeds = record.seeds == seeds or (record.seeds < seeds and not record.scores)
         try:
             optuna.trial.create_trial(value=0, params=record.values, distributions=self._space)
             return self._study.trial_jobs(name, record.values) if same_seeds else []

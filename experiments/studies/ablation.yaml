@@ -8,7 +8,7 @@ variants:
   plain-head: {network.group_actions: false}
   no-layer-norm: {network.layer_norm: false}
   unscaled-value: {network.scale_value: false}
-  no-log-barrier: {ppo.log_barrier: 0, ppo.entropy_start: 0.06}
+  no-log-barrier: {ppo.log_barrier: 0, ppo.entropy_start: 0.045}
   no-exploring-starts: {env.exploring_starts: 0}
   usual-lambda: {ppo.gae_lambda: 0.95}
   flat-observation: {env.observation: flat}   # This also loses the grouped head and the scaled value.

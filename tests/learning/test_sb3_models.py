@@ -72,6 +72,32 @@ def test_a_model_trained_under_vec_normalize_plays_as_in_training_or_is_refused(
     assert_plays_as("sb3:m.zip", model, envs.normalize_obs(vectors), views, mask)
 
 
+def test_a_model_without_its_last_observations_takes_only_statistics_of_its_own_name():
+    model = trained(MaskablePPO, envs := VecNormalize(eight_games()))
+    model.set_env(envs)
+    model.save("m.zip")
+    with pytest.raises(ValueError, match="VecNormalize"):
+        load_agent("sb3:m.zip")
+    envs.save("m.pkl")
+    views, vectors, mask = positions()
+    assert_plays_as("sb3:m.zip", model, envs.normalize_obs(vectors), views, mask)
+
+
+def test_our_ppo_keeps_a_time_limit_and_bootstraps_past_it():
+    (model := load_agent("ppo").model).save("a.zip")
+    envs = make_vec_env("General-v0", num_envs=8, max_episode_steps=1)
+    model = type(model).load("a.zip", env=envs).learn(8)
+    assert {episode["l"] for episode in model.ep_info_buffer} == {1}
+    assert model.rollout_buffer.returns.min() > 3  # The rest of the game, in units of 30 points.
+
+
+def test_our_dqn_follows_train_freq_and_writes_its_log(capsys):
+    (model := load_agent("dqn").model).save("a.zip")
+    model = type(model).load("a.zip", env=eight_games(), train_freq=8, batch_size=8, verbose=1).learn(256)
+    assert model._n_updates == 4
+    assert "ep_rew_mean" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
 def test_normalised_rewards_alone_need_no_statistics(algorithm):
     (model := trained(algorithm, VecNormalize(eight_games(), norm_obs=False))).save("m")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,24 @@ def test_an_opponent_that_is_code_starts_afresh_for_each_agent(command):
     out = command("evaluate", "random", "greedy", "random", "--opponent", opponent, "--players", 3, *GAME)[1]
     first, _, again = json.loads(out)
     assert first == again
+
+
+def test_a_file_sees_what_the_program_has_set_in_its_helpers(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    Path("tuned_helpers.py").write_text("PLACE = 0")
+    Path("mine.py").write_text("import tuned_helpers\nagent = lambda _, mask: mask.nonzero()[0][tuned_helpers.PLACE]")
+    __import__("tuned_helpers").PLACE = -1
+    last = evaluate(lambda _, mask: mask.nonzero()[0][-1], games=20)
+    assert evaluate("mine.py", games=20).mean == last.mean
+    del sys.modules["tuned_helpers"]
+
+
+def test_the_time_limit_can_be_lifted(command, monkeypatch):
+    monkeypatch.setattr(isolation, "SECONDS_TO_LOAD", 0)
+    Path("slow.py").write_text("agent = lambda _, mask: mask.argmax()")
+    words = "evaluate", "slow.py", "random", "--games", 2
+    assert "add --no-time-limit" in command(*words)[2]
+    assert command(*words, "--no-time-limit")[0] == 0
 
 
 def test_a_module_that_the_program_has_changed_plays_as_it_is_now(monkeypatch):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from agents.learning.fast.floats import F, exp, get, put
-from agents.learning.network import FORBIDDEN
+from agents.learning.fast.floats import FORBIDDEN, F, exp, get, put
 from general_env.compiling import compiled_unchecked
 
 _EPSILON = F(1e-5)  # LayerNorm's.

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from agents.learning.fast.floats import F, exp
-from agents.learning.network import FORBIDDEN
+from agents.learning.fast.floats import FORBIDDEN, F, exp
 from general_env.compiling import compiled_unchecked
 
 _ILLEGAL = F(FORBIDDEN)

@@ -1,6 +1,7 @@
 """Passes on several cores: each takes a share of the rows. Torch's own threads gain little on products this small."""
 
 import functools
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from agents.learning.fast import softmax
 from agents.learning.fast.passes import Passes
 from agents.learning.network import Network
 
@@ -39,10 +41,21 @@ class FastNetwork:
 
     def _on_each(self, work: Callable[[Passes, slice], Any]) -> list[Any]:
         first, *rest = zip(self._passes, self._shares, strict=False)
-        futures = [_helpers(len(self._passes) - 1).submit(work, *share) for share in rest]
+        futures = [_helpers(len(self._passes) - 1, os.getpid()).submit(work, *share) for share in rest]
         return [work(*first), *(future.result() for future in futures)]
 
 
+def compile_passes(network: Network, dtype: torch.dtype) -> None:
+    """Run every pass once on a blank row, so that no training step waits for the compiler."""
+    fast, masks = FastNetwork(network, 1, dtype, 1), np.ones((1, network.group_table.shape[1]), bool)
+    logits, values = fast.forward(np.zeros((1, network.matrices()[0].shape[1]), np.float32), masks, for_backward=True)
+    actions, log_probs = softmax.sample(logits, masks, np.zeros(1, np.float32))
+    softmax.policy_gradient(logits, actions, log_probs, values, 0.0, 0.0, 0.0)
+    fast.backward(logits, values)
+    network.zero_grad()
+
+
 @functools.cache
-def _helpers(count: int) -> ThreadPoolExecutor:
+def _helpers(count: int, process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, and so gets a pool of its own."""
     return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,))
