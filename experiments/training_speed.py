@@ -1,46 +1,85 @@
-"""Our trainers' steps a second, beside stock MaskablePPO on eight single envs, all on one thread."""
+"""Our trainers beside the first release's, on its settings: speed, share of the matrix-product limit, and memory."""
 
-import time
-from collections.abc import Callable
+import functools
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
+import numpy as np
 import torch
 
 from agents.learning.learner import Learner
 from agents.runs.custom_code import CustomCode
+from agents.system.console import say, show_table
 from agents.training.plan import plan_new_run
-from experiments.measuring import compare_speeds
-from experiments.stock import stock_model
+from experiments.measuring import show_hardware, show_speeds, take_turns, watch_python
+from experiments.products import Products
+from experiments.versions import RELEASED_CONFIGS, TODAY, environment_for, first_release
 
-_OUR_STEPS = 120_000
-
-
-def stock() -> Callable[[], float]:
-    model = stock_model("General-v0", seed=0)
-
-    def measure() -> float:
-        started = time.perf_counter()
-        model.learn(1)  # One whole rollout and its update.
-        return model.num_timesteps / (time.perf_counter() - started)
-
-    return measure
-
-
-def ours(config: str) -> Callable[[], float]:
-    plan = plan_new_run(config, (), CustomCode())
-    learner = Learner(plan.config, plan.custom, plan.opponent)
-
-    def measure() -> float:
-        steps, seconds = learner.steps, learner.seconds
-        while learner.steps < steps + _OUR_STEPS:
-            learner.advance()
-        return (learner.steps - steps) / (learner.seconds - seconds)
-
-    return measure
+_CONFIGS = {"PPO": str(RELEASED_CONFIGS / "quickstart.yaml"), "DQN": str(RELEASED_CONFIGS / "dqn.yaml")}
+_ROUNDS = 5
+_SHORT_RUN = 200_000
 
 
 def main() -> None:
     torch.set_num_threads(1)
-    compare_speeds({"stock MaskablePPO": stock(), "quickstart": ours("quickstart"), "dqn": ours("dqn")}, rounds=3)
+    show_hardware()
+    with _worker(first_release(), "release") as release, _worker(TODAY) as today:
+        for precision in ["float32", "bfloat16"] if torch.cpu._is_avx512_bf16_supported() else ["float32"]:
+            for algorithm, config in _CONFIGS.items():
+                say(f"{algorithm} in {precision}, medians of {_ROUNDS} rounds:\n")
+                _compare(release, today, config, f"precision={precision}")
+    versions = {"first release": first_release(), "today": TODAY}
+    for version in versions.values():
+        _peak_memory(version, _CONFIGS["PPO"], 1)  # Fills the caches, since compiling and solving take memory too.
+    say(f"Peak MB of a whole run of {_SHORT_RUN:,} steps, with its evaluations:\n")
+    rows = [
+        [name, *(_peak_memory(each, config, _SHORT_RUN) for each in versions.values())]
+        for name, config in _CONFIGS.items()
+    ]
+    show_table(["", *versions], rows, numbers="{:.0f}")
+
+
+def _compare(release: subprocess.Popen[str], today: subprocess.Popen[str], config: str, precision: str) -> None:
+    learner = Learner(plan_new_run(config, [precision], CustomCode()).config, CustomCode(), None)
+    work = {"the plain network": Products(learner, fast_path=False), "the fast path": Products(learner, fast_path=True)}
+    trainers = {
+        "first release": functools.partial(_speed, release, config, precision),
+        "today": functools.partial(_speed, today, config, precision),
+        "today, threads=2": functools.partial(_speed, today, config, precision, "threads=2"),
+    }
+    speeds = take_turns(trainers | {name: products.limit for name, products in work.items()}, _ROUNDS)
+    show_speeds({name: speeds[name] for name in trainers})
+    say("")
+    rows = []
+    for name, products in work.items():
+        limit = np.median(speeds[name])
+        release_share, share = (f"{np.median(speeds[each] / speeds[name]):.0%}" for each in ("first release", "today"))
+        figures = f"{products.operations:,.0f}", f"{limit * products.operations / 1e9:.0f}", f"{limit:,.0f}"
+        rows.append([name, *figures, share, release_share if name == "the plain network" else ""])
+    show_table(["products of", "operations a step", "GFLOP/s", "limit, steps a second", "today", "release"], rows)
+    say("")
+
+
+def _worker(version: Path, *words: str) -> subprocess.Popen[str]:
+    command = [sys.executable, str(Path(__file__).with_name("speed_worker.py")), *words]
+    return subprocess.Popen(
+        command, env=environment_for(version), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+
+def _speed(worker: subprocess.Popen[str], *settings: str) -> float:
+    assert worker.stdin and worker.stdout
+    print(json.dumps(settings), file=worker.stdin, flush=True)
+    return float(worker.stdout.readline())
+
+
+def _peak_memory(version: Path, config: str, steps: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        command = "-m", "agents.train", "--config", config, "--out", folder, f"total_steps={steps}"
+        return watch_python(*command, env=environment_for(version), stdout=subprocess.DEVNULL)[1].max()
 
 
 if __name__ == "__main__":

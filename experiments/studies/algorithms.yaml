@@ -1,4 +1,4 @@
-# Our PPO and DQN on both games. experiments/algorithms.py runs it, and adds stock MaskablePPO.
+# Our PPO and DQN on both games, with the same rates.
 base: quickstart
 seeds: [0, 1, 2, 3, 4]
 overrides: {evaluation.steps: 500k}

@@ -1,0 +1,1 @@
+"""Other people's trainers, set up for `experiments.race`."""

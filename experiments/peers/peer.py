@@ -1,0 +1,88 @@
+"""What the peers share: how they are trained and scored, and the parts of ours that the tuned ones are given."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from gymnasium.spaces import flatdim
+from stable_baselines3.common.vec_env import VecEnvWrapper
+
+from agents.learning.models import build_env
+from agents.learning.network import Network
+from agents.logger import RunLogger
+from agents.runs.config import Config
+from agents.runs.custom_code import CustomCode
+from general_env.agent import Agent
+
+_EVALUATIONS = 25
+
+
+class Peer(Protocol):
+    agent: Agent
+
+    def advance(self, remaining: float) -> int:
+        """Learn from one rollout, and return the steps so far. `remaining` falls from 1 to 0 over the run."""
+
+
+def train_for(seconds: float, peer: Peer, log: RunLogger) -> None:
+    """The schedules follow the clock, which stops for the evaluations."""
+    used, evaluations = 0.0, 0
+    while used < seconds:
+        started = time.perf_counter()
+        steps = peer.advance(1 - used / seconds)
+        used += time.perf_counter() - started
+        if (due := int(_EVALUATIONS * used / seconds)) > evaluations:
+            evaluations = due
+            log.evaluate(steps, peer.agent, final=used >= seconds)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What trials.yaml varies. As in our trainer, the learning rate and the entropy's weight fall linearly."""
+
+    optimizer: str
+    learning_rate: float
+    gae_lambda: float
+    entropy: float
+    rollout_steps: int
+    our_heads: bool  # Our grouped outputs and scaled value, in place of plain ones.
+    own: dict[str, Any]  # Further settings, under the trainer's own names.
+
+
+class Games(VecEnvWrapper):
+    """Our batched env by its quickest path, with our features, exploring starts and reward scale."""
+
+    def __init__(self, config: Config, tuning: Tuning) -> None:
+        """A rollout holds as many samples as ours, so longer ones take fewer games."""
+        self.game, self.encoder = (game := config.env.game()), CustomCode().encoder(config, game)
+        self._games = build_env(config, game, CustomCode(), config.steps_per_update // tuning.rollout_steps)
+        self._shape = config.network.model_copy(
+            update=dict.fromkeys(["group_actions", "scale_value"], tuning.our_heads)
+        )
+        super().__init__(self._games)
+
+    def network(self) -> Network:
+        return Network(flatdim(self.encoder.space), self.game, self._shape)
+
+    def reset(self) -> Any:
+        return self._games.reset()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions.astype(np.int64)
+
+    def step_wait(self) -> Any:
+        vectors, rewards, dones, _ = self._games.step_unwatched(self._actions)
+        return vectors, self.game.reward_scale * rewards, dones, [{}] * self.num_envs
+
+
+def optimizer_named(name: str) -> Callable[..., torch.optim.Optimizer]:
+    """Adam, or HeavyBall's Muon, which is PufferLib's default."""
+    if name == "adam":
+        return torch.optim.Adam
+    import heavyball
+
+    heavyball.utils.compile_mode = None  # As PufferLib has it by default.
+    return heavyball.ForeachMuon

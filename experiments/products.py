@@ -1,0 +1,64 @@
+"""The matrix products that training does, and how fast it would run if it did nothing else."""
+
+import functools
+import timeit
+from collections import Counter
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from agents.learning.fast import layers
+from agents.learning.learner import Learner
+
+_PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
+
+
+class Products(TorchDispatchMode):
+    """Watches one rollout and its update, so that acting, learning and Muon all count."""
+
+    def __init__(self, learner: Learner, fast_path: bool) -> None:
+        super().__init__()
+        self._counts: Counter[Any] = Counter()  # By the two factors' shapes, strides and types.
+        self._steps, self._in_torch, self._in_numba = learner.config.steps_per_update, 0, 0
+        learner.model.use_fast_path = fast_path
+        learner.advance()  # Fills DQN's replay buffer.
+        with self, self._counting("outputs_of"), self._counting("outputs_backward"):
+            learner.advance()
+        self.operations = (self._in_torch + self._in_numba) / self._steps  # For each sample. A multiply-add is two.
+
+    def limit(self) -> float:
+        """Steps a second, if every operation ran at torch's best rate for these shapes."""
+        seconds = 0.0
+        for factors, count in self._counts.items():
+            left, right = (
+                torch.empty_strided(shape, strides, dtype=dtype).normal_() for shape, strides, dtype in factors
+            )
+            product = functools.partial(torch.matmul, left, right, out=left @ right)
+            seconds += count * min(timeit.repeat(product, number=3, repeat=5)) / 3
+        return self._in_torch / seconds / self.operations
+
+    def __torch_dispatch__(self, function: Any, types: Any, arguments: Any = (), options: Any = None) -> Any:
+        if function.overloadpacket.__name__.rstrip("_") in _PRODUCTS:
+            left, right = arguments[-2:]
+            self._counts[tuple((factor.shape, factor.stride(), factor.dtype) for factor in (left, right))] += 1
+            self._in_torch += 2 * left.numel() * right.shape[-1]
+        return function(*arguments, **options or {})
+
+    def _counting(self, name: str) -> Any:
+        """The fast path works out the outputs in loops of its own: the value, and each group with a wanted action."""
+        original = getattr(layers, name)
+
+        def counted(*arguments: np.ndarray) -> None:
+            if name == "outputs_of":
+                hidden, _, _, table, keys, wanted, _ = arguments
+            else:
+                wanted, hidden, _, table, keys, *_ = arguments
+            rows, actions = wanted.nonzero()
+            outputs = len(hidden) + len(set(zip(rows, table[keys[rows], actions], strict=True)))
+            self._in_numba += (2 if name == "outputs_of" else 4) * outputs * hidden.shape[1]
+            original(*arguments)
+
+        return mock.patch.object(layers, name, counted)
