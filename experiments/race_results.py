@@ -50,9 +50,9 @@ def draw_race(entrants: Mapping[str, Comparison], path: Path) -> None:
         if percent < 99.99:  # The optimum itself has no place on this scale.
             panel.axhline(100 - percent, color="0.6", linewidth=0.8, linestyle=":", zorder=0)
             panel.text(1, 100 - percent, f" {name}", color="0.4", va="center", transform=panel.get_yaxis_transform())
-    panel.set(yscale="log", ylim=(100, 0.2), xlim=(0, None))
+    panel.set(yscale="log", ylim=(100, 0.1), xlim=(0, None))
     panel.set(xlabel="seconds of training on one thread", ylabel="score, of the optimum")
-    ticks = (0, 50, 80, 90, 95, 98, 99, 99.5, 99.8)
+    ticks = (0, 50, 80, 90, 95, 98, 99, 99.5, 99.8, 99.9)
     panel.set_yticks([100 - tick for tick in ticks], [f"{tick}%" for tick in ticks])
     panel.minorticks_off()
     panel.spines[["top", "right"]].set_visible(False)
