@@ -139,7 +139,8 @@ class _Greedy(Agent):
 
 def _advantages(*arguments: Any) -> torch.Tensor:
     """PufferLib's `compute_puff_advantage`, whose fifth argument takes the result."""
-    _trace(*(each.detach().numpy() if torch.is_tensor(each) else each for each in arguments))
+    plain: list[Any] = [each.detach().numpy() if torch.is_tensor(each) else each for each in arguments]
+    _trace(*plain)
     return arguments[4]
 
 
