@@ -5,9 +5,9 @@ MaskablePPO:
 - {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.5, entropy: 0.045, rollout_steps: 4, our_heads: false, normalize_advantage: false, score: 83.93}
 - {optimizer: adam, learning_rate: 0.008, gae_lambda: 0.2, entropy: 0.045, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, score: 88.06}
 - {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.2, entropy: 0.045, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, score: 91.23}
-- {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.2, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1}
-- {optimizer: muon, learning_rate: 0.025, gae_lambda: 0.2, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1}
-- {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.5, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1}
+- {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.2, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1, score: 92.58}
+- {optimizer: muon, learning_rate: 0.025, gae_lambda: 0.2, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1, score: 91.76}
+- {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.5, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1, score: 88.69}
 - {optimizer: muon, learning_rate: 0.012, gae_lambda: 0.2, entropy: 0.3, rollout_steps: 4, our_heads: true, normalize_advantage: true, vf_coef: 1, max_grad_norm: 1}
 - {optimizer: adam, learning_rate: 0.004, gae_lambda: 0.2, entropy: 0.09, rollout_steps: 4, our_heads: true, normalize_advantage: false, vf_coef: 1, max_grad_norm: 1}
 PufferLib:
