@@ -1,4 +1,4 @@
-# DQN with its own recipe, at the length of the other studies.
+# DQN with its own recipe, at half of its usual length.
 base: dqn
 seeds: [0, 1, 2, 3, 4]
 overrides: {total_steps: 5M, evaluation.steps: 1M}
