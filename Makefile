@@ -5,7 +5,9 @@ BIN := .venv/bin
 
 install: .venv/ready-to-run
 
-# Python compiles what it imports, which is a small part of what pip would compile.
+# Python compiles what it imports, which is a small part of what pip would compile. It has to keep the results.
+unexport PYTHONDONTWRITEBYTECODE
+
 .venv/ready-to-%: pyproject.toml constraints.txt
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	@$(BIN)/python scripts/install.py --no-compile --constraint constraints.txt --editable ".$(EXTRAS)"

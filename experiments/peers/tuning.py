@@ -16,7 +16,7 @@ from experiments.peers.peer import Peer, Tuning
 
 _TRIALS = Path(__file__).with_name("trials.yaml")
 _CLASSES = {"MaskablePPO": ("maskable", "Maskable"), "PufferLib": ("puffer", "Puffer")}
-_SEED, _STEPS, _GAMES = 100, 1_000_000, 2000
+_SEED, _STEPS, _GAMES = 100, 2_500_000, 2000
 
 
 def best_tuned(name: str, config: Config) -> Peer:

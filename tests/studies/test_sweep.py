@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import ROOT, files, tiny_config, weights
@@ -33,7 +34,9 @@ def base():
 def one_core(monkeypatch):
     """With workers that are forked from a warm process, to save their imports."""
     monkeypatch.setattr(local_workers, "cpu_count", lambda: 1)
-    monkeypatch.setattr(processes, "get_context", lambda _: warm_context())
+    warm = warm_context()
+    context = SimpleNamespace(Pipe=warm.Pipe, Process=lambda env, **how: warm.Process(**how))
+    monkeypatch.setattr(processes, "get_context", lambda _: context)
 
 
 def study(text):
