@@ -14,6 +14,7 @@ from agents.system.console import command_line, notice, say, show_table
 from agents.system.errors import RunError
 from agents.system.files import make_folder
 from agents.system.signals import stopping_on_signals
+from agents.training.first_screen import how_to_watch
 from general_env.settings.text import user_path
 
 
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     advice = "The same command carries the study on."
     with stopping_on_signals(advice), contextlib.closing(runner), RunFolder(make_folder(out)).locked():
         notice(f"Training {workers.slots} at a time, in {out}")
+        notice(how_to_watch(out))
         if study.file.search:
             _search(study, runner)
         else:
@@ -43,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             others = {path.parent for path in out.glob("*/seed-*/config.yaml")} - {out / job.name for job in jobs}
             if others:
                 notice(f"{len(others)} more in its folder are not part of it, such as {min(others)}.")
+    say(how_to_watch(out))
     say(f"Compare them with:\n  {command_line('agents.report', out)}")
     if runner.failures:
         causes = "".join(f"\n  {name}: {cause}" for name, cause in runner.failures.items())

@@ -11,6 +11,7 @@ from agents.runs.layers import ConfigSource, Overrides, bundled_configs
 from agents.scoring.result_tables import show_results
 from agents.system.cli import Parser, run
 from agents.system.console import command_line, say
+from agents.training.first_screen import how_to_watch
 from agents.training.plan import plan_new_run, plan_resumed_run
 from general_env.settings.text import user_path
 
@@ -96,9 +97,9 @@ def _show(outcome: "Outcome") -> None:
         say(f"\nMean scores, sampled over {results[0].games:,} games{against} and, where possible, exact:\n")
         show_results(results, bold_rows=1)
     say(f"\nThe run is in {outcome.folder}")
-    say(f"  Curves:    {command_line('tensorboard.main', '--logdir', outcome.folder)}")
     say(f"  Play it:   {command_line('agents.play', '--opponent', outcome.folder)}")
     say(f"  Score it:  {command_line('agents.evaluate', outcome.folder)}")
+    say(how_to_watch(outcome.folder))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ def read_curves(run: Path, summary: dict[str, Any], config: Config | None) -> Cu
     if cut:
         notice(f"{_names(cut)} is missing or cut short. The run's curves are left out, and its summary's results used.")
         return {}
+    if config:  # Our trainer's point at step 0 is no result, and would squash the plots.
+        points = {tag: later for tag, found in points.items() if (later := [point for point in found if point[0]])}
     curves = {tag: dict(found) for tag, found in points.items() if tag.startswith("eval/") or tag == "time/seconds"}
     if config and "events" not in summary and _has_gaps(curves.get("eval/mean_score", {}), config, summary["steps"]):
         notice(f"The curves of {run} lack some points. {_names(_files_in(run))} may be cut short.")
@@ -32,7 +34,10 @@ def read_baselines(run: Path, summary: dict[str, Any]) -> tuple[dict[str, dict[s
     """The sound reference lines, by name and then by tag, and whether those are all."""
     recorded = (run / name for name in summary.get("events", ()) if name.startswith(BASELINES))
     folders = {*run.glob(f"{BASELINES}/*/"), *(path.parent for path in recorded)}
-    found = {folder: _points(folder) for folder in sorted(folders)}
+    found = {
+        folder: {tag: values for tag, values in _points(folder).items() if tag.startswith("eval/")}
+        for folder in sorted(folders)
+    }
     tags, lines = {tag for points in found.values() for tag in points}, {}
     for folder, points in found.items():
         if cut := _shrunk(run, folder, summary) or ([] if points and points.keys() == tags else _files_in(folder)):

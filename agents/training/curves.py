@@ -12,6 +12,7 @@ from agents.players.batches import generators, lineup, play_out
 from agents.runs.folder import BASELINES
 from agents.scoring.measuring import Evaluation, Watch, measure
 from agents.training.events import EventWriter
+from agents.training.first_screen import at_a_glance
 from general_env.agent import Agent
 from general_env.game import Game, View, row
 from general_env.settings.document import dotted
@@ -48,13 +49,15 @@ class CurveWriter:
         baselines = self.baseline_results(watch)
         self.last_evaluation, self.latest = result, latest
         writer = self._writer()
-        writer.scalars(step, self.latest)
+        writer.scalars(step, latest | at_a_glance(latest, self._game.players, untrained=not step))
         for name, box in (result.boxes or {}).items():
             writer.scalars(step, {f"box_rate/{name}": box.rate, f"box_points/{name}": box.mean})
         writer.histogram(step, "eval/scores", result.score_counts)
         writer.text(step, "sample_game", self._sample_game(agent))
         for baseline in baselines:
-            self._writer(f"{BASELINES}/{baseline.agent}").scalars(step, _curves(baseline))
+            lines = _curves(baseline)
+            copies = at_a_glance(lines, self._game.players, untrained=baseline.agent == "random")
+            self._writer(f"{BASELINES}/{baseline.agent}").scalars(step, lines | copies)
         self.flush()
         if result.share is not None:
             return f"wins {result.share:.1%} against heuristic"

@@ -2,15 +2,20 @@
 
 import contextlib
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from agents.learning.learner import Learner
+from agents.runs.config import Config, EvaluationConfig
 from agents.runs.fingerprints import Fingerprints
 from agents.runs.folder import RunFolder
 from agents.system.console import Report, command_line, notice, progress
 from agents.system.errors import Interrupted, RunError
 from agents.system.files import writing_to
 from agents.training.curves import CurveWriter
+from agents.training.first_screen import how_to_watch
+
+_POINTS_OF_A_CURVE = 10
 
 
 @dataclass
@@ -52,6 +57,7 @@ class TrainingLoop:
     def run(self, until: float, resume_words: list[str]) -> None:
         learner, folder = self._learner, self._folder
         how_to_resume = f"Carry on with:\n  {command_line('agents.train', '--resume', folder, *resume_words)}"
+        notice(how_to_watch(folder.path))
         with (
             writing_to(folder, f"Its last checkpoint is intact. {how_to_resume}"),
             progress("Training", self._config.total_steps, learner.steps) as report,
@@ -68,6 +74,7 @@ class TrainingLoop:
         learner, config, state = self._learner, self._config, self._state
         if not learner.steps:
             self._curves.describe(config.as_data())
+            state.pending = {"time/seconds": 0.0}
         if state.pending is not None:
             self._curves.record(learner.steps, state.pending)
             if not self._evaluate(report):
@@ -76,7 +83,7 @@ class TrainingLoop:
             learner.advance()
             evaluation_due, log_due, checkpoint_due = (
                 self._stage_ended() or learner.steps // every > (learner.steps - config.steps_per_update) // every
-                for every in (config.evaluation.steps, config.log_steps, config.checkpoint_steps)
+                for every in (_steps_between_evaluations(config), config.log_steps, config.checkpoint_steps)
             )
             if log_due or evaluation_due:
                 self._curves.record(learner.steps, metrics := learner.metrics())
@@ -106,7 +113,8 @@ class TrainingLoop:
 
         with contextlib.suppress(_Stopped):
             self._remark = self._curves.evaluate(steps, self._learner.agent, final=self._stage_ended(), watch=watch)
-            self._state.results, self._state.pending = self._curves.latest, None
+            # The untrained agent's score is no result: a search would prune by it.
+            self._state.results, self._state.pending = self._curves.latest if steps else {}, None
             return True
         self._save(before)
         return False
@@ -123,3 +131,10 @@ class TrainingLoop:
             if not error.filename2:
                 raise
             notice(f"{error.filename2} is in use, and will be brought up to date at the next checkpoint.")
+
+
+def _steps_between_evaluations(config: Config) -> Fraction:
+    """A short run splits the default evenly. Its config stays as it is, since studies and reports compare configs."""
+    steps = config.evaluation.steps
+    parts = round(_POINTS_OF_A_CURVE * steps / config.total_steps) if steps == EvaluationConfig().steps else 1
+    return Fraction(steps, max(parts, 1))

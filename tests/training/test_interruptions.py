@@ -57,7 +57,7 @@ def test_kills_at_random_moments(reference, seed):
     rng, kills = random.Random(seed), 0
     for _ in range(6):
         words = RESUME if Path("run").exists() else NEW_RUN
-        moment = signal_at_file_operation, signal.SIGKILL, rng.randint(1, 30), rng.choice([0, rng.random() / 50])
+        moment = signal_at_file_operation, signal.SIGKILL, rng.randint(1, 40), rng.choice([0, rng.random() / 50])
         kills += finish(start(*words, before=moment))[0] == -signal.SIGKILL
         if Path("run").exists():
             load_agent("run")
@@ -67,7 +67,7 @@ def test_kills_at_random_moments(reference, seed):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_and_says_how_to_resume(reference, number):
-    status, output = finish(start(*NEW_RUN, before=(signal_at_file_operation, number, 25)))
+    status, output = finish(start(*NEW_RUN, before=(signal_at_file_operation, number, 35)))
     assert status == 128 + number
     assert "Saved at step 256" in output
     assert output.endswith("-m agents.train --resume run\n")
@@ -79,7 +79,8 @@ def test_a_closed_terminal_saves_and_a_second_trainer_is_locked_out():
     outer, inner = os.openpty()
     trainer = start(*NEW_RUN, before=(use_terminal, os.ttyname(inner)))
     try:
-        wait_for(Path("run/baselines/optimal").exists)
+        events = Path("run/baselines/optimal/events.out.tfevents.000001")
+        wait_for(lambda: events.exists() and events.read_bytes().count(b"eval/mean_score") > 1)  # Beyond step 0.
         status, output = finish(start(*RESUME))
         assert status == 2
         assert "another trainer is running" in output
@@ -103,7 +104,7 @@ def test_damaged_checkpoints_fall_back_to_the_one_before(reference):
 
 
 def test_a_failed_write_leaves_a_folder_that_loads_and_resumes(reference):
-    finish(start(*NEW_RUN, before=(signal_at_file_operation, signal.SIGTERM, 25)))
+    finish(start(*NEW_RUN, before=(signal_at_file_operation, signal.SIGTERM, 35)))
     before = weights("run")
     status, output = finish(start(*RESUME, before=(limit_file_size, 20_000)))
     assert (status, weights("run")) == (1, before)

@@ -45,7 +45,7 @@ def test_tensorboard_shows_the_run_beside_the_baselines(trained_run):
     result, tags = evaluate(trained_run, games=2), board(trained_run).Tags()
     assert curve(trained_run, "eval/mean_score")[-1] == (1280, pytest.approx(result.exact))
     assert curve(trained_run, "eval/percent_of_optimum")[-1][1] == pytest.approx(100 * result.exact / result.optimum)
-    assert curve(trained_run / "baselines/optimal", "eval/percent_of_optimum") == [(640, 100), (1280, 100)]
+    assert curve(trained_run / "baselines/optimal", "eval/percent_of_optimum") == [(0, 100), (640, 100), (1280, 100)]
     assert {
         "eval/points_lost",
         "box_rate/straight",
@@ -72,7 +72,7 @@ def test_the_command_ends_with_the_agent_beside_the_baselines(command):
         "heuristic",
         "optimal",
     ]
-    assert "--logdir 'a b/run'" in out
+    assert "agents.board 'a b/run'" in out
     assert isinstance(load_agent("a b/run").model, stable_baselines3.DQN)
 
 
