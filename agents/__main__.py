@@ -15,6 +15,7 @@ _COMMANDS = {
     "arena": "play agents against each other",
     "play": "play against the agents yourself",
     "sweep": "run a study of many runs",
+    "watch": "watch runs in TensorBoard",
     "report": "draw and tabulate runs",
 }
 

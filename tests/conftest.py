@@ -95,3 +95,12 @@ def solved_duel():
     from agents.solve import solve
 
     return solve(players=2)
+
+
+@pytest.fixture(scope="module")
+def short_evaluations():
+    from support.runs import shorten_evaluations
+
+    with pytest.MonkeyPatch.context() as patch:
+        shorten_evaluations(patch)
+        yield

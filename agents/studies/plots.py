@@ -46,6 +46,7 @@ def _draw_setting(panel: Axes, runs: list[Run], tag: str, by_seconds: bool, colo
     runs = [run for run in runs if run.finished] or runs
     runs = [run for run in runs if run.curves] or runs
     steps = min((sorted(run.curves.get(tag, [0])) for run in runs), key=max)
+    steps = [step for step in steps if all(min(run.curves.get(tag, [0])) <= step for run in runs)] or steps[-1:]
     values = _at(steps, runs, tag)
     x = _at(steps, runs, "time/seconds").mean(axis=1) if by_seconds else np.array(steps)
     panel.fill_between(x, values.min(axis=1), values.max(axis=1), color=colour, alpha=0.2, linewidth=0)

@@ -24,4 +24,4 @@ def at_a_glance(curves: Mapping[str, float], players: int, *, untrained: bool) -
 
 
 def how_to_watch(folder: Path) -> str:
-    return f"Watch the curves at http://{HOST}:{PORT}/ after starting:\n  {command_line('agents.board', folder)}"
+    return f"Watch the curves at http://{HOST}:{PORT}/ after starting:\n  {command_line('agents.watch', folder)}"

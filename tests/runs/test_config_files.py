@@ -268,7 +268,7 @@ def test_any_text_gives_a_config_or_a_short_message(content):
         assert len(str(error).splitlines()) <= 3
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play", "sweep", "report"])
+@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play", "sweep", "report", "watch"])
 def test_help_needs_no_torch(name):
     result = python("-X", "importtime", "-m", "agents", name, "--help")
     assert (result.returncode, result.stdout[:6]) == (0, "usage:")

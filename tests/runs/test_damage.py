@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import ROOT, curve, weights
-from support.runs import edit_summary, quick_config, record_ends, report_rows, shorten_evaluations, summary_of
+from support.runs import edit_summary, quick_config, record_ends, report_rows, summary_of
 
 from agents.registry import load_agent
 from agents.train import resume, train
@@ -19,11 +19,7 @@ UNREAD = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def short_evaluations():
-    with pytest.MonkeyPatch.context() as patch:
-        shorten_evaluations(patch)
-        yield
+pytestmark = pytest.mark.usefixtures("short_evaluations")
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import board, curve, weights
-from support.runs import quick_config, report_rows, shorten_evaluations, summary_of
+from support.runs import quick_config, report_rows, summary_of
 from tensorboard.backend.event_processing import data_provider, plugin_event_multiplexer
 from tensorboard.context import RequestContext
 from tensorboard.plugins.base_plugin import TBContext
@@ -26,11 +26,7 @@ def kill():
     raise Killed
 
 
-@pytest.fixture(scope="module", autouse=True)
-def short_evaluations():
-    with pytest.MonkeyPatch.context() as patch:
-        shorten_evaluations(patch)
-        yield
+pytestmark = pytest.mark.usefixtures("short_evaluations")
 
 
 @pytest.fixture(scope="module")

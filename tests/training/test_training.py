@@ -72,7 +72,7 @@ def test_the_command_ends_with_the_agent_beside_the_baselines(command):
         "heuristic",
         "optimal",
     ]
-    assert "agents.board 'a b/run'" in out
+    assert "agents.watch 'a b/run'" in out
     assert isinstance(load_agent("a b/run").model, stable_baselines3.DQN)
 
 

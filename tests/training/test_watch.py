@@ -11,22 +11,18 @@ from urllib.request import urlopen
 
 import pytest
 from support import ROOT, board, curve, weights
-from support.runs import edit_summary, quick_config, report_rows, shorten_evaluations, summary_of
+from support.runs import edit_summary, quick_config, report_rows, summary_of
 
 from agents.runs.custom_code import CustomCode
 from agents.train import resume, train
-from agents.training.board_page import opening_page
 from agents.training.launch import start_run
+from agents.training.opening_page import opening_page
 from agents.training.plan import plan_new_run
 
 LINES = ["baselines/greedy", "baselines/heuristic", "baselines/optimal", "baselines/random"]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def short_evaluations():
-    with pytest.MonkeyPatch.context() as patch:
-        shorten_evaluations(patch)
-        yield
+pytestmark = pytest.mark.usefixtures("short_evaluations")
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +80,7 @@ def test_training_says_how_to_watch_before_and_after(command):
     status, output, error = command("train", "--config", "c.json", "--out", "my run")
     assert status == 0
     for text in (output, error):
-        assert "-m agents.board 'my run'" in text
+        assert "-m agents.watch 'my run'" in text
         assert "http://127.0.0.1:6006/" in text
 
 
@@ -115,12 +111,12 @@ def test_a_released_run_opens_on_its_own_tags():
 
 def test_the_page_waits_for_a_first_run_but_the_folder_must_exist(command):
     assert "No run has been evaluated yet" in opening_page(Path())
-    status, _, error = command("board")
+    status, _, error = command("watch")
     assert (status, error) == (2, "error: there is no folder runs\n")
 
 
 def test_the_command_serves_tensorboard_on_loopback(run):
-    words = [sys.executable, "-m", "agents.board", run, "--port", "0"]
+    words = [sys.executable, "-m", "agents.watch", run, "--port", "0"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]

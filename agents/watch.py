@@ -10,14 +10,14 @@ from tensorboard import program
 
 from agents.system.cli import Parser, number, run
 from agents.system.console import say
-from agents.training.board_page import opening_page
 from agents.training.first_screen import HOST, PORT
+from agents.training.opening_page import opening_page
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("board", __doc__)
+    parser = Parser("watch", __doc__)
     parser.add_argument("folder", metavar="DIR", nargs="?", default="runs", help="a run, or many (default: runs)")
     parser.add_argument("--port", metavar="N", type=number, help=f"default: {PORT} or the next free one; 0 takes any")
     args = parser.read(argv)

@@ -1,4 +1,4 @@
-"""Takes the docs' screenshot of TensorBoard, with Chromium: python -m experiments.board_figure RUN [PICTURE]."""
+"""Takes the docs' screenshot of TensorBoard, with Chromium: python -m experiments.tensorboard_figure RUN [PICTURE]."""
 
 import shutil
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from agents.board import launch
+from agents.watch import launch
 
 _PICTURE = Path(__file__).parent.parent / "docs/images/tensorboard.png"
 
