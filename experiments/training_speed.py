@@ -31,10 +31,24 @@ def main() -> None:
             for algorithm, config in _CONFIGS.items():
                 say(f"{algorithm} in {precision}, medians of {_ROUNDS} rounds:\n")
                 _compare(release, today, config, f"precision={precision}")
+        _second_core(today)
+    _memory()
+
+
+def _second_core(today: subprocess.Popen[str]) -> None:
+    say(f"The ppo config, whose minibatches are larger, in float32, medians of {_ROUNDS} rounds:\n")
+    trainers = {
+        threads: functools.partial(_speed, today, "ppo", "precision=float32", threads)
+        for threads in ("threads=1", "threads=2")
+    }
+    show_speeds(take_turns(trainers, _ROUNDS))
+
+
+def _memory() -> None:
     versions = {"first release": first_release(), "today": TODAY}
     for version in versions.values():
         _peak_memory(version, _CONFIGS["PPO"], 1)  # Fills the caches, since compiling and solving take memory too.
-    say(f"Peak MB of a whole run of {_SHORT_RUN:,} steps, with its evaluations:\n")
+    say(f"\nPeak MB of a whole run of {_SHORT_RUN:,} steps, with its evaluations:\n")
     rows = [
         [name, *(_peak_memory(each, config, _SHORT_RUN) for each in versions.values())]
         for name, config in _CONFIGS.items()
@@ -79,7 +93,8 @@ def _speed(worker: subprocess.Popen[str], *settings: str) -> float:
 def _peak_memory(version: Path, config: str, steps: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         command = "-m", "agents.train", "--config", config, "--out", folder, f"total_steps={steps}"
-        return watch_python(*command, env=environment_for(version), stdout=subprocess.DEVNULL)[1].max()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return watch_python(*command, env=environment_for(version), **quiet)[1].max()
 
 
 if __name__ == "__main__":

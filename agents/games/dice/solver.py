@@ -20,6 +20,7 @@ from general_env.games.dice.rules import DiceRules
 N_CARDS = 2**N_BOXES
 EMPTY_CARD = N_CARDS - 1
 BITS = 1 << np.arange(N_BOXES)
+_CARDS_AT_ONCE = 32  # More would only take more memory.
 IS_OPEN = np.arange(N_CARDS)[:, np.newaxis] & BITS > 0  # (cards, boxes)
 
 # A way of deciding. It takes (cards, throw, served, holds or None, records), and values each (card, hand).
@@ -58,8 +59,8 @@ def sweep(game: DiceGame, decide: Decide, *, foresight: bool = True) -> Values:
     """Value every position under one way of deciding. Without `foresight`, later turns count for nothing."""
     rolls, throws = game.rules.rolls, _throw_matrix()
     card_values, hold_values = np.zeros(N_CARDS), np.full((N_CARDS, rolls + 1, N_HOLDS), -np.inf)
-    for boxes_left in range(1, N_BOXES + 1):
-        cards = np.flatnonzero(IS_OPEN.sum(axis=1) == boxes_left)
+    rounds = (np.flatnonzero(IS_OPEN.sum(axis=1) == boxes_left) for boxes_left in range(1, N_BOXES + 1))
+    for cards in (part for each in rounds for part in np.array_split(each, 1 + len(each) // _CARDS_AT_ONCE)):
         later = np.where(IS_OPEN[cards], card_values[cards[:, np.newaxis] & ~BITS], -np.inf)
         plain, served = (scores + later[:, np.newaxis] for scores in game.score_table)
         holds = None
