@@ -1,5 +1,7 @@
 """A run folder's trained agent. The model is rebuilt from the config: nothing is unpickled or imported."""
 
+import numpy as np
+
 from agents.learning.models import build_player, load_weights
 from agents.learning.network_agent import NetworkAgent
 from agents.learning.probes import require_same_code
@@ -20,6 +22,20 @@ def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -
     model = build_player(config, reader, custom)
     load_weights(model, folder.weights(), name)
     return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
+
+
+def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]:
+    """A run's weights, for a new run. A network that played alone can go on to play against others."""
+    trained, game, weights = folder.config(), config.env.game(), dict(folder.weights())
+    if not (trained.sweepable_in(trained.env.game()) and config.reads_game_features and game.players > 1):
+        return weights
+    inputs = CustomCode().encoder(config, game).space.shape[0]  # type: ignore[index]
+    for name, array in weights.items():
+        if name.endswith(".trunk.0.weight"):  # The opponents' features come last, and at first count for nothing.
+            weights[name] = np.pad(array, [(0, 0), (0, inputs - array.shape[1])])
+        elif ".value." in name:  # It has counted points, and will now count wins.
+            weights[name] = np.zeros_like(array)
+    return weights
 
 
 def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:

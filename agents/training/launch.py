@@ -14,7 +14,7 @@ from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from agents.learning.learner import Learner
-from agents.learning.loading import readable_form
+from agents.learning.loading import readable_form, starting_weights
 from agents.learning.models import load_weights
 from agents.learning.probes import require_same_code, take_fingerprints
 from agents.runs.custom_code import CustomCode
@@ -57,7 +57,7 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
         has_copy = "opponent" in plan.copies
         learner = _learner(dataclasses.replace(plan, opponent=recipe.path / "opponent") if has_copy else plan)
         if source:
-            load_weights(learner.model, RunFolder(recipe.path / "init_from").weights(), source)
+            load_weights(learner.model, starting_weights(RunFolder(recipe.path / "init_from"), config), source)
         state = RunState(learner, fingerprints, {})
 
         def fill(folder: RunFolder) -> None:

@@ -87,6 +87,14 @@ def test_a_bundled_recipe_takes_the_size_of_the_weights_that_it_starts_from(run)
     assert plan_new_run("quickstart", {"init_from": run, "network.width": 8}, CustomCode()).config.network.width == 8
 
 
+def test_a_network_that_played_alone_starts_a_duel_with_the_same_moves(run):
+    still = {"learning_rate": 1e-12, "muon": False}
+    duel = load_agent(train(tiny_config(init_from=run, env={"opponent": "self"}, total_steps=128, optimizer=still)))
+    state = duel.game.training_starts(50, np.random.default_rng(0))
+    view = duel.game.view(state, duel.game.seat(state))
+    assert duel.preferences(view) == pytest.approx(load_agent(run).preferences(view), abs=1e-5)
+
+
 def test_init_from_needs_the_same_network(run):
     with pytest.raises(ValueError, match=r"do not fit this network.*\(220, 16\) there and \(220, 8\) here"):
         train(tiny_config(init_from=run, network={"width": 8, "depth": 1}))
