@@ -6,6 +6,7 @@ Torch's own Muon computes in bfloat16, which is many times slower on a processor
 from typing import Any
 
 import torch
+from torch.nn.functional import pad
 
 from agents.learning.network import Network
 from agents.runs.config import OptimizerConfig
@@ -26,27 +27,38 @@ class MuonAndAdam(torch.optim.Adam):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         group, momentum = self.param_groups[1], self._config.muon_momentum
-        for matrix in group["params"]:
+        matrices, directions = group["params"], []
+        for matrix in matrices:
             # Adam expects a step count in every state that it loads.
             state = self.state[matrix] or {"step": torch.zeros(()), "momentum": torch.zeros_like(matrix)}
             self.state[matrix] = state
             state["momentum"].lerp_(matrix.grad, 1 - momentum)
-            direction = _orthogonalised(matrix.grad.lerp(state["momentum"], momentum))
+            directions.append(matrix.grad.lerp_(state["momentum"], momentum))
+            matrix.grad = None  # So that Adam passes it by.
+        for matrix, direction in zip(matrices, _all_orthogonalised(directions), strict=True):
             matrix.mul_(1 - group["lr"] * self._config.muon_weight_decay)
             matrix.add_(direction, alpha=-group["lr"] * max(1, matrix.shape[0] / matrix.shape[1]) ** 0.5)
-            matrix.grad = None  # So that Adam passes it by.
         return super().step(closure)
 
 
-def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """The matrix with all of its singular values brought near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalised(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
+def _all_orthogonalised(matrices: list[torch.Tensor]) -> list[torch.Tensor]:
+    """A trunk's matrices have equally many rows. Padded to squares they share each product, which is far quicker."""
+    if not matrices:
+        return []
+    width, first_inputs = matrices[0].shape
+    if first_inputs > width:
+        return [_orthogonalised(matrices[0][None])[0], *_all_orthogonalised(matrices[1:])]
+    first, *others = _orthogonalised(torch.stack([pad(matrices[0], (0, width - first_inputs)), *matrices[1:]]))
+    return [first[:, :first_inputs], *others]
+
+
+def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
+    """(matrices, rows, columns), with all of their singular values brought near 1."""
+    matrices = matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(_ITERATIONS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=_B, alpha=_C), matrix, beta=_A)
-    return matrix
+        gram = torch.bmm(matrices, matrices.mT)
+        matrices = torch.baddbmm(matrices, torch.baddbmm(gram, gram, gram, beta=_B, alpha=_C), matrices, beta=_A)
+    return matrices.float()
 
 
 def scale_learning_rates(optimizer: torch.optim.Optimizer, share: float) -> None:

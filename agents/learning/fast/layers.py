@@ -129,3 +129,23 @@ def outputs_backward(
                     d_h[i] += d * weight[group, i]
                 for i in range(len(h)):
                     d_weight[group, i] += d * h[i]
+
+
+@compiled_unchecked
+def weighted_sums(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of each row's first entries."""
+    sums = np.zeros(len(vectors), np.float32)
+    for row in range(len(vectors)):
+        own, total = vectors[row], F(0)
+        for i in range(min(len(own), len(weights))):
+            total += own[i] * weights[i]
+        sums[row] = total
+    return sums
+
+
+@compiled_unchecked
+def nearest_rows(numbers: np.ndarray, rows: int) -> np.ndarray:
+    nearest = np.empty(len(numbers), np.int64)
+    for place, number in enumerate(numbers):
+        nearest[place] = min(max(np.int64(number + F(0.5)), 0), rows - 1)
+    return nearest

@@ -22,20 +22,23 @@ class _Layer:
         # The outputs are worked out in float32, since advantages are small differences of values.
         self.hidden, self.d_hidden = torch.empty(2, rows, width, dtype=torch.float32 if is_last else dtype)
         self.scales = np.empty(rows, np.float32)
+        self._arrays = [_array(buffer) for buffer in (self.sums, self.slopes, self.hidden, self.d_hidden)]
 
     def forward(self, inputs: torch.Tensor, for_backward: bool) -> torch.Tensor:
-        rows, self.inputs, self.matrix = len(inputs), inputs, self.linear.weight.detach().to(inputs.dtype)
-        self.weights[: len(self.vectors)] = [_array(vector) for vector in self.vectors]
-        sums, hidden = torch.mm(inputs, self.matrix.T, out=self.sums[:rows]), self.hidden[:rows]
-        slopes = _array(self.slopes[: rows * for_backward])
-        layers.activate(_array(sums), self.weights, self.normalise, _array(hidden), slopes, self.scales)
-        return hidden
+        rows, self.inputs, self.matrix = inputs.shape[0], inputs, self.linear.weight.detach().to(inputs.dtype)
+        for place, vector in enumerate(self.vectors):
+            self.weights[place] = vector.detach().numpy()
+        torch.mm(inputs, self.matrix.T, out=self.sums[:rows])
+        sums, slopes, hidden, _ = self._arrays
+        layers.activate(sums[:rows], self.weights, self.normalise, hidden, slopes[: rows * for_backward], self.scales)
+        return self.hidden[:rows]
 
     def backward(self, below: "_Layer | None") -> Gradients:
         """From this layer's `d_hidden` to its weights' gradients, and to the `d_hidden` of the layer below."""
         d_sums = self.sums[: len(self.inputs)]
-        kept = _array(d_sums), _array(self.slopes), self.scales
-        layers.activate_backward(_array(self.d_hidden), self.weights[1], self.normalise, *kept, self.d_weights)
+        sums, slopes, _, d_hidden = self._arrays
+        kept = sums[: len(d_sums)], slopes, self.scales
+        layers.activate_backward(d_hidden, self.weights[1], self.normalise, *kept, self.d_weights)
         if below:
             torch.mm(d_sums, self.matrix, out=below.d_hidden[: len(d_sums)])
         gradients = dict(zip(self.vectors, torch.from_numpy(self.d_weights), strict=False))
@@ -61,12 +64,13 @@ class Passes:
         for layer in self._layers:
             hidden = layer.forward(hidden, for_backward)
         self._hidden = _array(hidden)
-        self._keys = _weighted_sum(vectors, network.group_key, 0).round().astype(np.int64).clip(0, len(self._table) - 1)
+        self._keys = layers.nearest_rows(_weighted_sum(vectors, network.group_key, 0), len(self._table))
         weights = _array(network.actions.weight), _array(network.actions.bias)
         layers.outputs_of(self._hidden, *weights, self._table, self._keys, masks, outputs)
 
         self._value_slopes = _weighted_sum(vectors, network.value_scale, 1)
-        values = (self._hidden @ _array(network.value.weight)[0] + _array(network.value.bias)) * self._value_slopes
+        values = layers.weighted_sums(self._hidden, _array(network.value.weight)[0]) + _array(network.value.bias)
+        values *= self._value_slopes
         if network.value_limit:
             values = np.tanh(values)
             self._value_slopes *= network.value_limit * (1 - values * values)
@@ -98,4 +102,4 @@ def _array(tensor: torch.Tensor) -> np.ndarray:
 def _weighted_sum(vectors: np.ndarray, weights: torch.Tensor | None, otherwise: float) -> np.ndarray:
     if weights is None:
         return np.full(len(vectors), otherwise, np.float32)
-    return vectors[:, : len(weights)] @ weights.numpy()
+    return layers.weighted_sums(vectors, weights.numpy())
