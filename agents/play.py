@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from agents.lookup.names import shipped_folder
-from agents.lookup.resolving import game_for
+from agents.lookup.resolving import game_for, ships_for
 from agents.system.cli import Parser, number, run
 from agents.system.console import notice, say
 from agents.system.errors import Interrupted
@@ -113,7 +112,7 @@ def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, st
     levels = saved_games.adapter_for(game_for([], args.env, None, None)).levels
     agents = [args.opponent] if args.opponent and args.opponent.lower() not in levels else []
     game = game_for(agents, args.env, args.rules, 2 if args.players is None else args.players)
-    name = args.opponent or (_DEFAULT_OPPONENT if shipped_folder(game, _DEFAULT_OPPONENT).is_dir() else "club")
+    name = args.opponent or (_DEFAULT_OPPONENT if ships_for(game, _DEFAULT_OPPONENT) else "club")
     return game, roster.add_typed(name, saved_games.adapter_for(game))
 
 

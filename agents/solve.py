@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.games.catalogue import KITS
+from agents.games.dice.tabular import TabularModel
 from agents.lookup.resolving import DEFAULT_GAME, game_for
 from agents.runs.layers import as_yaml
 from agents.system.cli import Parser, print_json, run
@@ -15,7 +16,7 @@ from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import RulesArgument, make_game
 
-__all__ = ["Solution", "solve"]
+__all__ = ["Solution", "TabularModel", "solve", "tabular_model"]
 
 
 class Solution:
@@ -36,6 +37,14 @@ class Solution:
 
 def solve(env_id: str = DEFAULT_GAME, *, rules: RulesArgument = None, players: int | None = None) -> Solution:
     return Solution(make_game(env_id, rules=rules, players=players))
+
+
+def tabular_model(env_id: str = DEFAULT_GAME, *, rules: RulesArgument = None) -> TabularModel:
+    """A small card's positions, actions, chances and rewards, for one player."""
+    game = make_game(env_id, rules=rules)
+    if (model := KITS[game.id].model) is None:
+        raise UserError(f"{game.id} has too many positions to list")
+    return model(game)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -10,7 +10,7 @@ _HERE, _OUT = Path(__file__).parent, "runs/house_rules"
 def main() -> None:
     sweep.main(["--config", str(_HERE / "studies/house_rules.yaml"), "--out", _OUT])
     report.main([_OUT, "--out", "report/house_rules"])
-    for rules in sorted(_HERE.glob("rules/*.yaml")):
+    for rules in ("bozo", _HERE / "rules/generous.yaml"):
         evaluate.main(["ppo", "greedy", "heuristic", "--rules", str(rules)])
 
 

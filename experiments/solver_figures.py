@@ -1,36 +1,52 @@
-"""What the one-player solver finds, and how long it takes."""
+"""What the one-player solver finds for each bundled card, and what solving the largest ones takes."""
 
+import os
+import subprocess
+import tempfile
 import time
-from pathlib import Path
 
-from agents.games.dice.solver import best_choice, random_choice, sweep
-from agents.system.console import show_table
-from experiments.measuring import show_hardware
-from general_env import BOXES, make_game
+import numpy as np
+
+from agents.games.dice.exact import mean_of_random_play
+from agents.games.dice.small_cards import is_small
+from agents.games.dice.solver import optimal_values, solve_between_turns
+from agents.system.console import say, show_table
+from experiments.measuring import show_hardware, watch_python
+from general_env import make_game
 from general_env.games.dice.game import DiceGame
+from general_env.games.dice.rules import DiceRules
+from general_env.registry import RulesArgument
+
+_JOKERS = {f"yahtzee, joker: {joker}": {"joker": joker} for joker in ("free", "none")}
 
 
-def figures(game: object) -> dict[str, str]:
+def figures(rules: RulesArgument) -> list[str]:
+    game = make_game("Yahtzee-v0", rules=rules)
     assert isinstance(game, DiceGame)
-    started = time.perf_counter()
-    best = sweep(game, best_choice)
+    value, started = optimal_values(game).value, time.perf_counter()
+    solve_between_turns(game)
     seconds = time.perf_counter() - started
-    values = {"best mean score": best.value, "random play": sweep(game, random_choice).value}
-    values |= {f"only {name} open": best.cards[1 << box] for box, name in enumerate(BOXES)}
-    return {name: f"{value:.6f}" for name, value in values.items()} | {"seconds to solve": f"{seconds:.2f}"}
+    return [f"{value:.10f}", f"{mean_of_random_play(game):.4f}" if is_small(game) else "", f"{seconds:.2f}"]
+
+
+def whole_commands() -> list[list[object]]:
+    rows: list[list[object]] = []
+    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryDirectory() as compiled:
+        environment = os.environ | {"XDG_CACHE_HOME": cache, "NUMBA_CACHE_DIR": compiled}
+        for start in ("first, with nothing compiled", "second"):
+            command = "-m", "agents.solve", "--env", "Yahtzee-v0"
+            seconds, megabytes = watch_python(*command, env=environment, stdout=subprocess.DEVNULL)
+            rows.append([start, seconds, np.max(megabytes)])
+    return rows
 
 
 def main() -> None:
-    columns = {
-        "General": figures(make_game("General-v0")),
-        "Würfelpoker": figures(make_game("Wuerfelpoker-v0")),
-        "Bozó": figures(make_game("General-v0", rules=Path(__file__).parent / "rules/bozo.yaml")),
-    }
     show_hardware()
-    show_table(
-        ["", *columns],
-        ([name, *(column[name] for column in columns.values())] for name in columns["General"]),
-    )
+    cards = {name: name for name in DiceRules.named_files()} | _JOKERS
+    rows = ([name, *figures(rules)] for name, rules in cards.items())
+    show_table(["", "best mean score", "random play", "seconds to solve"], rows)
+    say("\nThe whole of `python -m agents.solve --env Yahtzee-v0`:\n")
+    show_table(["start", "seconds", "peak MB"], whole_commands(), numbers="{:.1f}")
 
 
 if __name__ == "__main__":

@@ -42,6 +42,11 @@ class Game(ABC):
         rules = ", ".join(f"{key} {value}" for key, value in self.rules_to_mention().items())
         return f"{self.id} for {self.players} player{'s' * (self.players > 1)}" + (rules and f" ({rules})")
 
+    @property
+    def heading(self) -> str:
+        """What people call the game under these rules."""
+        return f"{self.title} ({self.variant})" if self.variant else self.title
+
     @classmethod
     def bundled_rules(cls) -> list[dict[str, Any]]:
         """The rules of each variant that ships."""

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -12,29 +13,73 @@ import gymnasium
 from general_env.errors import UserError, quoted, unknown
 from general_env.game import Game
 from general_env.games.conquest.game import Conquest
-from general_env.games.dice.game import General, Wuerfelpoker
+from general_env.games.dice.game import DiceGame, General, Generala, Wuerfelpoker, Yahtzee, Yatzy
 from general_env.games.orders.game import Orders
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import validate
+from general_env.settings.text import user_path
 
-GAMES: dict[str, type[Game]] = {game.id: game for game in (General, Wuerfelpoker, Conquest, Orders)}
+GAMES: dict[str, type[Game]] = {
+    game.id: game for game in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala)
+}
 
 RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | Document | None
 
 
 def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None = None) -> Game:
-    """A game's rules, without an environment. `rules` holds house rules: a mapping, or the path of a YAML file."""
+    """A game's rules, without an environment. `rules` is a mapping, a bundled card's name, or a YAML file's path."""
     game_type = GAMES[canonical_id(env_id)]
     if isinstance(rules, Document):
         document = copy.deepcopy(rules)
     elif isinstance(rules, str | os.PathLike):
-        document = read_document(rules)
+        document = read_rules(rules)
     elif rules is None or isinstance(rules, Mapping):
         document = Document(dict(rules or {}))
     else:
         raise UserError(f"rules must be a mapping or the path of a YAML file, not {quoted(rules)}")
     game_type.rules_type.include_files(document, ())
     return game_from(game_type.id, document, players)
+
+
+def read_rules(name: str | os.PathLike[str]) -> Document:
+    """The rules in a file or, if there is no such file, the bundled ones of that name."""
+    path = user_path(name)
+    return read_document(path if os.path.exists(path) and not os.path.isdir(path) else bundled_rules_file(name, path))
+
+
+def bundled_rules_file(name: str | os.PathLike[str], missing: Path) -> Path:
+    for stem, file in _named_files().items():
+        if _plain(stem) == _plain(os.fspath(name)):
+            return file
+    unknown_card = unknown("bundled card", os.fspath(name), _named_files())
+    raise UserError(f"there is no rules file {missing}, and it is an {unknown_card}")
+
+
+def _named_files() -> dict[str, Path]:
+    return {stem: file for kind in GAMES.values() for stem, file in kind.rules_type.named_files().items()}
+
+
+def home_of(rules: RulesArgument) -> str | None:
+    """If `rules` is a bundled card's name: the id whose own card it is, or else the first with the same boxes."""
+    if not isinstance(rules, str) or os.path.isfile(user_path(rules)):
+        return None
+    card = General(validate(General.rules_type, read_rules(rules)))
+    own = [kind(kind.rules_type.model_validate({})) for kind in GAMES.values() if issubclass(kind, DiceGame)]
+    same = [game for game in own if game.card_name == card.card_name]
+    return next((game.id for game in same + own if game.boxes == card.boxes), None)
+
+
+def named_games() -> list[Game]:
+    """The bundled cards that have no id of their own."""
+    games = (make_game(home_of(name) or General.id, rules=name) for name in _named_files())
+    return [game for game in games if game.heading != game.title]
+
+
+def record_action(box: str, game: Game | str = General.id) -> int:
+    """The action that records the dice in the box of this name. `game` is a dice game, or its id."""
+    if not isinstance(game := make_game(game) if isinstance(game, str) else game, DiceGame):
+        raise UserError(f"only a dice game has boxes, and {game if isinstance(game, Game) else quoted(game)} is none")
+    return game.record_action(box)
 
 
 def game_from(env_id: str, rules: Document, players: int | None) -> Game:

@@ -11,4 +11,7 @@ KITS: dict[str, Kit] = {
     "Wuerfelpoker-v0": DICE,
     "Conquest-v0": map_kit(ConquestAdapter),
     "Orders-v0": map_kit(OrdersAdapter),
+    "Yahtzee-v0": DICE,
+    "Yatzy-v0": DICE,
+    "Generala-v0": DICE,
 }

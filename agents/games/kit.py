@@ -33,7 +33,9 @@ class Verdict:
 class Judge(Protocol):
     """Watches one agent's games, and then gives a verdict on its play."""
 
-    def see_moves(self, view: View, actions: np.ndarray) -> None: ...
+    def see_moves(self, view: View, actions: np.ndarray) -> np.ndarray:
+        """Returns the points that each move gives away."""
+
     def see_endings(self, state: State, seat: int) -> None: ...
     def verdict(self, sweepable: Agent | None) -> Verdict: ...
 
@@ -53,4 +55,6 @@ class Kit:
     terminal: Callable[[Any, Texts], TerminalAdapter] | None = None
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
-    judge: Callable[[Any, bool], Judge] | None = None  # Takes the game, and whether to cost moves in winning chances.
+    judge: Callable[[Any, bool], Judge | None] | None = None  # Takes the game, and whether to cost in winning chances.
+    model: Callable[[Any], Any] | None = None  # Lists the game as a Markov decision process.
+    can_seat: Callable[[Any, str], bool] = lambda game, name: True  # Whether that one of `agents` can play the game.

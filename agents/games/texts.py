@@ -1,5 +1,6 @@
 """The table's words, in each language. The page and the terminal read the same files."""
 
+import functools
 import json
 from pathlib import Path
 
@@ -7,10 +8,15 @@ LANGUAGE_FILES = Path(__file__).parent / "languages"
 LANGUAGES = ("en", "de", "es")
 
 
+@functools.cache
+def _read(language: str) -> dict[str, str]:
+    return json.loads((LANGUAGE_FILES / f"{language}.json").read_text(encoding="utf-8"))
+
+
 class Texts:
     def __init__(self, language: str) -> None:
         self.language = language
-        self._texts: dict[str, str] = json.loads((LANGUAGE_FILES / f"{language}.json").read_text(encoding="utf-8"))
+        self._texts = _read(language)
 
     def __call__(self, key: str, **values: object) -> str:
         return self._texts[key].format(**values)

@@ -7,6 +7,7 @@ from agents.learning.network_agent import NetworkAgent
 from agents.learning.probes import require_same_code
 from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
+from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder
 from agents.runs.memory import require_room_for_network
 from general_env.errors import UserError
@@ -41,12 +42,7 @@ def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]
 def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:
     """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
     trained_on = config.env.game()
-    reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
-    if (
-        reader.view_space.keys() != trained_on.view_space.keys()
-        or reader.n_actions != trained_on.n_actions
-        or reader.numbering() != trained_on.numbering()
-        or custom.encoder(config, reader).space.shape != custom.encoder(config, trained_on).space.shape
-    ):
+    reader = reader_for(trained_on, game)
+    if reader is None or custom.encoder(config, reader).space.shape != custom.encoder(config, trained_on).space.shape:
         raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
     return reader

@@ -9,12 +9,13 @@ from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
 from agents.runs.custom_code import CustomCode
+from agents.runs.fitting import suits_rules
 from agents.runs.folder import RunFolder
 from general_env.agent import Agent, RandomAgent, rules_to_pass
 from general_env.errors import UserError, unknown
 from general_env.game import Game
 from general_env.opponents import require_same_game
-from general_env.registry import GAMES, RulesArgument, canonical_id, make_game
+from general_env.registry import GAMES, RulesArgument, canonical_id, home_of, make_game
 from general_env.settings.document import Document
 from general_env.settings.text import user_path
 
@@ -30,7 +31,7 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
         raise UserError(
             f"these agents come from different games ({', '.join(sorted({g.id for g in own}))}): choose one with --env"
         )
-    env_id = canonical_id(env_id or (own[0].id if own else DEFAULT_GAME))
+    env_id = canonical_id(env_id or (own[0].id if own else home_of(rules) or DEFAULT_GAME))
     _require_game_for_map(env_id, rules)
     own = [game for game in own if game.id == env_id]
     if own and rules is None:
@@ -55,6 +56,12 @@ def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) 
         vars(agent)["name"] = os.fspath(source)  # A class of the user's may have a fixed one of its own.
     require_same_game(agent, game)
     return agent
+
+
+def ships_for(game: Game, name: str) -> bool:
+    """Whether a trained agent of that name is in the package, and can play under the game's rules."""
+    folder = shipped_folder(game, name)
+    return folder.is_dir() and suits_rules(RunFolder(folder).config().env.game(), game)
 
 
 def is_name(source: AgentLike) -> TypeGuard[str | os.PathLike[str]]:

@@ -57,8 +57,13 @@ def play_out(
     choose: Choose,
     chance: np.random.Generator,
     moved: Callable[[int, int], None] | None = None,
+    seen: Callable[[int, np.ndarray, View, np.ndarray], None] | None = None,
 ) -> None:
-    """Play the games to their ends, in place. `moved` hears of each batch: how many moves, and how many games ended."""
+    """Play the games to their ends, in place.
+
+    For each batch, `seen` gets the seat, its games' rows, its view and its actions. `moved` gets how many moves were
+    made, and how many games ended.
+    """
     running = ~game.over(state)
     while running.any():
         # Each pass moves the seat with the most games waiting, so that agents get large batches.
@@ -67,7 +72,9 @@ def play_out(
         rows = np.flatnonzero(running & (seats == seat))
         games = state.take(rows)
         while len(rows):
-            actions = choose(seat, game.view(games, np.full(len(rows), seat)))
+            actions = choose(seat, view := game.view(games, np.full(len(rows), seat)))
+            if seen:
+                seen(seat, rows, view, actions)
             game.step(games, actions, chance)
             state.put(rows, games)
             running[rows] = (actions >= 0) & ~game.over(games)

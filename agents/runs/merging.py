@@ -9,7 +9,7 @@ from typing import Any
 from agents.runs.config import ALGORITHMS, EnvConfig
 from agents.system.console import notice_once
 from general_env.errors import UserError, quoted
-from general_env.registry import GAMES, canonical_id
+from general_env.registry import GAMES, bundled_rules_file, canonical_id
 from general_env.settings.document import Document, read_document
 from general_env.settings.parsing import KeyPath, Line
 
@@ -74,9 +74,7 @@ def _single_keys(document: Document, place: KeyPath, section: KeyPath) -> Iterat
         path = (*section, key) if holds_names else (*section, *str(key).split("."))
         source, inner = document, (*place, key)
         if path == RULES and isinstance(document.get(inner), str | os.PathLike):
-            if not os.path.exists(file := document.path_at(inner)):
-                raise document.error(inner, f"there is no rules file {file}")
-            source, inner = read_document(file), ()
+            source, inner = _rules_named_at(document, inner), ()
         value, lines = source.part(inner)
         if not isinstance(value, Mapping) or path == _MAP:  # Two maps, merged, would be a third.
             yield path, (value, lines)
@@ -84,6 +82,15 @@ def _single_keys(document: Document, place: KeyPath, section: KeyPath) -> Iterat
         if not value or _file(lines):  # In a file, a section has a line of its own to blame.
             yield path, ({}, {(): lines[()]} if lines else {})
         yield from _single_keys(source, inner, path)
+
+
+def _rules_named_at(document: Document, key: KeyPath) -> Document:
+    if os.path.isfile(file := document.path_at(key)):
+        return read_document(file)  # Its own mistakes quote its own lines.
+    try:
+        return read_document(bundled_rules_file(document.get(key), file))
+    except UserError as error:
+        raise document.error(key, str(error)) from None
 
 
 def _opens_section(path: KeyPath, value: Any) -> bool:

@@ -10,13 +10,24 @@ import numpy as np
 
 from agents.games.catalogue import KITS
 from agents.games.kit import Judge, Verdict
-from agents.players.batches import Choose, generators, lineup, play_out, seatings
+from agents.players.batches import generators, lineup, play_out, seatings
 from agents.scoring.intervals import mean_with_interval, share_interval
 from general_env.agent import Agent
 from general_env.errors import whole_number
 from general_env.game import Game, View
 
-_JSON_KEYS = ("agent", "games", "mean", "ci95", "exact", "points_lost", "optimum", "share", "share_lost")
+_JSON_KEYS = (
+    "agent",
+    "games",
+    "mean",
+    "ci95",
+    "exact",
+    "points_lost",
+    "optimum",
+    "share",
+    "share_lost",
+    "points_lost_ci95",
+)
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
 
@@ -31,6 +42,7 @@ class Evaluation(Verdict):
     ci95: tuple[float, float] | None
     share: float | None
     share_ci95: tuple[float, float] | None
+    points_lost_ci95: tuple[float, float] | None = None  # None too where the points lost are exact.
     score_counts: Mapping[float, int] = field(repr=False)
 
     @property
@@ -64,7 +76,7 @@ def measure(
     chance, choices = generators(seed)
     make_judge = KITS[game.id].judge
     judge = make_judge(game, price_chances) if make_judge else None
-    scores: Counter[float] = Counter()
+    scores, losses = Counter[float](), Counter[float]()
     wins, moves, ended = 0.0, 0, 0
 
     def moved(more_moves: int, more_ended: int) -> None:
@@ -74,8 +86,9 @@ def measure(
 
     for seat, size in seatings(games, game.players):
         choose = lineup(game, [agent if other == seat else opponent or agent for other in range(game.players)], choices)
-        state = game.start(size, chance)
-        play_out(game, state, partial(_watched, choose, judge, seat) if judge else choose, chance, moved)
+        state, lost = game.start(size, chance), np.zeros(size)
+        play_out(game, state, choose, chance, moved, judge and partial(_judged, judge, seat, lost))
+        losses.update(lost.round(3).tolist())
         scores.update(game.scores(state)[:, seat].tolist())
         wins += _shares_of_the_win(game.returns(state))[:, seat].sum()
         if judge:
@@ -91,6 +104,7 @@ def measure(
         ci95=interval,
         share=share,
         share_ci95=None if share is None else share_interval(share, games),
+        points_lost_ci95=_around(verdict.points_lost, losses) if verdict.exact is None else None,
         score_counts=scores,
     )
 
@@ -105,6 +119,7 @@ class _Swept(Agent):
     def __init__(self, game: Game, agent: Agent, watch: Watch) -> None:
         super().__init__(game)
         self.name, self._agent, self._watch, self._positions = agent.name, agent, watch, 0
+        self.known_mean = getattr(agent, "known_mean", None)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         self._positions += len(mask)
@@ -112,11 +127,17 @@ class _Swept(Agent):
         return self._agent.act(observation, mask, rng)
 
 
-def _watched(choose: Choose, judge: Judge, watched_seat: int, seat: int, view: View) -> np.ndarray:
-    actions = choose(seat, view)
-    if seat == watched_seat:
-        judge.see_moves(view, actions)
-    return actions
+def _judged(
+    judge: Judge, own_seat: int, lost: np.ndarray, seat: int, rows: np.ndarray, view: View, actions: np.ndarray
+) -> None:
+    if seat == own_seat:
+        lost[rows] += judge.see_moves(view, actions)
+
+
+def _around(mean: float | None, rounded: Mapping[float, int]) -> tuple[float, float] | None:
+    """The interval of a mean whose terms were rounded to be counted."""
+    centre, interval = mean_with_interval(rounded)
+    return None if mean is None or interval is None else (interval[0] - centre + mean, interval[1] - centre + mean)
 
 
 def _shares_of_the_win(returns: np.ndarray) -> np.ndarray:

@@ -14,6 +14,10 @@ def interval(limits: tuple[float, float] | None, layout: str) -> str:
     return " to ".join(map(layout.format, limits or ()))
 
 
+def _margin(limits: tuple[float, float] | None) -> str:
+    return f" ±{(limits[1] - limits[0]) / 2:.2f}" if limits else ""
+
+
 _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "agent": lambda result: result.agent,
     "wins": lambda result: _optional(result.share, "{:.2%}"),
@@ -22,7 +26,7 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "sampled": lambda result: f"{result.mean:.1f}",
     "95% interval": lambda result: "" if result.share is not None else interval(result.ci95, "{:.1f}"),
     "exact": lambda result: _optional(result.exact, "{:.2f}"),
-    "points lost": lambda result: _optional(result.points_lost, "{:.2f}"),
+    "points lost": lambda result: _optional(result.points_lost, "{:.2f}") + _margin(result.points_lost_ci95),
     "of optimum": lambda result: "" if result.share is not None else _optional(result.percent_of_optimum, "{:.2f}%"),
 }
 

@@ -14,12 +14,12 @@ from agents.system.files import remove_partial_files, write_atomically
 from agents.system.user_folders import cache_folder
 
 MAX_BYTES = 2 * 10**9
-_SUFFIX = ".table"  # float32s, then four bytes of checksum.
+_SUFFIX = ".table"  # Floats, then a checksum in the place of one more.
 
 
 def has_table(name: str, size: int) -> bool:
     """Whether it is there and sound, so that asking for it will be quick."""
-    return _read(cache_folder() / (name + _SUFFIX), size) is not None
+    return _read(cache_folder() / (name + _SUFFIX), size, np.float32) is not None
 
 
 def can_keep(size: int) -> bool:
@@ -28,12 +28,12 @@ def can_keep(size: int) -> bool:
     return 4 * size <= MAX_BYTES and os.access(cache_folder(), os.W_OK)
 
 
-def cached_floats(name: str, size: int, build: Callable[[], np.ndarray]) -> np.ndarray:
+def cached_floats(name: str, size: int, build: Callable[[], np.ndarray], dtype: type = np.float32) -> np.ndarray:
     """The table of that name, built if it is missing or damaged. It must not be written to."""
     path = cache_folder() / (name + _SUFFIX)
-    table = _read(path, size)
+    table = _read(path, size, dtype)
     with _only_builder(path.parent, wait=table is None) as may_write:
-        if table is None and (table := _read(path, size)) is None:  # Another process may have built it by now.
+        if table is None and (table := _read(path, size, dtype)) is None:  # Another process may have built it by now.
             if os.path.exists(path):
                 notice(f"The cached table {path} is damaged, and is being built again.")
             table = build()
@@ -62,10 +62,10 @@ def _only_builder(folder: Path, wait: bool) -> Iterator[bool]:
         lock.release()
 
 
-def _read(path: Path, size: int) -> np.ndarray | None:
+def _read(path: Path, size: int, dtype: type) -> np.ndarray | None:
     try:
         # Copy on write: processes share the pages, and Numba sees the same type as for a fresh table.
-        mapped = np.asarray(np.memmap(path, np.float32, "c"))
+        mapped = np.asarray(np.memmap(path, dtype, "c"))
     except (OSError, ValueError):
         return None
     if len(mapped) != size + 1 or mapped[size:].tobytes() != _checksum(path, mapped[:size]):
@@ -89,4 +89,4 @@ def _write(path: Path, table: np.ndarray) -> bool:
 
 
 def _checksum(path: Path, table: np.ndarray) -> bytes:
-    return zlib.crc32(table.data, zlib.crc32(path.name.encode())).to_bytes(4, "little")
+    return zlib.crc32(table.data, zlib.crc32(path.name.encode())).to_bytes(table.itemsize, "little")

@@ -14,7 +14,8 @@ from agents.system.console import notice
 from agents.system.errors import Interrupted, RunError
 from agents.system.wildcards import expanded
 from general_env.errors import UserError, unknown
-from general_env.settings.document import Document, read_document
+from general_env.registry import read_rules
+from general_env.settings.document import Document
 from general_env.settings.parsing import Line
 from general_env.settings.values import read_whole
 
@@ -28,7 +29,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_game(self, *, players: str = "the game's own") -> None:
         self.add_argument("--env", metavar="ID", help="the game (default: General-v0, or a run folder's own)")
-        self.add_argument("--rules", metavar="FILE", help="a YAML file of house rules")
+        self.add_argument("--rules", metavar="FILE", help="a YAML file of house rules, or a bundled card's name")
         self.add_argument("--map", metavar="NAME", help="of Conquest or Orders: a bundled one, or a YAML file")
         self.add_argument("--players", metavar="N", type=number, help=f"how many play (default: {players})")
 
@@ -52,7 +53,7 @@ class Parser(argparse.ArgumentParser):
         args = self.parse_intermixed_args(words)
         self._expand_wildcards(args)
         if getattr(args, "map", None):  # It is one of the rules.
-            args.rules = read_document(args.rules) if args.rules else Document({})
+            args.rules = read_rules(args.rules) if args.rules else Document({})
             args.rules.put(("map",), args.map, {(): Line(None, text=f"--map {args.map}")})
         return args
 

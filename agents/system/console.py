@@ -70,10 +70,10 @@ def command_line(*words: object) -> str:
 
 
 @contextlib.contextmanager
-def progress(title: str, total: float | None, done: int = 0) -> Iterator[Report]:
+def progress(title: str, total: float | None, done: int = 0, *, lasting: bool = True) -> Iterator[Report]:
     """A bar on a terminal, and elsewhere a plain line now and then. Both go to standard error.
 
-    Without a `total`, the remarks alone say how far the work is.
+    Without a `total`, the remarks alone say how far the work is. A `lasting` bar stays once it is full.
     """
     if not sys.stderr.isatty():
         yield _plain_progress(title, total)
@@ -85,7 +85,7 @@ def progress(title: str, total: float | None, done: int = 0) -> Iterator[Report]
         console=console(stderr=True),
         refresh_per_second=2,
         redirect_stdout=False,
-        transient=total is None,
+        transient=total is None or not lasting,
     )
     task = bar.add_task("", total=total, completed=done)
     bar.start()

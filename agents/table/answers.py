@@ -4,19 +4,14 @@ from collections.abc import Sequence
 
 from agents.games.adapter import Adapter, Data, Played
 from agents.table.saved_games import SavedGame
-from general_env.game import Game
 
 EXPORT_FORMAT = 1
-
-
-def title_of(game: Game) -> str:
-    return f"{game.title} ({game.variant})" if game.variant else game.title
 
 
 def described(adapter: Adapter) -> Data:
     """What the page needs in order to draw a game's positions."""
     game = adapter.game
-    names = {"env": game.id, "title": title_of(game), "board": adapter.name}
+    names = {"env": game.id, "title": game.heading, "board": adapter.name}
     offers = {"coached": adapter.coach is not None, "aided": adapter.aids is not None}
     return names | {"rules": game.rules.model_dump(mode="json")} | offers | adapter.fixtures()
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
-from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder
-from agents.lookup.resolving import agent_for
+from agents.lookup.names import Kind, built_in_names, kind_of
+from agents.lookup.resolving import agent_for, ships_for
 from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
+from general_env.game import Game
 from general_env.settings.text import user_path
 
 STAND_IN = "heuristic"  # Takes over from an agent that can no longer be loaded.
@@ -41,9 +42,11 @@ class Roster:
     def add_typed(self, name: str, adapter: Adapter) -> str:
         """List an agent that was named on the command line, and so may be the user's code. Returns its key."""
         kind = kind_of(name)
-        if name.lower() in adapter.levels or (kind is Kind.BUILT_IN and name.lower() in _built_in(adapter)):
+        if (name.lower() in adapter.levels or kind is Kind.BUILT_IN) and name.lower() in _built_in(adapter):
             return name.lower()
-        self._load(name, adapter)  # Load it now, so that a mistake in the name is reported at once.
+        self._load(
+            adapter.levels.get(name.lower(), name), adapter
+        )  # Load it now, so that a mistake in the name is reported at once.
         if kind is Kind.RUN_FOLDER:
             return self._add_run(user_path(name))
         key = _key(f"{Path.cwd()} {name}")
@@ -69,7 +72,7 @@ class Roster:
         return [
             {"key": key, "name": entry.name, "group": entry.group}
             for key, entry in self.entries(adapter).items()
-            if KITS.get(entry.env or adapter.game.id) is KITS[adapter.game.id]
+            if _may_play(entry, adapter)
         ]
 
     def agent(self, key: str, adapter: Adapter) -> Agent:
@@ -101,7 +104,7 @@ class Roster:
 
     def _strengths(self, adapter: Adapter) -> Data:
         """Each level's mean score under the adapter's rules. It is measured when it is first asked for."""
-        agents = {level: self.agent(level, adapter) for level in adapter.levels}
+        agents = {level: self.agent(level, adapter) for level in adapter.levels if adapter.coach}
         results = {
             level: measure(adapter.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()
         }
@@ -113,13 +116,32 @@ class Roster:
 
 @lru_cache(maxsize=64)
 def _built_in(adapter: Adapter) -> dict[str, Entry]:
-    entries = {level: Entry(level, "level", source) for level, source in adapter.levels.items()}
-    for name in built_in_names(adapter.game.id):
-        if name == "random" or name in KITS[adapter.game.id].agents:
+    game, kit = adapter.game, KITS[adapter.game.id]
+    levels = {level: source for level, source in adapter.levels.items() if kit.can_seat(game, source)}
+    entries = {level: Entry(level, "level", source) for level, source in levels.items()}
+    for name in built_in_names(game.id):
+        if name != "random" and name not in kit.agents:
+            entries |= {name: Entry(name, "trained", name)} if ships_for(game, name) else {}
+        elif kit.can_seat(game, name):
             entries.setdefault(name, Entry(name, "baseline", name))
-        elif shipped_folder(adapter.game, name).is_dir():
-            entries[name] = Entry(name, "trained", name)
     return entries
+
+
+@lru_cache(maxsize=4096)
+def _may_play(entry: Entry, adapter: Adapter) -> bool:
+    """Whether to offer the agent. A run that only may be unfit is offered, and says why when it is chosen."""
+    if entry.env is None:
+        return True
+    if KITS.get(entry.env) is not KITS[adapter.game.id]:
+        return False
+    with contextlib.suppress(UserError):
+        return entry.env == adapter.game.id or _trained_on(entry).n_actions == adapter.game.n_actions
+    return True
+
+
+@lru_cache(maxsize=1024)
+def _trained_on(entry: Entry) -> Game:
+    return RunFolder(Path(entry.source)).config().env.game()
 
 
 def _key(source: str) -> str:

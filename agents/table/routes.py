@@ -1,21 +1,23 @@
 """The HTTP API that the page uses. Each route reads its request and hands it on."""
 
+from pathlib import Path as FileName
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import Field
+from pydantic import Base64Bytes, Field
 
 from agents.games.adapter import Adapter, Aids, Data, Refusal, Strict
 from agents.table import options, people, saved_games
-from agents.table.answers import described, title_of
+from agents.table.answers import described
 from agents.table.host import Host, coach_of
 from agents.table.saved_games import adapter_for
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.registry import GAMES, game_from, make_game
-from general_env.settings.document import Document
+from general_env.registry import GAMES, game_from, make_game, named_games
+from general_env.settings.document import Document, document_in
+from general_env.settings.text import text_in
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
 
@@ -46,6 +48,19 @@ class NewGame(ForGame):
 class Question(ForGame):
     players: int = 1
     position: dict[str, Any]
+
+
+class RulesFile(Strict):
+    env: str
+    name: Annotated[str, Field(max_length=255)]  # Only for messages: no file is opened.
+    content: Annotated[Base64Bytes, Field(strict=False)]
+
+    def game(self) -> Game:
+        try:
+            name = FileName(self.name)
+            return game_from(self.env, document_in(text_in(self.content, name), name), None)
+        except UserError as error:
+            raise Refusal("file", str(error)) from None
 
 
 class AtVersion(Strict):
@@ -131,29 +146,31 @@ def lobby_routes(host: Host) -> APIRouter:
     adapters = [
         adapter_for(make_game(kind.id, rules=rules)) for kind in GAMES.values() for rules in kind.bundled_rules()
     ]
+    other_cards = list(map(adapter_for, named_games()))
+
+    def on_offer(adapter: Adapter) -> Data:
+        counts = adapter.game.player_counts
+        return described(adapter) | {"seats": [counts[0], counts[-1]], "agents": host.roster.listing(adapter)}
 
     @router.get("/lobby")
     def lobby() -> Data:
         host.roster.look_for_runs()
         damaged_runs = [{"name": path.name, "reason": reason} for path, reason in host.roster.damaged_runs.items()]
-        games = [
-            described(adapter)
-            | {
-                "seats": [adapter.game.player_counts[0], adapter.game.player_counts[-1]],
-                "agents": host.roster.listing(adapter),
-            }
-            for adapter in adapters
-        ]
+        games = {"games": list(map(on_offer, adapters)), "cards": list(map(on_offer, other_cards))}
         with transaction() as db:
             sound, damaged_games = saved_games.unfinished(db)
             unfinished = [
-                {"id": saved.id, "title": title_of(saved.adapter.game), "seats": saved.seats, "started": saved.started}
+                {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
                 for saved in sound
             ]
             known = {"players": people.everyone(db), "last_seated": people.last_seated(db)}
             damaged = {"games": damaged_games, "options": options.damaged(db), "runs": damaged_runs}
             chosen = options.load(db).model_dump()
-        return {"games": games, "unfinished": unfinished, "options": chosen, "damaged": damaged, **known}
+        return {**games, "unfinished": unfinished, "options": chosen, "damaged": damaged, **known}
+
+    @router.post("/rules")
+    def own_rules(request: RulesFile) -> Data:
+        return on_offer(adapter_for(request.game()))
 
     @router.post("/options")
     def change_options(changes: options.Options) -> options.Options:

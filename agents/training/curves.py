@@ -24,7 +24,8 @@ _BASELINE_RESULTS: dict[tuple[str, str, str, int], Evaluation] = {}  # A sweep's
 class CurveWriter:
     def __init__(self, folder: Path, game: Game, games: int, first_step: int = 0) -> None:
         self._folder, self._game, self._games, self._first_step = folder, game, games, first_step
-        self._baselines = {name: agent_for(name, game) for name in ("random", *KITS[game.id].baselines)}
+        names = ("random", *KITS[game.id].baselines)
+        self._baselines = {name: agent_for(name, game) for name in names if KITS[game.id].can_seat(game, name)}
         self._writers: dict[str, EventWriter] = {}
         self.latest: dict[str, float] = {}  # The last evaluation's main curves.
         self.last_evaluation: Evaluation | None = None

@@ -1,7 +1,7 @@
 # Bozó, which the shipped `ppo` never met. experiments/house_rules.py runs it, and also scores that agent as it is.
 base: quickstart
 seeds: [0, 1, 2]
-overrides: {env.rules: ../rules/bozo.yaml, evaluation.steps: 500k}
+overrides: {env.rules: bozo, evaluation.steps: 500k}
 variants:
   from-scratch:
   fine-tuned:

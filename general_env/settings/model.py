@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -41,6 +42,11 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise Mistake((key,), cls._unknown_key(key))
         return data
+
+    @classmethod
+    def named_files(cls) -> dict[str, Path]:
+        """The bundled files of these settings, whose names can stand in place of a path."""
+        return {}
 
     @classmethod
     def include_files(cls, document: Document, at: KeyPath) -> None:

@@ -28,13 +28,18 @@ def user_path(path: str | os.PathLike[str], base: Path | None = None) -> Path:
 def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return text_in(file.read(MAX_FILE_BYTES + 1), path)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+
+
+def text_in(data: bytes, path: Path) -> str:
+    """The text in a file's bytes. The path serves only to name it in errors."""
+    try:
         if len(data) > MAX_FILE_BYTES:
             raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
         found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
         text = data.decode(encoding := found["encoding"] or "utf-8")
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not a text file in a known encoding: save it as UTF-8") from None
     if "\0" in text:

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from scipy import stats
-from support import BOZO, card
+from support import card
 
 from general_env import BOXES, hold_action, make_game, record_action
 
@@ -33,7 +33,7 @@ def plain_score(dice, box, points, any_five_differ=False, five_is_four=True, fiv
         ("General-v0", None, 2, 0, (20, 30, 40, 60), {"any_five_differ": True}),
         ("Wuerfelpoker-v0", None, 3, 0, (25, 35, 45, 80), {}),
         ("Wuerfelpoker-v0", None, 2, 1, (20, 30, 40, 50), {}),
-        ("General-v0", BOZO, 1, 0, (35, 25, 45, 55), {"five_is_four": False}),
+        ("General-v0", "bozo", 1, 0, (35, 25, 45, 55), {"five_is_four": False}),
         (
             "Wuerfelpoker-v0",
             {"five_counts_as": ["full_house"], "points": {"straight": 30}},

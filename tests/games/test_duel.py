@@ -60,9 +60,8 @@ def plain_solver(game):
 
     @functools.cache
     def scores(dice, served):
-        return game.box_scores(
-            {"dice": np.array(dice), "roll": [1 if served else 2], "locked": np.ones(5, int)}
-        ).tolist()
+        position = {"dice": np.array(dice), "roll": [1 if served else 2], "locked": np.ones(5, int)}
+        return game.box_scores(position | {"scorecard": np.full(10, -1)}).tolist()
 
     def record(mine, theirs, lead, dice, served, box):
         lead += scores(dice, served)[box]

@@ -3,9 +3,10 @@ import json
 import gymnasium
 import numpy as np
 import pytest
-from support import BOZO, card
+from support import card
 
-from agents.games.dice.solver import optimal_values, random_choice, sweep
+from agents.games.dice.exact import mean_of_random_play
+from agents.games.dice.solver import optimal_values
 from agents.solve import solve
 from general_env import make_game
 
@@ -21,16 +22,16 @@ def test_the_figures_of_an_independent_solver(env_id, best, patterns_alone):
     values = optimal_values(make_game(env_id))
     assert values.value == pytest.approx(best, abs=1e-6)
     faces_alone = [face * 455 / 216 for face in range(1, 7)]
-    assert values.cards[1 << np.arange(10)] == pytest.approx(faces_alone + patterns_alone, abs=1e-6)
+    assert values.between_turns[1 << np.arange(10)] == pytest.approx(faces_alone + patterns_alone, abs=1e-6)
 
 
 def test_the_published_value_of_bozo():
     # From the working notes of "Estratégia, Bozó e Cadeias de Markov", rfgabs.github.io.
-    assert solve(rules=BOZO).value == pytest.approx(146.72838056, abs=1e-8)
+    assert solve(rules="bozo").value == pytest.approx(146.72838056, abs=1e-8)
 
 
 def test_the_mean_of_random_play():
-    assert sweep(make_game("General-v0"), random_choice).value == pytest.approx(21.474677, abs=1e-6)
+    assert mean_of_random_play(make_game("General-v0")) == pytest.approx(21.474677, abs=1e-6)
 
 
 def test_action_values_of_a_position_worked_out_by_hand():
@@ -42,7 +43,7 @@ def test_action_values_of_a_position_worked_out_by_hand():
 
 
 def test_the_command_shows_the_rules_and_the_value(command):
-    status, out, _ = command("solve", "--rules", BOZO)
+    status, out, _ = command("solve", "--rules", "bozo")
     assert status == 0
     assert "straight: 30" in out
     assert "146.728381" in out

@@ -15,12 +15,14 @@ general_env.Game
 general_env.Agent(game)
 general_env.BOXES
 general_env.hold_action(dice, faces)
-general_env.record_action(box)
+general_env.record_action(box, game)
 agents.registry.load_agent(name, env_id, *, rules, players, policy, features)
 agents.evaluate.evaluate(agent, env_id, *, rules, players, opponent, games, seed)
 agents.evaluate.Evaluation
 agents.solve.solve(env_id, *, rules, players)
 agents.solve.Solution
+agents.solve.tabular_model(env_id, *, rules)
+agents.solve.TabularModel
 agents.train.train(config, *, overrides, out, policy, features, wrapper)
 agents.train.resume(folder, *, overrides, policy, features, wrapper)
 agents.vec_env.make_vec_env(env_id, *, num_envs, observation, keywords)

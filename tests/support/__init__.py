@@ -7,7 +7,6 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 DICE_GAMES = ["General-v0", "Wuerfelpoker-v0"]
-BOZO = ROOT / "experiments/rules/bozo.yaml"
 
 
 def tiny_config(algo="ppo", **changes):

@@ -14,10 +14,14 @@ from agents.games.adapter import Achievement, Data, Feats, Played, Refusal, Stri
 from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
 from agents.games.dice.duel_waiting import duel_if_ready
-from agents.games.dice.table_positions import action_of, move_of, totals, view_of
+from agents.games.dice.showing import NOTES, shown
+from agents.games.dice.solver import can_solve
+from agents.games.dice.table_positions import action_of, extra_bonuses, move_of, totals, totals_in, view_of
+from agents.games.dice.wording import card_rows, five_in_words, row_titles, rules_lines
+from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
-from general_env.game import View, row
-from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_BOXES, N_DICE, N_FACES, OPEN, record_action
+from general_env.game import State, View, row
+from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
 from general_env.games.dice.game import DiceGame
 
 _Place = Annotated[int, Field(ge=0, lt=N_DICE)]
@@ -29,8 +33,9 @@ class _Move(Strict):
     throw: Literal[True] = True
     hold: list[_Place] = Field(default_factory=list)
     record: str = ""
-    faces: Any = None  # A hint's move includes `faces` and `points`, so both are accepted, and ignored.
+    faces: Any = None  # A hint's move may include these three, so they are accepted, and ignored.
     points: Any = None
+    bonus: Any = None
 
 
 class _Typed(Strict):
@@ -52,10 +57,13 @@ class DiceAdapter:
     moves_logged: ClassVar[int] = 8
 
     def __init__(self, game: DiceGame) -> None:
-        self.game, self.coach, self.aids = game, DiceCoach(game), self
+        self.game, self.aids = game, self
+        self.coach = DiceCoach(game) if can_solve(game) else None
+        self._words = {language: _words(game, Texts(language)) for language in LANGUAGES}
 
     def fixtures(self) -> Data:
-        return {"faces": self.game.face_names, "boxes": BOXES}
+        card = {"faces": self.game.face_names, "boxes": self.game.boxes, "rows": card_rows(self.game)}
+        return card | {"words": self._words, "hints": self.coach is not None, "own_file": "card"}
 
     def artwork(self) -> Data:
         return {}
@@ -69,40 +77,14 @@ class DiceAdapter:
         return position["seat"]
 
     def standing(self, position: Data) -> tuple[list[int], list[int]]:
-        scores = totals(position)
+        scores = totals(self.game, position)
         if position["seat"] is not None:
             return scores, []
-        state = self.game.state_from(view_of([position | {"seat": 0}]), np.random.default_rng(0))
+        state = self.game.state_from(self.view(position | {"seat": 0}), np.random.default_rng(0))
         return scores, np.flatnonzero(self.game.returns(state)[0] >= 0).tolist()
 
     def show(self, position: Data, viewer: int | None = None) -> Data:
-        cards, seat = position["cards"], position["seat"]
-        rounds = min(map(len, cards))
-        shown = {
-            "cards": cards,
-            "round": min(rounds + 1, N_BOXES),
-            # A card lists its boxes in the order of their filling.
-            "standings": [sum(list(card.values())[:rounds]) for card in cards] if rounds else None,
-            "rounds_done": rounds,
-            "most_held": N_DICE - 1,
-        }
-        if seat is None or not position["thrown"]:
-            dice = position["dice"] if seat is None else None
-            return shown | {
-                "dice": dice,
-                "locked": [False] * N_DICE,
-                "roll": 0,
-                "offers": {},
-                "can_throw": seat is not None,
-            }
-        view = view_of([position])
-        mask, offers = self.game.mask(view)[0], self.game.box_scores(row(view, 0)).tolist()
-        return shown | {
-            **{key: position[key] for key in ("dice", "locked", "roll")},
-            "served": self.game.served(row(view, 0)) and any(offers[N_FACES:]),
-            "offers": {box: offers[index] for index, box in enumerate(BOXES) if mask[FIRST_RECORD + index]},
-            "can_throw": bool(mask[0]),
-        }
+        return shown(self.game, position)
 
     def exported(self, position: Data) -> Data:
         return position
@@ -114,16 +96,18 @@ class DiceAdapter:
         return False
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
+        if self.coach is None:
+            raise Refusal("unsolved", "this card is too large to solve, so there are no hints")
         return self.coach.rank(position)
 
     def forced_move(self, position: Data) -> Data | None:
         return None if position["thrown"] else _THROW
 
     def view(self, position: Data) -> View:
-        return view_of([position])
+        return view_of(self.game, [position])
 
     def move_for(self, position: Data, action: int) -> Data:
-        return move_of(position, action, self.game.box_scores(row(self.view(position), 0)))
+        return move_of(self.game, position, action, self.game.box_scores(row(self.view(position), 0)))
 
     def play(self, position: Data, move: Data, rng: np.random.Generator) -> tuple[Data, Data]:
         held = sorted(_read(_Move, move, "malformed").hold)
@@ -137,7 +121,7 @@ class DiceAdapter:
             return position | {"thrown": True}, _THROW
         view, seat = self.view(position), position["seat"]
         try:
-            action = action_of(position, move)
+            action = action_of(self.game, position, move)
         except UserError as error:
             raise Refusal("illegal", str(error)) from None
         if reason := self.game.legal(view)[0, action]:
@@ -148,14 +132,24 @@ class DiceAdapter:
         if "hold" in move:
             return _after_throw(position, held, after, rng), self.move_for(position, action) | {"hold": held}
         points = int(after["scorecard"][0, action - FIRST_RECORD])
-        cards = [
-            card | {move["record"]: points} if index == seat else card for index, card in enumerate(position["cards"])
-        ]
+        bonus = int(totals_in(after)[0, 0] - totals_in(view)[0, 0]) - points
+        made = {"record": move["record"], "points": points} | ({"bonus": bonus} if bonus else {})
+        return self._after_record(position, made, state, after, rng), made
+
+    def _after_record(self, position: Data, move: Data, state: State, after: View, rng: np.random.Generator) -> Data:
+        """`after` is the state as the one who recorded sees it."""
+        seat, box, cards = position["seat"], move["record"], list(position["cards"])
+        cards[seat] = cards[seat] | {box: move["points"]}
+        extras = [extra_bonuses(position, each) for each in range(len(cards))]
+        position = position | {"cards": cards}
+        if "bonuses" in after and after["bonuses"][0, 1] > len(extras[seat]) * self.game.rules.extra_bonus:
+            extras[seat].append(box)
+            position["extra_bonuses"] = extras
+        if "served_winner" in after and after["served_winner"][0, 0] == 0:
+            position["served_winner"] = seat
         if self.game.over(state)[0]:
-            following = position | {"seat": None, "cards": cards}
-        else:
-            following = _after_throw(position | {"seat": int(self.game.seat(state)[0]), "cards": cards}, [], after, rng)
-        return following | {"thrown": following["seat"] is None}, {"record": move["record"], "points": points}
+            return position | {"seat": None, "thrown": True}
+        return _after_throw(position | {"seat": int(self.game.seat(state)[0]), "thrown": False}, [], after, rng)
 
     def feats(self, before: Data, move: Data, after: Data) -> Feats:
         return feats(self.game, before, move, after)
@@ -170,10 +164,9 @@ class DiceAdapter:
             raise Refusal("position", f"expected {self.game.players} cards, with the mover's first")
         locked = [given.roll > 1 and not given.served] + [False] * (N_DICE - 1)
         try:
-            boxes = [
-                {record_action(box) - FIRST_RECORD: points for box, points in card.items()} for card in given.cards
-            ]
-            own, *others = ([card.get(box, OPEN) for box in range(N_BOXES)] for card in boxes)
+            cards = [{self.game.record_action(box): points for box, points in card.items()} for card in given.cards]
+            records = range(FIRST_RECORD, self.game.n_actions)
+            own, *others = ([card.get(record, OPEN) for record in records] for card in cards)
             position = {"dice": given.dice, "roll": given.roll, "locked": locked, "scorecard": own}
             self.game.starting_view(position | ({"opponents": others} if others else {}), 1, np.random.default_rng(0))
         except UserError as error:
@@ -192,6 +185,13 @@ class DiceAdapter:
         position = self.start(rng) | {"dice": given.dice, "thrown": True}
         thrown, _ = self.play(position, {"hold": given.hold}, rng)
         return {"dice": thrown["dice"], "locked": thrown["locked"], "most_held": N_DICE - 1}
+
+
+def _words(game: DiceGame, text: Texts) -> Data:
+    notes = {
+        note: five_in_words(game, f"dice.note.{note}", text) for note in NOTES if game.looks_back or game.can_end_early
+    }
+    return {"rows": row_titles(game, text), "rules": rules_lines(game, text), "notes": notes}
 
 
 def _after_throw(position: Data, held: list[int], view: View, rng: np.random.Generator) -> Data:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from agents.games.dice.duel import ROUNDING, solved_duel
-from agents.games.dice.solver import best_choice, optimal_values, sweep
-from general_env.agent import Agent, best_legal
+from agents.games.dice.solver import Values, optimal_values
+from general_env.agent import Agent
 from general_env.errors import UserError
-from general_env.game import View
+from general_env.game import Game, View
+from general_env.games.dice.actions import FIRST_RECORD
 from general_env.games.dice.game import DiceGame
 
 
@@ -18,9 +19,10 @@ class Optimal(Agent):
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
         self._values = optimal_values(game)
+        self.known_mean = self._values.value
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self._values.best_actions(observation, mask)
+        return self._values.best_actions(observation, _taking_any_win(self.game, observation, mask))
 
 
 class OptimalDuel(Agent):
@@ -45,8 +47,16 @@ class Greedy(Agent):
 
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
-        self._values = sweep(game, best_choice, foresight=False)
+        self._values = Values(game, np.zeros(0))
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        # Many moves tie here. Rounding the values makes every processor pick the same one, the first.
-        return best_legal(self._values.action_values(observation).round(9), mask)
+        return self._values.best_actions(observation, _taking_any_win(self.game, observation, mask))
+
+
+def _taking_any_win(game: Game, view: View, mask: np.ndarray) -> np.ndarray:
+    """The mask without its holds, wherever recording the dice would win at once."""
+    assert isinstance(game, DiceGame)
+    if not game.can_end_early:
+        return mask
+    records = mask & (np.arange(game.n_actions) >= FIRST_RECORD)
+    return np.where((game.wins_at_once(view) & records.any(axis=1))[:, np.newaxis], records, mask)

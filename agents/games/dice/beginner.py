@@ -17,6 +17,7 @@ class Beginner(Agent):
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
         self._scores, self._thoughtful = game.score_table[0], Greedy(game)
+        self._prizes = [box.is_prize for box in game.rules.boxes]
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         dice, bits = observation["dice"], 1 << np.arange(N_DICE)
@@ -36,5 +37,5 @@ class Beginner(Agent):
         habit = rng.choice(len(by_habit), len(dice), p=[*_HABITS.values(), 1 - sum(_HABITS.values())])
         actions = np.choose(habit, by_habit)
         # Even a beginner does not overlook a pattern that the dice already show.
-        sensible = mask[np.arange(len(dice)), actions] & ~offers[:, N_FACES:].any(axis=1)
+        sensible = mask[np.arange(len(dice)), actions] & ~offers[:, self._prizes].any(axis=1)
         return np.where(sensible, actions, considered)

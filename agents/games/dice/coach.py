@@ -1,6 +1,7 @@
 """The coach: the exact worth of every move, in winning chances for a duel and otherwise in points."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,11 @@ import numpy as np
 from agents.games.adapter import Data, Played
 from agents.games.dice.duel import ROUNDING
 from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
-from agents.games.dice.judge import FIRST_EQUAL
+from agents.games.dice.judge import FIRST_EQUAL, points_of
 from agents.games.dice.solver import optimal_values
-from agents.games.dice.table_positions import action_of, move_of, view_of
-from agents.games.kit import Solver
+from agents.games.dice.table_positions import action_of, move_of, totals, totals_in, view_of
 from general_env.game import View, row
-from general_env.games.dice.actions import N_ACTIONS
+from general_env.games.dice.actions import FIRST_RECORD
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
@@ -23,43 +23,53 @@ _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
 
 class _Measure(NamedTuple):
     unit: str
-    solver: Solver
-
-    def values(self, view: View) -> np.ndarray:
-        """For each action, the mover's winning chances or expected final score."""
-        values = self.solver.action_values(view).astype(float)
-        return values if self.unit == "chances" else values + view["scorecard"].clip(0).sum(axis=1, keepdims=True)
+    values: Callable[[View], np.ndarray]  # For each action, the mover's winning chances or expected final score.
+    first_value: float
 
     def start(self, seat: int) -> float:
-        return 1 - self.solver.value if self.unit == "chances" and seat else self.solver.value
+        return 1 - self.first_value if self.unit == "chances" and seat else self.first_value
 
 
 class DiceCoach:
     def __init__(self, game: DiceGame) -> None:
         self._game = game
-        self._points = _Measure("points", optimal_values(game))
+
+    @functools.cached_property
+    def _points(self) -> _Measure:
+        """The card is solved when the coach is first asked."""
+        game, solved = self._game, optimal_values(self._game)
+        return _Measure("points", lambda view: points_of(solved, game, view) + totals_in(view)[:, :1], solved.value)
 
     def rank(self, position: Data) -> Data:
-        measure, view = self._measure(), view_of([position])
+        measure, view = self._measure(), view_of(self._game, [position])
         values, points = measure.values(view)[0], self._points.values(view)[0]
-        distinct = FIRST_EQUAL[hand_of(view["dice"][0])] == np.arange(N_ACTIONS)
-        actions = np.flatnonzero(distinct & np.isfinite(values)).tolist()
+        numbers = np.arange(len(values))
+        actions = np.flatnonzero(
+            (FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers) & np.isfinite(values)
+        ).tolist()
+        wins = self._game.wins_at_once(view)[0] & (numbers >= FIRST_RECORD)
         best, offers = values.max(), self._game.box_scores(row(view, 0))
         costs = np.where(best - values > ROUNDING, best - values, 0).tolist()
         moves = [
-            {"move": move_of(position, action, offers), "value": float(values[action]), "cost": costs[action]}
-            for action in sorted(actions, key=lambda action: (costs[action], -points[action]))
+            {
+                "move": move_of(self._game, position, action, offers),
+                "value": float(values[action]),
+                "cost": costs[action],
+            }
+            for action in sorted(actions, key=lambda action: (not wins[action], costs[action], -points[action]))
         ]
         return {"unit": measure.unit, "solving": self._solving(), "moves": moves}
 
     def judge(self, position: Data, move: Data) -> Data:
-        ranking, action = self.rank(position), action_of(position, move)
-        cost = next(ranked["cost"] for ranked in ranking["moves"] if action_of(position, ranked["move"]) == action)
+        ranking, action = self.rank(position), action_of(self._game, position, move)
+        cost = next(
+            ranked["cost"] for ranked in ranking["moves"] if action_of(self._game, position, ranked["move"]) == action
+        )
         return ranking | {"cost": cost, "good": _grade(cost, ranking["unit"]) == "slight"}
 
     def chart(self, history: Sequence[Played]) -> Data:
         measure = self._measure()
-        _, _, made = _priced(measure, history)
+        _, _, made = self._priced(measure, history)
         series = []
         for seat in range(self._game.players):
             series.append(line := [measure.start(seat)])
@@ -71,48 +81,68 @@ class DiceCoach:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
         measure, own_moves = self._measure(), [played for played in history if played.seat == seat]
         moves = history if measure.unit == "chances" else own_moves
-        best_actions, best, made = _priced(measure, moves)
-        own = np.array([played.seat == seat for played in moves])
+        best_actions, best, made = self._priced(measure, moves)
+        own = np.array([played.seat == seat for played in moves], bool)
         before, after = np.where(own, best, 1 - best), np.where(own, made, 1 - made)
         mistakes = [
             self._mistake(moves[index], int(best_actions[index]), float(best[index] - made[index]), measure.unit)
             for index in np.argsort(made - best, kind="stable")
             if own[index] and best[index] - made[index] > ROUNDING
         ]
+        # Where a served five of a kind ends the game, the turns that were never played count as luck.
+        result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
         return {
             "unit": measure.unit,
             "start": measure.start(seat),
-            "luck": float((before - [measure.start(seat), *after[:-1]]).sum()),
+            "luck": result - measure.start(seat) - float((after - before).sum()),
             "skill": float((after - before)[own].sum()),
             "opponent": float((after - before)[~own].sum()),
-            "result": float(after[-1]),
+            "result": result,
             "points_lost": self._points_lost(measure, own_moves),
             "mistakes": mistakes,
         }
 
+    def _priced(self, measure: _Measure, history: Sequence[Played]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each move: the best action, its worth to the mover, and the worth of the one that was made."""
+        if not history:
+            return np.zeros(0), np.zeros(0), np.zeros(0)
+        values = measure.values(view_of(self._game, [played.position for played in history]))
+        made = [action_of(self._game, played.position, played.move) for played in history]
+        return values.argmax(axis=1), values.max(axis=1), values[np.arange(len(made)), made]
+
+    def _final_score(self, last: Played, seat: int) -> int:
+        gain = last.move.get("points", 0) + last.move.get("bonus", 0)
+        return totals(self._game, last.position)[seat] + gain * (last.seat == seat)
+
     def _points_lost(self, measure: _Measure, moves: Sequence[Played]) -> float:
         """Points lost against the coach's first choice, so that points rightly given up to win a duel do not count."""
-        view = view_of([played.position for played in moves])
+        if not moves:
+            return 0.0
+        view = view_of(self._game, [played.position for played in moves])
         values, points = measure.values(view), self._points.values(view)
         advised = np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).max(axis=1)
-        made = points[np.arange(len(moves)), [action_of(played.position, played.move) for played in moves]]
+        made = points[np.arange(len(moves)), [action_of(self._game, played.position, played.move) for played in moves]]
         return float((advised - made).clip(0).sum())
 
     def _mistake(self, played: Played, better: int, cost: float, unit: str) -> Data:
         position = played.position
-        offers = self._game.box_scores(row(view_of([position]), 0))
+        offers = self._game.box_scores(row(view_of(self._game, [position]), 0))
         return {
             "number": played.number,
             "position": _situation(position),
             "move": played.move,
-            "better": move_of(position, better, offers),
+            "better": move_of(self._game, position, better, offers),
             "cost": cost,
             "grade": _grade(cost, unit),
         }
 
     def _measure(self) -> _Measure:
         duel = duel_if_ready(self._game) if self._game.players == 2 else None
-        return _Measure("chances", duel) if duel else self._points
+        return (
+            _Measure("chances", lambda view: duel.action_values(view).astype(float), duel.value)
+            if duel
+            else self._points
+        )
 
     def _solving(self) -> bool:
         return self._game.players == 2 and is_being_solved(self._game)
@@ -122,15 +152,6 @@ def _situation(position: Data) -> Data:
     """The parts of a position that the review shows beside a move."""
     card = position["cards"][position["seat"]]
     return {"dice": position["dice"], "roll": position["roll"], "round": len(card) + 1}
-
-
-def _priced(measure: _Measure, history: Sequence[Played]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each move: the best action, its worth to the mover, and the worth of the one that was made."""
-    if not history:
-        return np.zeros(0), np.zeros(0), np.zeros(0)
-    values = measure.values(view_of([played.position for played in history]))
-    made = [action_of(played.position, played.move) for played in history]
-    return values.argmax(axis=1), values.max(axis=1), values[np.arange(len(made)), made]
 
 
 def _grade(cost: float, unit: str) -> str:

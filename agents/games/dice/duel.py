@@ -1,41 +1,32 @@
 """The two-player game, solved for the share of wins, with a tie counting half.
 
-Between turns a position is the mover's card, the other's card, and the mover's lead. The table holds each lead that
-can occur and does not yet decide the game. Moves within a turn are worked out from it on demand.
+Between turns a position is the mover's card, the other's card, and the mover's lead, where a card is its open boxes
+as bits. The table holds each lead that can occur and does not yet decide the game. Moves within a turn are
+worked out from it on demand.
 """
 
 import functools
-import hashlib
-from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 
 import numpy as np
-from loky import cpu_count
 
-from agents.games.dice.duel_turn import (
-    MOST_OUTCOMES,
-    Turn,
-    new_turn,
-    value_earlier_throw,
-    value_holds,
-    value_last_throw,
-)
 from agents.games.dice.lanes import LANES
-from agents.games.dice.solver import EMPTY_CARD, IS_OPEN, card_of
+from agents.games.dice.tables import cache_name, solve_in_stages
+from agents.games.dice.turn import Turn, new_turn, value_holds
 from agents.system.cache import cached_floats, has_table
-from agents.system.console import progress
 from general_env.compiling import compiled, compiled_unchecked
+from general_env.errors import UserError
 from general_env.game import View
-from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES
+from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, OPEN
+from general_env.games.dice.card import Cards, points_in_boxes, summary_of
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
 from general_env.machine import require_memory
 
 ROUNDING = 1e-6  # The table is float32, so smaller differences mean nothing.
-_LAYOUT = 1  # Part of a cached table's name. Raise it when the table's meaning changes.
+_MOST_BOXES = 11  # Each one more makes the table four times as large.
 _PAIRS_A_TASK = 500
-_BOXES_LEFT = IS_OPEN.sum(axis=1)
 
 
 class Table(NamedTuple):
@@ -46,21 +37,35 @@ class Table(NamedTuple):
 
 class Duel:
     def __init__(self, game: DiceGame) -> None:
+        if reason := why_unsolved(game):
+            raise UserError(f"{game.heading} has no two-player solution, since {reason}")
         self._game = game
         most, starts, size = _layout(game)
         require_memory(4 * size, "the two-player table of these rules", "Its size grows with the boxes' points.")
-        chances = cached_floats(_cache_name(game), size, lambda: _solve(game))
+        chances = cached_floats(cache_name("duel", game), size, lambda: _solve(game))
         self._table = Table(most, starts, chances)
-        self.value = float(chances[starts[EMPTY_CARD, EMPTY_CARD]])
+        self.value = float(chances[starts[-1, -1]])
 
     def action_values(self, view: View) -> np.ndarray:
         """(games, actions): the mover's share of wins after each action, -inf where it is illegal."""
-        values = np.full((len(view["dice"]), N_ACTIONS), -np.inf, np.float32)
-        _action_values(self._table, new_turn(self._game), *own_parts(view), view["opponents"], values)
+        game, theirs = self._game, view["opponents"][:, 0]
+        own_left, their_left = ((card == OPEN).sum(axis=1) for card in (view["scorecard"], theirs))
+        if ((own_left > 0) & (own_left != their_left) & (own_left != their_left + 1)).any():
+            raise UserError("impossible position: the opponent must have as many open boxes, or one fewer")
+        values = np.full((len(theirs), game.n_actions), -np.inf, np.float32)
+        _action_values(game.cards, self._table, new_turn(game, np.float32), *own_parts(view), view["opponents"], values)
         return values
 
     def __reduce__(self) -> tuple[object, ...]:
         return solved_duel, (self._game,)  # Another process opens the cached table, and is not sent a copy.
+
+
+def why_unsolved(game: DiceGame) -> str | None:
+    if len(game.boxes) > _MOST_BOXES:
+        return f"the table for a card of more than {_MOST_BOXES} boxes would be too large"
+    if game.rules.served_five_wins:
+        return "the solver does not cover a served five of a kind winning at once"
+    return "the solver does not cover bonuses, jokers or a second five of a kind" if game.looks_back else None
 
 
 def solved_duel(game: DiceGame) -> Duel:
@@ -73,49 +78,40 @@ def _solved(game_type: type[DiceGame], rules: DiceRules) -> Duel:
 
 
 def is_cached(game: DiceGame) -> bool:
-    return has_table(_cache_name(game), table_size(game))
+    return has_table(cache_name("duel", game), table_size(game))
 
 
 def table_size(game: DiceGame) -> int:
     return _layout(game)[2]
 
 
-def _cache_name(game: DiceGame) -> str:
-    key = hashlib.sha256(repr((game.rules.rolls, game.any_full_throw, game.score_table.tolist())).encode())
-    return f"duel-{_LAYOUT}-{key.hexdigest()[:24]}"
-
-
 def _layout(game: DiceGame) -> tuple[np.ndarray, np.ndarray, int]:
-    most = IS_OPEN @ game.score_table.max(axis=(0, 1)).astype(np.int64)
+    is_open = np.arange(game.summaries)[:, np.newaxis] >> np.arange(len(game.boxes)) & 1
+    most, boxes_left = is_open @ game.score_table.max(axis=(0, 1)), is_open.sum(axis=1)
     mine, theirs = np.ogrid[: len(most), : len(most)]
     lowest, highest = _leads.py_func(most, mine, theirs)  # type: ignore[attr-defined]
     # The first seat moves with as many boxes as the other has, and the second with one more.
-    sizes = (highest - lowest + 1) * np.isin(_BOXES_LEFT[mine] - _BOXES_LEFT[theirs], (0, 1))
+    sizes = (highest - lowest + 1) * np.isin(boxes_left[mine] - boxes_left[theirs], (0, 1))
     return most, sizes.cumsum().reshape(sizes.shape) - sizes, int(sizes.sum())
 
 
 def _solve(game: DiceGame) -> np.ndarray:
     most, starts, size = _layout(game)
-    table = Table(most, starts, np.empty(size, np.float32))
+    table, boxes_left = Table(most, starts, np.empty(size, np.float32)), np.bitwise_count(np.arange(len(most)))
     table.chances[starts[0, 0]] = 0.5
-    stages = [  # One stage for each number of turns left. Each needs only the stage before it.
-        np.argwhere(np.outer((turns + 1) // 2 == _BOXES_LEFT, turns // 2 == _BOXES_LEFT))
-        for turns in range(1, 2 * N_BOXES + 1)
+    stages = [  # One for each number of turns left.
+        np.ascontiguousarray(np.argwhere(np.outer((turns + 1) // 2 == boxes_left, turns // 2 == boxes_left)))
+        for turns in range(1, 2 * len(game.boxes) + 1)
     ]
-    done, title = 0, f"Solving two-player {game.title}"
-    # This pool's threads do not keep a program from ending.
-    with ThreadPool(cpu_count()) as pool, progress(title, sum(map(len, stages))) as report:
-        for pairs in map(np.ascontiguousarray, stages):
-            tasks = np.array_split(pairs, 1 + len(pairs) // _PAIRS_A_TASK)
-            for solved in pool.imap_unordered(lambda task: _solve_pairs(table, new_turn(game), task), tasks):
-                report(done := done + solved, "")
+    title = f"Solving two-player {game.heading}"
+    solve_in_stages(title, stages, _PAIRS_A_TASK, lambda pairs: _solve_pairs(table, new_turn(game, np.float32), pairs))
     return table.chances
 
 
 @compiled_unchecked
 def _leads(most: np.ndarray, mine: int, theirs: int) -> tuple[int, int]:
     """The lowest and the highest lead that the table holds for this pair of cards."""
-    all_boxes = most[EMPTY_CARD]
+    all_boxes = most[-1]
     return np.maximum(-most[mine], most[theirs] - all_boxes), np.minimum(most[theirs], all_boxes - most[mine])
 
 
@@ -123,41 +119,36 @@ def _leads(most: np.ndarray, mine: int, theirs: int) -> tuple[int, int]:
 def _fill_outcomes(table: Table, turn: Turn, mine: int, theirs: int, lead: int, lane: int, lanes: int) -> None:
     """Write the mover's chances after each outcome into `lanes` lanes from `lane`, one for each lead from `lead`."""
     most, chances, outcomes = table.most, table.chances, turn.outcomes
-    for box in range(N_BOXES):
+    for box in range(len(turn.first_outcome) - 1):
         if not mine >> box & 1:
             continue
         rest = mine ^ 1 << box
         lowest, highest = _leads(most, theirs, rest)
         zero, won, lost = table.starts[theirs, rest] - lowest, -most[theirs], most[rest]
-        for outcome in range(MOST_OUTCOMES):
-            if turn.points[box, outcome] < 0:
-                break
+        for outcome in range(turn.first_outcome[box], turn.first_outcome[box + 1]):
             for step in range(lanes):
-                their_lead = -(lead + step + turn.points[box, outcome])
+                their_lead = -(lead + step + turn.points[outcome])
                 stored = chances[np.uint64(zero + min(max(their_lead, lowest), highest))]
                 chance = 1 if their_lead < won else 0 if their_lead > lost else 1 - stored
-                outcomes[box * MOST_OUTCOMES + outcome, lane + step] = chance
+                outcomes[np.uint64(outcome), lane + step] = chance
 
 
 @compiled_unchecked
-def _solve_pairs(table: Table, turn: Turn, pairs: np.ndarray) -> int:
+def _solve_pairs(table: Table, turn: Turn, pairs: np.ndarray) -> None:
     for mine, theirs in pairs:
         turn.outcomes[:] = -1
         lowest, highest = _leads(table.most, mine, theirs)
         for lead in range(lowest, highest + 1, LANES):
             _fill_outcomes(table, turn, mine, theirs, lead, 0, LANES)
-            value_last_throw(turn)
-            for _ in range(turn.rolls - 1):
-                value_holds(turn, turn.any_full_throw)
-                value_earlier_throw(turn)
-            value_holds(turn, True)  # The first throw is that of an empty hold.
+            for throws_left in range(1, turn.rolls + 1):
+                value_holds(turn, throws_left)
             for lane in range(min(LANES, highest + 1 - lead)):
                 table.chances[table.starts[mine, theirs] + lead - lowest + lane] = min(turn.sets[0, lane], 1)
-    return len(pairs)
 
 
 @compiled
 def _action_values(
+    cards: Cards,
     table: Table,
     turn: Turn,
     dice: np.ndarray,
@@ -167,33 +158,26 @@ def _action_values(
     opponents: np.ndarray,
     values: np.ndarray,
 ) -> None:
+    card = cards[0]
     for first in range(0, len(dice), LANES):
         lanes = min(LANES, len(dice) - first)
         turn.outcomes[:] = -1
         throws_left = np.zeros(lanes, np.int64)
         for lane in range(lanes):
             game = first + lane
-            mine, theirs = card_of(scorecard[game]), card_of(opponents[game, 0])
+            mine, theirs = summary_of(card, scorecard[game]), summary_of(card, opponents[game, 0])
             if mine == 0:
                 values[game, 0] = 0
                 continue
-            if not 0 <= _BOXES_LEFT[mine] - _BOXES_LEFT[theirs] <= 1:
-                raise ValueError("impossible position: the opponent must have as many open boxes, or one fewer")
-            lead = 0
-            for box in range(N_BOXES):
-                lead += max(scorecard[game, box], 0) - max(opponents[game, 0, box], 0)
+            lead = points_in_boxes(card, scorecard[game]) - points_in_boxes(card, opponents[game, 0])
             _fill_outcomes(table, turn, mine, theirs, lead, lane, 1)
             served, hand = int(is_served(roll[game, 0], locked[game], turn.any_full_throw)), hand_of(dice[game])
-            for box in range(N_BOXES):
+            for box in range(card["boxes"]):
                 if mine >> box & 1:
                     values[game, FIRST_RECORD + box] = turn.outcomes[turn.outcome_of[served, hand, box], lane]
             throws_left[lane] = turn.rolls - roll[game, 0]
         for throws in range(1, throws_left.max() + 1):
-            if throws == 1:
-                value_last_throw(turn)
-            else:
-                value_earlier_throw(turn)
-            value_holds(turn, turn.any_full_throw)
+            value_holds(turn, throws)
             for due in np.flatnonzero(throws_left == throws):
                 hand = hand_of(dice[first + due])
                 for action in range(HOLD_ALL):

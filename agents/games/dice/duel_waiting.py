@@ -8,7 +8,7 @@ import threading
 
 import numpy as np
 
-from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size
+from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size, why_unsolved
 from agents.system.cache import can_keep
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
@@ -28,6 +28,8 @@ _worker: threading.Thread | None = None
 def duel_if_ready(game: DiceGame) -> Duel | None:
     """The table, or None for now. Asking starts the work."""
     global _worker
+    if why_unsolved(game):
+        return None
     with _lock:
         if game.rules in _tables or game.rules in _wanted:
             return _tables.get(game.rules)

@@ -1,19 +1,55 @@
-"""A club player's rules of thumb. It looks at the dice and the card, and neither searches nor looks up values."""
+"""A club player's rules of thumb. It looks at the dice and the card, and neither searches nor looks up values.
+
+Par is what a box tends to bring if it is saved for later. The player collects equal dice or draws to a straight, and
+records where the dice beat par by the most. While an upper bonus is at stake, it asks more of the face boxes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from general_env.agent import Agent
 from general_env.compiling import compiled
 from general_env.game import View
-from general_env.games.dice.actions import FIRST_RECORD, N_BOXES, N_DICE, N_FACES, OPEN
+from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES
+from general_env.games.dice.bonus_features import is_at_stake, standing
+from general_env.games.dice.boxes import Box
+from general_env.games.dice.card import Card, Cards, allowed_boxes, box_points, open_boxes, sets_that_meet, summary_of
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import hand_of, is_served
 
-STRAIGHT, FULL_HOUSE, FOUR, FIVE = range(N_FACES, N_BOXES)
+_PAR_DICE = 2.0  # Of a face.
+# For any other box, par is a share of what it pays when its pattern is made.
+_PAR_SHARES = {
+    "straight": 0.55,
+    "full_house": 0.6,
+    "four_of_a_kind": 0.55,
+    "five_of_a_kind": 0.12,
+    "second_five_of_a_kind": 0.02,
+    "three_of_a_kind": 1.0,
+    "small_straight": 0.8,
+    "large_straight": 0.65,
+    "one_pair": 1.3,
+    "two_pairs": 1.0,
+    "chance": 1.3,
+}
+_PAR_SHARE_OF_OWN_SETS = 0.15
+_WORTH_OF_A_POINT_AHEAD = 1.5  # Towards the upper bonus.
 
-# Par is what a box tends to bring if it is saved for later: two dice of a face, and a share of a pattern's points.
-_PAR_DICE = 2.0
-_PAR_SHARES = np.array([0.55, 0.6, 0.55, 0.12])
+
+class _Plan(NamedTuple):
+    """What the player makes of a card. Sets of boxes are bits."""
+
+    par: np.ndarray
+    kept_when_made: int  # The boxes that another throw would only put at risk.
+    full_houses: int
+    two_pairs: int
+    fours: int
+    fives: int
+    other_sets: int  # The other boxes that want equal dice.
+    chances: int
+    runs: np.ndarray  # (sets, 2): sets of different faces, as bits, each with the box that wants it.
+    run_boxes: int
 
 
 class Heuristic(Agent):
@@ -21,73 +57,90 @@ class Heuristic(Agent):
 
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
-        points = game.score_table[0, :, STRAIGHT:].max(axis=0)
-        par = np.concatenate([_PAR_DICE * np.arange(1, N_FACES + 1), _PAR_SHARES * points])
-        straights = np.array(game.rules.straights, np.int64).reshape(-1, N_DICE)
-        self._rules = game.score_table, game.rules.rolls, game.any_full_throw, par, straights
+        self._cards, boxes = game.cards, game.rules.boxes
+        bits = 1 << np.arange(len(boxes))
+
+        def needing(*patterns: str) -> int:
+            return int(bits @ [box.needs in patterns for box in boxes])
+
+        sets = [() if box.face or box.needs == "chance" else sets_that_meet(game.rules, box) for box in boxes]
+        is_run = [
+            not box.face and box.needs != "chance" and all(len(set(dice)) == len(dice) for dice in own)
+            for box, own in zip(boxes, sets, strict=True)
+        ]
+        runs = [(sum(1 << face for face in dice), box) for box, own in enumerate(sets) if is_run[box] for dice in own]
+        self._plan = _Plan(
+            par=np.array([_par(box, game.score_table[0, :, index]) for index, box in enumerate(boxes)]),
+            kept_when_made=int(bits @ [box.is_prize for box in boxes]) | needing("full_house"),
+            full_houses=needing("full_house"),
+            two_pairs=needing("two_pairs"),
+            fours=needing("four_of_a_kind"),
+            fives=needing("five_of_a_kind", "second_five_of_a_kind"),
+            other_sets=needing("three_of_a_kind", "one_pair", "two_pairs"),
+            chances=needing("chance"),
+            runs=np.array(runs, np.int64).reshape(-1, 2),
+            run_boxes=int(bits @ is_run),
+        )
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        arguments = own_parts(observation) + self._rules
-        actions = _act(*arguments)
+        actions = _act(self._cards, self._plan, *own_parts(observation))
         return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))
 
 
-@compiled
-def _choose(
-    dice: np.ndarray, is_open: np.ndarray, offers: np.ndarray, can_throw: bool, par: np.ndarray, straights: np.ndarray
-) -> int:
-    box = _best_against_par(is_open, offers, par)
-    if not can_throw:
-        return FIRST_RECORD + box
-    face = _face_to_collect(dice, is_open)
-    count = _count(dice, face)
+def _par(box: Box, offers: np.ndarray) -> float:
+    if box.face:
+        return _PAR_DICE * box.face
+    return _PAR_SHARES.get(box.needs, _PAR_SHARE_OF_OWN_SETS) * (offers.sum() / max(np.count_nonzero(offers), 1))
 
-    # Take a pattern that is made, but first throw the fifth die beside four of a kind: the four are safe.
-    if box == FOUR and count == 4 and is_open[FIVE]:
+
+@compiled
+def _choose(card: Card, plan: _Plan, dice: np.ndarray, unfilled: int, box: int, made: bool, for_bonus: bool) -> int:
+    """The move while a throw is left. `box` is the one to record in now, and `made` whether the dice score there."""
+    face = _face_to_collect(card, plan, dice, unfilled)
+    count, face_is_open = _count(dice, face), unfilled & card["box_of_face"][face] > 0
+    run_hold, held, missing, run_box = _towards_a_run(plan, dice, unfilled)
+
+    # Take a pattern that is made, but first throw a spare die for a better one: the other four are safe.
+    if plan.fours >> box & 1 and count == 4 and unfilled & plan.fives:
         return _holding(dice, face, face)
-    if count == N_DICE or (box >= STRAIGHT and offers[box] > 0):
+    if made and plan.run_boxes >> box & 1 and run_box != box and held == 4 and missing:
+        return _towards_a_run(plan, dice, 1 << box)[0]
+    if count == N_DICE or (made and plan.kept_when_made >> box & 1):
         return FIRST_RECORD + box
 
     # Two pairs are one die from a full house.
-    if is_open[FULL_HOUSE] and count == 2:
+    if unfilled & (plan.full_houses | plan.two_pairs) and count == 2 and not (for_bonus and face_is_open and face >= 4):
         for other in range(1, N_FACES + 1):
             if other != face and _count(dice, other) == 2:
                 return _holding(dice, face, other)
 
     # Draw to a straight that lacks one die, or that is all there is left to play for.
-    collecting = is_open[face - 1] or is_open[FULL_HOUSE] or is_open[FOUR]
-    if is_open[STRAIGHT]:
-        hold, held = _towards_a_straight(dice, straights)
-        good_pair = count >= 2 and face >= 4 and is_open[face - 1]
+    collecting = face_is_open or unfilled & (plan.full_houses | plan.fours | plan.other_sets) > 0
+    if unfilled & plan.run_boxes:
+        good_pair = count >= 2 and face >= 4 and face_is_open
         if held == N_DICE:
-            return FIRST_RECORD + STRAIGHT
-        if (held == 4 and not good_pair) or not collecting:
-            return hold
+            return FIRST_RECORD + run_box
+        if (held == 4 and not good_pair) or (missing == 1 and count == 1) or not collecting:
+            return run_hold
+
+    # With nothing else to play for, keep the high dice.
+    if not collecting and unfilled & plan.chances and not unfilled & card["face_boxes"] and count < 3:
+        return _holding(dice, 5, 6)
 
     # Otherwise collect one face. Only three of it are of use to a full house.
-    if count == 4 and not (is_open[face - 1] or is_open[FOUR] or is_open[FIVE]):
+    if count == 4 and not (face_is_open or unfilled & (plan.fours | plan.fives)):
         hold = _holding(dice, face, face)
         return hold & (hold - 1)
-    return _holding(dice, face, face) if collecting or is_open[FIVE] else 0
+    return _holding(dice, face, face) if collecting or unfilled & plan.fives else 0
 
 
 @compiled
-def _best_against_par(is_open: np.ndarray, offers: np.ndarray, par: np.ndarray) -> int:
-    """The open box that beats its par by the most, or falls short of it by the least."""
-    best = -1
-    for box in range(N_BOXES):
-        if is_open[box] and (best < 0 or offers[box] - par[box] > offers[best] - par[best]):
-            best = box
-    return max(best, 0)
-
-
-@compiled
-def _face_to_collect(dice: np.ndarray, is_open: np.ndarray) -> int:
+def _face_to_collect(card: Card, plan: _Plan, dice: np.ndarray, unfilled: int) -> int:
     """The most frequent face, with a liking for high ones and for those whose box is open."""
-    sets_pay = is_open[FULL_HOUSE] or is_open[FOUR]
+    sets_pay = unfilled & (plan.full_houses | plan.fours | plan.other_sets) > 0
     best, best_appeal = 0, -1.0
     for face in dice:
-        count, wanted = _count(dice, face), is_open[face - 1]
+        count, wanted = _count(dice, face), unfilled & card["box_of_face"][face] > 0
         appeal = count * (1.0 if wanted or sets_pay else 0.25) + wanted * (0.5 + 0.12 * face)
         if appeal >= best_appeal:
             best, best_appeal = face, appeal
@@ -95,17 +148,22 @@ def _face_to_collect(dice: np.ndarray, is_open: np.ndarray) -> int:
 
 
 @compiled
-def _towards_a_straight(dice: np.ndarray, straights: np.ndarray) -> tuple[int, int]:
-    """The hold that keeps the most of one straight, and how many dice that is."""
-    best, most = 0, 0
-    for straight in straights:
+def _towards_a_run(plan: _Plan, dice: np.ndarray, unfilled: int) -> tuple[int, int, int, int]:
+    """The hold that keeps the most of an open box's straight, its dice, those that it lacks, and the box."""
+    best, most, lacking, best_box = 0, 0, N_DICE, 0
+    for run in range(len(plan.runs)):
+        faces, box = plan.runs[run, 0], plan.runs[run, 1]
         hold, held = 0, 0
         for die in range(N_DICE):
-            if _count(straight, dice[die]) and (die == 0 or dice[die] != dice[die - 1]):
-                hold, held = hold | 1 << die, held + 1
-        if held >= most:
-            best, most = hold, held
-    return best, most
+            if faces >> dice[die] & 1:
+                hold, held, faces = hold | 1 << die, held + 1, faces ^ 1 << dice[die]
+        missing = 0
+        for face in range(1, N_FACES + 1):
+            missing += faces >> face & 1
+        # Of two with as many dice, the one that is nearer; but four in a row are a start on five.
+        if unfilled >> box & 1 and (held > most or (held == most and (missing <= lacking or not lacking))):
+            best, most, lacking, best_box = hold, held, missing, box
+    return best, most, lacking, best_box
 
 
 @compiled
@@ -126,18 +184,24 @@ def _holding(dice: np.ndarray, face: int, other: int) -> int:
 
 @compiled
 def _act(
-    dice: np.ndarray,
-    roll: np.ndarray,
-    locked: np.ndarray,
-    scorecard: np.ndarray,
-    scores: np.ndarray,
-    rolls: int,
-    any_full_throw: bool,
-    par: np.ndarray,
-    straights: np.ndarray,
+    cards: Cards, plan: _Plan, dice: np.ndarray, roll: np.ndarray, locked: np.ndarray, scorecard: np.ndarray
 ) -> np.ndarray:
-    actions, is_open = np.empty(len(dice), np.int64), scorecard == OPEN
-    for index in range(len(dice)):
-        offers = scores[int(is_served(roll[index, 0], locked[index], any_full_throw)), hand_of(dice[index])]
-        actions[index] = _choose(dice[index], is_open[index], offers, roll[index, 0] < rolls, par, straights)
+    card, actions = cards[0], np.empty(len(dice), np.int64)
+    for game in range(len(dice)):
+        summary, hand = summary_of(card, scorecard[game]), hand_of(dice[game])
+        served = is_served(roll[game, 0], locked[game], card["any_full_throw"])
+        needed, open_faces, par_dice = standing(card, scorecard[game])
+        for_bonus, allowed = is_at_stake(needed, open_faces), allowed_boxes(card, summary, hand)
+        best, most, made = 0, -np.inf, False
+        for box in range(card["boxes"]):
+            if allowed >> box & 1:
+                points, face = box_points(card, summary, served, hand, box), card["face"][box]
+                margin = points - plan.par[box]
+                if for_bonus and face:
+                    margin += _WORTH_OF_A_POINT_AHEAD * (points - par_dice * face)
+                if margin > most:
+                    best, most, made = box, margin, points > 0
+        actions[game] = FIRST_RECORD + best
+        if roll[game, 0] < card["rolls"]:
+            actions[game] = _choose(card, plan, dice[game], open_boxes(card, summary), best, made, for_bonus)
     return actions

@@ -10,23 +10,42 @@ import numpy as np
 
 from agents.games.dice.duel import ROUNDING, Duel, solved_duel
 from agents.games.dice.exact import exact_mean
-from agents.games.dice.solver import optimal_values
+from agents.games.dice.small_cards import is_small
+from agents.games.dice.solver import Values, optimal_values
 from agents.games.kit import Box, Verdict
-from agents.system.console import notice
+from agents.system.console import notice_once
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import State, View
-from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_ACTIONS, N_BOXES
+from general_env.games.dice.actions import FIRST_RECORD, MAX_BOXES
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HANDS, HOLD_OF_ACTION, N_HANDS, hands_of
 from general_env.games.dice.rules import MAX_ROLLS
 
 _MISTAKES_SHOWN = 5
-_KINDS = N_HANDS, MAX_ROLLS + 1, N_ACTIONS, N_ACTIONS  # A mistake's hand, throw, move, and the best move.
+_MOST_ACTIONS = FIRST_RECORD + MAX_BOXES
+_KINDS = N_HANDS, MAX_ROLLS + 1, _MOST_ACTIONS, _MOST_ACTIONS  # A mistake's hand, throw, move, and the best move.
 
 # (hands, actions): the first action that does the same, so that equal holds count as one mistake.
-FIRST_EQUAL = np.tile(np.arange(N_ACTIONS), (N_HANDS, 1))
+FIRST_EQUAL = np.tile(np.arange(_MOST_ACTIONS), (N_HANDS, 1))
 FIRST_EQUAL[:, :FIRST_RECORD] = (HOLD_OF_ACTION[:, :, np.newaxis] == HOLD_OF_ACTION[:, np.newaxis]).argmax(axis=2)
+
+
+def judge_for(game: DiceGame, price_chances: bool) -> "DiceJudge | None":
+    try:
+        return DiceJudge(game, price_chances)
+    except UserError as error:
+        notice_once(f"The points lost are left out, since {error}.")
+        return None
+
+
+def points_of(values: Values, game: DiceGame, view: View) -> np.ndarray:
+    """The actions' values in points. A record that wins at once gives nothing away, whatever it scores."""
+    points = values.action_values(view)
+    if (wins := game.wins_at_once(view)).any():
+        records = points[wins, FIRST_RECORD:]
+        points[wins, FIRST_RECORD:] = np.where(np.isfinite(records), points[wins].max(axis=1, keepdims=True), records)
+    return points
 
 
 class DiceJudge:
@@ -35,41 +54,51 @@ class DiceJudge:
         self._duel = _duel_if_possible(game) if price_chances and game.players == 2 else None
         self._points_lost = 0.0
         self._costs: dict[int, float] = defaultdict(float)  # In winning chances if those are known, else in points.
-        self._games, self._points, self._scored = 0, np.zeros(N_BOXES), np.zeros(N_BOXES)
+        bonuses = {"upper_bonus": game.rules.upper_bonus.points, "extra_bonus": game.rules.extra_bonus}
+        self._rows = [*game.boxes, *(name if points else None for name, points in bonuses.items() if game.has_bonuses)]
+        self._games, self._points, self._scored = 0, np.zeros(len(self._rows)), np.zeros(len(self._rows))
 
-    def see_moves(self, view: View, actions: np.ndarray) -> None:
-        best, costs = costs_of(self._values.action_values(view), actions)
-        self._points_lost += costs.sum()
-        if self._duel:
-            best, costs = costs_of(self._duel.action_values(view), actions)
+    def see_moves(self, view: View, actions: np.ndarray) -> np.ndarray:
+        best, points = costs_of(points_of(self._values, self._game, view), actions)
+        self._points_lost += points.sum()
+        best, costs = costs_of(self._duel.action_values(view), actions) if self._duel else (best, points)
         wrong = np.flatnonzero(costs)
         hands = hands_of(view["dice"][wrong])
         kinds = hands, view["roll"][wrong, 0], FIRST_EQUAL[hands, actions[wrong]], best[wrong]
         keys, groups = np.unique(np.ravel_multi_index(kinds, _KINDS), return_inverse=True)
         for key, cost in zip(keys.tolist(), np.bincount(groups, costs[wrong]).tolist(), strict=True):
             self._costs[key] += cost
+        return points
 
     def see_endings(self, state: State, seat: int) -> None:
-        cards = state["cards"][:, seat]
+        view = self._game.view(state, np.full(len(state), seat))
+        cards = np.hstack([view[key] for key in ("scorecard", "bonuses") if key in view]).clip(min=0)
         self._games += len(cards)
         self._points += cards.sum(axis=0)
         self._scored += (cards > 0).sum(axis=0)
 
     def verdict(self, sweepable: Agent | None) -> Verdict:
-        optimum = self._values.value
-        exact = None if sweepable is None else exact_mean(self._game, sweepable)
+        # A game that can end early has no optimum to compare its scores with.
+        optimum = None if self._game.can_end_early else self._values.value
+        exact = None if sweepable is None or optimum is None else self._exact(sweepable)
         costliest = sorted(self._costs, key=self._costs.__getitem__, reverse=True)[:_MISTAKES_SHOWN]
-        boxes = zip(BOXES, (self._points / self._games).tolist(), (self._scored / self._games).tolist(), strict=True)
+        boxes = zip(
+            self._rows, (self._points / self._games).tolist(), (self._scored / self._games).tolist(), strict=True
+        )
         return Verdict(
             exact=exact,
             share_lost=sum(self._costs.values()) / self._games if self._duel else None,
             points_lost=float(self._points_lost) / self._games
             if exact is None
-            else max(round(optimum - exact, 10), 0.0),
+            else max(round(self._values.value - exact, 10), 0.0),
             optimum=optimum,
-            boxes={name: Box(mean, rate) for name, mean, rate in boxes},
+            boxes={name: Box(mean, rate) for name, mean, rate in boxes if name},
             mistakes=tuple(map(self._in_words, costliest)),
         )
+
+    def _exact(self, agent: Agent) -> float | None:
+        known = getattr(agent, "known_mean", None)
+        return exact_mean(self._game, agent) if known is None and is_small(self._game) else known
 
     def _in_words(self, key: int) -> str:
         hand, roll, taken, best = map(int, np.unravel_index(key, _KINDS))
@@ -94,5 +123,5 @@ def _duel_if_possible(game: DiceGame) -> Duel | None:
     try:
         return solved_duel(game)
     except UserError as error:
-        notice(f"The winning chances are left out: {error}")
+        notice_once(f"The winning chances are left out, and moves are costed in points: {error}")
         return None

@@ -3,10 +3,11 @@
 from agents.games.dice.adapter import DiceAdapter
 from agents.games.dice.baselines import Greedy, Optimal, OptimalDuel
 from agents.games.dice.beginner import Beginner
-from agents.games.dice.duel import solved_duel
+from agents.games.dice.duel import solved_duel, why_unsolved
 from agents.games.dice.heuristic import Heuristic
-from agents.games.dice.judge import DiceJudge
-from agents.games.dice.solver import optimal_values
+from agents.games.dice.judge import judge_for
+from agents.games.dice.solver import can_solve, optimal_values
+from agents.games.dice.tabular import TabularModel
 from agents.games.dice.terminal import DiceTerminal
 from agents.games.kit import Kit, Solver
 from general_env.errors import UserError
@@ -17,6 +18,10 @@ def _solver(game: DiceGame) -> Solver:
     if game.players > 2:
         raise UserError(f"{game.id} can be solved for one or two players, not for {game.players}")
     return solved_duel(game) if game.players == 2 else optimal_values(game)
+
+
+def _can_seat(game: DiceGame, name: str) -> bool:
+    return {"optimal": can_solve(game), "optimal-duel": not why_unsolved(game)}.get(name, True)
 
 
 DICE = Kit(
@@ -32,5 +37,7 @@ DICE = Kit(
     terminal=DiceTerminal,
     duelists=("optimal-duel", "selfplay"),
     solver=_solver,
-    judge=DiceJudge,
+    judge=judge_for,
+    model=TabularModel,
+    can_seat=_can_seat,
 )

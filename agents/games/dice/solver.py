@@ -1,164 +1,185 @@
-"""The one-player game, solved by a sweep from the last round back to the first.
+"""The one-player game, solved from the last round back to the first.
 
-Between turns only the set of open boxes matters. Such a set is a "card": bit b is 1 while box b is open.
+Only the values between turns are kept, one for each summary of a scorecard. Those within a turn follow on demand.
 """
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
+from agents.games.dice.lanes import LANES
+from agents.games.dice.tables import cache_name, solve_in_stages
+from agents.games.dice.turn import FIVES, Turn, new_turn, value_holds
+from agents.system.cache import cached_floats
 from general_env.compiling import compiled, compiled_unchecked
+from general_env.errors import UserError
 from general_env.game import View
-from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, OPEN
+from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL
+from general_env.games.dice.card import (
+    Card,
+    Cards,
+    after_recording,
+    after_writing,
+    allowed_boxes,
+    open_boxes,
+    summary_of,
+)
 from general_env.games.dice.game import DiceGame, own_parts
-from general_env.games.dice.hands import FACES, HAND_INDEX, HOLD_OF_ACTION, HOLDS, N_HANDS, N_HOLDS, hand_of, is_served
+from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
+from general_env.machine import require_memory
 
-N_CARDS = 2**N_BOXES
-EMPTY_CARD = N_CARDS - 1
-BITS = 1 << np.arange(N_BOXES)
-_CARDS_AT_ONCE = 32  # More would only take more memory.
-IS_OPEN = np.arange(N_CARDS)[:, np.newaxis] & BITS > 0  # (cards, boxes)
-
-# A way of deciding. It takes (cards, throw, served, holds or None, records), and values each (card, hand).
-# `holds` is (cards, holds) and `records` is (cards, hands, boxes), with -inf for a filled box.
-Decide = Callable[[np.ndarray, int, bool, np.ndarray | None, np.ndarray], np.ndarray]
+MOST_SUMMARIES = 2**25
+_NOT_WORTH_CACHING = 2**16
+_SUMMARIES_A_TASK = 4096
+_TIE = 1e-9  # Moves this close count as equal, so that every processor picks the same one.
 
 
 @dataclass(frozen=True)
 class Values:
-    """The expected points still to come, from every position."""
+    """The expected points still to come."""
 
-    cards: np.ndarray  # (cards,): before a turn's first throw.
-    holds: np.ndarray  # (cards, throws made, holds): before the other dice are thrown.
-    scores: np.ndarray
-    any_full_throw: bool
+    game: DiceGame
+    between_turns: np.ndarray  # By summary. If it is empty, later turns count for nothing.
 
     @property
     def value(self) -> float:
-        return float(self.cards[EMPTY_CARD])
+        return float(self.between_turns[-1 << self.game.card["open_shift"]])  # All boxes open, and nothing scored.
 
     def action_values(self, view: View) -> np.ndarray:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
-        values = np.full((len(view["dice"]), N_ACTIONS), -np.inf)
-        self._weigh(view, np.ones(values.shape, bool), values)
+        game = self.game
+        values = np.full((len(view["dice"]), game.n_actions), -np.inf)
+        _action_values(game.cards, new_turn(game, np.float64), self.between_turns, *own_parts(view), values)
         return values
 
     def best_actions(self, view: View, mask: np.ndarray) -> np.ndarray:
-        """The first of the most valuable actions that the mask allows, without the cost of listing every value."""
-        return self._weigh(view, mask, None)
-
-    def _weigh(self, view: View, mask: np.ndarray, values: np.ndarray | None) -> np.ndarray:
-        return _weigh(*own_parts(view), mask, self.cards, self.holds, self.scores, self.any_full_throw, values)
+        """The first of the most valuable actions that the mask allows."""
+        return _first_best(self.action_values(view), mask)
 
 
-def sweep(game: DiceGame, decide: Decide, *, foresight: bool = True) -> Values:
-    """Value every position under one way of deciding. Without `foresight`, later turns count for nothing."""
-    rolls, throws = game.rules.rolls, _throw_matrix()
-    card_values, hold_values = np.zeros(N_CARDS), np.full((N_CARDS, rolls + 1, N_HOLDS), -np.inf)
-    rounds = (np.flatnonzero(IS_OPEN.sum(axis=1) == boxes_left) for boxes_left in range(1, N_BOXES + 1))
-    for cards in (part for each in rounds for part in np.array_split(each, 1 + len(each) // _CARDS_AT_ONCE)):
-        later = np.where(IS_OPEN[cards], card_values[cards[:, np.newaxis] & ~BITS], -np.inf)
-        plain, served = (scores + later[:, np.newaxis] for scores in game.score_table)
-        holds = None
-        for roll in range(rolls, 1, -1):
-            earlier = decide(cards, roll, False, holds, plain) @ throws
-            if game.any_full_throw:  # Holding nothing can still give a served hand.
-                earlier[:, 0] = decide(cards, roll, True, holds, served) @ throws[:, 0]
-            hold_values[cards, roll - 1] = holds = earlier
-        if foresight:
-            card_values[cards] = decide(cards, 1, True, holds, served) @ throws[:, 0]
-    return Values(card_values, hold_values, game.score_table, game.any_full_throw)
+def can_solve(game: DiceGame) -> bool:
+    return game.summaries <= MOST_SUMMARIES
 
 
 def optimal_values(game: DiceGame) -> Values:
+    if not can_solve(game):
+        raise UserError(
+            f"this card is too large to solve: it has {game.summaries:,} positions between turns, and the limit is "
+            f"{MOST_SUMMARIES:,}. Each box doubles that number. The card can still be played and trained on"
+        )
     return _solved(type(game), game.rules)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=8)
 def _solved(game_type: type[DiceGame], rules: DiceRules) -> Values:
-    return sweep(game_type(rules), best_choice)
+    game = game_type(rules)
+    if game.summaries <= _NOT_WORTH_CACHING:
+        return Values(game, solve_between_turns(game))
+    require_memory(8 * game.summaries, "solving this card", "Each box doubles that.")
+    return Values(
+        game, cached_floats(cache_name("solo", game), game.summaries, lambda: solve_between_turns(game), np.float64)
+    )
 
 
-def best_choice(
-    cards: np.ndarray, roll: int, served: bool, holds: np.ndarray | None, records: np.ndarray
-) -> np.ndarray:
-    best = records.max(axis=2)
-    return best if holds is None else np.maximum(best, holds.T[HOLD_OF_ACTION.T].max(axis=0).T)
+def solve_between_turns(game: DiceGame) -> np.ndarray:
+    card, values = game.card, np.zeros(game.summaries)
+    open_sets, rests = np.arange(2 ** len(game.boxes)), np.arange(2 ** card["open_shift"])
+    rests = rests[rests & card["upper_bits"] <= card["bonus_at"]]
+    boxes_left = np.bitwise_count(open_sets)
 
+    def solve(task: np.ndarray) -> None:
+        summaries = task[:, np.newaxis] << card["open_shift"] | rests
+        possible = ((task & card["five_box"]) == 0)[:, np.newaxis] | ((rests & card["scored_bit"]) == 0)
+        _solve_turns(game.cards, new_turn(game, np.float64), values, summaries[possible])
 
-def random_choice(
-    cards: np.ndarray, roll: int, served: bool, holds: np.ndarray | None, records: np.ndarray
-) -> np.ndarray:
-    total, choices = records.sum(axis=2, where=np.isfinite(records)), IS_OPEN[cards[0]].sum()
-    if holds is None:
-        return total / choices
-    return (total + holds[:, HOLD_OF_ACTION[:, :HOLD_ALL]].sum(axis=2)) / (choices + HOLD_ALL)
-
-
-@functools.cache
-def _throw_matrix() -> np.ndarray:
-    """(hands, holds): the chance of each hand when the dice beside a hold are thrown."""
-    chances = np.zeros((N_HANDS, N_HOLDS))
-    for index, hold in enumerate(HOLDS):
-        for thrown in product(FACES, repeat=N_DICE - len(hold)):
-            chances[HAND_INDEX[tuple(sorted(hold + thrown))], index] += 1
-    return chances / chances.sum(axis=0)
-
-
-@compiled
-def card_of(scorecard: np.ndarray) -> int:
-    card = 0
-    for box in range(N_BOXES):
-        card |= int(scorecard[box] == OPEN) << box
-    return card
+    stages = [open_sets[boxes_left == left] for left in range(1, len(game.boxes) + 1)]
+    solve_in_stages(f"Solving {game.heading}", stages, _SUMMARIES_A_TASK // len(rests), solve)
+    return values
 
 
 @compiled_unchecked
-def _best_hold(holds: np.ndarray, hand: int, allowed: np.ndarray) -> tuple[int, float]:
-    """The best allowed hold and its value. It avoids branches, which the processor would mispredict."""
-    best, most = 0, -1.0  # No value is negative.
-    for action in range(min(HOLD_ALL, len(allowed))):
-        value = holds[HOLD_OF_ACTION[hand, action]] * allowed[action] - (not allowed[action])
-        best, most = best + (action - best) * (value > most), max(most, value)
-    return best, most
+def _worth(later: np.ndarray, gain: int, summary: int) -> float:
+    return gain + (later[np.uint64(summary)] if len(later) else 0.0)
+
+
+@compiled_unchecked
+def _fill_outcomes(card: Card, turn: Turn, later: np.ndarray, summary: int, lane: int) -> None:
+    for box in range(card["boxes"]):
+        if open_boxes(card, summary) >> box & 1:
+            for outcome in range(turn.first_outcome[box], turn.first_outcome[box + 1]):
+                turn.outcomes[outcome, lane] = _worth(later, *after_writing(card, summary, box, turn.points[outcome]))
+    for row in range(len(turn.fives)):
+        served, hand, best = row >= len(FIVES), FIVES[row % len(FIVES)], 0.0
+        allowed = allowed_boxes(card, summary, hand)
+        for box in range(card["boxes"]):
+            if allowed >> box & 1:
+                best = max(best, _worth(later, *after_recording(card, summary, served, hand, box)))
+        turn.fives[row, lane] = best
+
+
+@compiled_unchecked
+def _solve_turns(cards: Cards, turn: Turn, values: np.ndarray, summaries: np.ndarray) -> None:
+    for first in range(0, len(summaries), LANES):
+        lanes = min(LANES, len(summaries) - first)
+        turn.outcomes.fill(-1)
+        for lane in range(lanes):
+            _fill_outcomes(cards[0], turn, values, summaries[first + lane], lane)
+        for throws_left in range(1, turn.rolls + 1):
+            value_holds(turn, throws_left)
+        for lane in range(lanes):
+            values[summaries[first + lane]] = turn.sets[0, lane]
 
 
 @compiled
-def _weigh(
+def _action_values(
+    cards: Cards,
+    turn: Turn,
+    later: np.ndarray,
     dice: np.ndarray,
     roll: np.ndarray,
     locked: np.ndarray,
     scorecard: np.ndarray,
-    mask: np.ndarray,
-    card_values: np.ndarray,
-    hold_values: np.ndarray,
-    scores: np.ndarray,
-    any_full_throw: bool,
-    values: np.ndarray | None,
-) -> np.ndarray:
-    """Each game's best action. The value of every action goes into `values`, if that is given."""
-    actions = np.zeros(len(dice), np.int64)
-    for game in range(len(dice)):
-        card, hand, throws = card_of(scorecard[game]), hand_of(dice[game]), roll[game, 0]
-        served, best, most = int(is_served(throws, locked[game], any_full_throw)), 0, -np.inf
-        if throws < hold_values.shape[1] - 1:
-            holds = hold_values[card, throws]
-            best, most = _best_hold(holds, hand, mask[game])
-            if values is not None:
-                for action in range(HOLD_ALL):
-                    values[game, action] = holds[HOLD_OF_ACTION[hand, action]]
-        for box in range(N_BOXES):
-            if card >> box & 1:
-                value = scores[served, hand, box] + card_values[card ^ 1 << box]
-                if values is not None:
-                    values[game, FIRST_RECORD + box] = value
-                if mask[game, FIRST_RECORD + box] and value > most:
-                    best, most = FIRST_RECORD + box, value
-        if values is not None and card == 0:
-            values[game, 0] = 0
-        actions[game] = best
+    values: np.ndarray,
+) -> None:
+    card, waiting = cards[0], np.empty(LANES, np.int64)
+    for throws_left in range(turn.rolls):  # Positions with as many throws left share a pass.
+        lanes = 0
+        for game in range(len(dice)):
+            if turn.rolls - roll[game, 0] == throws_left:
+                summary, hand = summary_of(card, scorecard[game]), hand_of(dice[game])
+                allowed = allowed_boxes(card, summary, hand)
+                served = is_served(roll[game, 0], locked[game], turn.any_full_throw)
+                for box in range(card["boxes"]):
+                    if allowed >> box & 1:
+                        values[game, FIRST_RECORD + box] = _worth(
+                            later, *after_recording(card, summary, served, hand, box)
+                        )
+                if not allowed:
+                    values[game, 0] = 0
+                elif throws_left:
+                    if not lanes:
+                        turn.outcomes.fill(-1)
+                    _fill_outcomes(card, turn, later, summary, lanes)
+                    waiting[lanes] = game
+                    lanes += 1
+            if lanes == LANES or (lanes and game == len(dice) - 1):
+                for throws in range(1, throws_left + 1):
+                    value_holds(turn, throws)
+                for lane in range(lanes):
+                    hand = hand_of(dice[waiting[lane]])
+                    for action in range(HOLD_ALL):
+                        values[waiting[lane], action] = turn.sets[HOLD_OF_ACTION[hand, action], lane]
+                lanes = 0
+
+
+@compiled
+def _first_best(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    actions = np.zeros(len(values), np.int64)
+    for game in range(len(values)):
+        most = -np.inf
+        for action in range(values.shape[1]):
+            if mask[game, action] and values[game, action] > most + _TIE:
+                actions[game], most = action, values[game, action]
     return actions

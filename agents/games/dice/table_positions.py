@@ -1,7 +1,8 @@
 """A dice position as the table stores it, and conversions between that form and the game's views and actions.
 
 It holds `seat` (the mover, or None at the end), `roll`, `dice` and `locked` (in their places on the table, so that each
-die keeps its identity), and `cards` (for each seat, the points of its filled boxes by name).
+die keeps its identity), and `cards` (for each seat, the points of its filled boxes by name). Once they apply, it also
+holds `extra_bonuses` (for each seat, the boxes whose filling paid one) and `served_winner` (a seat).
 """
 
 from collections.abc import Sequence
@@ -10,40 +11,56 @@ import numpy as np
 
 from agents.games.adapter import Data
 from general_env.game import View
-from general_env.games.dice.actions import BOXES, FIRST_RECORD, OPEN, held_faces, hold_action, record_action
+from general_env.games.dice.actions import FIRST_RECORD, OPEN, held_faces, hold_action
+from general_env.games.dice.game import DiceGame
+from general_env.games.dice.positions import all_bonuses, all_cards, upper_bonuses
 
 
-def view_of(positions: Sequence[Data]) -> View:
+def view_of(game: DiceGame, positions: Sequence[Data]) -> View:
     """The positions as one view, each as its mover sees it."""
-    cards, dice, locked = [], [], []
+    entries, extras, dice, locked, winners = [], [], [], [], []
     for position in positions:
-        seat, order = position["seat"], _in_view_order(position)
-        cards.append(
-            [[card.get(box, OPEN) for box in BOXES] for card in position["cards"][seat:] + position["cards"][:seat]]
-        )
+        mover, order = position["seat"], _in_view_order(position)
+        seats = [(mover + later) % game.players for later in range(game.players)]
+        entries.append([[position["cards"][seat].get(box, OPEN) for box in game.boxes] for seat in seats])
+        extras.append([len(extra_bonuses(position, seat)) * game.rules.extra_bonus for seat in seats])
         dice.append([position["dice"][place] for place in order])
         locked.append([position["locked"][place] for place in order])
-    all_cards = np.array(cards, np.int32)
-    parts = {
-        "dice": dice,
-        "roll": [[position["roll"]] for position in positions],
-        "locked": locked,
-        "scorecard": all_cards[:, 0],
-    }
-    if all_cards.shape[1] > 1:
-        parts["opponents"] = all_cards[:, 1:]
-    return {key: np.array(values, np.int32) for key, values in parts.items()}
+        winners.append([seats.index(position["served_winner"]) if "served_winner" in position else -1])
+    cards = np.array(entries, np.int32)
+    parts = {"dice": dice, "roll": [[position["roll"]] for position in positions], "locked": locked}
+    parts |= {"scorecard": cards[:, 0], "opponents": cards[:, 1:], "served_winner": winners}
+    if game.has_bonuses:
+        bonuses = np.stack([upper_bonuses(game.card, cards), extras], axis=2)
+        parts |= {"bonuses": bonuses[:, 0], "opponent_bonuses": bonuses[:, 1:]}
+    return {key: np.array(parts[key], np.int32, order="C") for key in game.view_space}
 
 
-def action_of(position: Data, move: Data) -> int:
+def extra_bonuses(position: Data, seat: int) -> list[str]:
+    paid = position["extra_bonuses"][seat] if "extra_bonuses" in position else []
+    return [box for box in paid if box in position["cards"][seat]]
+
+
+def totals(game: DiceGame, position: Data) -> list[int]:
+    if not game.has_bonuses:
+        return [sum(card.values()) for card in position["cards"]]
+    return totals_in(view_of(game, [position | {"seat": 0}]))[0].tolist()
+
+
+def totals_in(view: View) -> np.ndarray:
+    """(games, players), starting with the viewer's."""
+    return all_cards(view).clip(min=0).sum(axis=2) + all_bonuses(view).sum(axis=2)
+
+
+def action_of(game: DiceGame, position: Data, move: Data) -> int:
     if "record" in move:
-        return record_action(move["record"])
+        return game.record_action(move["record"])
     return hold_action(position["dice"], [position["dice"][place] for place in move["hold"]])
 
 
-def move_of(position: Data, action: int, offers: np.ndarray) -> Data:
+def move_of(game: DiceGame, position: Data, action: int, offers: np.ndarray) -> Data:
     if action >= FIRST_RECORD:
-        return {"record": BOXES[action - FIRST_RECORD], "points": int(offers[action - FIRST_RECORD])}
+        return {"record": game.boxes[action - FIRST_RECORD], "points": int(offers[action - FIRST_RECORD])}
     return holding(position, held_faces(sorted(position["dice"]), action))
 
 
@@ -54,10 +71,6 @@ def holding(position: Data, faces: Sequence[int]) -> Data:
         places.append(next(place for place in free if position["dice"][place] == face))
         free.remove(places[-1])
     return {"hold": sorted(places), "faces": sorted(faces)}
-
-
-def totals(position: Data) -> list[int]:
-    return [sum(card.values()) for card in position["cards"]]
 
 
 def _in_view_order(position: Data) -> list[int]:

@@ -1,20 +1,19 @@
-"""The 42 actions: below 32, each bit holds one die; from 32 on, each records a box."""
+"""The actions: below 32, each bit holds one die; from 32 on, each records a box."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from general_env.errors import UserError, quoted, unknown
+from general_env.errors import UserError, quoted
 
 FACE_BOXES = ("ones", "twos", "threes", "fours", "fives", "sixes")
-PATTERN_BOXES = ("straight", "full_house", "four_of_a_kind", "five_of_a_kind")
-BOXES = FACE_BOXES + PATTERN_BOXES
+BOXES = (*FACE_BOXES, "straight", "full_house", "four_of_a_kind", "five_of_a_kind")  # General's, for users alone.
 
-N_DICE, N_FACES, N_BOXES = 5, 6, len(BOXES)
+N_DICE, N_FACES, MAX_BOXES = 5, 6, 24
+FACES = range(1, N_FACES + 1)
 HOLD_ALL = 2**N_DICE - 1
 FIRST_RECORD = 2**N_DICE
-N_ACTIONS = FIRST_RECORD + N_BOXES
 OPEN = -1  # Marks a box that is not yet filled, on a scorecard.
 
 
@@ -33,13 +32,6 @@ def hold_action(dice: Sequence[int] | np.ndarray | Mapping[str, Any], faces: Ite
     if action == HOLD_ALL:
         raise UserError("holding all five dice throws nothing: record a box instead")
     return action
-
-
-def record_action(box: str) -> int:
-    """The action that records the dice in the box of this name."""
-    if box not in BOXES:
-        raise UserError(unknown("box", box, BOXES))
-    return FIRST_RECORD + BOXES.index(box)
 
 
 def held_faces(dice: Iterable[int], action: int) -> list[int]:

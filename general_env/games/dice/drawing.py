@@ -13,7 +13,7 @@ _PAPER, _STRIPE, _INK, _FAINT = "#fbf7ec", "#f1ead6", "#23282b", "#a39c88"
 _GOLD, _RED, _GREEN = "#f2c14e", "#b8322a", "#2c9468"
 
 _PIPS = {1: (4,), 2: (2, 6), 3: (2, 4, 6), 4: (0, 2, 6, 8), 5: (0, 2, 4, 6, 8), 6: (0, 2, 3, 5, 6, 8)}
-_TRAY, _HEIGHT, _DIE, _ROW, _TITLES, _COLUMN = 416, 400, 60, 29, 144, 64
+_TRAY, _LEAST_HEIGHT, _DIE, _ROW, _TITLES, _COLUMN = 416, 400, 60, 29, 144, 64
 
 
 class Scene(NamedTuple):
@@ -22,25 +22,28 @@ class Scene(NamedTuple):
     dice: list[tuple[str, bool]]  # Each one's face, and whether it is held.
     box_titles: tuple[str, ...]
     cards: np.ndarray  # (players, boxes), starting with the viewer's.
-    offers: np.ndarray  # What the dice would write in each box.
+    offers: np.ndarray  # What the dice would write in each box, or OPEN where they may not go.
+    bonuses: dict[str, np.ndarray]  # For each bonus in force, what it has paid each player.
 
 
 def text(scene: Scene) -> str:
     dice = " ".join(f"[{face}]" if held else face for face, held in scene.dice)
-    lines = [f"{title:<15}" + "".join(f"{cell:>7}" for cell in cells) for title, cells in _card_rows(scene)]
+    width = max(15, *map(len, scene.box_titles))
+    lines = [f"{title:<{width}}" + "".join(f"{cell:>7}" for cell in cells) for title, cells in _card_rows(scene)]
     return "\n".join([f"{scene.title}: {scene.status}", f"Dice: {dice}", *lines])
 
 
 def picture(scene: Scene) -> Image:
-    card_width, rows = _TITLES + _COLUMN * len(scene.cards), _card_rows(scene)
-    canvas = Canvas(_TRAY + card_width + 16, _HEIGHT, _FELT)
+    titles, rows = max(_TITLES, 9 * max(map(len, scene.box_titles))), _card_rows(scene)
+    card_width, height = titles + _COLUMN * len(scene.cards), max(_LEAST_HEIGHT, (53 + _ROW * len(rows)) // 2 * 2)
+    canvas = Canvas(_TRAY + card_width + 16, height, _FELT)
     canvas.write(24, 38, scene.title, 26, _PAPER, bold=True)
     canvas.write(24, 70, scene.status.capitalize(), 15, _PALE)
     canvas.box(16, 96, _TRAY - 32, 116, _DARK_FELT, 14)
     canvas.write(30, 112, "HELD", 11, _PALE, bold=True)
     for index, (face, held) in enumerate(scene.dice):
         _draw_die(canvas, 32 + index * (_DIE + 13), 132 if held else 264, face, held)
-    canvas.box(_TRAY, 16, card_width, _HEIGHT - 32, _PAPER, 12)
+    canvas.box(_TRAY, 16, card_width, height - 32, _PAPER, 12)
     for index, (title, cells) in enumerate(rows):
         top, edge = 26 + index * _ROW, index in (0, len(rows) - 1)
         if index % 2:
@@ -49,7 +52,7 @@ def picture(scene: Scene) -> Image:
         for column, cell in enumerate(cells):
             offered = cell.startswith("(")
             colour = _FAINT if cell in ("(0)", "-") else _GREEN if offered else _INK
-            right = _TRAY + _TITLES + (column + 1) * _COLUMN - 20
+            right = _TRAY + titles + (column + 1) * _COLUMN - 20
             canvas.write(right, top + _ROW / 2, cell, 14, colour, "rm", bold=not offered)
     return canvas.image()
 
@@ -72,7 +75,8 @@ def _card_rows(scene: Scene) -> list[tuple[str, list[str]]]:
     rows = [("", ["You", *(f"+{seat}" for seat in range(1, len(cards)))])]
     for box, title in enumerate(scene.box_titles):
         cells = ["-" if points == OPEN else str(points) for points in cards[:, box]]
-        if cards[0, box] == OPEN:
+        if offers[box] != OPEN:
             cells[0] = f"({offers[box]})"
         rows.append((title, cells))
-    return [*rows, ("Total", [str(total) for total in np.maximum(cards, 0).sum(axis=1)])]
+    sums = scene.bonuses | {"Total": sum(scene.bonuses.values(), np.maximum(cards, 0).sum(axis=1))}
+    return rows + [(title, list(map(str, points))) for title, points in sums.items()]

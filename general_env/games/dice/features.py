@@ -1,114 +1,137 @@
-"""The dice game's vector observations. Their layouts are fixed with the environment ids."""
+"""The dice games' vector observations. Their layouts are fixed with the environment ids.
+
+The features are blocks, one after another: the mover's turn, the mover's bonuses, the race, and the rival's bonuses.
+"""
 
 import numpy as np
 
 from general_env.compiling import compiled
 from general_env.game import View
-from general_env.games.dice.actions import N_BOXES, N_DICE, N_FACES, OPEN
-from general_env.games.dice.hands import HAND_OF_THROW, HOLD_OF_ACTION, N_HOLDS, hand_of, is_served
-from general_env.games.dice.positions import all_cards
-from general_env.games.dice.rules import MAX_ROLLS
+from general_env.games.dice.actions import N_DICE, N_FACES, OPEN
+from general_env.games.dice.card import Card, Cards, allowed_boxes, box_points, summary_of
+from general_env.games.dice.hands import FIVE_EQUAL, HAND_OF_THROW, HOLD_OF_ACTION, N_HOLDS, hand_of, is_served
+from general_env.games.dice.positions import all_bonuses, all_cards
+from general_env.games.dice.rules import MAX_ROLLS, DiceRules
 
+BOUND = 100.0  # No entry is further from 0.
 _LEAD_SCALES = np.array([0.1, 0.25, 0.6, 1.5, 4.0])  # In the learners' unit, which is about 30 points.
 
-# Where each part of the features starts. With one player, the features end before RIVAL_OPEN.
-DICE = 0
-AT_LEAST = DICE + N_DICE * N_FACES
-OPEN_BOXES = AT_LEAST + N_FACES * N_DICE
-WORTH = OPEN_BOXES + N_BOXES
-THROWS_LEFT = WORTH + N_BOXES
-SERVED = THROWS_LEFT + MAX_ROLLS
-BOXES_LEFT = SERVED + 1
-RIVAL_OPEN = BOXES_LEFT + 1
-RIVAL_LEFT = RIVAL_OPEN + N_BOXES
-RIVAL_HAS_MOVED = RIVAL_LEFT + 1
-LEAD = RIVAL_HAS_MOVED + 1
-LEAD_PER_TURN = LEAD + len(_LEAD_SCALES)
-LEAD_IF_TAKEN = LEAD_PER_TURN + 1
-AHEAD_IF_TAKEN = LEAD_IF_TAKEN + N_BOXES
-END = AHEAD_IF_TAKEN + N_BOXES
+_AT_LEAST = N_DICE * N_FACES
+_OPEN_BOXES = 2 * _AT_LEAST
 
 
-def flat(view: View) -> np.ndarray:
-    """One-hot dice and throw, the locks, and for each card its open boxes and its points in hundreds."""
+def turn_width(boxes: int) -> int:
+    """The last of these features is the share of boxes left."""
+    return _OPEN_BOXES + 2 * boxes + MAX_ROLLS + 2
+
+
+def race_width(boxes: int) -> int:
+    return 3 * boxes + len(_LEAD_SCALES) + 3
+
+
+def flat(view: View, rules: DiceRules) -> np.ndarray:
+    """One-hot dice and throw, the locks, each card's open boxes and points in hundreds, and the bonuses counted."""
     games, cards = len(view["dice"]), all_cards(view)
     parts = [
-        (view["dice"][..., np.newaxis] == np.arange(1, N_FACES + 1)).reshape(games, N_DICE * N_FACES),
+        view["dice"][..., np.newaxis] == np.arange(1, N_FACES + 1),
         view["roll"] == np.arange(1, MAX_ROLLS + 1),
         view["locked"],
-        np.concatenate([cards == OPEN, cards.clip(min=0) / 100], axis=2).reshape(games, 2 * N_BOXES * cards.shape[1]),
+        np.concatenate([cards == OPEN, cards.clip(min=0) / 100], axis=2),
     ]
-    return np.concatenate(parts, axis=1, dtype=np.float32)
+    if "bonuses" in view:
+        parts.append(all_bonuses(view) / np.maximum([rules.upper_bonus.points, rules.extra_bonus], 1))
+    if "served_winner" in view:
+        parts.append(view["served_winner"] == np.arange(cards.shape[1]))
+    return np.concatenate([part.reshape(games, np.prod(part.shape[1:])) for part in parts], axis=1, dtype=np.float32)
 
 
 @compiled
-def own_features(
+def turn_features(
+    cards: Cards,
     out: np.ndarray,
     dice: np.ndarray,
     roll: np.ndarray,
     locked: np.ndarray,
     scorecard: np.ndarray,
-    worth: np.ndarray,
-    rolls: int,
-    any_full_throw: bool,
+    unit: float,
 ) -> None:
-    """Write the mover's own features. They ignore the card's points, so an agent using only them is sweepable."""
+    """Write the dice, the open boxes and what they offer. Of the card's points, these read only its summary."""
+    card, boxes = cards[0], cards[0]["boxes"]
+    worth, throws_left = _OPEN_BOXES + boxes, _OPEN_BOXES + 2 * boxes
     for index, vector in enumerate(out):
         equal_before = 0
         for die in range(N_DICE):
             face = dice[index, die] - 1
             equal_before = equal_before + 1 if die and dice[index, die - 1] == dice[index, die] else 0
-            vector[DICE + die * N_FACES + face] = 1
-            vector[AT_LEAST + face * N_DICE + equal_before] = 1
-        served, hand = int(is_served(roll[index, 0], locked[index], any_full_throw)), hand_of(dice[index])
-        boxes_left = 0
-        for box in range(N_BOXES):
+            vector[die * N_FACES + face] = 1
+            vector[_AT_LEAST + face * N_DICE + equal_before] = 1
+        served, hand = is_served(roll[index, 0], locked[index], card["any_full_throw"]), hand_of(dice[index])
+        summary = summary_of(card, scorecard[index]) if FIVE_EQUAL[hand] else -1
+        allowed, boxes_left = allowed_boxes(card, summary, hand), 0
+        for box in range(boxes):
             if scorecard[index, box] == OPEN:
-                vector[OPEN_BOXES + box] = 1
-                vector[WORTH + box] = worth[served, hand, box]
+                vector[_OPEN_BOXES + box] = 1
+                points = box_points(card, summary, served, hand, box) * (allowed >> box & 1)
+                vector[worth + box] = min(points / unit, BOUND)
                 boxes_left += 1
-        vector[THROWS_LEFT + rolls - roll[index, 0]] = 1
-        vector[SERVED] = served
-        vector[BOXES_LEFT] = boxes_left / N_BOXES
+        vector[throws_left + card["rolls"] - roll[index, 0]] = 1
+        vector[throws_left + MAX_ROLLS] = served
+        vector[throws_left + MAX_ROLLS + 1] = boxes_left / boxes
 
 
 @compiled
-def rival_features(out: np.ndarray, scorecard: np.ndarray, opponents: np.ndarray, unit: float) -> None:
-    """Write the features of the race against the opponent who has the most points."""
+def race_features(
+    cards: Cards, out: np.ndarray, start: int, scorecard: np.ndarray, rivals: np.ndarray, leads: np.ndarray
+) -> None:
+    """Write the race against each game's rival, from column `start`. `leads` are in the learners' unit."""
+    card: Card = cards[0]
+    boxes = card["boxes"]
+    lead_at = start + boxes + 2
+    if_taken = lead_at + len(_LEAD_SCALES) + 1
     for index, vector in enumerate(out):
-        rival = opponents[index, 0]
-        for card in opponents[index, 1:]:
-            if _total(card) > _total(rival):
-                rival = card
         own_left = rival_left = 0
-        for box in range(N_BOXES):
-            vector[RIVAL_OPEN + box] = rival[box] == OPEN
-            rival_left += rival[box] == OPEN
+        for box in range(boxes):
+            vector[start + box] = rivals[index, box] == OPEN
+            rival_left += rivals[index, box] == OPEN
             own_left += scorecard[index, box] == OPEN
-        vector[RIVAL_LEFT] = rival_left / N_BOXES
-        vector[RIVAL_HAS_MOVED] = rival_left < own_left
-        lead = (_total(scorecard[index]) - _total(rival)) / unit
+        vector[start + boxes] = rival_left / boxes
+        vector[start + boxes + 1] = rival_left < own_left
+        lead = leads[index]
         for offset, scale in enumerate(_LEAD_SCALES):
-            vector[LEAD + offset] = np.tanh(lead / scale)
+            vector[lead_at + offset] = np.tanh(lead / scale)
         spread = 0.5 * np.sqrt(max(own_left + rival_left, 1))  # Luck's spread grows with the root of the turns left.
-        vector[LEAD_PER_TURN] = 3 * np.tanh(lead / spread / 3)
-        for box in range(N_BOXES):
+        vector[if_taken - 1] = 3 * np.tanh(lead / spread / 3)
+        for box in range(boxes):
             if scorecard[index, box] == OPEN:
-                after = lead + vector[WORTH + box]
-                vector[LEAD_IF_TAKEN + box] = 2 * after / (2 * spread + abs(after))
-                vector[AHEAD_IF_TAKEN + box] = after / (0.1 + abs(after))
+                after = lead + vector[_OPEN_BOXES + boxes + box]
+                vector[if_taken + box] = 2 * after / (2 * spread + abs(after))
+                vector[if_taken + boxes + box] = after / (0.1 + abs(after))
 
 
 @compiled
-def _total(card: np.ndarray) -> int:
+def leading_rivals(scorecard: np.ndarray, opponents: np.ndarray, bonuses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The card of the opponent with the most points, and the mover's lead. `bonuses` is (games, players) sums."""
+    rivals, leads = np.empty_like(scorecard), np.empty(len(scorecard))
+    for index in range(len(scorecard)):
+        most = -1
+        for other, entries in enumerate(opponents[index]):
+            total = _total(entries) + bonuses[index, other + 1]
+            if total > most:
+                most, rivals[index] = total, entries
+        leads[index] = _total(scorecard[index]) + bonuses[index, 0] - most
+    return rivals, leads
+
+
+@compiled
+def _total(entries: np.ndarray) -> int:
     total = 0
-    for points in card:
+    for points in entries:
         total += max(points, 0)
     return total
 
 
-def action_groups() -> tuple[np.ndarray, np.ndarray]:
+def action_groups(boxes: int) -> tuple[np.ndarray, np.ndarray]:
     """Holds are grouped by the faces that they keep, whatever hand they come from. A row is a throw in base six."""
     digits = np.outer(N_FACES ** np.arange(N_DICE)[::-1], np.arange(N_FACES))
-    records = np.broadcast_to(N_HOLDS + np.arange(N_BOXES), (len(HAND_OF_THROW), N_BOXES))
+    records = np.broadcast_to(N_HOLDS + np.arange(boxes), (len(HAND_OF_THROW), boxes))
     return digits.ravel(), np.hstack([HOLD_OF_ACTION[HAND_OF_THROW], records])

@@ -1,22 +1,36 @@
 """The dice games behind the `Game` protocol."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from PIL.Image import Image
 
-from general_env.errors import UserError
-from general_env.game import Game, Position, State, View, batch_of_one, results
-from general_env.games.dice import drawing, features, positions, step
-from general_env.games.dice.actions import BOXES, FIRST_RECORD, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN, held_faces
-from general_env.games.dice.hands import hand_of, is_served, score_table
-from general_env.games.dice.rules import MAX_ENTRY, MAX_ROLLS, DiceRules, GeneralRules, WuerfelpokerRules
+from general_env.errors import UserError, unknown
+from general_env.game import LEGAL, Game, Position, State, View, batch_of_one, results
+from general_env.games.dice import bonus_features, drawing, features, positions, step
+from general_env.games.dice.actions import FACE_BOXES, FACES, FIRST_RECORD, MAX_BOXES, N_DICE, N_FACES, OPEN, held_faces
+from general_env.games.dice.boxes import MAX_POINTS
+from general_env.games.dice.card import box_points, compiled_card, summary_of
+from general_env.games.dice.hands import hand_of, is_served
+from general_env.games.dice.rules import (
+    MAX_ENTRY,
+    MAX_ROLLS,
+    DiceRules,
+    GeneralaRules,
+    GeneralRules,
+    WuerfelpokerRules,
+    YahtzeeRules,
+    YatzyRules,
+    card_file,
+)
 from general_env.views import read_view
 
 _UNITS_ON_A_FULL_CARD = 8.5  # Makes the unit 30 points under General's own rules.
 _WIN_REWARD = 4.0
+_CARD_TITLES = {"bozo": "Bozó", "wuerfelpoker": "Würfelpoker"}  # Those that a file's name cannot spell.
 _INT = np.dtype(np.int32)
 
 
@@ -28,80 +42,158 @@ def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarra
 class DiceGame(Game):
     player_counts = range(1, step.MAX_PLAYERS + 1)
     reasons = step.REASONS
-    n_actions = N_ACTIONS
-    vector_bound = 100.0
+    vector_bound = features.BOUND
 
-    face_names: ClassVar[tuple[str, ...]]
-    box_titles: ClassVar[tuple[str, ...]]
+    face_names: ClassVar[tuple[str, ...]] = tuple(map(str, FACES))
+    own_titles: ClassVar[Mapping[str, str]] = {}  # For the boxes that this game calls otherwise.
     rules: DiceRules
 
     def __init__(self, rules: DiceRules, players: int | None = None) -> None:
         super().__init__(rules, players)
-        self.score_table = score_table(rules)
+        self.boxes = tuple(box.name for box in rules.boxes)
+        self.n_actions = FIRST_RECORD + len(self.boxes)
+        self.cards = compiled_card(rules)
+        self.card = self.cards[0]
+        # (plain or served, hands, boxes): what each hand writes, unless five equal dice meet a rule that looks back.
+        self.score_table = self.card["points"][0, ..., : len(self.boxes)].astype(np.int32)
         self.any_full_throw = rules.served == "any_full_throw"
+        self.has_bonuses = bool(rules.upper_bonus.points or rules.extra_bonus)
+        self.looks_back = bool(
+            self.card["open_shift"] or self.card["joker"]
+        )  # Whether a record depends on earlier ones.
+        self.summaries = 1 << len(self.boxes) + int(self.card["open_shift"])
+        self.can_end_early = rules.served_five_wins and self.players > 1
         # Learners count in units that grow with the rules' points, so one recipe suits all house rules.
-        self._unit = float(self.score_table[0].max(axis=0).sum()) / _UNITS_ON_A_FULL_CARD
-        self._worth = self.score_table / self._unit
+        self._unit = max(float(self.score_table[0].max(axis=0).sum()), 1) / _UNITS_ON_A_FULL_CARD
         self.reward_scale = 1 / self._unit if self.players == 1 else _WIN_REWARD
-        # The same bounds under all house rules, so that a model can move between them.
-        boxes = {
-            "dice": spaces.Box(1, N_FACES, (N_DICE,), np.int32),
-            "roll": spaces.Box(1, MAX_ROLLS, (1,), np.int32),
-            "locked": spaces.Box(0, 1, (N_DICE,), np.int32),
-            "scorecard": spaces.Box(OPEN, MAX_ENTRY, (N_BOXES,), np.int32),
+        self.view_space = self._view_space()
+        own = features.turn_width(len(self.boxes)), bonus_features.own_width(self.card)
+        race = features.race_width(len(self.boxes)), bonus_features.rival_width(self.card)
+        self._block_ends = np.cumsum(own + race * (self.players > 1)).tolist()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rules": self.rules, "players": self.players}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The tables are made anew, so a game that an earlier release pickled gets today's."""
+        DiceGame.__init__(self, state["rules"], state["players"])
+
+    def _view_space(self) -> spaces.Dict:
+        """The bounds are the same under all house rules, so that a model can move between them."""
+        others, most_in_bonuses = self.players - 1, MAX_POINTS * MAX_BOXES
+        parts = {
+            "dice": (1, N_FACES, (N_DICE,), True),
+            "roll": (1, MAX_ROLLS, (1,), True),
+            "locked": (0, 1, (N_DICE,), True),
+            "scorecard": (OPEN, MAX_ENTRY, (len(self.boxes),), True),
+            "opponents": (OPEN, MAX_ENTRY, (others, len(self.boxes)), others),
+            "bonuses": (0, most_in_bonuses, (2,), self.has_bonuses),
+            "opponent_bonuses": (0, most_in_bonuses, (others, 2), self.has_bonuses and others),
+            "served_winner": (-1, others, (1,), self.can_end_early),
         }
-        if self.players > 1:
-            boxes["opponents"] = spaces.Box(OPEN, MAX_ENTRY, (self.players - 1, N_BOXES), np.int32)
-        self.view_space = spaces.Dict(list(boxes.items()))
+        return spaces.Dict(
+            [(key, spaces.Box(low, high, shape, np.int32)) for key, (low, high, shape, used) in parts.items() if used]
+        )
+
+    @cached_property
+    def card_name(self) -> str:
+        """The bundled card that these rules are, or else the id's own."""
+        names = (self.rules.standard_card, *self.rules.named_files())
+        return next((name for name in names if self.rules_type(**card_file(name)) == self.rules), names[0])
+
+    @property
+    def heading(self) -> str:
+        return (
+            self.title
+            if self.card_name == self.rules.standard_card
+            else _CARD_TITLES.get(self.card_name, self.card_name.capitalize())
+        )
+
+    def rules_to_mention(self) -> dict[str, Any]:
+        if self.card_name != self.rules.standard_card:
+            return {"rules": self.card_name}
+        own = super().rules_to_mention()
+        if "boxes" not in own:
+            return own
+        return {key: value for key, value in own.items() if "points." not in key} | {"boxes": " ".join(self.boxes)}
+
+    def numbering(self) -> Sequence[object]:
+        return [*(box.needs for box in self.rules.boxes), self._block_ends[1]]  # Bonuses add features.
 
     def start(self, games: int, rng: np.random.Generator) -> State:
         state = np.zeros(games, step.STATE)
-        step.start(state, self.players, rng.bit_generator.random_raw(games))
+        step.start(state, self.players, len(self.boxes), rng.bit_generator.random_raw(games))
         return state
 
     def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
-        luck = rng.bit_generator.random_raw(len(state))
-        step.step(state, actions, luck, self.score_table, self.any_full_throw)
+        step.step(self.cards, state, actions, rng.bit_generator.random_raw(len(state)))
 
     def scores(self, state: State) -> np.ndarray:
-        return step.totals(state, self.players)
+        return step.totals(self.cards, state, self.players)
 
     def returns(self, state: State) -> np.ndarray:
         if self.players == 1:
-            return step.totals(state, 1)
+            return step.totals(self.cards, state, 1)
         returns = np.zeros((len(state), self.players))
         if (ended := np.flatnonzero(state["over"])).size:
-            returns[ended] = results(self.scores(state.take(ended)))
+            games = state.take(ended)
+            won_at_once = games["served_winner"][:, np.newaxis] == np.arange(1, self.players + 1)
+            returns[ended] = results(np.where(won_at_once, np.inf, self.scores(games)))
         return returns
 
     def view(self, state: State, seats: np.ndarray) -> View:
-        games = len(state)
+        games, others = len(state), self.players - 1
         dice, locked = np.empty((games, N_DICE), _INT), np.empty((games, N_DICE), _INT)
-        roll, scorecard = np.empty((games, 1), _INT), np.empty((games, N_BOXES), _INT)
+        roll, scorecard = np.empty((games, 1), _INT), np.empty((games, len(self.boxes)), _INT)
         step.fill_own_view(state, seats, dice, roll, locked, scorecard)
         view = {"dice": dice, "roll": roll, "locked": locked, "scorecard": scorecard}
-        if self.players > 1:
-            view["opponents"] = np.empty((games, self.players - 1, N_BOXES), _INT)
+        if others:
+            view["opponents"] = np.empty((games, others, len(self.boxes)), _INT)
             step.fill_opponents(state, seats, view["opponents"])
+        if self.has_bonuses:
+            view["bonuses"] = step.bonuses(self.cards, state, seats, 0, 1).reshape(games, 2)
+            if others:
+                view["opponent_bonuses"] = step.bonuses(self.cards, state, seats, 1, others)
+        if self.can_end_early:
+            winners = np.where(state["served_winner"], (state["served_winner"] - 1 - seats) % self.players, -1)
+            view["served_winner"] = winners.astype(_INT)[:, np.newaxis]
         return view
 
     def legal(self, view: View) -> np.ndarray:
-        return step.legal(view["roll"], view["scorecard"], self.rules.rolls)
+        reasons = step.legal(self.cards, view["dice"], view["roll"], view["scorecard"])
+        if self.can_end_early:
+            won = view["served_winner"][:, 0] >= 0
+            reasons[won], reasons[won, 0] = step.GAME_OVER, LEGAL
+        return reasons
+
+    def wins_at_once(self, view: View) -> np.ndarray:
+        """For each game, whether recording the dice in any box would win it."""
+        return self.can_end_early & (view["roll"][:, 0] == 1) & (view["dice"][:, 0] == view["dice"][:, -1])
 
     def state_from(self, view: View, rng: np.random.Generator) -> State:
-        cards = positions.all_cards(view)
+        cards, players = positions.all_cards(view), self.players
         boxes_left = (cards == OPEN).sum(axis=2)
         seats = (boxes_left < boxes_left[:, :1]).sum(axis=1)  # Those who sit before the mover have moved.
         state = np.zeros(len(cards), step.STATE)
-        by_seat = (np.arange(self.players) - seats[:, np.newaxis]) % self.players
-        state["cards"][:, : self.players] = np.take_along_axis(cards, by_seat[..., np.newaxis], axis=1)
+        by_seat = (np.arange(players) - seats[:, np.newaxis]) % players
+        state["cards"][:, :players, : len(self.boxes)] = np.take_along_axis(cards, by_seat[..., np.newaxis], axis=1)
+        state["extra_bonuses"][:, :players] = np.take_along_axis(positions.all_bonuses(view)[..., 1], by_seat, axis=1)
         state["dice"], state["locked"], state["roll"] = view["dice"], view["locked"], view["roll"][:, 0]
-        state["seat"], state["over"], state["players"] = seats, boxes_left[:, 0] == 0, self.players
+        if self.can_end_early:
+            winners = view["served_winner"][:, 0]
+            state["served_winner"] = np.where(winners >= 0, (winners + seats) % players + 1, 0)
+        state["seat"], state["players"] = seats, players
+        state["over"] = (boxes_left[:, 0] == 0) | (state["served_winner"] > 0)
         return state
+
+    def record_action(self, box: str) -> int:
+        if box not in self.boxes:
+            raise UserError(unknown("box", box, self.boxes))
+        return FIRST_RECORD + self.boxes.index(box)
 
     def action_name(self, position: Position, action: int) -> str:
         if action >= FIRST_RECORD:
-            return f"record {BOXES[action - FIRST_RECORD]}"
+            return f"record {self.boxes[action - FIRST_RECORD]}"
         return f"hold {self.show_faces(held_faces(position['dice'], action)) or 'nothing'}"
 
     def situation(self, position: Position) -> str:
@@ -115,7 +207,8 @@ class DiceGame(Game):
 
     def box_scores(self, position: Position) -> np.ndarray:
         """What the dice would write in each box."""
-        return self.score_table[int(self.served(position)), hand_of(position["dice"])].copy()
+        facts = summary_of(self.card, position["scorecard"]), self.served(position), hand_of(position["dice"])
+        return np.array([box_points(self.card, *facts, box) for box in range(len(self.boxes))])
 
     def text(self, position: Position) -> str:
         return drawing.text(self._scene(position))
@@ -125,10 +218,18 @@ class DiceGame(Game):
 
     def _scene(self, position: Position) -> drawing.Scene:
         left, served = int((position["scorecard"] == OPEN).sum()), ", served" * self.served(position)
-        turn = f"round {N_BOXES + 1 - left}, throw {position['roll'][0]} of {self.rules.rolls}{served}"
+        turn = f"round {len(self.boxes) + 1 - left}, throw {position['roll'][0]} of {self.rules.rolls}{served}"
+        status = "won by a served five of a kind" if position.get("served_winner", [-1])[0] >= 0 else turn
         dice = list(zip(self.show_faces(position["dice"]).split(), position["locked"], strict=True))
-        cards, status = positions.all_cards(batch_of_one(position))[0], turn if left else "the card is full"
-        return drawing.Scene(self.title, status, dice, self.box_titles, cards, self.box_scores(position))
+        view = batch_of_one(position)
+        titles = tuple(self.own_titles.get(box, box.replace("_", " ").capitalize()) for box in self.boxes)
+        in_force = {"Upper bonus": self.rules.upper_bonus.points, "Extra bonus": self.rules.extra_bonus}
+        bonuses = {
+            name: paid for name, paid in zip(in_force, positions.all_bonuses(view)[0].T, strict=True) if in_force[name]
+        }
+        offers = np.where(self.mask(view)[0, FIRST_RECORD:], self.box_scores(position), OPEN)
+        cards = positions.all_cards(view)[0]
+        return drawing.Scene(self.heading, status if left else "the card is full", dice, titles, cards, offers, bonuses)
 
     def check_view(self, view: View) -> None:
         if (np.diff(view["dice"]) < 0).any():
@@ -137,40 +238,48 @@ class DiceGame(Game):
             raise UserError(f"'roll' must be from 1 to {self.rules.rolls} under these rules, not {view['roll'].max()}")
 
     def starting_view(self, position: Mapping[str, Any], games: int, rng: np.random.Generator) -> View:
-        view = positions.completed(read_view(self.view_space, position)[0], games, self.players, rng)
+        view = positions.completed(read_view(self.view_space, position)[0], self.view_space, self.card, games, rng)
         self.check_view(view)
-        positions.require_possible(view, self.score_table)
+        positions.require_possible(view, self.rules, self.card)
         return view
 
     def flat(self, view: View) -> np.ndarray:
-        return features.flat(view)
+        return features.flat(view, self.rules)
 
     def features(self, view: View) -> np.ndarray:
-        out = np.zeros((len(view["dice"]), features.END if self.players > 1 else features.RIVAL_OPEN), np.float32)
-        features.own_features(out, *own_parts(view), self._worth, self.rules.rolls, self.any_full_throw)
+        cards, ends, scorecard, unit = self.cards, self._block_ends, view["scorecard"], self._unit
+        out, counts_bonuses = np.zeros((len(scorecard), ends[-1]), np.float32), ends[1] > ends[0]
+        features.turn_features(cards, out, *own_parts(view), unit)
+        if counts_bonuses:
+            bonus_features.own_features(cards, out, ends[0], view["dice"], scorecard)
         if self.players > 1:
-            features.rival_features(out, view["scorecard"], view["opponents"], self._unit)
+            bonuses = positions.all_bonuses(view)
+            rivals, leads = features.leading_rivals(scorecard, view["opponents"], bonuses[..., 0] + bonuses[..., 1])
+            features.race_features(cards, out, ends[1], scorecard, rivals, leads / unit)
+            if counts_bonuses:
+                bonus_features.rival_features(cards, out, ends[2], scorecard, rivals, leads / unit, unit)
         return out
 
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
         state = self.start(games, rng)
         state["seat"] = seats = rng.integers(self.players, size=games)
-        state["cards"][:, : self.players] = positions.random_cards(seats, self.players, self.score_table, rng)
+        cards = positions.random_cards(seats, self.players, self.rules, self.card, rng)
+        state["cards"][:, : self.players, : len(self.boxes)] = cards
         return state
 
     def value_scale(self) -> np.ndarray | None:
-        return N_BOXES * (np.arange(features.BOXES_LEFT + 1) == features.BOXES_LEFT) if self.players == 1 else None
+        width = self._block_ends[0]
+        return len(self.boxes) * (np.arange(width) == width - 1) if self.players == 1 else None
 
     def action_groups(self) -> tuple[np.ndarray, np.ndarray]:
-        return features.action_groups()
+        return features.action_groups(len(self.boxes))
 
 
 class General(DiceGame):
     id = "General-v0"
     title = "General"
     rules_type = GeneralRules
-    face_names = ("1", "2", "3", "4", "5", "6")
-    box_titles = (*(box.replace("_", " ").capitalize() for box in BOXES[:-1]), "General")
+    own_titles: ClassVar = {"five_of_a_kind": "General"}
 
 
 class Wuerfelpoker(DiceGame):
@@ -178,4 +287,25 @@ class Wuerfelpoker(DiceGame):
     title = "Würfelpoker"
     rules_type = WuerfelpokerRules
     face_names = ("9", "10", "J", "Q", "K", "A")
-    box_titles = ("Nines", "Tens", "Jacks", "Queens", "Kings", "Aces", "Straight", "Full house", "Poker", "Grande")
+    own_titles: ClassVar = dict(zip(FACE_BOXES, ("Nines", "Tens", "Jacks", "Queens", "Kings", "Aces"), strict=True)) | {
+        "four_of_a_kind": "Poker",
+        "five_of_a_kind": "Grande",
+    }
+
+
+class Yahtzee(DiceGame):
+    id = "Yahtzee-v0"
+    title = "Yahtzee"
+    rules_type = YahtzeeRules
+
+
+class Yatzy(DiceGame):
+    id = "Yatzy-v0"
+    title = "Yatzy"
+    rules_type = YatzyRules
+
+
+class Generala(DiceGame):
+    id = "Generala-v0"
+    title = "Generala"
+    rules_type = GeneralaRules

@@ -1,55 +1,18 @@
 """Positions that a game starts from: a user's, completed and checked, or random ones for training."""
 
 import numpy as np
+from gymnasium import spaces
 
 from general_env.errors import UserError
 from general_env.game import View
-from general_env.games.dice.actions import BOXES, N_BOXES, N_DICE, N_FACES, OPEN
+from general_env.games.dice.actions import N_DICE, N_FACES, OPEN
+from general_env.games.dice.card import Card
+from general_env.games.dice.patterns import FIVE, SECOND_FIVE
+from general_env.games.dice.rules import DiceRules
 
-# Roughly how often a casual player makes each pattern. It only has to give leads of a lifelike size.
-_PATTERN_RATES = np.array([0.7, 0.7, 0.7, 0.2])
-
-
-def completed(given: View, games: int, players: int, rng: np.random.Generator) -> View:
-    """Fill in what a user's position leaves out, for `games` games. Missing dice are thrown, and all are sorted."""
-    if "dice" not in given and given.get("locked", np.zeros(1)).any():
-        raise UserError("impossible position: 'locked' needs 'dice'")
-    if (size := len(next(iter(given.values()), [0]))) not in (1, games):
-        raise UserError(f"expected one position, or one for each of {games} games, not {size}")
-    view = {
-        "dice": rng.integers(1, N_FACES + 1, (games, N_DICE), np.int32),
-        "roll": np.ones((games, 1), np.int32),
-        "locked": np.zeros((games, N_DICE), np.int32),
-        "scorecard": np.full((games, N_BOXES), OPEN, np.int32),
-    }
-    if players > 1:
-        view["opponents"] = np.full((games, players - 1, N_BOXES), OPEN, np.int32)
-    for key, values in given.items():
-        view[key][:] = values
-    order = np.argsort(2 * view["dice"] - view["locked"], axis=1)
-    return view | {key: np.take_along_axis(view[key], order, axis=1) for key in ("dice", "locked")}
-
-
-def require_possible(view: View, scores: np.ndarray) -> None:
-    """Refuse a position that no game under these rules can reach."""
-    locked, cards = view["locked"].sum(axis=1), all_cards(view)
-    boxes_left = (cards == OPEN).sum(axis=2)
-    behind = boxes_left[:, :1] - boxes_left
-    causes = {
-        "no die is locked on a turn's first throw": (view["roll"][:, 0] == 1) & (locked > 0),
-        "at most four dice can be locked": locked == N_DICE,
-        "the scorecard has no open box": boxes_left[:, 0] == 0,
-        "the opponents who are still to move this round must have as many open boxes as the mover, "
-        "and those after them one fewer": (behind > 1) | (np.diff(behind, prepend=0) < 0),
-    }
-    for cause, broken in causes.items():
-        if broken.any():
-            raise UserError(f"impossible position: {cause}")
-    for box, name in enumerate(BOXES):
-        possible = np.unique(scores[..., box])
-        if (wrong := np.setdiff1d(cards[..., box], [OPEN, *possible])).size:
-            choices = ", ".join(map(str, possible))
-            raise UserError(f"impossible position: {name} holds {choices}, or -1 while open, not {wrong[0]}")
+# Roughly how often a casual player fills a box with points. These only have to give cards that look lifelike.
+_USUAL_RATE, _FIVE_RATE = 0.7, 0.2
+_FACE_RATE, _FACE_RATE_FOR_A_BONUS = 0.45, 0.57  # Of each die.
 
 
 def all_cards(view: View) -> np.ndarray:
@@ -58,12 +21,84 @@ def all_cards(view: View) -> np.ndarray:
     return np.concatenate([own, view["opponents"]], axis=1) if "opponents" in view else own
 
 
-def random_cards(seats: np.ndarray, players: int, scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def all_bonuses(view: View) -> np.ndarray:
+    """(games, players, 2): the upper bonus and the extra bonuses, starting with the viewer's."""
+    if "bonuses" not in view:
+        return np.zeros(
+            (len(view["dice"]), 1 + (view["opponents"].shape[1] if "opponents" in view else 0), 2), np.int32
+        )
+    own = view["bonuses"][:, np.newaxis]
+    return np.concatenate([own, view["opponent_bonuses"]], axis=1) if "opponents" in view else own
+
+
+def upper_bonuses(card: Card, scorecards: np.ndarray) -> np.ndarray:
+    faces = card["face"][: card["boxes"]] > 0
+    return card["bonus_points"] * (scorecards.clip(min=0) @ faces >= card["bonus_at"])
+
+
+def completed(given: View, space: spaces.Dict, card: Card, games: int, rng: np.random.Generator) -> View:
+    """Fill in what a user's position leaves out, for `games` games. Missing dice are thrown, and all are sorted."""
+    if "dice" not in given and given.get("locked", np.zeros(1)).any():
+        raise UserError("impossible position: 'locked' needs 'dice'")
+    if (size := len(next(iter(given.values()), [0]))) not in (1, games):
+        raise UserError(f"expected one position, or one for each of {games} games, not {size}")
+    view = {key: np.broadcast_to(box.low, (games, *box.shape)).copy() for key, box in space.items()}  # type: ignore[attr-defined,misc]
+    view["dice"] = rng.integers(1, N_FACES + 1, (games, N_DICE), np.int32)
+    for key, values in given.items():
+        view[key][:] = values
+    for key, scorecards in (("bonuses", "scorecard"), ("opponent_bonuses", "opponents")):
+        if key in view and key not in given:
+            view[key][..., 0] = upper_bonuses(card, view[scorecards])
+    order = np.argsort(2 * view["dice"] - view["locked"], axis=1)
+    return view | {key: np.take_along_axis(view[key], order, axis=1) for key in ("dice", "locked")}
+
+
+def require_possible(view: View, rules: DiceRules, card: Card) -> None:
+    """Refuse a position that no game under these rules can reach."""
+    locked, cards = view["locked"].sum(axis=1), all_cards(view)
+    upper, extra = np.moveaxis(all_bonuses(view), 2, 0)
+    boxes_left = (cards == OPEN).sum(axis=2)
+    behind = boxes_left[:, :1] - boxes_left
+    five_scored, second_scored = ((cards > 0) @ [box.needs == it for box in rules.boxes] for it in (FIVE, SECOND_FIVE))
+    most_extra = five_scored * ((cards != OPEN).sum(axis=2) - 1) * rules.extra_bonus
+    causes = {
+        "no die is locked on a turn's first throw": (view["roll"][:, 0] == 1) & (locked > 0),
+        "at most four dice can be locked": locked == N_DICE,
+        "the scorecard has no open box": boxes_left[:, 0] == 0,
+        "the game is already won": view.get("served_winner", np.array(-1)) >= 0,
+        "the opponents who are still to move this round must have as many open boxes as the mover, "
+        "and those after them one fewer": (behind > 1) | (np.diff(behind, prepend=0) < 0),
+        "the upper bonus does not agree with the face boxes": upper != upper_bonuses(card, cards),
+        f"extra bonuses are {rules.extra_bonus} each, for boxes that were filled after five of a kind scored": (
+            (extra > most_extra) | (extra % max(rules.extra_bonus, 1) > 0)
+        ),
+        "a second five of a kind scores only after the first": second_scored & ~five_scored,
+    }
+    for cause, broken in causes.items():
+        if broken.any():
+            raise UserError(f"impossible position: {cause}")
+    for index, box in enumerate(rules.boxes):
+        possible = np.unique(card["points"][: 1 + bool(card["joker"]), ..., index])
+        possible = np.union1d(possible, [0]) if box.needs == SECOND_FIVE else possible
+        if (wrong := np.setdiff1d(cards[..., index], [OPEN, *possible])).size:
+            choices = ", ".join(map(str, possible))
+            raise UserError(f"impossible position: {box.name} holds {choices}, or -1 while open, not {wrong[0]}")
+
+
+def random_cards(seats: np.ndarray, players: int, rules: DiceRules, card: Card, rng: np.random.Generator) -> np.ndarray:
     """Random cards from a random round, as (games, players, boxes), with `seats` to move."""
-    shape = len(seats), players, N_BOXES
-    filled = rng.integers(N_BOXES, size=(len(seats), 1)) + (np.arange(players) < seats[:, np.newaxis])
-    points = np.empty(shape, np.int16)
-    points[..., :N_FACES] = rng.binomial(N_DICE, 0.45, (*shape[:2], N_FACES)) * np.arange(1, N_FACES + 1)
-    made = rng.random((*shape[:2], len(_PATTERN_RATES))) < _PATTERN_RATES
-    points[..., N_FACES:] = made * scores[0, :, N_FACES:].max(axis=0)
-    return np.where(rng.random(shape).argsort(axis=2) < filled[..., np.newaxis], points, OPEN)
+    boxes, each = rules.boxes, (len(seats), players)
+    faces, scores = card["face"][: len(boxes)], card["points"][0, 0]
+    filled = rng.integers(len(boxes), size=(len(seats), 1)) + (np.arange(players) < seats[:, np.newaxis])
+    points = np.empty((*each, len(boxes)), np.int16)
+    face_rate = _FACE_RATE_FOR_A_BONUS if card["bonus_points"] else _FACE_RATE
+    points[..., faces > 0] = rng.binomial(N_DICE, face_rate, (*each, np.count_nonzero(faces))) * faces[faces > 0]
+    others = np.flatnonzero(faces == 0)
+    for index, luck in zip(others, np.moveaxis(rng.random((*each, len(others))), 2, 0), strict=True):
+        offers = np.sort(scores[:, index])
+        paying = offers[offers > 0] if offers.any() else offers
+        rate = {FIVE: _FIVE_RATE, SECOND_FIVE: 0.0}.get(boxes[index].needs, 1.0 if offers.all() else _USUAL_RATE)
+        # Players keep a box for its better hands, so the root leans to those.
+        picks = (np.sqrt(np.minimum(luck / max(rate, 1e-9), 1)) * (len(paying) - 1)).round().astype(int)
+        points[..., index] = (luck < rate) * paying[picks]
+    return np.where(rng.random(points.shape).argsort(axis=2) < filled[..., np.newaxis], points, OPEN)

@@ -1,17 +1,24 @@
-"""The house rules, as data."""
+"""The rules as data: a card's boxes and bonuses, over the standard ones of an id."""
 
+import functools
+from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
-from general_env.games.dice.actions import N_DICE, PATTERN_BOXES
+from general_env.errors import quoted, unknown
+from general_env.games.dice.actions import MAX_BOXES, N_DICE
+from general_env.games.dice.boxes import MAX_POINTS, Box
+from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT
+from general_env.settings.document import read_document
 from general_env.settings.model import Mistake, Settings
 from general_env.settings.values import ANY_CASE, LISTED, Whole, read_whole
 
 MAX_ROLLS = 6
-MAX_POINTS = 1000
 MAX_ENTRY = MAX_POINTS + 60  # The most that a box can hold: the largest served bonus comes on top.
+CARD_FILES = Path(__file__).parent / "cards"
 
 
 def _straight(faces: tuple[int, ...]) -> tuple[int, ...]:
@@ -26,53 +33,112 @@ def _in_order(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 Straight = Annotated[tuple[Annotated[Whole, Field(ge=1, le=6)], ...], AfterValidator(_straight)]
 CountedAs = Annotated[Literal["four_of_a_kind", "full_house"], ANY_CASE]
+Bonus = Annotated[Whole, Field(ge=0, le=MAX_POINTS)]
+_BOXES = TypeAdapter(tuple[Box, ...])
 
 
-class Points(Settings):
-    straight: Whole
-    full_house: Whole
-    four_of_a_kind: Whole
-    five_of_a_kind: Whole
+class Points(BaseModel):
+    """The points of each box that pays a fixed amount, as attributes."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+    __pydantic_extra__: dict[str, Whole] = Field(init=False)
+
+
+class UpperBonus(Settings):
+    at: Annotated[Whole, Field(ge=1)]
+    points: Bonus
 
 
 class DiceRules(Settings):
     """A game's standard rules, with a user's overrides."""
 
-    standard: ClassVar[dict[str, Any]]
+    standard_card: ClassVar[str]
 
     rolls: Annotated[Whole, Field(ge=1, le=MAX_ROLLS)]
+    boxes: tuple[Box, ...]
     points: Points
     served_points: Points
     served: Annotated[Literal["first_roll", "any_full_throw"], ANY_CASE]
     straights: Annotated[tuple[Straight, ...], AfterValidator(_in_order)]
     five_counts_as: Annotated[tuple[CountedAs, ...], LISTED, AfterValidator(_in_order)]
+    upper_bonus: UpperBonus
+    joker: Annotated[Literal["forced", "free", "none"], ANY_CASE]
+    extra_bonus: Bonus
+    served_five_wins: bool
+
+    @classmethod
+    def named_files(cls) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(CARD_FILES.glob("*.yaml"))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The rules in an earlier release's model lack the later keys."""
+        super().__setstate__(self.model_validate(state["__dict__"]).__getstate__())
 
     @model_validator(mode="before")
     @classmethod
     def _over_the_standard(cls, given: Any) -> Any:
         if not isinstance(given or {}, Mapping):
             return given
-        given = dict(given or {})
-        points, served = (given.get(key) or {} for key in ("points", "served_points"))
-        if not (isinstance(points, Mapping) and isinstance(served, Mapping)):
-            return cls.standard | given
-        points = cls.standard["points"] | dict(points)
-        with_bonus = {box: _whole_or_zero(points[box]) + cls._bonus(box) for box in PATTERN_BOXES}
-        return cls.standard | given | {"points": points, "served_points": with_bonus | dict(served)}
+        given, standard = dict(given or {}), card_file(cls.standard_card)
+        try:
+            boxes = _BOXES.validate_python(given.get("boxes", standard["boxes"]))
+        except ValidationError:  # The field's own check will name the line.
+            return standard | given
+        standard = _as_far_as_it_applies(standard, boxes)
+        bonus = _merged(standard["upper_bonus"], given.get("upper_bonus"))
+        points = _merged({box.name: box.scores for box in boxes if box.is_prize}, given.get("points"))
+        plain = points if isinstance(points, Mapping) else {}
+        served = {box.name: _whole_or_zero(plain.get(box.name)) + box.served_bonus for box in boxes if box.is_prize}
+        merged = {"points": points, "served_points": _merged(served, given.get("served_points")), "upper_bonus": bonus}
+        return standard | given | merged | {"boxes": boxes}
 
     @model_validator(mode="after")
-    def _points_in_range(self) -> Self:
-        for box in PATTERN_BOXES:
-            plain, served = getattr(self.points, box), getattr(self.served_points, box)
+    def _makes_sense(self) -> Self:
+        self._check_boxes()
+        self._check_points()
+        needs, bonus = [box.needs for box in self.boxes], self.upper_bonus
+        if bonus.points and bonus.at > (most := _most_in_faces(self.boxes)):
+            cause = f"the upper bonus needs {bonus.at} points, and this card's face boxes can hold only {most}"
+            raise Mistake(("upper_bonus", "at"), cause)
+        if self.straights and STRAIGHT not in needs:
+            raise Mistake(("straights",), f"straights are for a box that needs '{STRAIGHT}', and this card has none")
+        for key, is_used in (("joker", self.joker != "none"), ("extra_bonus", self.extra_bonus)):
+            if is_used and FIVE not in needs:
+                raise Mistake((key,), f"{key} is for a card with a box that needs '{FIVE}', and this one has none")
+        if not any(dict(self.points).get(box.name, 1) for box in self.boxes):
+            raise Mistake(("boxes",), "no box of this card pays any points")
+        return self
+
+    def _check_boxes(self) -> None:
+        if not 1 <= len(self.boxes) <= MAX_BOXES:
+            raise Mistake(("boxes",), f"a card has 1 to {MAX_BOXES} boxes, and this one has {len(self.boxes)}")
+        seen: Counter[object] = Counter()
+        for index, box in enumerate(self.boxes):
+            seen.update([("name", box.name), box.needs])
+            if seen["name", box.name] > 1:
+                raise Mistake(("boxes", index), f"two boxes are named {quoted(box.name)}")
+            if seen[box.needs] > 1 and (box.face or box.needs == FIVE):  # Bonuses and jokers must know which is meant.
+                raise Mistake(("boxes", index), f"only one box can need '{box.needs}'")
+            if box.needs == SECOND_FIVE and all(other.needs != FIVE for other in self.boxes):
+                raise Mistake(("boxes", index), f"{box.name} could never score, since no box needs '{FIVE}'")
+
+    def _check_points(self) -> None:
+        prizes = {box.name: box for box in self.boxes if box.is_prize}
+        for key in ("points", "served_points"):
+            for name in dict(getattr(self, key)).keys() - prizes.keys():
+                if any(box.name == name for box in self.boxes):
+                    raise Mistake((key, name), f"{name} scores its dice. To give it fixed points, change it in 'boxes'")
+                raise Mistake((key, name), unknown("key", name, prizes))
+        for name, box in prizes.items():
+            plain, served = dict(self.points)[name], dict(self.served_points)[name]
             in_range = f"is out of range: points run from 0 to {MAX_POINTS}"
             if not 0 <= plain <= MAX_POINTS:
-                raise Mistake(("points", box), f"points.{box} {in_range}, not {plain}")
-            if served > MAX_POINTS and served != plain + self._bonus(box):
-                raise Mistake(("served_points", box), f"served_points.{box} {in_range}, not {served}")
+                raise Mistake(("points", name), f"points.{name} {in_range}, not {plain}")
+            if served > MAX_POINTS and served != plain + box.served_bonus:
+                raise Mistake(("served_points", name), f"served_points.{name} {in_range}, not {served}")
             if served < plain:
-                cause = f"a served {box} ({served}) would be worth less than a plain one ({plain})"
-                raise Mistake(("served_points", box), cause)
-        return self
+                cause = f"a served {name} ({served}) would be worth less than a plain one ({plain})"
+                raise Mistake(("served_points", name), cause)
 
     @classmethod
     def _unknown_key(cls, key: Any) -> str:
@@ -80,9 +146,31 @@ class DiceRules(Settings):
             return "a dice game has no map. Name the map's game too, with --env or env.id"
         return super()._unknown_key(key)
 
-    @classmethod
-    def _bonus(cls, box: str) -> int:
-        return cls.standard["served_points"][box] - cls.standard["points"][box]
+
+@functools.cache
+def card_file(name: str) -> dict[str, Any]:
+    """A bundled card's rules, as they are written."""
+    return read_document(CARD_FILES / f"{name}.yaml").data
+
+
+def _as_far_as_it_applies(standard: dict[str, Any], boxes: tuple[Box, ...]) -> dict[str, Any]:
+    """The standard rules, without those for which a user's own card has no boxes."""
+    needs = [box.needs for box in boxes]
+    fitted: dict[str, Any] = {"straights": standard["straights"] or PATTERNS[STRAIGHT] if STRAIGHT in needs else ()}
+    if FIVE not in needs:
+        fitted |= {"joker": "none", "extra_bonus": 0}
+    if not _most_in_faces(boxes):
+        fitted["upper_bonus"] = standard["upper_bonus"] | {"points": 0}
+    return standard | fitted
+
+
+def _most_in_faces(boxes: tuple[Box, ...]) -> int:
+    return N_DICE * sum(box.face for box in boxes)
+
+
+def _merged(standard: Mapping[str, Any], given: Any) -> Any:
+    """A section, key by key. Anything else is left for the field's own check to refuse."""
+    return {**standard, **dict(given or {})} if isinstance(given or {}, Mapping | BaseModel) else given
 
 
 def _whole_or_zero(value: Any) -> int:
@@ -93,26 +181,21 @@ def _whole_or_zero(value: Any) -> int:
         return 0
 
 
-def _points(*values: int) -> dict[str, int]:
-    return dict(zip(PATTERN_BOXES, values, strict=True))
-
-
 class GeneralRules(DiceRules):
-    standard: ClassVar[dict[str, Any]] = {
-        "rolls": 3,
-        "points": _points(20, 30, 40, 60),
-        "served_points": _points(25, 35, 45, 120),
-        "served": "first_roll",
-        # Six joins on to one, so any five different faces will do.
-        "straights": [[face for face in range(1, 7) if face != missing] for missing in range(1, 7)],
-        "five_counts_as": ["four_of_a_kind"],
-    }
+    standard_card = "general"
 
 
 class WuerfelpokerRules(DiceRules):
-    standard: ClassVar[dict[str, Any]] = GeneralRules.standard | {
-        "points": _points(20, 30, 40, 50),
-        "served_points": _points(25, 35, 45, 80),
-        "served": "any_full_throw",
-        "straights": [[1, 2, 3, 4, 5], [2, 3, 4, 5, 6]],
-    }
+    standard_card = "wuerfelpoker"
+
+
+class YahtzeeRules(DiceRules):
+    standard_card = "yahtzee"
+
+
+class YatzyRules(DiceRules):
+    standard_card = "yatzy"
+
+
+class GeneralaRules(DiceRules):
+    standard_card = "generala"

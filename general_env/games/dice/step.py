@@ -4,20 +4,34 @@ import numpy as np
 
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import LEGAL
-from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, N_ACTIONS, N_BOXES, N_DICE, N_FACES, OPEN
-from general_env.games.dice.hands import hand_of, is_served
+from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, MAX_BOXES, N_DICE, N_FACES, OPEN
+from general_env.games.dice.card import (
+    FORCED_JOKER,
+    Card,
+    Cards,
+    allowed_boxes,
+    box_points,
+    extra_bonus,
+    points_in_boxes,
+    summary_of,
+    upper_bonus,
+    wins_at_once,
+)
+from general_env.games.dice.hands import FIVE_EQUAL, hand_of, is_served
 
 MAX_PLAYERS = 8
 
 STATE = np.dtype(
     [
-        ("cards", np.int16, (MAX_PLAYERS, N_BOXES)),
         ("dice", np.int8, N_DICE),
         ("locked", np.int8, N_DICE),
         ("roll", np.int8),
         ("seat", np.int8),
         ("over", np.bool_),
         ("players", np.int8),
+        ("served_winner", np.int16),  # That seat plus 1, or 0.
+        ("extra_bonuses", np.int16, MAX_PLAYERS),
+        ("cards", np.int16, (MAX_PLAYERS, MAX_BOXES)),  # The boxes that a card lacks hold 0.
     ]
 )
 
@@ -27,8 +41,10 @@ REASONS = (
     "no throw is left, so a box must be recorded",
     "holding all five dice throws nothing",
     "that box is already filled",
+    "five of a kind is filled, so five equal dice must go in the box of their own face",
+    "a joker may go in the box of another face only when no other box is open",
 )
-GAME_OVER, NO_THROW_LEFT, NOTHING_TO_THROW, BOX_FILLED = range(1, len(REASONS))
+GAME_OVER, NO_THROW_LEFT, NOTHING_TO_THROW, BOX_FILLED, OWN_FACE_FIRST, FACES_LAST = range(1, len(REASONS))
 
 
 @compiled_unchecked
@@ -50,47 +66,56 @@ def _throw(game: np.void, hold: int, luck: np.uint64) -> None:
 
 
 @compiled
-def _record(game: np.void, box: int, points: int) -> None:
-    game["cards"][game["seat"], box] = points
-    game["seat"] = game["seat"] + 1 if game["seat"] + 1 < game["players"] else 0
+def _record(card: Card, game: np.void, box: int) -> None:
+    seat, hand = game["seat"], hand_of(game["dice"])
+    summary = summary_of(card, game["cards"][seat]) if FIVE_EQUAL[hand] else 0
+    served = is_served(game["roll"], game["locked"], card["any_full_throw"])
+    game["cards"][seat, box] = box_points(card, summary, served, hand, box)
+    game["extra_bonuses"][seat] += extra_bonus(card, summary, hand)
+    if game["players"] > 1 and wins_at_once(card, game["roll"], game["dice"]):
+        game["served_winner"] = seat + 1
+    game["seat"] = seat = seat + 1 if seat + 1 < game["players"] else 0
     boxes_left = 0
-    for entry in game["cards"][game["seat"]]:
-        boxes_left += entry == OPEN
-    game["over"] = boxes_left == 0
-    if boxes_left:
+    for other in range(card["boxes"]):
+        boxes_left += game["cards"][seat, other] == OPEN
+    game["over"] = boxes_left == 0 or game["served_winner"] > 0
+    if not game["over"]:
         game["roll"] = 0
 
 
 @compiled
-def start(state: np.ndarray, players: int, luck: np.ndarray) -> None:
+def start(state: np.ndarray, players: int, boxes: int, luck: np.ndarray) -> None:
     for index, game in enumerate(state):
         game["players"] = players
-        game["cards"][:players] = OPEN
+        game["cards"][:players, :boxes] = OPEN
         _throw(game, 0, luck[index])
 
 
 @compiled
-def step(state: np.ndarray, actions: np.ndarray, luck: np.ndarray, scores: np.ndarray, any_full_throw: bool) -> None:
+def step(cards: Cards, state: np.ndarray, actions: np.ndarray, luck: np.ndarray) -> None:
+    card = cards[0]
     for index, game in enumerate(state):
         action = actions[index]
         if action < 0 or game["over"]:
             continue
         hold, box = action, action - FIRST_RECORD
+        if box >= card["boxes"]:
+            raise IndexError("this card has no such box")
         if box >= 0:
-            served = is_served(game["roll"], game["locked"], any_full_throw)
-            _record(game, box, scores[int(served), hand_of(game["dice"]), box])
+            _record(card, game, box)
             hold = 0  # The next turn opens with a throw of all five.
         if not game["over"]:
             _throw(game, hold, luck[index])
 
 
 @compiled
-def totals(state: np.ndarray, players: int) -> np.ndarray:
-    points = np.zeros((len(state), players))
+def totals(cards: Cards, state: np.ndarray, players: int) -> np.ndarray:
+    card, points = cards[0], np.zeros((len(state), players))
     for index, game in enumerate(state):
         for seat in range(players):
-            for box in range(N_BOXES):
-                points[index, seat] += max(game["cards"][seat, box], 0)
+            scorecard = game["cards"][seat]
+            bonuses = upper_bonus(card, scorecard) + game["extra_bonuses"][seat]
+            points[index, seat] = points_in_boxes(card, scorecard) + bonuses
     return points
 
 
@@ -102,7 +127,7 @@ def fill_own_view(
         roll[index, 0] = game["roll"]
         for die in range(N_DICE):
             dice[index, die], locked[index, die] = game["dice"][die], game["locked"][die]
-        for box in range(N_BOXES):
+        for box in range(scorecard.shape[1]):
             scorecard[index, box] = game["cards"][seats[index], box]
 
 
@@ -111,21 +136,40 @@ def fill_opponents(state: np.ndarray, seats: np.ndarray, opponents: np.ndarray) 
     for index, game in enumerate(state):
         for other in range(game["players"] - 1):
             seat = (seats[index] + 1 + other) % game["players"]
-            for box in range(N_BOXES):
+            for box in range(opponents.shape[2]):
                 opponents[index, other, box] = game["cards"][seat, box]
 
 
 @compiled
-def legal(roll: np.ndarray, scorecard: np.ndarray, rolls: int) -> np.ndarray:
-    reasons = np.empty((len(roll), N_ACTIONS), np.uint8)
+def bonuses(cards: Cards, state: np.ndarray, seats: np.ndarray, first: int, count: int) -> np.ndarray:
+    """(games, count, 2): the upper and the extra bonuses of `count` seats, from the one `first` after the viewer's."""
+    paid = np.empty((len(state), count, 2), np.int32)
+    for index, game in enumerate(state):
+        for other in range(count):
+            seat = (seats[index] + first + other) % game["players"]
+            paid[index, other, 0] = upper_bonus(cards[0], game["cards"][seat])
+            paid[index, other, 1] = game["extra_bonuses"][seat]
+    return paid
+
+
+@compiled
+def legal(cards: Cards, dice: np.ndarray, roll: np.ndarray, scorecard: np.ndarray) -> np.ndarray:
+    card, boxes = cards[0], cards[0]["boxes"]
+    reasons = np.empty((len(roll), FIRST_RECORD + boxes), np.uint8)
     for index, reason in enumerate(reasons):
-        reason[:HOLD_ALL] = LEGAL if roll[index, 0] < rolls else NO_THROW_LEFT
+        reason[:HOLD_ALL] = LEGAL if roll[index, 0] < card["rolls"] else NO_THROW_LEFT
         reason[HOLD_ALL] = NOTHING_TO_THROW
         finished = True
-        for box in range(N_BOXES):
+        for box in range(boxes):
             is_open = scorecard[index, box] == OPEN
             reason[FIRST_RECORD + box] = LEGAL if is_open else BOX_FILLED
             finished &= not is_open
+        if card["joker"] == FORCED_JOKER and dice[index, 0] == dice[index, N_DICE - 1]:
+            allowed = allowed_boxes(card, summary_of(card, scorecard[index]), hand_of(dice[index]))
+            for box in range(boxes):
+                if scorecard[index, box] == OPEN and not allowed >> box & 1:
+                    own_face = allowed == card["box_of_face"][dice[index, 0]]
+                    reason[FIRST_RECORD + box] = OWN_FACE_FIRST if own_face else FACES_LAST
         if finished:
             reason[:] = GAME_OVER
             reason[0] = LEGAL

@@ -4,9 +4,9 @@ import { attempt, boardOf, post } from "../api.js";
 import { ranking } from "../coach.js";
 import { form, h, onKeys, panel, show } from "../dom.js";
 import { t } from "../texts.js";
-import { gameChooser } from "./new_game.js";
+import { gameChooser, gamesIn } from "./game_chooser.js";
 
-const aided = ({ games }) => games.filter((game) => game.aided);
+const aided = (lobby) => gamesIn(lobby).filter((game) => game.aided);
 
 export async function advice({ lobby }) {
   const [fields, answer] = [h("div"), h("div", { "aria-live": "polite" })];
@@ -39,8 +39,10 @@ export async function freestyle({ lobby, signal }) {
     show(place, toy.element);
   }
 
-  await choose(aided(lobby)[0]);
+  // Without a card, games differ only in the faces of their dice.
+  const kinds = aided(lobby).filter((game, index, all) => index === all.findIndex(({ faces }) => String(faces) === String(game.faces)));
+  await choose(kinds[0]);
   onKeys(signal, (key) => toy.key(key));
-  const choice = panel(null, h("p", { class: "note" }, t("freestyle.intro")), gameChooser(aided(lobby), choose));
+  const choice = panel(null, h("p", { class: "note" }, t("freestyle.intro")), gameChooser(kinds, choose, { ownFile: false }));
   return h("div", { class: "column slim" }, h("h1", {}, t("menu.freestyle")), place, choice);
 }

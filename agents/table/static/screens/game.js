@@ -115,7 +115,7 @@ export async function game({ id, lobby: { options }, signal, refresh }) {
     if (game.mover === null) show(actions, endingActions());
     else if (!skipButton.isConnected) show(actions, skipButton);
     skipButton.hidden = !agentToMove();
-    coach.hidden = game.mover === null;
+    coach.hidden = game.mover === null || game.hints === false;
     hintButton.setAttribute("aria-disabled", !mayHint());
     show(hintBody, hint ? ranking(hint, moveText) : h("p", { class: "note" }, t(game.coached ? "coach.offer" : "coach.offer_search")));
     const entries = game.log.map(({ seat, move }) => [h("b", { class: game.colours?.[seat] ?? `seat-${seat}` }, names[seat]), " ", moveText(move)]);

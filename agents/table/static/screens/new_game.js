@@ -4,6 +4,7 @@ import { attempt, boardOf, post } from "../api.js";
 import { button, field, form, h, oneAtATime, options, panel, show } from "../dom.js";
 import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
 import { damagePanel } from "./damage.js";
+import { gameChooser, gamesIn } from "./game_chooser.js";
 
 const GROUPS = ["level", "trained", "baseline", "own"];
 const GAMES_IN_VIEW = 20;
@@ -29,6 +30,7 @@ export async function newGame({ lobby, refresh }) {
 
   async function measureLevels() {
     levelsPanel.hidden = !game.coached;
+    show(levels);
     if (!game.coached) return;
     const asked = JSON.stringify([game.env, rulesForm.read()]);
     const strengths = await post("strengths", { env: game.env, rules: rulesForm.read() }).catch(() => ({}));
@@ -93,7 +95,7 @@ export async function newGame({ lobby, refresh }) {
   );
   const setUp = form(
     start,
-    gameChooser(lobby.games, choose),
+    gameChooser(gamesIn(lobby), choose),
     h("h2", {}, t("new.seats")),
     seatList,
     addSeat,
@@ -110,9 +112,4 @@ export async function newGame({ lobby, refresh }) {
     unfinished.length > 0 && panel(t("new.unfinished"), list(unfinished), folded),
   ];
   return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
-}
-
-export function gameChooser(games, choose) {
-  const onchange = ({ target }) => choose(games[target.value]);
-  return field(t("new.game"), h("select", { onchange }, options(games.map(({ title }, index) => [index, title]), 0)));
 }

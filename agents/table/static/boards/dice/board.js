@@ -3,7 +3,9 @@
 import { button, h, show } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
 import { createTray } from "./tray.js";
-import { boxName } from "./words.js";
+import { boxName, wordsOf } from "./words.js";
+
+const ROWS_AT_FULL_HEIGHT = 11;
 
 /** With `quick`, a click on a box records it. Otherwise that must be confirmed. */
 export function createBoard({ quick, onMove }) {
@@ -15,6 +17,7 @@ export function createBoard({ quick, onMove }) {
     onHold: () => choose(null),
   });
   const [status, standings] = [h("div", { class: "turn", role: "status" }), h("div", { class: "standings", role: "status" })];
+  const notes = h("div", { class: "notes", role: "status" });
   const [confirmation, card] = [h("div", { class: "confirmation" }), h("table", { class: "card" })];
 
   function choose(box) {
@@ -39,12 +42,13 @@ export function createBoard({ quick, onMove }) {
   }
 
   function cell(box, seat) {
-    const { cards, offers } = game.position;
+    const { cards, offers, bonuses } = game.position;
     const last = game.log?.findLast(({ move }) => move.record);
     const marks = [seat === game.mover && "mover", last?.seat === seat && last.move.record === box && "latest"];
     const attributes = { class: marks.filter(Boolean).join(" ") };
-    if (box in cards[seat]) return h("td", attributes, h("span", { class: cards[seat][box] ? null : "zero" }, cards[seat][box]));
-    if (seat !== game.mover || !(box in offers)) return h("td", attributes);
+    if (!game.boxes.includes(box)) return h("td", attributes, h("span", { class: bonuses[box][seat] > 0 ? null : "zero" }, bonuses[box][seat]));
+    if (Object.hasOwn(cards[seat], box)) return h("td", attributes, h("span", { class: cards[seat][box] ? null : "zero" }, cards[seat][box]));
+    if (seat !== game.mover || !Object.hasOwn(offers, box)) return h("td", attributes);
     const kinds = ["offer", !offers[box] && "zero", settings.suggestion?.record === box && "suggested"];
     const offer = button(offers[box], () => choose(box), {
       class: kinds.filter(Boolean).join(" "),
@@ -61,7 +65,9 @@ export function createBoard({ quick, onMove }) {
     const names = namesOf(game.seats);
     const marked = (seat) => (seat === game.mover ? "mover" : game.winners.includes(seat) ? "winner" : "");
     const heads = names.map((name, seat) => h("th", { scope: "col", class: `seat-${seat} ${marked(seat)}`, title: name }, h("span", {}, name)));
-    const rows = game.boxes.map((box) => h("tr", {}, h("th", { scope: "row" }, boxName(game, box)), names.map((_, seat) => cell(box, seat))));
+    const row = (box) => [h("th", { scope: "row" }, boxName(game, box)), names.map((_, seat) => cell(box, seat))];
+    const rows = game.rows.map((box) => h("tr", { class: !game.boxes.includes(box) && "bonus" }, row(box)));
+    card.classList.toggle("long", rows.length > ROWS_AT_FULL_HEIGHT);
     const totals = game.scores.map((score, seat) => h("td", { class: marked(seat) }, score));
     show(
       card,
@@ -84,6 +90,7 @@ export function createBoard({ quick, onMove }) {
     const { round, roll, served } = game.position;
     const thrown = roll ? t("dice.throw", { roll, rolls: game.rules.rolls }) : "";
     show(status, h("b", {}, t("dice.round", { round })), served && h("span", { class: "served" }, t("dice.served")), h("span", {}, thrown));
+    show(notes, game.position.notes.map((note) => h("p", {}, wordsOf(game).notes[note])));
   }
 
   function drawStandings() {
@@ -109,7 +116,7 @@ export function createBoard({ quick, onMove }) {
     else drawCard();
   }
 
-  const felt = h("div", { class: "felt" }, status, tray.element, h("div", { class: "controls" }, tray.roll), standings);
+  const felt = h("div", { class: "felt" }, status, tray.element, h("div", { class: "controls" }, tray.roll), notes, standings);
   const sheet = h("div", { class: "panel sheet" }, h("div", { class: "scrolls" }, card), confirmation);
   return { element: h("div", { class: "dice-board" }, felt, sheet), update, key: (key) => (key === "escape" ? cancel() : tray.key(key)) };
 }

@@ -5,7 +5,9 @@ import { t } from "../../texts.js";
 import { boxName, faceNames } from "./words.js";
 
 const FACES = [1, 2, 3, 4, 5, 6];
+const JOKERS = ["forced", "free", "none"];
 
+const patternOf = (box) => box.needs ?? box.name ?? box;
 const numberInput = (label, value) => h("input", { type: "number", min: 0, value, inputmode: "numeric", "aria-label": label });
 const tick = (checked) => h("input", { type: "checkbox", checked });
 const mapValues = (entries, read) => Object.fromEntries(entries.map(([key, value]) => [key, read(value)]));
@@ -29,13 +31,18 @@ export function rulesForm(game) {
     // Changing a box's points keeps its served bonus.
     input.oninput = () => (bonus[index][1].value = Number(input.value) + rules.served_points[box] - rules.points[box]);
   });
-  const runs = FACES.toReversed().map((missing) => FACES.filter((face) => face !== missing));
+  const needing = (...patterns) => rules.boxes.filter((box) => patterns.includes(patternOf(box)));
+  const runs = needing("straight").length ? FACES.toReversed().map((missing) => FACES.filter((face) => face !== missing)) : [];
   const straights = runs.map((run) => [run, tick(rules.straights.some((own) => String(own) === String(run)))]);
-  const counts = ["four_of_a_kind", "full_house"].map((box) => [box, tick(rules.five_counts_as.includes(box))]);
+  const counts = needing("four_of_a_kind", "full_house").map((box) => [box, tick(rules.five_counts_as.includes(patternOf(box)))]);
   const group = (title, pairs, label) =>
-    h("fieldset", {}, h("legend", {}, title), pairs.map(([value, input]) => checkbox(label(value), input)));
+    pairs.length > 0 && h("fieldset", {}, h("legend", {}, title), pairs.map(([value, input]) => checkbox(label(value), input)));
   const ticked = (pairs) => pairs.filter(([, input]) => input.checked).map(([value]) => value);
   const prizes = plain.map(([box, input], index) => [boxName(game, box), input, bonus[index][1]]);
+  const joker = h("select", {}, options(JOKERS.map((way) => [way, t(`rules.form.joker.${way}`)]), rules.joker));
+  const amounts = [rules.extra_bonus, rules.upper_bonus.points, rules.upper_bonus.at];
+  const [extra, upper, upperAt] = amounts.map((value) => h("input", { type: "number", min: 0, value, required: true }));
+  const servedFive = tick(rules.served_five_wins);
   return {
     element: h(
       "details",
@@ -43,17 +50,25 @@ export function rulesForm(game) {
       h("summary", {}, t("rules.form.title")),
       field(t("rules.form.rolls"), rolls),
       field(t("rules.form.served"), served),
-      grid([t("rules.form.points"), t("rules.form.served_points")], prizes),
+      prizes.length > 0 && grid([t("rules.form.points"), t("rules.form.served_points")], prizes),
       group(t("rules.form.straights"), straights, (run) => faceNames(game, run, "-")),
-      group(t("rules.form.five"), counts, (box) => boxName(game, box)),
+      group(t("rules.form.five"), counts, (box) => boxName(game, box.name ?? box)),
+      rules.upper_bonus.points > 0 && [field(t("rules.form.upper_points"), upper), field(t("rules.form.upper_at"), upperAt)],
+      needing("five_of_a_kind").length > 0 && [field(t("rules.form.joker"), joker), field(t("rules.form.extra_bonus"), extra)],
+      checkbox(t("rules.form.served_five_wins"), servedFive),
     ),
     read: () => ({
+      ...rules,
       rolls: Number(rolls.value),
       served: served.value,
       points: mapValues(plain, (input) => Number(input.value)),
       served_points: mapValues(bonus, (input) => Number(input.value)),
       straights: ticked(straights),
-      five_counts_as: ticked(counts),
+      five_counts_as: counts.length ? ticked(counts).map(patternOf) : rules.five_counts_as,
+      upper_bonus: { at: Number(upperAt.value), points: Number(upper.value) },
+      joker: joker.value,
+      extra_bonus: Number(extra.value),
+      served_five_wins: servedFive.checked,
     }),
   };
 }
@@ -79,7 +94,7 @@ export function positionForm(game) {
       field(t("advice.roll"), roll),
       checkbox(t("advice.served"), served),
       checkbox(t("advice.duel"), duel),
-      h("p", { class: "note" }, t("advice.cards")),
+      h("p", { class: "note" }, t("advice.cards"), game.rules.extra_bonus > 0 && ` ${t("advice.extra_bonuses")}`),
       sheet,
     ),
     read() {

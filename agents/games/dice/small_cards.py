@@ -1,0 +1,70 @@
+"""Every position of a card that is small enough to list them, and where each move leads."""
+
+import functools
+from itertools import product
+
+import numpy as np
+
+from general_env.compiling import compiled
+from general_env.game import View
+from general_env.games.dice.actions import FACES, N_DICE, OPEN
+from general_env.games.dice.card import Cards, after_recording, allowed_boxes, summaries_of
+from general_env.games.dice.game import DiceGame
+from general_env.games.dice.hands import HAND_INDEX, HANDS, HOLDS, N_HANDS, N_HOLDS
+from general_env.games.dice.positions import completed
+
+MOST_SUMMARIES = 2**13
+
+
+def is_small(game: DiceGame) -> bool:
+    return game.summaries <= MOST_SUMMARIES
+
+
+def every_scorecard(game: DiceGame) -> np.ndarray:
+    """One scorecard for each summary that can occur, in the order of the summaries."""
+    scorecards = np.zeros((1, len(game.boxes)), np.int32)
+    for box in range(len(game.boxes)):
+        entries = np.unique(game.score_table[..., box])
+        is_remembered = (game.card["face_boxes"] | game.card["five_box"]) >> box & 1
+        entries = np.append(entries if is_remembered else entries[0], OPEN)
+        scorecards = scorecards.repeat(len(entries), axis=0)
+        scorecards[:, box] = np.resize(entries, len(scorecards))
+        scorecards = scorecards[np.unique(summaries_of(game.cards, scorecards), return_index=True)[1]]
+    return scorecards
+
+
+def with_every_hand(game: DiceGame, scorecards: np.ndarray, roll: int, served: bool) -> View:
+    """A view with every hand on each of the scorecards. Any opponents have the same card."""
+    given = {"dice": np.tile(HANDS, (len(scorecards), 1)), "scorecard": scorecards.repeat(N_HANDS, axis=0)}
+    if game.players > 1:
+        given["opponents"] = given["scorecard"][:, np.newaxis]
+    view = completed(given, game.view_space, game.card, len(given["dice"]), np.random.default_rng(0))
+    view["roll"][:], view["locked"][:, 0] = roll, not served
+    return view
+
+
+@compiled
+def records(cards: Cards, summaries: np.ndarray, served: bool) -> tuple[np.ndarray, np.ndarray]:
+    """(summaries, hands, boxes): what each record adds, -inf if it is illegal, and the summary that follows."""
+    card = cards[0]
+    gains = np.full((len(summaries), N_HANDS, card["boxes"]), -np.inf)
+    following = np.zeros((len(summaries), N_HANDS, card["boxes"]), np.int64)
+    for index, summary in enumerate(summaries):
+        for hand in range(N_HANDS):
+            allowed = allowed_boxes(card, summary, hand)
+            for box in range(card["boxes"]):
+                if allowed >> box & 1:
+                    gains[index, hand, box], following[index, hand, box] = after_recording(
+                        card, summary, served, hand, box
+                    )
+    return gains, following
+
+
+@functools.cache
+def throw_chances() -> np.ndarray:
+    """(holds, hands): the chance of each hand when the dice beside a hold are thrown."""
+    chances = np.zeros((N_HOLDS, N_HANDS))
+    for index, hold in enumerate(HOLDS):
+        for thrown in product(FACES, repeat=N_DICE - len(hold)):
+            chances[index, HAND_INDEX[tuple(sorted(hold + thrown))]] += 1
+    return chances / chances.sum(axis=1, keepdims=True)

@@ -1,0 +1,71 @@
+"""A card in words, for the page and the terminal alike: the titles of its rows, and its rules."""
+
+from agents.games.texts import Texts
+from general_env.games.dice.boxes import Box
+from general_env.games.dice.card import sets_that_meet
+from general_env.games.dice.game import DiceGame
+
+
+def card_rows(game: DiceGame) -> list[str]:
+    """The boxes, with the upper bonus after the last face box, and the extra bonus at the end."""
+    rows = [*game.boxes, *["extra_bonus"] * bool(game.rules.extra_bonus)]
+    if game.rules.upper_bonus.points:
+        rows.insert(1 + max(index for index, box in enumerate(game.rules.boxes) if box.face), "upper_bonus")
+    return rows
+
+
+def row_titles(game: DiceGame, text: Texts) -> dict[str, str]:
+    """A row has its card's own word for it, or else the usual one, or else the name that the rules file gives it."""
+
+    def title(row: str) -> str:
+        keys = (key for key in (f"box.{game.card_name}.{row}", f"box.{row}") if key in text)
+        return next(map(text, keys), row.replace("_", " ").capitalize())
+
+    return {row: title(row) for row in card_rows(game)}
+
+
+def rules_lines(game: DiceGame, text: Texts) -> list[str]:
+    rules, titles = game.rules, row_titles(game, text)
+    lines = [text("rules.turn", rolls=rules.rolls)]
+    if any(box.face for box in rules.boxes):
+        lines.append(text("rules.faces"))
+    if rules.upper_bonus.points:
+        lines.append(text("rules.upper_bonus", **dict(rules.upper_bonus)))
+    lines += [
+        f"{titles[box.name]}: {_needs(game, box, text)}. {_pays(game, box, text)}"
+        for box in rules.boxes
+        if not box.face
+    ]
+    if rules.served_points != rules.points:
+        lines.append(text(f"rules.served.{rules.served}"))
+    if counted := [box for box in rules.boxes if box.needs in ("four_of_a_kind", "full_house")]:
+        also = ", ".join(titles[box.name] for box in counted if box.needs in rules.five_counts_as)
+        lines.append(text("rules.five", boxes=also) if also else text("rules.five_alone"))
+    in_force = {
+        "rules.extra_bonus": rules.extra_bonus,
+        "rules.joker": rules.joker != "none",
+        "rules.joker.forced": rules.joker == "forced",
+        "rules.served_five_wins": game.can_end_early,
+    }
+    return lines + [five_in_words(game, key, text) for key, applies in in_force.items() if applies]
+
+
+def five_in_words(game: DiceGame, key: str, text: Texts) -> str:
+    """A text about five equal dice, which may name their box and the extra bonus."""
+    titles = row_titles(game, text)
+    five = next((titles[box.name] for box in game.rules.boxes if box.needs == "five_of_a_kind"), "")
+    return text(key, five=five, points=game.rules.extra_bonus)
+
+
+def _needs(game: DiceGame, box: Box, text: Texts) -> str:
+    if f"needs.{box.needs}" in text:
+        return five_in_words(game, f"needs.{box.needs}", text)
+    sets = (game.show_faces(dice).replace(" ", "-") for dice in sets_that_meet(game.rules, box))
+    return text("needs.or").join(sets) or text("needs.impossible")
+
+
+def _pays(game: DiceGame, box: Box, text: Texts) -> str:
+    if not box.is_prize:
+        return text(f"pays.{'all_dice' if box.needs == 'chance' else box.scores}")
+    plain, served = (dict(points)[box.name] for points in (game.rules.points, game.rules.served_points))
+    return text("pays.points" if served == plain else "pays.served", points=plain, served=served)

@@ -1,0 +1,42 @@
+// Picking a game from the list, or from a rules file of one's own.
+
+import { Refusal, post } from "../api.js";
+import { field, h, options, show } from "../dom.js";
+import { t } from "../texts.js";
+
+export const gamesIn = (lobby) => [...lobby.games, ...lobby.cards];
+
+export function gameChooser(listed, choose, { ownFile = true } = {}) {
+  const games = [...listed];
+  const [list, own, problem] = [h("select", { onchange: () => pick(list.value) }), h("div"), h("p", { class: "bad", role: "alert" })];
+  const file = h("input", { type: "file", onchange: upload });
+  let env;
+
+  function draw(index) {
+    show(list, options(games.map(({ title }, place) => [place, title]), Number(index)));
+    env = games[index].env;
+    show(own, ownFile && games[index].own_file && [field(t(`new.own.${games[index].own_file}`), file), show(problem)]);
+  }
+
+  function pick(index) {
+    draw(index);
+    return choose(games[index]);
+  }
+
+  async function upload() {
+    const [chosen] = file.files;
+    if (!chosen) return;
+    const content = btoa(Array.from(new Uint8Array(await chosen.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+    file.value = ""; // So that the same file can be chosen again, once it is mended.
+    try {
+      games.push({ ...(await post("rules", { env, name: chosen.name, content })), title: chosen.name });
+      await pick(games.length - 1);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      show(problem, t("error.file"), h("pre", {}, error.message)); // Only the server's reason names the line.
+    }
+  }
+
+  draw(0);
+  return [field(t("new.game"), list), own];
+}

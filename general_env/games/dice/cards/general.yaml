@@ -1,0 +1,21 @@
+# General, the card of General-v0.
+rolls: 3
+boxes:
+  - ones
+  - twos
+  - threes
+  - fours
+  - fives
+  - sixes
+  - {name: straight, scores: 20, served_bonus: 5}
+  - {name: full_house, scores: 30, served_bonus: 5}
+  - {name: four_of_a_kind, scores: 40, served_bonus: 5}
+  - {name: five_of_a_kind, scores: 60, served_bonus: 60}
+served: first_roll
+# Six joins on to one, so any five different faces will do.
+straights: [[1, 2, 3, 4, 5], [1, 2, 3, 4, 6], [1, 2, 3, 5, 6], [1, 2, 4, 5, 6], [1, 3, 4, 5, 6], [2, 3, 4, 5, 6]]
+five_counts_as: [four_of_a_kind]
+upper_bonus: {at: 63, points: 0}
+joker: none
+extra_bonus: 0
+served_five_wins: false
