@@ -91,8 +91,8 @@ def main() -> None:
         "General-v0": single(general),
         f"General-v0, {_GAMES:,} games": vector(general),
         f"General-v0, {_GAMES:,} games, features": vector(general, observation="features"),
- f"Yahtzee-v0, {_GAMES:,} games": vector("Yahtzee-v0"),
- f"Yahtzee-v0, {_GAMES:,} games, features": vector("Yahtzee-v0", observation="features"),
+        f"Yahtzee-v0, {_GAMES:,} games": vector("Yahtzee-v0"),
+        f"Yahtzee-v0, {_GAMES:,} games, features": vector("Yahtzee-v0", observation="features"),
     }
     for env_id, name in (("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")):
         contenders[f"{env_id} on {name}, {_GAMES:,} games"] = vector(env_id, rules={"map": name}, opponent="self")

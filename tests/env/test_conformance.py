@@ -15,7 +15,7 @@ from general_env.registry import GAMES
 # Our own warning. Two of the checkers draw their actions without the mask.
 FORFEIT = "action .* is illegal.*That forfeits the game"
 # Stable-Baselines3 prefers vectors. These keys have a row for each seat or place, and its policies flatten them.
-ROWS = "Your observation (opponents|opponent_bonuses|armies|bonuses|pieces|reserve|spots|supply|support_used) has an unconventional"
+ROWS = "Your observation (opponents|.*bonuses|armies|pieces|reserve|spots|supply|support_used) has an unconventional"
 
 
 def fails_on_warnings(*allowed):

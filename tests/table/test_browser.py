@@ -309,3 +309,44 @@ def test_what_is_damaged_is_named_and_can_be_discarded(page, table):
     page.get_by_text("Earlier games").click()
     page.locator("details .links a").click()
     expect(page).to_have_url(re.compile("#/game/1$"))
+
+
+def test_a_whole_game_of_yahtzee_with_a_forced_joker(page, table):
+    def record(offer):
+        offer.click()
+        button(page, re.compile(r"^Write \d+ in")).click()
+        expect(page.locator(".confirmation button")).to_have_count(0)
+
+    game = sit_down(page, table, "Ada", env="Yahtzee-v0")
+    for box, note in (
+        ("Yahtzee for 50", ""),
+        ("Fours for 20", "only in the box of"),
+        ("Large straight for 40", "joker"),
+    ):
+        table.arrange(game, dice=[4] * 5)
+        page.reload()
+        expect(page.locator(".notes")).to_contain_text(note)
+        expect(page.locator(".offer")).to_have_count({"Y": 13, "F": 1, "L": 6}[box[0]])
+        record(button(page, box))
+    expect(page.locator(".card .bonus")).to_have_text(["Upper bonus20/63", "Extra bonus200"])
+    for _ in range(10):
+        button(page, "Roll").click()
+        record(page.locator(".offer").first)
+    points = sum(table.ask("games/1")["position"]["cards"][0].values())
+    expect(page.locator("h1")).to_have_text(f"Ada finishes with {points + 200} points")
+
+
+def test_new_game_takes_a_bundled_card_or_ones_own(page, table):
+    page.goto("/#/new")
+    page.get_by_label("Game", exact=False).first.select_option(label="Kniffel")
+    expect(page.locator(".levels")).to_contain_text("246 points, 100.0% of perfect")
+    Path("ours.yaml").write_text("boxes: [sixes, constructor]")
+    page.get_by_label("your own card").set_input_files("ours.yaml")
+    expect(page.get_by_role("alert").first).to_contain_text("ours.yaml, line 1")
+    Path("ours.yaml").write_text("boxes: [{name: constructor, needs: one_pair}, chance]")
+    page.get_by_label("your own card").set_input_files("ours.yaml")
+    expect(page.locator("option:checked").first).to_have_text("ours.yaml")
+    button(page, "Start the game").click()
+    button(page, "Roll").click()
+    expect(page.locator(".card tbody th")).to_have_text(["Constructor", "Chance"])
+    expect(page.locator(".offer")).to_have_count(2)

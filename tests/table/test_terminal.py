@@ -63,3 +63,13 @@ def test_ctrl_c_saves():
         game.send_signal(signal.SIGINT)
         assert (game.wait(100), game.stderr.read()) == (130, b"")
         assert b"Das Spiel ist gespeichert" in game.stdout.read()
+
+
+def test_yahtzee_shows_its_bonuses_and_explains_a_joker(play, table):
+    game = table.new_game("Ada", env="Yahtzee-v0")
+    table.arrange(game, dice=[4] * 5, cards=[{"five_of_a_kind": 50, "sixes": 24}])
+    out = play("chance\nrecord 4\n")[1]
+    assert re.search(r"Upper bonus +24/63", out)
+    assert "Yahtzee is filled, so these dice can go only in the box of their own face." in out
+    assert "must go in the box of their own face." in out.partition("Ada>")[2]
+    assert "Fours for 20, and a bonus of 100" in out

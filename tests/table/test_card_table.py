@@ -1,0 +1,97 @@
+"""Other cards at the table: bonuses, jokers, a served win, and a card of one's own."""
+
+import base64
+
+import pytest
+from support.cards import TOO_LARGE
+
+from agents.games.texts import LANGUAGES
+
+JOKER = {"dice": [4] * 5, "roll": 1, "cards": [{"five_of_a_kind": 50, "sixes": 24, "fives": 20}]}
+
+
+def upload(table, content, env="Yahtzee-v0"):
+    return table.post("rules", json={"env": env, "name": "ours.yaml", "content": base64.b64encode(content).decode()})
+
+
+def test_every_bundled_card_is_offered_worded_and_played_to_its_review(table):
+    lobby = table.ask("lobby")
+    assert [card["title"] for card in lobby["cards"]] == ["Bozó", "Kniffel", "Mini", "Yacht"]
+    for offer in (*lobby["games"][-3:], *lobby["cards"]):
+        assert all("{" not in str(offer["words"][language]["rules"]) for language in LANGUAGES)
+        game = table.finish(table.new_game("Ada", ["club"], ["beginner"], env=offer["env"], **offer["rules"]))
+        assert game["title"] == offer["title"]
+        reviews = table.ask(f"games/{game['id']}/review")["seats"]
+        assert [review["result"] for review in reviews] == game["scores"] == game["position"]["standings"]
+
+
+def test_only_agents_that_can_play_a_card_are_offered(table):
+    lobby = table.ask("lobby")
+    offered = {game["title"]: {agent["key"] for agent in game["agents"]} for game in lobby["games"] + lobby["cards"]}
+    assert {"ppo", "selfplay", "optimal-duel"} <= offered["Bozó"]
+    assert {"ppo", "dqn", "selfplay", "expert"} <= offered["Kniffel"]
+    assert not offered["Yacht"] & {"ppo", "selfplay", "optimal-duel"}
+
+
+def test_a_joker_is_explained_and_the_bonuses_are_paid_shown_and_coached(table):
+    game = table.arrange(table.new_game("Ada", env="Yahtzee-v0"), **JOKER)
+    shown = game["position"]
+    assert (shown["offers"], shown["notes"]) == ({"fours": 20}, ["own_face", "extra_bonus"])
+    assert shown["bonuses"] == {"upper_bonus": ["44/63"], "extra_bonus": [0]}
+    best = table.hint(game)["moves"][0]
+    game = table.move(game, **best["move"])
+    assert game["log"][-1]["move"] == {"record": "fours", "points": 20, "bonus": 135}
+    assert (game["scores"], game["position"]["bonuses"]) == ([249], {"upper_bonus": [35], "extra_bonus": [100]})
+    game = table.arrange(game, dice=[4] * 5)
+    assert game["position"]["notes"] == ["joker", "extra_bonus"]
+    assert table.hint(game)["moves"][0]["value"] > best["value"] + 100
+    assert table.move(game, record="large_straight")["scores"] == [389]
+
+
+def test_the_standings_leave_out_a_bonus_of_the_unfinished_round(table):
+    cards = [*JOKER["cards"], {"ones": 1, "twos": 2, "threes": 3}]
+    game = table.arrange(table.new_game("Ada", "Bo", env="Yahtzee-v0"), **JOKER | {"cards": cards})
+    game = table.move(game, record="fours")
+    assert (game["scores"], game["position"]["standings"]) == ([249, 6], [94, 6])
+
+
+def test_a_served_generala_ends_the_game_before_the_other_has_moved(table):
+    game = table.arrange(table.new_game("Ada", "Bo", env="Generala-v0"), dice=[1] * 5)
+    assert game["position"]["notes"] == ["wins"]
+    assert "record" in table.hint(game)["moves"][0]["move"]
+    game = table.move(game, record="sixes")
+    assert (game["winners"], game["scores"], game["position"]["ending"]) == ([0], [0, 0], "dice.served_five_won")
+    for review in table.ask(f"games/{game['id']}/review")["seats"]:
+        assert (review["mistakes"], review["result"], review["start"] + review["luck"]) == ([], 0, 0)
+
+
+def test_advice_knows_the_joker(table):
+    position = JOKER | {"roll": 3}
+    moves = table.ask("advice", {"env": "Yahtzee-v0", "position": position})["moves"]
+    assert [ranked["move"] for ranked in moves] == [{"record": "fours", "points": 20}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_ones_own_card_is_read_from_its_file(table, encoding):
+    offer = upload(
+        table, "boxes:\r\n- {name: Große Straße, needs: large_straight}\r\n- chance\r\n".encode(encoding)
+    ).json()
+    assert offer["words"]["de"]["rows"] == {"große_straße": "Große straße", "chance": "Chance"}
+    assert table.finish(table.new_game("Ada", ["expert"], env=offer["env"], **offer["rules"]))["winners"]
+
+
+def test_a_bad_file_gets_its_line_and_no_other_file_is_opened(table):
+    refusal = upload(table, b"rolls: 3\nboxes: [ful_house]\n").json()
+    assert refusal["code"] == "file"
+    assert all(part in refusal["reason"] for part in ("ours.yaml", "line 2", "full_house"))
+    assert upload(table, b"map: /etc/hostname\n", "Conquest-v0").status_code == 422
+
+
+def test_a_card_that_is_too_large_is_played_without_a_coach(table):
+    game = table.new_game("Ada", ["club"], **TOO_LARGE)
+    game = table.move(game, throw=True)
+    assert (game["coached"], game["hints"]) == (False, False)
+    assert table.post(f"games/{game['id']}/hint", json={"version": game["version"]}).json()["code"] == "unsolved"
+    assert table.finish(game)["winners"]
+    seats = [{"person": "Ada"}, {"agent": "expert"}]
+    assert table.post("games", json={"env": "general", "rules": TOO_LARGE, "seats": seats}).json()["code"] == "agent"
