@@ -1,19 +1,19 @@
 # PPO on General: a near-optimal player in under a minute. docs/training.md lists every key.
 algo: ppo
 seed: 0
-total_steps: 3400k
+total_steps: 3800k
 
 env:
   id: General-v0
   num_envs: 1000
-  exploring_starts: 0.9   # Most training games start in a random later round.
+  exploring_starts: 0.7   # Most training games start in a random later round.
 
 network:
   width: 96               # In the same seconds, more steps on a narrow trunk beat fewer on a wide one.
   depth: 3
 
 optimizer:                # Both rates fall linearly to 0.
-  muon_learning_rate: 0.02
+  muon_learning_rate: 0.03
   muon_weight_decay: 0.03
   learning_rate: 0.02
 
@@ -21,7 +21,7 @@ ppo:
   rollout_steps: 4
   batch_size: 1000
   gae_lambda: 0.05        # Low, since the dice make long returns noisy.
-  entropy_start: 0.025
+  entropy_start: 0.012
   entropy_end: 0.0005
-  log_barrier: 0.3        # So that it never quite stops trying a move, such as recording five of a kind.
+  log_barrier: 0.8        # So that it never quite stops trying a move, such as recording five of a kind.
   value_weight: 1

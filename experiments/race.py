@@ -1,4 +1,4 @@
-"""The score against seconds of training, on one thread in float32: ours, the first release's, and three peers'.
+"""The score against seconds of training, on one thread: ours, the first release's, and three peers'.
 
 Each peer gets as many seconds as the release took on the same seed. Finished runs are kept, so a race can be resumed.
 """
@@ -29,7 +29,7 @@ from experiments.versions import TODAY, environment_for, first_release
 
 _OURS, _RELEASE, _STOCK = "quickstart", "first release", "stock MaskablePPO"
 _PEERS = ("tuned MaskablePPO", "tuned PufferLib", _STOCK)
-_OVERRIDES = ("precision=float32", "threads=1", "device=cpu", "evaluation.steps=100k", "evaluation.games=2000")
+_OVERRIDES = ("threads=1", "device=cpu", "evaluation.steps=100k", "evaluation.games=2000")
 
 
 def main() -> None:
@@ -37,13 +37,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1, help="how many (default: 1)")
     parser.add_argument("--jobs", type=int, default=1, help="how many seeds race at once (default: 1)")
     parser.add_argument("--env", default="General-v0", choices=["General-v0", "Wuerfelpoker-v0"])
-    parser.add_argument("--no-peers", action="store_true", help="race the first release alone")
+    parser.add_argument("--bfloat16", action="store_true", help="race the first release alone, both in bfloat16")
     parser.add_argument("--tune", choices=["all", "new"], help="run the trials in peers/trials.yaml instead")
     args = parser.parse_args()
     if args.tune:
         return tune(only_new=args.tune == "new")
 
-    names, folder = (_OURS, _RELEASE, *(() if args.no_peers else _PEERS)), Path("runs/race", args.env)
+    precision, peers = ("bfloat16", ()) if args.bfloat16 else ("float32", _PEERS)
+    names, folder = (_OURS, _RELEASE, *peers), Path("runs/race", precision, args.env)
     versions = {_OURS: TODAY, _RELEASE: first_release()}
 
     def race(seed: int) -> None:
@@ -52,7 +53,7 @@ def main() -> None:
                 continue
             say(f"Training {out}")
             shutil.rmtree(unfinished := out.with_name(f".{out.name}"), ignore_errors=True)
-            overrides = [f"env.id={args.env}", f"seed={seed}", *_OVERRIDES]
+            overrides = [f"env.id={args.env}", f"seed={seed}", f"precision={precision}", *_OVERRIDES]
             if name in versions:
                 _train_version(versions[name], overrides, unfinished)
             else:
@@ -69,7 +70,7 @@ def main() -> None:
     }
     show_hardware()
     show_race(entrants, _RELEASE)
-    if args.env == "General-v0" and not args.no_peers:
+    if args.env == "General-v0" and peers:
         draw_race(entrants, TODAY / "docs/images/race.png")
     return None
 

@@ -1,11 +1,11 @@
 # Bozó, which the shipped `ppo` never met. experiments/house_rules.py runs it, and also scores that agent as it is.
 base: quickstart
 seeds: [0, 1, 2]
-overrides: {env.rules: bozo, evaluation.steps: 500k}
+overrides: {env.rules: bozo, evaluation.steps: 1M}
 variants:
   from-scratch:
   fine-tuned:
     init_from: ppo
     network.width: 160
     optimizer: {muon_learning_rate: 0.002, learning_rate: 0.001}
-    ppo: {batch_size: 2000, entropy_start: 0.015}
+    ppo: {batch_size: 2000, entropy_start: 0.004}

@@ -6,8 +6,8 @@ overrides:
 search:
   trials: 20
   space:
-    optimizer.muon_learning_rate: {low: 0.008, high: 0.04, log: true}
+    optimizer.muon_learning_rate: {low: 0.01, high: 0.06, log: true}
     optimizer.muon_weight_decay: {low: 0.005, high: 0.1, log: true}
-    ppo.gae_lambda: {low: 0.1, high: 0.5}
-    ppo.entropy_start: {low: 0.03, high: 0.1}
+    ppo.gae_lambda: {low: 0.02, high: 0.3}
+    ppo.entropy_start: {low: 0.005, high: 0.03}
     ppo.rollout_steps: [2, 4, 8]
