@@ -9,7 +9,6 @@ from gymnasium import spaces
 from PIL.Image import Image
 
 from general_env.errors import UserError, whole_number
-from general_env.settings.document import dotted
 from general_env.settings.model import Settings
 
 State = np.ndarray  # A structured array with a row per game.
@@ -53,8 +52,7 @@ class Game(ABC):
         return [{}]
 
     def rules_to_mention(self) -> dict[str, Any]:
-        standard, own = (dict(dotted(rules.model_dump(mode="json"))) for rules in (self.rules_type(), self.rules))
-        return {key: value for key, value in own.items() if value != standard.get(key)}
+        return self.rules.changes_from(self.rules_type())
 
     def numbering(self) -> Sequence[object]:
         """What the actions mean, as far as the rules can change that. A trained agent needs this to stay the same."""

@@ -27,7 +27,7 @@ class MuonAndAdam(torch.optim.Adam):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         group, momentum = self.param_groups[1], self._config.muon_momentum
-        matrices, directions = group["params"], []
+        matrices, directions = [matrix for matrix in group["params"] if matrix.grad is not None], []
         for matrix in matrices:
             # Adam expects a step count in every state that it loads.
             state = self.state[matrix] or {"step": torch.zeros(()), "momentum": torch.zeros_like(matrix)}

@@ -59,6 +59,8 @@ def apply_changes(document: Document, *layers: Changes) -> None:
             _drop_other_algorithm(document, str(layer[_ALGO][0]).strip().lower())
         if _GAME in layer and any(path[: len(RULES)] == RULES for path in layer):
             _drop_other_games_rules(document, layer[_GAME][0])
+        if (*RULES, "boxes") in layer:
+            _drop_other_cards_points(document)
         for path, (value, lines) in layer.items():
             before = document.get(path)
             if value is None and before and isinstance(before, dict):
@@ -109,6 +111,14 @@ def _drop_other_algorithm(document: Document, chosen: str) -> None:
     for algo in ALGORITHMS:
         if algo != chosen and chosen in ALGORITHMS and document.data.pop(algo, None):
             notice_once(f"The algorithm was overridden, so the earlier {algo} settings are left out.")
+
+
+def _drop_other_cards_points(document: Document) -> None:
+    """A layer that brings its own boxes brings their points too."""
+    rules = document.get(RULES)
+    for key in ("points", "served_points") if isinstance(rules, dict) else ():
+        if rules.pop(key, None):
+            notice_once(f"The card was overridden, so the earlier env.rules.{key} are left out.")
 
 
 def _drop_other_games_rules(document: Document, chosen: object) -> None:

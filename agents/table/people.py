@@ -1,16 +1,16 @@
 """The people who play: their results, records, achievements and past mistakes."""
 
 import contextlib
-from collections.abc import Sequence
-from sqlite3 import Connection
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection, Row
 
 from agents.games.adapter import Achievement, Data, Feats, Refusal
 from agents.table import saved_games
 from agents.table.saved_games import Damaged, SavedGame
 from general_env.games.maps.files import is_legible, plain_name
-from general_env.registry import GAMES
 
 MAX_NAME = 40
+_OUTCOMES = ("wins", "ties", "losses")
 _GAMES_LISTED = 200
 
 
@@ -75,13 +75,16 @@ def record_results(db: Connection, saved: SavedGame) -> None:
 def profile(db: Connection, player: int, achievements: Sequence[Achievement]) -> Data:
     if (row := db.execute("SELECT id, name FROM players WHERE id = ?", (player,)).fetchone()) is None:
         raise Refusal("missing", f"there is no player {player}")
-    totals = db.execute(  # The best score counts coached games alone, since only those are played for points.
-        "SELECT count(*) AS played, max(score) FILTER (WHERE points_lost IS NOT NULL) AS best FROM results "
-        "WHERE player = ?",
+    played = db.execute("SELECT count(*) FROM results WHERE player = ?", (player,)).fetchone()[0]
+    bests: dict[str, int] = {}
+    for best in db.execute(  # Of coached games alone, since only those are played for points.
+        """SELECT env, rules, max(score) AS score FROM results JOIN games ON games.id = results.game
+           WHERE player = ? AND points_lost IS NOT NULL GROUP BY env, rules ORDER BY score DESC""",
         (player,),
-    )
+    ):
+        bests.setdefault(_titled(best)["title"], best["score"])
     games = db.execute(
-        """SELECT results.game AS id, env, finished, results.seat, score, won, points_lost,
+        """SELECT results.game AS id, env, rules, finished, results.seat, score, won, points_lost,
                   hints.game IS NOT NULL AS hinted,
                   (SELECT sum(won) > 1 FROM results AS everyone WHERE everyone.game = results.game) AS shared
            FROM results JOIN games ON games.id = results.game LEFT JOIN hints USING (game, seat)
@@ -89,25 +92,39 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         (player, _GAMES_LISTED),
     )
     records = db.execute(
-        """SELECT env, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
-           FROM (SELECT env, other.agent, other.name,
+        """SELECT env, rules, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
+           FROM (SELECT env, rules, other.agent, other.name,
                         iif(own.won OR max(other.won), own.won - max(other.won), own.score - max(other.score)) AS lead
                  FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
                  WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
-           GROUP BY env, agent ORDER BY count(*) DESC""",
+           GROUP BY env, rules, agent""",
         (player,),
     )
     return {
         **row,
-        **totals.fetchone(),
-        "games": [
-            dict(game) | {"seats": _seats_in_results(db, game["id"]), "title": GAMES[game["env"]].title}
-            for game in games
-        ],
-        "records": [dict(record) | {"title": GAMES[record["env"]].title} for record in records],
+        "played": played,
+        "best": max(bests.values(), default=None),
+        "bests": bests,
+        "games": [_titled(game) | {"seats": _seats_in_results(db, game["id"])} for game in games],
+        "records": _added_up(map(_titled, records)),
         "achievements": progress(db, player, achievements),
         "mistakes": _mistakes_left(db, player),
     }
+
+
+def _titled(row: Row) -> Data:
+    """The row, with the name of its game or card in place of its rules."""
+    data = dict(row)
+    return {"title": saved_games.title_of(data["env"], data.pop("rules")), **data}
+
+
+def _added_up(records: Iterable[Data]) -> list[Data]:
+    """One record for each agent and title, whatever the house rules, and the most played first."""
+    sums: dict[tuple[str, str], Data] = {}
+    for record in records:
+        before = sums.get(key := (record["title"], record["agent"]), {})
+        sums[key] = record | {outcome: record[outcome] + before.get(outcome, 0) for outcome in _OUTCOMES}
+    return sorted(sums.values(), key=lambda record: -sum(record[outcome] for outcome in _OUTCOMES))
 
 
 def next_mistake(db: Connection, player: int) -> Data:

@@ -12,6 +12,7 @@ from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.lookup.resolving import agent_for, ships_for
+from agents.runs.fitting import suits_rules
 from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure
 from general_env.agent import Agent
@@ -80,6 +81,8 @@ class Roster:
         if key not in self.entries(adapter):
             self.look_for_runs()
         if (entry := self.entries(adapter).get(key)) is None:
+            if (name := adapter.levels.get(key, key)) in built_in_names(adapter.game.id):
+                agent_for(name, adapter.game)  # It says why it cannot play these rules.
             reasons = {_key(str(folder.resolve())): reason for folder, reason in self.damaged_runs.items()}
             raise UserError(reasons.get(key, "that agent is not on the table's list"))
         source = entry.source
@@ -129,13 +132,13 @@ def _built_in(adapter: Adapter) -> dict[str, Entry]:
 
 @lru_cache(maxsize=4096)
 def _may_play(entry: Entry, adapter: Adapter) -> bool:
-    """Whether to offer the agent. A run that only may be unfit is offered, and says why when it is chosen."""
+    """Whether to offer the agent. A damaged run is offered, and says why when it is chosen."""
     if entry.env is None:
         return True
     if KITS.get(entry.env) is not KITS[adapter.game.id]:
         return False
     with contextlib.suppress(UserError):
-        return entry.env == adapter.game.id or _trained_on(entry).n_actions == adapter.game.n_actions
+        return suits_rules(_trained_on(entry), adapter.game)
     return True
 
 

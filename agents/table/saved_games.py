@@ -51,6 +51,15 @@ def _adapter(env_id: str, rules: str, players: int) -> Adapter:
     return make_adapter(game) if game.rules.model_dump_json() == rules else adapter_for(game)
 
 
+@lru_cache(maxsize=256)
+def title_of(env_id: str, rules: str) -> str:
+    """The name of a game or a card, without its map's. The id stands in where the rules cannot be read."""
+    with contextlib.suppress(Damaged), _reading(0, "rules"):
+        game = game_from(env_id, Document(_object(rules)), None)
+        return game.title if game.variant else game.heading
+    return env_id
+
+
 def insert(db: Connection, game: Game, seats: list[Data], position: Data) -> SavedGame:
     columns = "env, rules, seats, position, version, started"
     values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from general_env.errors import UserError, quoted, unknown
-from general_env.settings.document import Document
+from general_env.settings.document import Document, dotted
 from general_env.settings.parsing import KeyPath
 
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -42,6 +42,11 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise Mistake((key,), cls._unknown_key(key))
         return data
+
+    def changes_from(self, usual: "Settings") -> dict[str, Any]:
+        """The settings in which these differ, by dotted key."""
+        others, own = (dict(dotted(settings.model_dump(mode="json"))) for settings in (usual, self))
+        return {key: value for key, value in own.items() if value != others.get(key)}
 
     @classmethod
     def named_files(cls) -> dict[str, Path]:

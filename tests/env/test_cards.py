@@ -156,6 +156,16 @@ def test_a_card_of_ones_own_from_a_file():
     assert Turn([1, 2, 6, 6, 6], "General-v0", "ours.yaml").record("sixes")[1] == 25
 
 
+@pytest.mark.parametrize("name", ["keys", "model_dump", "copy"])
+def test_a_box_may_have_a_name_that_python_uses(name):
+    assert Turn([1] * 5, rules={"boxes": [{"name": name, "needs": "chance", "scores": 9}]}).offers() == {name: 9}
+
+
+def test_a_changed_card_is_described_by_its_name_and_its_changes():
+    bozo = make_game("general", rules="bozo").rules.model_dump()
+    assert str(make_game("general", rules=bozo | {"rolls": 2})) == "General-v0 for 1 player (rules bozo, rolls 2)"
+
+
 @pytest.mark.parametrize("name", ["kniffel", "Yacht", "Bozó", "mini", "generala", "Würfelpoker"])
 def test_a_bundled_card_is_the_same_under_every_id_and_survives_being_stored(name):
     rules = [make_game(env_id, rules=name).rules.model_dump(mode="json") for env_id in ("general", "yahtzee")]
@@ -177,6 +187,9 @@ def test_a_bundled_card_is_the_same_under_every_id_and_survives_being_stored(nam
         ({"boxes": ["chance"], "joker": "free"}, "joker is for a card with"),
         ({"points": {"chance": 5}}, "chance scores its dice"),
         ({"joker": "wild"}, "joker"),
+        *(({"upper_bonus": off}, "For no bonus, write") for off in (0, False, None)),
+        ({"points": 0}, "points"),
+        ({"boxes": [{"name": "straight", "scores": 20}], "straights": [], "joker": "none"}, "no box of this card pays"),
     ],
 )
 def test_a_card_that_makes_no_sense_says_so(rules, cause):

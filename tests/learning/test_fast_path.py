@@ -116,3 +116,14 @@ def test_a_callback_sees_every_step_changes_nothing_and_can_stop_the_training(al
     assert spy.events == (["start", *["step"] * 4, "end"] * 5 if algo == "ppo" else ["start", "step", "end"] * 20)
     assert spy.endings > 10
     assert model.learn(5000, spy).num_timesteps == 1024
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_frozen_weights_stay_as_they_are(fast):
+    learner = learner_for(tiny_config(network={"width": 16, "depth": 3}))
+    learner.model.use_fast_path, network = fast, learner.model.policy.network
+    network.trunk[:2].requires_grad_(False)
+    before = copy.deepcopy(network.state_dict())
+    learner.advance()
+    unchanged = [name for name, weight in network.state_dict().items() if torch.equal(weight, before[name])]
+    assert unchanged == ["trunk.0.weight", "trunk.0.bias", "trunk.1.weight", "trunk.1.bias"]

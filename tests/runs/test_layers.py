@@ -141,3 +141,13 @@ def test_nothing_is_undone_in_silence(capfd):
     assert "ppo.epochs is given twice, and 3 counts, not 2" in capfd.readouterr().err
     assert config("quickstart", ["ppo.epochs=2", "ppo="]).ppo == config({"ppo": {"epochs": 2}}).ppo
     assert "ppo is given without a value" in capfd.readouterr().err
+
+
+def test_a_named_card_brings_its_own_points():
+    stored = plan_new_run("quickstart", ["env.rules.points.full_house=35"], CustomCode()).config.as_data()
+    points = (
+        plan_new_run(stored, ["env.rules=bozo", "env.rules.points.straight=31"], CustomCode())
+        .config.env.game()
+        .rules.points
+    )
+    assert (points.straight, points.full_house, points.five_of_a_kind) == (31, 20, 50)

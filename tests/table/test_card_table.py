@@ -65,6 +65,37 @@ def test_a_served_generala_ends_the_game_before_the_other_has_moved(table):
         assert (review["mistakes"], review["result"], review["start"] + review["luck"]) == ([], 0, 0)
 
 
+def test_throwing_a_served_win_away_is_a_blunder_even_where_it_costs_no_points(table):
+    game = table.new_game("Ada", "Bo", env="Generala-v0")
+    card = dict.fromkeys(set(game["boxes"]) - {"straight"}, 0)
+    game = table.arrange(game, dice=[3] * 5, cards=[card, card])
+    hint = table.hint(game)
+    assert hint["no_duel"]
+    assert [ranked["declines_win"] for ranked in hint["moves"]] == [False] + [True] * 5
+    game = table.finish(table.move(game, hold=[0]))
+    slips = table.ask(f"games/{game['id']}/review")["seats"][0]["mistakes"]
+    assert [(slip["grade"], slip["better"]["record"]) for slip in slips if slip["declines_win"]] == [
+        ("blunder", "straight")
+    ]
+
+
+def test_a_card_keeps_its_name_under_house_rules_and_in_a_players_history(table):
+    yacht = next(card for card in table.ask("lobby")["cards"] if card["title"] == "Yacht")["rules"]
+    scores = [
+        table.finish(table.new_game("Ada", ["club"], **rules))["scores"][0]
+        for rules in (yacht, yacht | {"rolls": 2}, {"boxes": ["chance"]})
+    ]
+    profile = table.ask("players/1")
+    assert profile["bests"] == {"Yacht": max(scores[:2]), "General (own card)": scores[2]}
+    played = {record["title"]: record["wins"] + record["ties"] + record["losses"] for record in profile["records"]}
+    assert played == {"Yacht": 2, "General (own card)": 1}
+
+
+def test_a_shipped_agent_that_cannot_read_the_house_rules_says_so(table):
+    body = {"env": "general", "rules": {"extra_bonus": 50}, "seats": [{"person": "Ada"}, {"agent": "ppo"}]}
+    assert "cannot read the observations" in table.post("games", json=body).json()["reason"]
+
+
 def test_advice_knows_the_joker(table):
     position = JOKER | {"roll": 3}
     moves = table.ask("advice", {"env": "Yahtzee-v0", "position": position})["moves"]

@@ -9,11 +9,10 @@ import numpy as np
 from agents.games.adapter import Data, Played
 from agents.games.dice.duel import ROUNDING
 from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
-from agents.games.dice.judge import FIRST_EQUAL, points_of
+from agents.games.dice.judge import FIRST_EQUAL, declines_a_win, points_of
 from agents.games.dice.solver import optimal_values
 from agents.games.dice.table_positions import action_of, move_of, totals, totals_in, view_of
 from general_env.game import View, row
-from general_env.games.dice.actions import FIRST_RECORD
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
@@ -44,10 +43,9 @@ class DiceCoach:
         measure, view = self._measure(), view_of(self._game, [position])
         values, points = measure.values(view)[0], self._points.values(view)[0]
         numbers = np.arange(len(values))
-        actions = np.flatnonzero(
-            (FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers) & np.isfinite(values)
-        ).tolist()
-        wins = self._game.wins_at_once(view)[0] & (numbers >= FIRST_RECORD)
+        distinct = FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers
+        actions = np.flatnonzero(distinct & np.isfinite(values)).tolist()
+        declines = declines_a_win(self._game, view, numbers).tolist()
         best, offers = values.max(), self._game.box_scores(row(view, 0))
         costs = np.where(best - values > ROUNDING, best - values, 0).tolist()
         moves = [
@@ -55,17 +53,18 @@ class DiceCoach:
                 "move": move_of(self._game, position, action, offers),
                 "value": float(values[action]),
                 "cost": costs[action],
+                "declines_win": declines[action],
             }
-            for action in sorted(actions, key=lambda action: (not wins[action], costs[action], -points[action]))
+            for action in sorted(actions, key=lambda action: (declines[action], costs[action], -points[action]))
         ]
-        return {"unit": measure.unit, "solving": self._solving(), "moves": moves}
+        no_duel = self._game.players == 2 and measure.unit == "points" and not self._solving()
+        return {"unit": measure.unit, "solving": self._solving(), "no_duel": no_duel, "moves": moves}
 
     def judge(self, position: Data, move: Data) -> Data:
         ranking, action = self.rank(position), action_of(self._game, position, move)
-        cost = next(
-            ranked["cost"] for ranked in ranking["moves"] if action_of(self._game, position, ranked["move"]) == action
-        )
-        return ranking | {"cost": cost, "good": _grade(cost, ranking["unit"]) == "slight"}
+        made = next(ranked for ranked in ranking["moves"] if action_of(self._game, position, ranked["move"]) == action)
+        good = _grade(made["cost"], ranking["unit"]) == "slight" and not made["declines_win"]
+        return ranking | {"cost": made["cost"], "good": good}
 
     def chart(self, history: Sequence[Played]) -> Data:
         measure = self._measure()
@@ -87,7 +86,7 @@ class DiceCoach:
         mistakes = [
             self._mistake(moves[index], int(best_actions[index]), float(best[index] - made[index]), measure.unit)
             for index in np.argsort(made - best, kind="stable")
-            if own[index] and best[index] - made[index] > ROUNDING
+            if own[index] and (best[index] - made[index] > ROUNDING or self._declines_a_win(moves[index]))
         ]
         # Where a served five of a kind ends the game, the turns that were never played count as luck.
         result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
@@ -125,16 +124,27 @@ class DiceCoach:
         return float((advised - made).clip(0).sum())
 
     def _mistake(self, played: Played, better: int, cost: float, unit: str) -> Data:
-        position = played.position
+        position, declines = played.position, self._declines_a_win(played)
         offers = self._game.box_scores(row(view_of(self._game, [position]), 0))
         return {
             "number": played.number,
             "position": _situation(position),
             "move": played.move,
-            "better": move_of(self._game, position, better, offers),
+            "better": self.rank(position)["moves"][0]["move"]
+            if declines
+            else move_of(self._game, position, better, offers),
             "cost": cost,
-            "grade": _grade(cost, unit),
+            "grade": "blunder" if declines else _grade(cost, unit),
+            "declines_win": declines,
         }
+
+    def _declines_a_win(self, played: Played) -> bool:
+        game = self._game
+        return (
+            game.can_end_early
+            and "hold" in played.move
+            and bool(game.wins_at_once(view_of(game, [played.position]))[0])
+        )
 
     def _measure(self) -> _Measure:
         duel = duel_if_ready(self._game) if self._game.players == 2 else None

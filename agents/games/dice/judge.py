@@ -35,7 +35,7 @@ def judge_for(game: DiceGame, price_chances: bool) -> "DiceJudge | None":
     try:
         return DiceJudge(game, price_chances)
     except UserError as error:
-        notice_once(f"The points lost are left out, since {error}.")
+        notice_once(f"The points lost and the boxes' figures are left out, since {error}.")
         return None
 
 
@@ -48,11 +48,16 @@ def points_of(values: Values, game: DiceGame, view: View) -> np.ndarray:
     return points
 
 
+def declines_a_win(game: DiceGame, view: View, actions: np.ndarray) -> np.ndarray:
+    """A blunder that has no price in points."""
+    return game.wins_at_once(view) & (actions < FIRST_RECORD)
+
+
 class DiceJudge:
     def __init__(self, game: DiceGame, price_chances: bool) -> None:
         self._game, self._values = game, optimal_values(game)
         self._duel = _duel_if_possible(game) if price_chances and game.players == 2 else None
-        self._points_lost = 0.0
+        self._points_lost, self._wins_declined = 0.0, 0
         self._costs: dict[int, float] = defaultdict(float)  # In winning chances if those are known, else in points.
         bonuses = {"upper_bonus": game.rules.upper_bonus.points, "extra_bonus": game.rules.extra_bonus}
         self._rows = [*game.boxes, *(name if points else None for name, points in bonuses.items() if game.has_bonuses)]
@@ -61,6 +66,7 @@ class DiceJudge:
     def see_moves(self, view: View, actions: np.ndarray) -> np.ndarray:
         best, points = costs_of(points_of(self._values, self._game, view), actions)
         self._points_lost += points.sum()
+        self._wins_declined += int(declines_a_win(self._game, view, actions).sum())
         best, costs = costs_of(self._duel.action_values(view), actions) if self._duel else (best, points)
         wrong = np.flatnonzero(costs)
         hands = hands_of(view["dice"][wrong])
@@ -85,6 +91,7 @@ class DiceJudge:
         boxes = zip(
             self._rows, (self._points / self._games).tolist(), (self._scored / self._games).tolist(), strict=True
         )
+        declined = f"it threw away a served win {self._wins_declined:,} times, which the points lost do not count"
         return Verdict(
             exact=exact,
             share_lost=sum(self._costs.values()) / self._games if self._duel else None,
@@ -93,7 +100,7 @@ class DiceJudge:
             else max(round(self._values.value - exact, 10), 0.0),
             optimum=optimum,
             boxes={name: Box(mean, rate) for name, mean, rate in boxes if name},
-            mistakes=tuple(map(self._in_words, costliest)),
+            mistakes=(*[declined] * bool(self._wins_declined), *map(self._in_words, costliest)),
         )
 
     def _exact(self, agent: Agent) -> float | None:

@@ -1,9 +1,11 @@
 """A card in words, for the page and the terminal alike: the titles of its rows, and its rules."""
 
 from agents.games.texts import Texts
+from general_env.games.dice.actions import FACE_BOXES
 from general_env.games.dice.boxes import Box
 from general_env.games.dice.card import sets_that_meet
 from general_env.games.dice.game import DiceGame
+from general_env.games.dice.rules import by_box
 
 
 def card_rows(game: DiceGame) -> list[str]:
@@ -18,7 +20,10 @@ def row_titles(game: DiceGame, text: Texts) -> dict[str, str]:
     """A row has its card's own word for it, or else the usual one, or else the name that the rules file gives it."""
 
     def title(row: str) -> str:
-        keys = (key for key in (f"box.{game.card_name}.{row}", f"box.{row}") if key in text)
+        card = (
+            game.rules.standard_card if row in FACE_BOXES else game.card_name
+        )  # The faces are those of the id's dice.
+        keys = (key for key in (f"box.{card}.{row}", f"box.{row}") if key in text)
         return next(map(text, keys), row.replace("_", " ").capitalize())
 
     return {row: title(row) for row in card_rows(game)}
@@ -67,5 +72,5 @@ def _needs(game: DiceGame, box: Box, text: Texts) -> str:
 def _pays(game: DiceGame, box: Box, text: Texts) -> str:
     if not box.is_prize:
         return text(f"pays.{'all_dice' if box.needs == 'chance' else box.scores}")
-    plain, served = (dict(points)[box.name] for points in (game.rules.points, game.rules.served_points))
+    plain, served = (by_box(points)[box.name] for points in (game.rules.points, game.rules.served_points))
     return text("pays.points" if served == plain else "pays.served", points=plain, served=served)

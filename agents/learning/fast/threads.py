@@ -37,7 +37,7 @@ class FastNetwork:
         for weight, gradient in total.items():
             for other in others:
                 gradient += other[weight]
-            weight.grad = gradient
+            weight.grad = gradient if weight.requires_grad else None
 
     def _on_each(self, work: Callable[[Passes, slice], Any]) -> list[Any]:
         first, *rest = zip(self._passes, self._shares, strict=False)

@@ -6,12 +6,13 @@ import { amount, language, namesOf, t } from "./texts.js";
 
 const MOVES_SHOWN = 5;
 
-export function ranking({ unit, moves, solving }, moveText) {
+export function ranking({ unit, moves, solving, no_duel }, moveText) {
   const exact = "cost" in moves[0];
-  const cost = (ranked) => (exact ? [ranked.cost ? amount(-ranked.cost, unit) : t("coach.best")] : []);
+  const cost = (ranked) => (exact ? [ranked.declines_win ? t("coach.declines_win") : ranked.cost ? amount(-ranked.cost, unit) : t("coach.best")] : []);
   const rows = moves.slice(0, MOVES_SHOWN).map((ranked) => [moveText(ranked.move), amount(ranked.value, unit), ...cost(ranked)]);
   const list = table([t("coach.move"), t(`coach.${unit}`), ...(exact ? [t("coach.cost")] : [])], rows);
-  return h("div", { class: "ranking" }, list, (solving || !exact) && h("p", { class: "note" }, t(exact ? "coach.solving" : "coach.estimates")));
+  const note = !exact ? "coach.estimates" : solving ? "coach.solving" : no_duel && "coach.no_duel";
+  return h("div", { class: "ranking" }, list, note && h("p", { class: "note" }, t(note)));
 }
 
 export function prospects({ unit, series, solving }, seats, width) {

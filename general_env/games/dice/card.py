@@ -14,7 +14,7 @@ from general_env.games.dice.actions import MAX_BOXES, N_DICE, N_FACES, OPEN
 from general_env.games.dice.boxes import ALL_DICE, Box
 from general_env.games.dice.hands import FIVE_EQUAL, HANDS, N_HANDS
 from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT, Dice, dice_that_meet
-from general_env.games.dice.rules import DiceRules
+from general_env.games.dice.rules import DiceRules, by_box
 
 JOKERS = ("none", "free", "forced")
 NO_JOKER, FREE_JOKER, FORCED_JOKER = range(len(JOKERS))
@@ -73,7 +73,7 @@ def sets_that_meet(rules: DiceRules, box: Box) -> tuple[Dice, ...]:
 def _points(rules: DiceRules, box: Box) -> np.ndarray:
     """(plain or joker, plain or served, hands): what the box pays."""
     table, sets = np.zeros((2, 2, N_HANDS), np.int16), sets_that_meet(rules, box)
-    prize = [dict(points).get(box.name) for points in (rules.points, rules.served_points)]
+    prize = [by_box(points).get(box.name) for points in (rules.points, rules.served_points)]
 
     def paid(hand: Dice, dice: Dice | None) -> object:
         return 0 if dice is None else prize if box.is_prize else sum(hand if box.scores == ALL_DICE else dice)

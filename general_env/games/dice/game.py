@@ -31,6 +31,7 @@ from general_env.views import read_view
 _UNITS_ON_A_FULL_CARD = 8.5  # Makes the unit 30 points under General's own rules.
 _WIN_REWARD = 4.0
 _CARD_TITLES = {"bozo": "Bozó", "wuerfelpoker": "Würfelpoker"}  # Those that a file's name cannot spell.
+_OWN = "own"
 _INT = np.dtype(np.int32)
 
 
@@ -97,25 +98,24 @@ class DiceGame(Game):
 
     @cached_property
     def card_name(self) -> str:
-        """The bundled card that these rules are, or else the id's own."""
-        names = (self.rules.standard_card, *self.rules.named_files())
-        return next((name for name in names if self.rules_type(**card_file(name)) == self.rules), names[0])
+        """The bundled card that these rules are, or else the first whose boxes they have, or else "own"."""
+        cards = {name: self._bundled(name) for name in (self.rules.standard_card, *self.rules.named_files())}
+        same = (name for name, rules in cards.items() if rules == self.rules)
+        return next(same, next((name for name, rules in cards.items() if rules.boxes == self.rules.boxes), _OWN))
+
+    def _bundled(self, name: str) -> DiceRules:
+        return type(self.rules)(**card_file(name))
 
     @property
     def heading(self) -> str:
-        return (
-            self.title
-            if self.card_name == self.rules.standard_card
-            else _CARD_TITLES.get(self.card_name, self.card_name.capitalize())
-        )
+        titles = {_OWN: f"{self.title} (own card)", **_CARD_TITLES}
+        return titles.get(self.card_name, self.card_name.capitalize())
 
     def rules_to_mention(self) -> dict[str, Any]:
-        if self.card_name != self.rules.standard_card:
-            return {"rules": self.card_name}
-        own = super().rules_to_mention()
-        if "boxes" not in own:
-            return own
-        return {key: value for key, value in own.items() if "points." not in key} | {"boxes": " ".join(self.boxes)}
+        if self.card_name in (self.rules.standard_card, _OWN):
+            own = super().rules_to_mention()
+            return own | ({"boxes": " ".join(self.boxes)} if "boxes" in own else {})
+        return {"rules": self.card_name} | self.rules.changes_from(self._bundled(self.card_name))
 
     def numbering(self) -> Sequence[object]:
         return [*(box.needs for box in self.rules.boxes), self._block_ends[1]]  # Bonuses add features.

@@ -44,6 +44,10 @@ class Points(BaseModel):
     __pydantic_extra__: dict[str, Whole] = Field(init=False)
 
 
+def by_box(points: Points) -> dict[str, int]:
+    return points.__pydantic_extra__  # Not dict(points), which a box named `keys` would break.
+
+
 class UpperBonus(Settings):
     at: Annotated[Whole, Field(ge=1)]
     points: Bonus
@@ -85,6 +89,8 @@ class DiceRules(Settings):
         except ValidationError:  # The field's own check will name the line.
             return standard | given
         standard = _as_far_as_it_applies(standard, boxes)
+        if not isinstance(given.get("upper_bonus", {}), Mapping | BaseModel):
+            raise Mistake(("upper_bonus",), "upper_bonus takes 'at' and 'points'. For no bonus, write {points: 0}")
         bonus = _merged(standard["upper_bonus"], given.get("upper_bonus"))
         points = _merged({box.name: box.scores for box in boxes if box.is_prize}, given.get("points"))
         plain = points if isinstance(points, Mapping) else {}
@@ -105,7 +111,8 @@ class DiceRules(Settings):
         for key, is_used in (("joker", self.joker != "none"), ("extra_bonus", self.extra_bonus)):
             if is_used and FIVE not in needs:
                 raise Mistake((key,), f"{key} is for a card with a box that needs '{FIVE}', and this one has none")
-        if not any(dict(self.points).get(box.name, 1) for box in self.boxes):
+        possible = (box for box in self.boxes if box.needs != STRAIGHT or self.straights)
+        if not any(by_box(self.served_points).get(box.name, 1) for box in possible):
             raise Mistake(("boxes",), "no box of this card pays any points")
         return self
 
@@ -125,12 +132,12 @@ class DiceRules(Settings):
     def _check_points(self) -> None:
         prizes = {box.name: box for box in self.boxes if box.is_prize}
         for key in ("points", "served_points"):
-            for name in dict(getattr(self, key)).keys() - prizes.keys():
+            for name in by_box(getattr(self, key)).keys() - prizes.keys():
                 if any(box.name == name for box in self.boxes):
                     raise Mistake((key, name), f"{name} scores its dice. To give it fixed points, change it in 'boxes'")
                 raise Mistake((key, name), unknown("key", name, prizes))
         for name, box in prizes.items():
-            plain, served = dict(self.points)[name], dict(self.served_points)[name]
+            plain, served = by_box(self.points)[name], by_box(self.served_points)[name]
             in_range = f"is out of range: points run from 0 to {MAX_POINTS}"
             if not 0 <= plain <= MAX_POINTS:
                 raise Mistake(("points", name), f"points.{name} {in_range}, not {plain}")
@@ -170,7 +177,8 @@ def _most_in_faces(boxes: tuple[Box, ...]) -> int:
 
 def _merged(standard: Mapping[str, Any], given: Any) -> Any:
     """A section, key by key. Anything else is left for the field's own check to refuse."""
-    return {**standard, **dict(given or {})} if isinstance(given or {}, Mapping | BaseModel) else given
+    given = given.model_dump() if isinstance(given, BaseModel) else {} if given is None else given
+    return {**standard, **given} if isinstance(given, Mapping) else given
 
 
 def _whole_or_zero(value: Any) -> int:

@@ -40,7 +40,8 @@ function records({ records }) {
   return rows.length > 0 && panel(t("players.records"), table(headings, rows));
 }
 
-function history({ games, played, best }) {
+function history({ games, played, bests }) {
+  const best = Object.entries(bests).map(([title, score]) => `${score} (${title})`).join(", ");
   if (!played) return panel(t("players.history"), h("p", {}, t("players.no_games")));
   const rows = games.map((game) => {
     const others = namesOf(game.seats).filter((_, seat) => seat !== game.seat);
@@ -53,7 +54,7 @@ function history({ games, played, best }) {
   const older = rows.slice(GAMES_IN_VIEW);
   return panel(
     t("players.history"),
-    h("p", { class: "note" }, t(best === null ? "players.played" : "players.summary", { played, best })),
+    h("p", { class: "note" }, t(!best ? "players.played" : "players.summary", { played, best })),
     list(rows.slice(0, GAMES_IN_VIEW)),
     older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older)),
   );

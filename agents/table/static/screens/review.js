@@ -13,11 +13,11 @@ export async function review({ id }) {
 
   function mistakes({ mistakes, unit }) {
     if (!mistakes.length) return h("p", {}, t("review.flawless"));
-    const rows = mistakes.map(({ position, move, better, cost, grade }) => [
+    const rows = mistakes.map(({ position, move, better, cost, grade, declines_win }) => [
       kit.situation(game, position),
       moveText(move),
       moveText(better),
-      h("span", { class: `grade ${grade}` }, amount(-cost, unit), h("small", {}, t(`review.${grade}`))),
+      h("span", { class: `grade ${grade}` }, declines_win ? t("coach.declines_win") : amount(-cost, unit), h("small", {}, t(`review.${grade}`))),
     ]);
     return table([t("review.position"), t("review.played"), t("review.better"), t("coach.cost")], rows);
   }
@@ -40,8 +40,9 @@ export async function review({ id }) {
     return panel(t("review.of", { name: names[seat], score: game.scores[seat] }), account(result), slips, opinions(seat));
   });
   const back = h("a", { class: "button", href: `#/game/${id}` }, t("review.back"));
+  const ending = game.position.ending && h("p", { class: "banner" }, t(game.position.ending, { name: names[game.winners[0]] }));
   const top = h("div", { class: "bar" }, h("h1", {}, `${t("game.review")}: ${game.title}`), back);
-  return h("div", { class: "column narrow" }, top, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
+  return h("div", { class: "column narrow" }, top, ending, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
 }
 
 /** The result as a sum. Luck takes up the rounding, so that the figures shown add up too. */
