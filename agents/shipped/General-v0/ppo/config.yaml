@@ -6,12 +6,12 @@ env:
   opponent:
   observation: features
   num_envs: 1000
-  exploring_starts: 0.9
+  exploring_starts: 0.8
 seed: 0
 init_from:
-total_steps: 72000000
+total_steps: 160000000
 earlier_stages: []
-checkpoint_steps: 8000000
+checkpoint_steps: 10000000
 keep_checkpoints: 3
 log_steps: 400000
 threads: 1
@@ -19,7 +19,7 @@ device: auto
 precision: auto
 custom: []
 evaluation:
-  steps: 4000000
+  steps: 5000000
   games: 1000
 network:
   width: 160
@@ -36,12 +36,13 @@ optimizer:
   max_grad_norm: 1.0
 ppo:
   rollout_steps: 4
-  batch_size: 2000
+  batch_size: 4000
   epochs: 1
   gamma: 1.0
-  gae_lambda: 0.15
+  gae_lambda: 0.03
   clip_range: 0.2
-  entropy_start: 0.05
-  entropy_end: 0.0005
+  entropy_start: 0.02
+  entropy_end: 0.0003
+  log_barrier: 0.3
   value_weight: 1.0
   normalize_advantage: false
