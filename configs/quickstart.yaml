@@ -1,11 +1,11 @@
 # PPO on General: a near-optimal player in under a minute. docs/training.md lists every key.
 algo: ppo
 seed: 0
-total_steps: 3800k
+total_steps: 4800k
 
 env:
   id: General-v0
-  num_envs: 1000
+  num_envs: 2000
   exploring_starts: 0.7   # Most training games start in a random later round.
 
 network:
@@ -13,13 +13,13 @@ network:
   depth: 3
 
 optimizer:                # Both rates fall linearly to 0.
-  muon_learning_rate: 0.03
+  muon_learning_rate: 0.035
   muon_weight_decay: 0.03
   learning_rate: 0.02
 
 ppo:
-  rollout_steps: 4
-  batch_size: 1000
+  rollout_steps: 2
+  batch_size: 2000
   gae_lambda: 0.05        # Low, since the dice make long returns noisy.
   entropy_start: 0.012
   entropy_end: 0.0005

@@ -8,4 +8,4 @@ variants:
     init_from: ppo
     network.width: 160
     optimizer: {muon_learning_rate: 0.002, learning_rate: 0.001}
-    ppo: {batch_size: 2000, entropy_start: 0.004}
+    ppo: {entropy_start: 0.004}

@@ -10,4 +10,4 @@ search:
     optimizer.muon_weight_decay: {low: 0.005, high: 0.1, log: true}
     ppo.gae_lambda: {low: 0.02, high: 0.3}
     ppo.entropy_start: {low: 0.005, high: 0.03}
-    ppo.rollout_steps: [2, 4, 8]
+    ppo.rollout_steps: [1, 2, 4]
