@@ -14,6 +14,8 @@ _COMMANDS = {
     "solve": "solve a dice game",
     "arena": "play agents against each other",
     "play": "play against the agents yourself",
+    "export": "write a trained agent as an ONNX model",
+    "record": "write a film or a dataset of an agent's games",
     "sweep": "run a study of many runs",
     "watch": "watch runs in TensorBoard",
     "report": "draw and tabulate runs",

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from agents.games.catalogue import KITS
 from agents.lookup.isolation import cause_of
 from agents.lookup.names import Kind, kind_of
-from agents.lookup.resolving import AgentLike, agent_for, game_for, without_broken_runs
+from agents.lookup.resolving import AgentLike, agent_for, game_against, with_checkpoints, without_broken_runs
 from agents.scoring.entries import score, score_each
 from agents.scoring.measuring import Evaluation
 from agents.scoring.result_tables import show_details, show_results
@@ -15,8 +16,6 @@ from general_env.game import Game
 from general_env.registry import RulesArgument
 
 __all__ = ["Evaluation", "evaluate"]
-
-_DEFAULT_OPPONENT = "heuristic"
 
 
 def evaluate(
@@ -30,8 +29,8 @@ def evaluate(
     seed: int = 0,
 ) -> Evaluation:
     """Score an agent, or anything that `load_agent` takes. Against others, it takes each seat in turn."""
-    game = _game([agent], env_id, rules, players, opponent)
-    rival = agent_for(opponent or _DEFAULT_OPPONENT, game) if game.players > 1 else None
+    game = game_against([agent], env_id, rules, players, opponent)
+    rival = agent_for(opponent or KITS[game.id].rival, game) if game.players > 1 else None
     return score(game, agent_for(agent, game), rival, games, seed)
 
 
@@ -39,14 +38,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("evaluate", __doc__)
     parser.add_argument("agents", metavar="AGENT", nargs="+", help="a name such as optimal, a run folder, or FILE.py")
     parser.add_game()
-    parser.add_argument("--opponent", metavar="AGENT", help=f"for the other seats (default: {_DEFAULT_OPPONENT})")
+    parser.add_argument("--opponent", metavar="AGENT", help="for the other seats (default: heuristic)")
     parser.add_sampling("games for each agent")
     parser.add_argument("--no-time-limit", action="store_true", help="wait for a slow agent among several")
     parser.add_json()
     args = parser.read(argv)
-    names, opponent = args.agents, args.opponent or _DEFAULT_OPPONENT
+    names = with_checkpoints(args.agents)
     with output_to_stderr():
-        game = _game(without_broken_runs(names), args.env, args.rules, args.players, args.opponent)
+        game = game_against(without_broken_runs(names), args.env, args.rules, args.players, args.opponent)
+        opponent = args.opponent or KITS[game.id].rival
         runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]
         if runs and len(runs) < len(names) and not (args.rules and args.players):
             notice(f"All play {game}, since what the flags leave open is taken from {runs[0]}.")
@@ -72,21 +72,6 @@ def _show(game: Game, opponent: str, results: Sequence[Evaluation]) -> None:
     say(f"{game}, {results[0].games:,} games each{against}.{optimum}\n")
     show_results(results)
     show_details(results)
-
-
-def _game(
-    agents: Sequence[AgentLike],
-    env_id: str | None,
-    rules: RulesArgument,
-    players: int | None,
-    opponent: AgentLike | None,
-) -> Game:
-    game = game_for([*agents, opponent] if opponent else agents, env_id, rules, players)
-    if opponent is None or game.players > 1:
-        return game
-    if players is not None:
-        raise UserError("an opponent needs a seat: set players to 2 or more")
-    return type(game)(game.rules, 2)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, Self
 
 from agents.lookup.resolving import DEFAULT_GAME, AgentLike, agent_for
-from agents.runs.config import EvaluationConfig
+from agents.runs.code_records import records_of
 from agents.runs.folder import RunFolder, new_run_folder, require_free
+from agents.runs.sections import EvaluationConfig
 from agents.scoring.measuring import Evaluation
 from agents.system.console import progress
 from agents.system.files import writing_to
@@ -91,5 +92,11 @@ class RunLogger:
     def _write_summary(self, folder: RunFolder) -> None:
         results = {tag: value for tag, (_, value) in self._last_points.items()}
         folder.write_summary(
-            self._game, self._steps, self._seconds, results, settings=self._settings, finished=self._finished
+            self._game,
+            self._steps,
+            self._seconds,
+            results,
+            settings=self._settings,
+            finished=self._finished,
+            code=records_of([("game", self._game.id)]),
         )

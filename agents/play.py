@@ -111,7 +111,9 @@ def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, st
     """The game, and the opponent's key."""
     levels = saved_games.adapter_for(game_for([], args.env, None, None)).levels
     agents = [args.opponent] if args.opponent and args.opponent.lower() not in levels else []
-    game = game_for(agents, args.env, args.rules, 2 if args.players is None else args.players)
+    game = game_for(agents, args.env, args.rules, args.players)
+    if args.players is None and 2 in game.player_counts:
+        game = type(game)(game.rules, 2)
     name = args.opponent or (_DEFAULT_OPPONENT if ships_for(game, _DEFAULT_OPPONENT) else "club")
     return game, roster.add_typed(name, saved_games.adapter_for(game))
 

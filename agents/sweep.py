@@ -1,10 +1,12 @@
 """Run a study of many training runs. Running it again does only what is missing or has changed."""
 
 import contextlib
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agents.runs.folder import RunFolder
+from agents.runs.layers import ConfigSource
 from agents.studies.local_workers import LocalWorkers
 from agents.studies.ray_workers import RayWorkers
 from agents.studies.runner import Runner, Workers
@@ -17,6 +19,13 @@ from agents.system.signals import stopping_on_signals
 from agents.training.first_screen import how_to_watch
 from general_env.settings.text import user_path
 
+__all__ = ["sweep"]
+
+
+def sweep(study: ConfigSource, *, out: str | os.PathLike[str] | None = None) -> Path:
+    """Run a study, from a mapping or a YAML file, on this machine's cores. Returns its folder."""
+    return _sweep(study, out, None)
+
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("sweep", __doc__)
@@ -24,13 +33,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", metavar="DIR", help="its folder (default: runs/ and the file's name)")
     parser.add_argument("--ray", metavar="ADDRESS", help="train on this Ray cluster, and not here")
     args = parser.read(argv)
-    out = user_path(args.out or Path("runs", Path(args.config).stem))
-    study = Study(args.config, out)
+    _sweep(args.config, args.out, args.ray)
+
+
+def _sweep(source: ConfigSource, folder: str | os.PathLike[str] | None, ray: str | None) -> Path:
+    out = user_path(folder or Path("runs", "study" if isinstance(source, Mapping) else Path(source).stem))
+    study = Study(source, out)
     if study.file.search:
         from agents.studies.tuning import corner_jobs  # Only now, since Optuna is slow to import.
     jobs = corner_jobs(study) if study.file.search else study.grid_jobs()
     plans = [job.plan for job in jobs]
-    workers: Workers = LocalWorkers(plans) if args.ray is None else RayWorkers(args.ray, plans)
+    workers: Workers = LocalWorkers(plans) if ray is None else RayWorkers(ray, plans)
     runner = Runner(study, workers)
     advice = "The same command carries the study on."
     with stopping_on_signals(advice), contextlib.closing(runner), RunFolder(make_folder(out)).locked():
@@ -50,6 +63,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if runner.failures:
         causes = "".join(f"\n  {name}: {cause}" for name, cause in runner.failures.items())
         raise RunError(f"{len(runner.failures)} failed:{causes}")
+    return out
 
 
 def _search(study: Study, runner: Runner) -> None:

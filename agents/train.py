@@ -1,4 +1,4 @@
-"""Train an agent with PPO or DQN, or carry a run on."""
+"""Train an agent with PPO, DQN or an algorithm of your own, or carry a run on."""
 
 import os
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from agents.runs.layers import ConfigSource, Overrides, bundled_configs
 from agents.scoring.result_tables import show_results
 from agents.system.cli import Parser, run
 from agents.system.console import command_line, say
+from agents.system.user_code import code_flags
 from agents.training.first_screen import how_to_watch
 from agents.training.plan import plan_new_run, plan_resumed_run
 from general_env.settings.text import user_path
@@ -29,12 +30,13 @@ def train(
     policy: type[Any] | None = None,
     features: Features | None = None,
     wrapper: Wrapper | None = None,
+    callback: Any = None,
 ) -> Path:
     """Train from a mapping, a YAML file or a bundled config's name, and return the run folder.
 
     `overrides` maps dotted keys to values, or lists "key=value" texts. docs/research.md shows the rest.
     """
-    return _start(config, overrides, out, CustomCode(policy, features, wrapper)).folder
+    return _start(config, overrides, out, CustomCode(policy, features, wrapper, _listed(callback))).folder
 
 
 def resume(
@@ -44,9 +46,10 @@ def resume(
     policy: type[Any] | None = None,
     features: Features | None = None,
     wrapper: Wrapper | None = None,
+    callback: Any = None,
 ) -> Path:
     """Carry a run on from its newest checkpoint. A larger `total_steps` in `overrides` extends it."""
-    _resume(folder, overrides, CustomCode(policy, features, wrapper))
+    _resume(folder, overrides, CustomCode(policy, features, wrapper, _listed(callback)))
     return user_path(folder)
 
 
@@ -65,6 +68,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("--out contradicts --resume, which carries on in the run's own folder")
     elif outcome := _resume(args.resume, args.overrides, CustomCode()):
         _show(outcome)
+
+
+def _listed(callback: Any) -> tuple[Any, ...]:
+    return tuple(callback) if isinstance(callback, list | tuple) else () if callback is None else (callback,)
 
 
 def _start(
@@ -93,12 +100,12 @@ def _resume(path: str | os.PathLike[str], overrides: Overrides, custom: CustomCo
 
 def _show(outcome: "Outcome") -> None:
     if results := outcome.results:
-        against = "" if results[0].share is None else " against heuristic"
+        against = "" if results[0].share is None else f" against {outcome.rival}"
         say(f"\nMean scores, sampled over {results[0].games:,} games{against} and, where possible, exact:\n")
         show_results(results, bold_rows=1)
     say(f"\nThe run is in {outcome.folder}")
-    say(f"  Play it:   {command_line('agents.play', '--opponent', outcome.folder)}")
-    say(f"  Score it:  {command_line('agents.evaluate', outcome.folder)}")
+    say(f"  Play it:   {command_line('agents.play', *code_flags(), '--opponent', outcome.folder)}")
+    say(f"  Score it:  {command_line('agents.evaluate', *code_flags(), outcome.folder)}")
     say(how_to_watch(outcome.folder))
 
 

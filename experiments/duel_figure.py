@@ -10,12 +10,13 @@ import numpy as np
 
 from agents.games.dice.duel import solved_duel
 from agents.games.dice.judge import costs_of
-from agents.games.dice.solver import BITS, optimal_values
+from agents.games.dice.solver import optimal_values
 from agents.players.batches import generators, play_out
 from agents.registry import load_agent
 from agents.system.console import show_table
 from general_env.game import View
 from general_env.games.dice.actions import OPEN
+from general_env.games.dice.card import summaries_of
 from general_env.games.dice.game import DiceGame
 
 _GAMES = 40_000
@@ -35,7 +36,11 @@ def decisions() -> np.ndarray:
         mask, points, theirs = game.mask(view), solo.action_values(view), view["opponents"][:, 0]
         to_win, to_score = winner.act(view, mask, choices), scorer.act(view, mask, choices)
         expected = view["scorecard"].clip(0).sum(axis=1) + points.max(axis=1)
-        lead = expected - theirs.clip(0).sum(axis=1) - solo.cards[(theirs == OPEN) @ BITS]
+        lead = (
+            expected
+            - theirs.clip(0).sum(axis=1)
+            - solo.between_turns[summaries_of(game.cards, np.ascontiguousarray(theirs))]
+        )
         costs = costs_of(points, to_win)[1], costs_of(duel.action_values(view), to_score)[1]
         columns.append(np.stack([1 + (view["scorecard"] != OPEN).sum(axis=1), lead, *costs]))
         return to_win

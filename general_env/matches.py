@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from general_env.agent import Agent, ask_for_legal
+from general_env.agent import ask_for_legal
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import LEGAL, WAIT, Game, State, View, row
+from general_env.opponents import Pool
 from general_env.states import as_fields, from_fields
 
 _MOST_DEALS = 200
+_CALLER = -1
 _FORFEIT_WARNING = (
     "{why}. That forfeits the game. {advice} strict=True raises an error instead. This environment warns only once."
 )
@@ -30,7 +32,7 @@ class Matches:
         size: int,
         *,
         advice: str,
-        opponent: Agent | None = None,
+        opponent: Pool | None = None,
         seat: int | None = None,
         strict: bool = False,
         exploring_starts: float = 0.0,
@@ -38,7 +40,7 @@ class Matches:
         """`advice` tells a caller who made an illegal move how this kind of environment gives the legal ones."""
         if seat is not None:
             seat = whole_number("seat", seat, 0, game.players - 1)
-            if opponent is None and game.players > 1:
+            if game.players > 1 and (opponent is None or None in opponent.members):
                 raise UserError("seat contradicts opponent='self', where the caller plays both seats")
         if not (isinstance(exploring_starts, int | float | np.floating) and 0 <= exploring_starts <= 1):
             raise UserError(f"exploring_starts is a share from 0 to 1, not {quoted(exploring_starts)}")
@@ -50,6 +52,7 @@ class Matches:
         self._rows = np.arange(size)
         self.started = False
         self.seats = np.zeros(size, np.int64)
+        self._drawn = np.zeros((size, game.players), np.int64)  # For each seat, a member of the pool or the caller.
         self.over = np.zeros(size, bool)  # Includes forfeited games, which the `Game` does not know about.
         self.mask = np.zeros((size, game.n_actions), bool)
         self._paid = np.zeros((size, game.players))
@@ -64,7 +67,7 @@ class Matches:
         if not self.started or chance is not self.chance:
             self.chance, self.choices = chance, chance.spawn(1)[0]
         for some, state in placed:
-            self._put(some, state, self.game.seat(state))
+            self._put(some, state, self._draw_opponents(self.game.seat(state)))
         if placed:
             rows = np.setdiff1d(rows, np.concatenate([some for some, _ in placed]), assume_unique=True)
         if rows.size:
@@ -88,15 +91,14 @@ class Matches:
             self.over |= illegal
         self.game.step(self.state, moves, self.chance)
         if self.opponent is not None:
-            self._play_opponents(self.opponent, self.state, self.seats, ~self.over)
+            self._play_opponents(self.opponent, self.state, self._drawn, ~self.over)
         rewards = self.game.returns(self.state)
         _settle(rewards, self._paid, self.game.over(self.state), self.over)
         if self.game.players > 1:
             if forfeits:
                 rewards[illegal] = 1
                 rewards[illegal, self.seats[illegal]] = -1
-            if self.opponent is None:
-                self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
+            self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
         return rewards, illegal
 
     def single_action(self, action: Any) -> np.ndarray:
@@ -128,6 +130,7 @@ class Matches:
         return {
             "state": as_fields(self.state),
             "seats": self.seats,
+            "drawn": self._drawn,
             "over": self.over,
             "paid": self._paid,
             "chance": self.chance.bit_generator.state,
@@ -137,6 +140,10 @@ class Matches:
     def restore(self, saved: Mapping[str, Any]) -> None:
         self.state = from_fields(saved["state"], self.state)
         self.seats[:], self.over[:], self._paid[:] = saved["seats"], saved["over"], saved["paid"]
+        # A checkpoint of format 1 had one opponent.
+        self._drawn[:] = saved.get(
+            "drawn", np.where(np.arange(self.game.players) == self.seats[:, np.newaxis], _CALLER, 0)
+        )
         self.chance.bit_generator.state, self.choices.bit_generator.state = saved["chance"], saved["choices"]
         self.observe()
 
@@ -151,7 +158,10 @@ class Matches:
         self._warned = True
         warnings.warn(_FORFEIT_WARNING.format(why=why, advice=self._advice), stacklevel=4)
 
-    def _put(self, rows: np.ndarray, state: State, seats: np.ndarray) -> None:
+    def _put(self, rows: np.ndarray, state: State, drawn: np.ndarray | None) -> None:
+        seats = self.game.seat(state)
+        if drawn is not None:
+            self._drawn[rows] = drawn
         if len(rows) == len(self._rows):  # Quicker than indexing, which counts in a single env's reset.
             self.state, self.seats, self._paid, self.over[:] = state, seats, self.game.returns(state), False
         else:
@@ -161,31 +171,48 @@ class Matches:
             self._paid[rows], self.over[rows] = self.game.returns(state), False
         self.started = True
 
-    def _new_games(self, games: int, deals_left: int = _MOST_DEALS) -> tuple[State, np.ndarray]:
+    def _new_games(self, games: int, deals_left: int = _MOST_DEALS) -> tuple[State, np.ndarray | None]:
         state = self.game.start(games, self.chance)
         if self._exploring_starts:
             later = self.chance.random(games) < self._exploring_starts
             state[later] = self.game.training_starts(int(later.sum()), self.chance)
         if self.opponent is None:
-            return state, self.game.seat(state)
+            return state, None
         seats = self.chance.integers(self.game.players, size=games)
         if self._fixed_seat is not None:
             seats[:] = self._fixed_seat
-        self._play_opponents(self.opponent, state, seats, np.ones(games, bool))
+        drawn = self._draw_opponents(seats)
+        assert drawn is not None
+        self._play_opponents(self.opponent, state, drawn, np.ones(games, bool))
         missed = self.game.over(state)
         if missed.any():
             if not deals_left:
                 raise UserError(f"under the rules of {self.game}, games end before seat {seats[missed][0]} can move")
-            state[missed], seats[missed] = self._new_games(int(missed.sum()), deals_left - 1)
-        return state, seats
+            state[missed], drawn[missed] = self._new_games(int(missed.sum()), deals_left - 1)
+        return state, drawn
 
-    def _play_opponents(self, opponent: Agent, state: State, seats: np.ndarray, running: np.ndarray) -> None:
-        game = self.game
-        while (rows := np.flatnonzero(running & ~game.over(state) & (game.seat(state) != seats))).size:
-            theirs = state.take(rows)
-            view = game.view(theirs, game.seat(theirs))
-            game.step(theirs, ask_for_legal(game, opponent, view, self.choices), self.chance)
-            state.put(rows, theirs)
+    def _draw_opponents(self, seats: np.ndarray) -> np.ndarray | None:
+        """(games, players): who plays each seat, given the caller's own."""
+        if (pool := self.opponent) is None:
+            return None
+        drawn = np.zeros((len(seats), self.game.players), np.int64)
+        if len(pool.members) > 1:
+            numbers = [_CALLER if member is None else number for number, member in enumerate(pool.members)]
+            drawn[:] = self.choices.choice(numbers, drawn.shape, p=pool.chances)
+        drawn[np.arange(len(seats)), seats] = _CALLER
+        return drawn
+
+    def _play_opponents(self, pool: Pool, state: State, drawn: np.ndarray, running: np.ndarray) -> None:
+        game, everyone = self.game, np.arange(len(state))
+        while (
+            due := np.where(running & ~game.over(state), drawn[everyone, game.seat(state)], _CALLER)
+        ).max() > _CALLER:
+            for number, agent in enumerate(pool.members):
+                if agent is not None and (rows := np.flatnonzero(due == number)).size:
+                    theirs = state.take(rows)
+                    view = game.view(theirs, game.seat(theirs))
+                    game.step(theirs, ask_for_legal(game, agent, view, self.choices), self.chance)
+                    state.put(rows, theirs)
 
     def _state_at(self, position: Mapping[str, Any], games: int, chance: np.random.Generator) -> State:
         state = self.game.state_from(self.game.starting_view(position, games, chance), chance)

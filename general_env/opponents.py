@@ -1,6 +1,10 @@
 """Who plays an environment's other seats."""
 
+from collections.abc import Sequence
 from importlib.metadata import entry_points
+from typing import NamedTuple
+
+import numpy as np
 
 from general_env.agent import Agent, RandomAgent, rules_to_pass
 from general_env.errors import UserError
@@ -10,12 +14,32 @@ from general_env.observations import sample_view
 SELF = "self"
 
 
-def resolve_opponent(game: Game, opponent: object) -> Agent | None:
-    """The agent for the other seats, or None where the caller makes every move."""
+class Pool(NamedTuple):
+    """The agents that may take the other seats, and each one's chance. None stands for the caller."""
+
+    members: tuple[Agent | None, ...]
+    chances: np.ndarray
+
+
+def resolve_opponent(game: Game, opponent: object) -> Pool | None:
+    """Who plays the other seats, or None where the caller makes every move. A list within a list shares one chance."""
     if game.players == 1:
         if opponent is not None:
             raise UserError("an opponent needs a seat: set players to 2 or more")
         return None
+    groups = [_listed(entry) for entry in _listed(opponent)]
+    members = tuple(_member(game, one) for group in groups for one in group)
+    chances = np.array([1 / len(groups) / len(group) for group in groups for _ in group])
+    return Pool(members, chances) if any(member is not None for member in members) else None
+
+
+def _listed(opponent: object) -> Sequence[object]:
+    if isinstance(opponent, list | tuple) and not opponent:
+        raise UserError("a pool of opponents cannot be empty")
+    return opponent if isinstance(opponent, list | tuple) else [opponent]
+
+
+def _member(game: Game, opponent: object) -> Agent | None:
     if opponent is None:
         return RandomAgent(game)
     if opponent == SELF:

@@ -15,13 +15,12 @@ from general_env.game import Game
 from general_env.games.conquest.game import Conquest
 from general_env.games.dice.game import DiceGame, General, Generala, Wuerfelpoker, Yahtzee, Yatzy
 from general_env.games.orders.game import Orders
+from general_env.plugins import NOT_REGISTERED, load_installed
 from general_env.settings.document import Document, read_document
 from general_env.settings.model import validate
 from general_env.settings.text import user_path
 
-GAMES: dict[str, type[Game]] = {
-    game.id: game for game in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala)
-}
+GAMES: dict[str, type[Game]] = {}
 
 RulesArgument = Mapping[str, Any] | str | os.PathLike[str] | Document | None
 
@@ -91,25 +90,34 @@ def game_from(env_id: str, rules: Document, players: int | None) -> Game:
 def canonical_id(name: object) -> str:
     """The id of one of our games, however it was typed: `würfelpoker` is `Wuerfelpoker-v0`."""
     typed = _plain(str(name).removeprefix("general_env:"))
-    for env_id in GAMES:
-        # A name without a version means v0, so that a file keeps its meaning when a later version arrives.
-        if _plain(env_id) in (typed, typed + "v0"):
-            return env_id
-    raise UserError(unknown("game", name, GAMES))
+    for look in (lambda: None, load_installed):
+        look()
+        for env_id in GAMES:
+            # A name without a version means v0, so that a file keeps its meaning when a later version arrives.
+            if _plain(env_id) in (typed, typed + "v0"):
+                return env_id
+    raise UserError(f"{unknown('game', name, GAMES)} {NOT_REGISTERED}")
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s_\-\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).replace("ue", "u")
 
 
-def register_with_gymnasium() -> None:
-    for env_id in GAMES:
-        gymnasium.register(
-            env_id,
-            entry_point="general_env.env:GameEnv",
-            vector_entry_point="general_env.vector_env:GameVectorEnv",
-            kwargs={"env_id": env_id},
-            # The env itself checks its actions and the order of calls, and these wrappers would slow every step.
-            order_enforce=False,
-            disable_env_checker=True,
-        )
+def add_game(kind: type[Game]) -> None:
+    if clash := [env_id for env_id in GAMES if _plain(env_id) == _plain(kind.id) and env_id != kind.id]:
+        raise UserError(f"the id {quoted(kind.id)} is too like {clash[0]}")
+    GAMES[kind.id] = kind
+    gymnasium.registry.pop(kind.id, None)
+    gymnasium.register(
+        kind.id,
+        entry_point="general_env.env:GameEnv",
+        vector_entry_point="general_env.vector_env:GameVectorEnv",
+        kwargs={"env_id": kind.id},
+        # The env itself checks its actions and the order of calls, and these wrappers would slow every step.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+
+
+for _kind in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala):
+    add_game(_kind)

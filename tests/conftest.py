@@ -48,8 +48,10 @@ def bluff(monkeypatch):
     from support.toy_game import Bluff, BluffKit
 
     from agents.games.catalogue import KITS
+    from agents.system.registry import PARTS, Part
     from general_env.registry import GAMES
 
+    monkeypatch.setitem(PARTS["game"], Bluff.id.lower(), Part(Bluff, None))
     monkeypatch.setitem(GAMES, Bluff.id, Bluff)
     monkeypatch.setitem(KITS, Bluff.id, BluffKit)
     return Bluff.id
@@ -104,3 +106,39 @@ def short_evaluations():
     with pytest.MonkeyPatch.context() as patch:
         shorten_evaluations(patch)
         yield
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """What a test registers or imports from its own files is forgotten afterwards."""
+    import sys
+
+    import gymnasium
+
+    from agents import plugins  # noqa: F401 (ours are registered first)
+    from agents.games.catalogue import KITS
+    from agents.system import registry, user_code
+    from agents.system.console import notice_once
+    from general_env.plugins import is_users
+    from general_env.registry import GAMES
+
+    tables = [GAMES, KITS, gymnasium.registry, *registry.PARTS.values()]
+    before, modules = [dict(table) for table in tables], set(sys.modules)
+    for name, empty in (("_sources", {}), ("_calls", []), ("_adopted", [])):
+        monkeypatch.setattr(user_code, name, empty)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def forget():
+        for table, entries in zip(tables, before, strict=True):
+            table.clear()
+            table.update(entries)
+        for name in sys.modules.keys() - modules:
+            file = vars(sys.modules[name]).get("__file__")
+            if file and os.path.isabs(file) and is_users(file) and not name.startswith("support"):  # noqa: PTH117
+                del sys.modules[name]
+        user_code._sources.clear()
+        user_code._calls.clear()
+        notice_once.cache_clear()
+
+    yield forget
+    forget()

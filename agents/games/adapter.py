@@ -75,12 +75,15 @@ class Aids(Protocol):
 
 class Adapter(Hashable, Protocol):
     name: str  # The name of the game's folder in agents/table/static/boards.
-    levels: ClassVar[Mapping[str, str]]  # The agent for each level.
     achievements: ClassVar[Sequence[Achievement]]
     moves_logged: ClassVar[int]
 
     @property
     def game(self) -> Game: ...
+
+    @property
+    def levels(self) -> Mapping[str, str]:
+        """The agent for each level."""
 
     @property
     def coach(self) -> Coach | None: ...

@@ -11,6 +11,8 @@ from agents.games.texts import Texts
 from general_env.agent import Agent
 from general_env.game import State, View
 
+RIVALS = ("heuristic", "random")
+
 
 @dataclass(frozen=True)
 class Box:
@@ -48,7 +50,7 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class Kit:
-    agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game. One must be named "heuristic".
+    agents: Mapping[str, Callable[[Any], Agent]]  # Each is made with the game.
     baselines: tuple[str, ...]  # The agents that a trained one is compared with, beside "random".
     games: int = 10_000  # How many games an evaluation plays by default.
     adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows the game.
@@ -58,3 +60,8 @@ class Kit:
     judge: Callable[[Any, bool], Judge | None] | None = None  # Takes the game, and whether to cost in winning chances.
     model: Callable[[Any], Any] | None = None  # Lists the game as a Markov decision process.
     can_seat: Callable[[Any, str], bool] = lambda game, name: True  # Whether that one of `agents` can play the game.
+
+    @property
+    def rival(self) -> str:
+        """The agent against which a share of wins is given, unless another is named."""
+        return next(name for name in RIVALS if name in ("random", *self.agents))

@@ -48,6 +48,9 @@ class Algorithm(BaseAlgorithm):
         key = network, rows, torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32, self._threads
         return made.get(key) or made.setdefault(key, FastNetwork(*key))
 
+    def begin(self) -> None:
+        """Called once before training, when the first weights are in place."""
+
     def compile_fast_path(self, dtype: torch.dtype) -> None:
         if self._has_fast_path:
             compile_passes(next(part for part in self.policy.children() if isinstance(part, Network)), dtype)

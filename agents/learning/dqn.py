@@ -20,7 +20,8 @@ from agents.learning.algorithm import Algorithm
 from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
-from agents.runs.config import Config, DQNConfig
+from agents.runs.config import Config
+from agents.runs.sections import DQNConfig
 from general_env.agent import best_legal
 from general_env.game import Game
 
@@ -75,6 +76,7 @@ class MaskedReplayBuffer(ReplayBuffer):
 
 
 class DQN(Algorithm, stable_baselines3.DQN):
+    policy_base = DQNPolicy
     settings: DQNConfig
     replay_buffer: MaskedReplayBuffer
 

@@ -64,9 +64,10 @@ def load_sb3_model(name: str, game: Game) -> NetworkAgent:
 
 def _one_of_ours(model: Any, game: Game, name: str) -> NetworkAgent:
     """It was saved from an agent's `.model`, and so knows its config."""
-    config, custom = model.policy.config, CustomCode()
+    config = model.policy.config
     if "features" in config.custom:
         raise AgentError(name, "was trained on features of your own. Load its run folder, and pass features=")
+    custom = CustomCode().completed(config, playing=True)
     reader = readable_form(game, config, custom, name)
     return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
 

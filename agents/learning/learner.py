@@ -1,6 +1,7 @@
 """A model in training: it advances one update at a time, and can be saved and restored between any two."""
 
 import math
+import numbers
 import random
 import time
 from collections import deque
@@ -11,9 +12,11 @@ import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
+from agents.learning.callbacks import OneTraining
 from agents.learning.models import build_env, build_model, choose_device, choose_precision
 from agents.learning.network_agent import NetworkAgent
-from agents.runs.config import Config
+from agents.learning.past_selves import PastSelves
+from agents.runs.config import PAST, Config
 from agents.runs.custom_code import CustomCode
 from agents.system.errors import RunError
 
@@ -23,9 +26,12 @@ _NEVER: Any = None  # Passed as `log_interval`, since the run does its own loggi
 class Learner:
     def __init__(self, config: Config, custom: CustomCode, opponent: object) -> None:
         self.config, self.game = config, config.env.game()
-        self.env = build_env(config, self.game, custom, config.env.num_envs, opponent)
+        self._past = PastSelves(config, self.game, custom) if PAST in config.env.opponents else None
+        self.env = build_env(config, self.game, custom, config.env.num_envs, self._with_past_selves(opponent))
         self.model = build_model(config, self.game, self.env, custom, seed=config.seed, device=choose_device(config))
         self.model.set_logger(Logger(None, []))
+        if self._past:
+            self._past.follow(self.model)
         self.model._setup_learn(0)  # Deals the first games.
         self.precision = choose_precision(config, self.model.device)
         sweepable = config.sweepable_in(self.game)
@@ -34,7 +40,7 @@ class Learner:
         )
         self.seconds = 0.0
         # One for all calls: a new one would hold each rollout's arrays in a cycle, which is collected late.
-        self._callback = ConvertCallback(None)
+        self._callback = OneTraining(custom, config.total_steps) if custom.callbacks else ConvertCallback(None)
         self._warm_up()
 
     @property
@@ -45,10 +51,20 @@ class Learner:
     def finished(self) -> bool:
         return self.steps >= self.config.total_steps
 
+    @property
+    def is_asked_to_stop(self) -> bool:
+        return getattr(self._callback, "asks_to_stop", False)
+
+    def end(self) -> None:
+        if isinstance(self._callback, OneTraining):
+            self._callback.end()
+
     def advance(self) -> None:
         """Play one rollout, and learn from it."""
         started = time.perf_counter()
         self.model.stage = self._stage()
+        if self._past:
+            self._past.follow(self.model)
         try:
             # A cache would keep the weights from before an update.
             with torch.autocast(
@@ -66,7 +82,8 @@ class Learner:
 
     def metrics(self) -> dict[str, float]:
         """The last update's numbers, under Stable-Baselines3's usual tags."""
-        metrics = {tag: float(value) for tag, value in self.model.logger.name_to_value.items()}
+        logged = self.model.logger.name_to_value.items()
+        metrics = {tag: float(value) for tag, value in logged if isinstance(value, numbers.Real)}
         if episodes := self.model.ep_info_buffer:
             metrics["rollout/ep_rew_mean"] = float(np.mean([episode["r"] for episode in episodes]))
             metrics["rollout/ep_len_mean"] = float(np.mean([episode["l"] for episode in episodes]))
@@ -92,7 +109,7 @@ class Learner:
             "observation": model._last_obs,
             "episodes": [{"r": episode["r"], "l": episode["l"]} for episode in model.ep_info_buffer or ()],
             "generators": _generator_states(model.device),
-        }
+        } | ({"past": self._past.snapshot()} if self._past else {})
 
     def restore(self, saved: dict[str, Any]) -> None:
         model, optimizer = self.model, self.model.policy.optimizer
@@ -102,9 +119,15 @@ class Learner:
         optimizer.load_state_dict({"state": states, "param_groups": optimizer.state_dict()["param_groups"]})
         model.restore(saved["algorithm"])
         self.env.restore(saved["env"])
+        if self._past:
+            self._past.restore(saved["past"])
         model._last_obs = saved["observation"]
         model.ep_info_buffer = deque(saved["episodes"], maxlen=model._stats_window_size)
         _restore_generators(saved["generators"], model.device)
+
+    def _with_past_selves(self, opponent: object) -> object:
+        names = opponent if isinstance(opponent, list) else [opponent]
+        return [self._past.agents if name == PAST else name for name in names] if self._past else opponent
 
     def _stage(self) -> tuple[int, int]:
         """The steps at which the current stage began and will end."""

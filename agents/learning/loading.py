@@ -5,6 +5,7 @@ import numpy as np
 from agents.learning.models import build_player, load_weights
 from agents.learning.network_agent import NetworkAgent
 from agents.learning.probes import require_same_code
+from agents.runs.code_records import FOR_PLAYING, require_registered
 from agents.runs.config import Config
 from agents.runs.custom_code import CustomCode
 from agents.runs.fitting import reader_for
@@ -17,6 +18,8 @@ from general_env.game import Game
 def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> NetworkAgent:
     config = folder.config()
     custom.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
+    require_registered(folder.summary(), name, FOR_PLAYING)
+    custom = custom.completed(config, playing=True)
     reader = readable_form(game, config, custom, name)
     require_room_for_network(config)
     require_same_code(folder, custom, name)

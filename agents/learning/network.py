@@ -7,9 +7,11 @@ import torch
 from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
-from agents.learning.fast.floats import FORBIDDEN
-from agents.runs.config import Config, NetworkConfig
+from agents.runs.config import Config
+from agents.runs.sections import NetworkConfig
 from general_env.game import Game
+
+FORBIDDEN = -1e8  # What a mask puts in place of an illegal action's output. Infinity would breed NaN.
 
 
 class Network(nn.Module):

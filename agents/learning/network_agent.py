@@ -8,7 +8,7 @@ from sb3_contrib.qrdqn.policies import QRDQNPolicy
 from scipy import special
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from agents.learning.dqn import DQN
+from agents.learning.algorithm import Algorithm
 from agents.learning.network import NetworkPolicy
 from agents.learning.ppo import Policy
 from general_env.agent import Agent, best_legal
@@ -24,11 +24,11 @@ class NetworkAgent(Agent):
     def __init__(self, game: Game, reader: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
         """`reader` is the game as the model sees it, which may be its one-player form."""
         super().__init__(game)
-        self._reader = reader
-        self.model, self._encode, self.sweepable = model, encoder.encode, sweepable
+        self.reader = reader
+        self.model, self.encoder, self.sweepable = model, encoder, sweepable
         # Only our own trainer scales the rewards.
-        self._reward_scale = (
-            reader.reward_scale if isinstance(model, DQN) or isinstance(model.policy, NetworkPolicy) else 1
+        self.reward_scale = (
+            reader.reward_scale if isinstance(model, Algorithm) or isinstance(model.policy, NetworkPolicy) else 1
         )
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -39,8 +39,8 @@ class NetworkAgent(Agent):
         outputs = self.preferences(view)
         if not isinstance(self.model.policy, DQNPolicy | QRDQNPolicy):
             return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
-        returns = outputs / self._reward_scale
-        return ("points", returns) if self._reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
+        returns = outputs / self.reward_scale
+        return ("points", returns) if self.reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
 
     @torch.no_grad()
     def preferences(self, view: View) -> np.ndarray:
@@ -52,16 +52,18 @@ class NetworkAgent(Agent):
         outputs = np.empty((games, self.game.n_actions), np.float32)
         for start in range(0, games, _CHUNK):
             rows = slice(start, start + _CHUNK)
-            encoded = self._encode({key: view[key][rows] for key in self._reader.view_space.spaces})
-            outputs[rows] = _outputs(policy, policy.obs_to_tensor(encoded)[0]).cpu().numpy()
+            encoded = self.encoder.encode({key: view[key][rows] for key in self.reader.view_space.spaces})
+            outputs[rows] = outputs_and_values(policy, policy.obs_to_tensor(encoded)[0])[0].cpu().numpy()
         return outputs
 
 
-def _outputs(policy: Any, observation: Any) -> torch.Tensor:
+def outputs_and_values(policy: Any, observation: Any) -> tuple[torch.Tensor, torch.Tensor | None]:
+    """Any policy's unmasked logits and values, or else its Q-values alone. It can be traced."""
     if isinstance(policy, Policy):
-        return policy.network(observation)[0]
+        logits, values = policy.network(observation)
+        return logits, values[:, 0]
     if isinstance(policy, DQNPolicy):
-        return policy.q_net(observation)
+        return policy.q_net(observation), None
     if isinstance(policy, QRDQNPolicy):
-        return policy.quantile_net(observation).mean(1)
-    return policy.get_distribution(observation).distribution.logits
+        return policy.quantile_net(observation).mean(1), None
+    return policy.get_distribution(observation).distribution.logits, policy.predict_values(observation)[:, 0]

@@ -9,7 +9,7 @@ import torch
 from torch.nn.functional import pad
 
 from agents.learning.network import Network
-from agents.runs.config import OptimizerConfig
+from agents.runs.sections import OptimizerConfig
 
 # The quintic Newton-Schulz iteration of Keller Jordan's Muon, as torch.optim.Muon has it.
 _A, _B, _C = 3.4445, -4.7750, 2.0315

@@ -21,7 +21,8 @@ from agents.learning.fast import softmax
 from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
-from agents.runs.config import Config, PPOConfig
+from agents.runs.config import Config
+from agents.runs.sections import PPOConfig
 from general_env.game import Game
 
 
@@ -99,7 +100,8 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
         return Batch(vectors, masks, actions.ravel().astype(np.int64), *(column.ravel() for column in numbers))
 
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: np.ndarray) -> None:
-        next_values, ended = last_values.cpu().numpy().flatten(), dones
+        self.last_values = next_values = last_values.cpu().numpy().flatten()
+        ended = dones
         advantages = np.zeros(self.n_envs, np.float32)
         for step in reversed(range(self.buffer_size)):
             discounts = self.gamma * self.signs[step] * np.logical_not(ended)
@@ -110,6 +112,7 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
 
 
 class PPO(Algorithm, MaskablePPO):
+    policy_base = MaskableActorCriticPolicy
     settings: PPOConfig
     rollout_buffer: TurnTakingBuffer
     batch_size: int
@@ -136,12 +139,16 @@ class PPO(Algorithm, MaskablePPO):
         model.settings = settings
         return model
 
+    def follow_schedules(self) -> float:
+        remaining = super().follow_schedules()
+        self.ent_coef = remaining * self.settings.entropy_start + (1 - remaining) * self.settings.entropy_end
+        return remaining
+
     def collect_rollouts(
         self, env: VecEnv, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int, use_masking: bool = True
     ) -> bool:
         """Play a few steps of every game, and work out the advantages. Callbacks read the variables by their names."""
-        remaining = self.follow_schedules()
-        self.ent_coef = remaining * self.settings.entropy_start + (1 - remaining) * self.settings.entropy_end
+        self.follow_schedules()
         self.policy.set_training_mode(False)
         rollout_buffer.reset()
         callback.on_rollout_start()

@@ -16,7 +16,7 @@ from agents.learning.models import Model, build_player
 from agents.learning.network_agent import NetworkAgent
 from agents.players.batches import global_generators
 from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
+from agents.runs.custom_code import CustomCode, with_game
 from agents.runs.fingerprints import GAMES, POLICY_TRAINING, Fingerprints, Trace, compare, trace_of
 from agents.runs.folder import SUMMARY, RunFolder
 from agents.system.console import notice
@@ -40,7 +40,7 @@ def take_fingerprints(config: Config, custom: CustomCode) -> Fingerprints:
     found = {GAMES: [trace_of([*view.values(), *rest])]}
     game = config.env.game()
     if custom.features:
-        found["features"] = _trials(custom.features, lambda features: [features(_copy_of(view))])
+        found["features"] = _trials(custom.features, lambda features: [with_game(features, game)(_copy_of(view))])
     if custom.wrapper:
 
         def wrapped_games(wrapper: Any) -> list[Any]:

@@ -17,6 +17,7 @@ import psutil
 from agents.players.batches import seed_global_generators
 from agents.players.neighbours import is_library, package_of
 from agents.system.errors import RunError
+from agents.system.user_code import UserCode
 from general_env.agent import Agent, ask
 from general_env.game import Game, View
 from general_env.opponents import require_same_game
@@ -72,9 +73,10 @@ _start: _Start
 _agent: Agent
 
 
-def prepare() -> None:
+def prepare(code: UserCode) -> None:
     global _start
     sys.meta_path.insert(0, _generators)
+    code.run()
     if isinstance(sys.stdout, io.TextIOWrapper):  # What it prints before a crash must not be lost.
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     _start = _Start()

@@ -19,6 +19,7 @@ from agents.players import own_agents
 from agents.players.neighbours import package_of
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
+from agents.system.user_code import for_workers
 from general_env.agent import Agent
 from general_env.errors import AgentError, UserError
 from general_env.game import Game, View
@@ -75,7 +76,7 @@ class IsolatedAgent(Agent):
                 self._load()
         if not self._process:
             self._process = ChildProcess(guarded=True)
-            self._call(SECONDS_TO_LOAD, entrant.prepare)
+            self._call(SECONDS_TO_LOAD, entrant.prepare, for_workers())
             self._load()
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:

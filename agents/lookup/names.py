@@ -32,7 +32,8 @@ def built_in_names(env_id: str) -> list[str]:
 
 @functools.cache
 def shipped_folders(env_id: str) -> list[Path]:
-    return sorted(summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json"))
+    folders = (summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json"))
+    return sorted(folder for folder in folders if folder.name != "init_from")
 
 
 def shipped_folder(game: Game, name: str) -> Path:

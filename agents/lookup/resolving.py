@@ -18,6 +18,7 @@ from general_env.opponents import require_same_game
 from general_env.registry import GAMES, RulesArgument, canonical_id, home_of, make_game
 from general_env.settings.document import Document
 from general_env.settings.text import user_path
+from general_env.settings.values import read_whole
 
 DEFAULT_GAME = "General-v0"
 
@@ -46,6 +47,22 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
     if own and players is None:
         players = max(game.players for game in own)
     return make_game(env_id, rules=rules, players=players)
+
+
+def game_against(
+    agents: Sequence[AgentLike],
+    env_id: str | None,
+    rules: RulesArgument,
+    players: int | None,
+    opponent: AgentLike | None,
+) -> Game:
+    """As `game_for`, and with a seat for the opponent if one is named."""
+    game = game_for([*agents, opponent] if opponent else agents, env_id, rules, players)
+    if opponent is None or game.players > 1:
+        return game
+    if players is not None:
+        raise UserError("an opponent needs a seat: set players to 2 or more")
+    return type(game)(game.rules, 2)
 
 
 def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) -> Agent:  # noqa: B008 (it is frozen)
@@ -79,8 +96,28 @@ def without_broken_runs(names: Sequence[str]) -> list[str]:
     return sound
 
 
+def with_checkpoints(names: Sequence[str]) -> list[str]:
+    """The names, with each `RUN@*` spelt out as all the checkpoints that the run has kept."""
+    spelt = []
+    for name in names:
+        run = name.removesuffix("@*")
+        steps = [] if run == name else existing_run(run, DEFAULT_GAME).kept_steps()
+        if run != name and not steps:
+            raise UserError(f"{run} has kept no checkpoints")
+        spelt += [f"{run}@{step}" for step in steps] or [name]
+    return spelt
+
+
 def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
+    """The run that `RUN` or `RUN@STEP` names."""
     path, text = user_path(name), os.fspath(name)
+    run, _, step = text.rpartition("@")
+    if run and not os.path.exists(path) and os.path.isdir(user_path(run)):
+        try:
+            number = read_whole(step)
+        except ValueError as error:
+            raise UserError(f"the step in {text} {error}") from None
+        return RunFolder(user_path(run)).at(number)
     if not os.path.exists(path) and not any(separator in text for separator in "/\\"):
         others = "Or give a run folder, FILE.py, module:name or sb3:FILE.zip."
         raise UserError(f"{unknown('agent', text, built_in_names(game_id))} {others}")

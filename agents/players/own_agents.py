@@ -18,6 +18,7 @@ from agents.players.neighbours import Neighbours
 from general_env.agent import Agent, blaming
 from general_env.errors import AgentError, quoted, unknown
 from general_env.game import Game, View, row
+from general_env.plugins import line_of
 from general_env.settings.text import user_path
 
 
@@ -37,7 +38,9 @@ class FunctionAgent(Agent):
             try:
                 actions[index] = operator.index(answer)
             except (TypeError, OverflowError):
-                raise AgentError(self.name, f"must return an action's number, not {quoted(answer)}") from None
+                raise AgentError(
+                    self.name, f"must return an action's number, not {quoted(answer)}{line_of(self._function)}"
+                ) from None
         return actions
 
 

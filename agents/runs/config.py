@@ -1,107 +1,53 @@
 """The typed settings of a training run. docs/training.md explains each."""
 
-from typing import Annotated, Any, Literal, Self
+import functools
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, create_model, model_validator
 
-from agents.runs.usual_keys import USUAL_KEYS
-from general_env.errors import quoted
+from agents.runs.sections import (
+    OUR_KEYS,
+    AlgorithmConfig,
+    Count,
+    DQNConfig,
+    EnvConfig,
+    EvaluationConfig,
+    Name,
+    NetworkConfig,
+    OptimizerConfig,
+    PartName,
+    PPOConfig,
+    Section,
+    Seed,
+    Shape,
+    StockConfig,
+)
+from agents.system import registry
 from general_env.game import Game
-from general_env.registry import canonical_id, make_game
+from general_env.observations import FORMS
+from general_env.opponents import SELF
 from general_env.settings.document import dotted
-from general_env.settings.model import Mistake, Settings
-from general_env.settings.values import ANY_CASE, Real, Share, Steps, Whole
+from general_env.settings.model import Mistake
+from general_env.settings.values import ANY_CASE, LISTED, Steps, Whole
 
-ALGORITHMS = ("ppo", "dqn")
-Count = Annotated[Whole, Field(ge=1)]
-Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
-Rate = Annotated[Real, Field(gt=0)]
-Weight = Annotated[Real, Field(ge=0)]
-Name = Annotated[str, Field(min_length=1)]
+PAST = "past"  # As an opponent: earlier copies of the network that is being trained.
 
 
-class Section(Settings):
-    @classmethod
-    def _unknown_key(cls, key: Any) -> str:
-        """A key of another tool, or one of ours in the wrong section, is told where it belongs."""
-        if key in USUAL_KEYS:
-            return f"unknown key {quoted(key)}. {USUAL_KEYS[key]}"
-        ours = (name for name, _ in dotted(Config().model_dump()))
-        if homes := [f"'{name}'" for name in ours if name.rpartition(".")[2] == key]:
-            return f"unknown key {quoted(key)} here. Did you mean {' or '.join(homes)}?"
-        return super()._unknown_key(key)
+class AlgorithmKind(NamedTuple):
+    """What the registry holds of an algorithm."""
+
+    section: type[AlgorithmConfig]
+    code: Any = None  # A user's `LearningRule`, or a stock Stable-Baselines3 class.
 
 
-class EnvConfig(Section):
-    id: Annotated[str, AfterValidator(canonical_id)] = "General-v0"
-    rules: dict[str, Any] | None = None
-    players: Count | None = None
-    opponent: Name | None = None
-    observation: Annotated[Literal["features", "flat", "dict"], ANY_CASE] = "features"
-    num_envs: Count = 1000
-    exploring_starts: Share = 0.5
-
-    def game(self) -> Game:
-        return make_game(self.id, rules=self.rules, players=self.players)
-
-
-class NetworkConfig(Section):
-    width: Count = 128
-    depth: Annotated[Count, Field(le=64)] = 3
-    layer_norm: bool = True
-    # Both read the game's own features. Left out, they are on wherever those are observed.
-    group_actions: bool | None = None
-    scale_value: bool | None = None
-
-
-class OptimizerConfig(Section):
-    learning_rate: Rate = 0.003
-    muon: bool = True
-    muon_learning_rate: Rate = 0.02
-    muon_momentum: Annotated[Real, Field(ge=0, lt=1)] = 0.9
-    muon_weight_decay: Weight = 0.0
-    max_grad_norm: Rate = 1.0
-
-    @model_validator(mode="after")
-    def _nothing_ignored(self) -> Self:
-        for key, field in type(self).model_fields.items():
-            if key.startswith("muon_") and not self.muon and getattr(self, key) != field.default:
-                raise Mistake((key,), f"optimizer.{key} contradicts 'muon: false', which would ignore it")
-        return self
-
-
-class PPOConfig(Section):
-    rollout_steps: Count = 4
-    batch_size: Count = 1000
-    epochs: Annotated[Count, Field(le=1000)] = 1
-    gamma: Share = 1.0
-    gae_lambda: Share = 0.35
-    clip_range: Rate = 0.2
-    entropy_start: Weight = 0.06
-    entropy_end: Weight = 0.002
-    log_barrier: Weight = 0.0
-    value_weight: Weight = 0.5
-    normalize_advantage: bool = False
-
-
-class DQNConfig(Section):
-    replay_steps: Count = 64
-    batch_size: Count = 1000
-    updates: Annotated[Count, Field(le=1000)] = 1
-    warmup_steps: Annotated[Whole, Field(ge=0)] = 0
-    gamma: Share = 1.0
-    tau: Annotated[Real, Field(gt=0, le=1)] = 0.05
-    epsilon_start: Share = 0.3
-    epsilon_end: Share = 0.3
-
-
-class EvaluationConfig(Section):
-    steps: Steps = 200_000
-    games: Count = 1000
+_OURS: dict[str, type[AlgorithmConfig]] = {"ppo": PPOConfig, "dqn": DQNConfig}
+for _name, _section in _OURS.items():
+    registry.add("algo", _name, AlgorithmKind(_section))
 
 
 class Config(Section):
-    algo: Annotated[Literal["ppo", "dqn"], ANY_CASE] = "ppo"
+    algo: PartName = "ppo"
+    label: Annotated[Name, Field(max_length=60)] | None = None
     env: EnvConfig = EnvConfig()
     seed: Seed = 0
     init_from: Name | None = None
@@ -114,6 +60,7 @@ class Config(Section):
     device: Annotated[str, ANY_CASE] = "auto"
     precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
     custom: tuple[Literal["policy", "features", "wrapper"], ...] = ()
+    callbacks: Annotated[tuple[PartName, ...], LISTED] = ()
     evaluation: EvaluationConfig = EvaluationConfig()
     network: NetworkConfig = NetworkConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
@@ -125,21 +72,56 @@ class Config(Section):
         return (*self.earlier_stages, self.total_steps)
 
     @property
-    def idle_algo(self) -> str:
-        return "dqn" if self.algo == "ppo" else "ppo"
+    def algorithm(self) -> AlgorithmKind:
+        return registry.lookup("algo", self.algo)
+
+    @property
+    def settings(self) -> Any:
+        """The algorithm's own section."""
+        return getattr(self, self.algo)
+
+    @property
+    def shape(self) -> Shape:
+        return self.settings.shape(self.env.num_envs)
 
     @property
     def steps_per_update(self) -> int:
-        return self.env.num_envs * (self.ppo.rollout_steps if self.algo == "ppo" else 1)
+        return self.env.num_envs * self.shape.steps_an_update
+
+    @property
+    def has_own_policy(self) -> bool:
+        return "policy" in self.custom or self.network.policy is not None
+
+    @property
+    def has_own_features(self) -> bool:
+        return "features" in self.custom or self.env.observation not in FORMS
+
+    def named_parts(self) -> dict[tuple[str, ...], list[tuple[str, str]]]:
+        """What it takes from the registry, as (kind, name), by the key that names it."""
+        return {
+            ("algo",): [("algo", self.algo)],
+            ("env", "id"): [("game", self.env.id)],
+            ("env", "observation"): [("features", self.env.observation)],
+            ("env", "wrappers"): [("wrapper", name) for name in self.env.wrappers],
+            ("network", "policy"): [("policy", name) for name in [self.network.policy] if name],
+            ("callbacks",): [("callback", name) for name in self.callbacks],
+        }
 
     def as_data(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={self.idle_algo})
+        return self.model_dump(mode="json", exclude=_OURS.keys() - {self.algo})
+
+    @classmethod
+    def _unknown_key(cls, key: Any) -> str:
+        if key in registry.PARTS["algo"]:
+            return f"the section '{key}' is for 'algo: {key}', and would be ignored here"
+        return super()._unknown_key(key)
 
     @model_validator(mode="after")
     def _without_contradictions(self) -> Self:
-        if given := getattr(self, self.idle_algo).model_fields_set:
-            cause = f"{self.idle_algo}.{min(given)} contradicts 'algo: {self.algo}', which would ignore it"
-            raise Mistake((self.idle_algo, min(given)), cause)
+        for idle in _OURS.keys() - {self.algo}:
+            if given := getattr(self, idle).model_fields_set:
+                cause = f"{idle}.{min(given)} contradicts 'algo: {self.algo}', which would ignore it"
+                raise Mistake((idle, min(given)), cause)
         if list(self.stage_ends) != sorted(set(self.stage_ends)):
             raise Mistake(("total_steps",), "earlier_stages must rise, and total_steps must lie beyond them")
         if self.device != "auto" and self.device.partition(":")[0] not in ("cpu", "cuda"):
@@ -151,13 +133,28 @@ class Config(Section):
         if self.algo == "ppo" and self.ppo.normalize_advantage and last_batch == 1:
             cause = f"ppo.normalize_advantage needs two samples, and the last batch of {samples:,} would hold one"
             raise Mistake(("ppo", "normalize_advantage"), cause)
-        if self.precision == "bfloat16" and "policy" in self.custom:
+        self._check_own_parts()
+        return self
+
+    def _check_own_parts(self) -> None:
+        if self.precision == "bfloat16" and self.has_own_policy:
             raise Mistake(("precision",), "precision: bfloat16 is for our own network, not for a policy of yours")
+        if self.precision == "bfloat16" and self.algorithm.code:
+            raise Mistake(("precision",), "precision: bfloat16 is for our own algorithms, not for one of yours")
         for key in ("group_actions", "scale_value"):
-            if getattr(self.network, key) and not self.reads_game_features:
+            if getattr(self.network, key) and self.env.observation in ("flat", "dict"):
                 cause = f"network.{key} needs the game's own features as the observation; set it to false"
                 raise Mistake(("network", key), cause)
-        return self
+        if "policy" in self.custom and self.network.policy:
+            raise Mistake(("network", "policy"), "network.policy contradicts the argument policy=")
+        if "features" in self.custom and self.env.observation not in FORMS:
+            raise Mistake(("env", "observation"), "env.observation contradicts the argument features=")
+        if isinstance(self.settings, StockConfig) and SELF in map(str.lower, self.env.opponents):
+            cause = f"a stock class takes both seats' rewards for its own. Give {self.algo} an opponent, such as {PAST}"
+            raise Mistake(("env", "opponent"), cause)
+        for key in ("past_selves", "past_steps"):
+            if getattr(self.env, key) != EnvConfig.model_fields[key].default and PAST not in self.env.opponents:
+                raise Mistake(("env", key), f"env.{key} would be ignored, since '{PAST}' is not among env.opponent")
 
     @property
     def reads_game_features(self) -> bool:
@@ -165,3 +162,16 @@ class Config(Section):
 
     def sweepable_in(self, game: Game) -> bool:
         return self.reads_game_features and game.players == 1
+
+
+OUR_KEYS += [key for key, _ in dotted(Config().model_dump())]
+
+
+def config_type(algo: str) -> type[Config]:
+    """The type of a config whose `algo` is this. A user's algorithm adds a section of its name."""
+    return Config if algo in _OURS else _with_section(algo, registry.lookup("algo", algo).section)
+
+
+@functools.cache
+def _with_section(name: str, section: type[AlgorithmConfig]) -> type[Config]:
+    return create_model("Config", __base__=Config, **{name: (section, section())})  # type: ignore[call-overload]

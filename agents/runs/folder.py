@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import platform
+import re
 import shutil
 import time
 import uuid
@@ -16,6 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from agents.runs.archives import Damaged, digest_of, read_archive, write_archive
+from agents.runs.code_records import require_registered
 from agents.runs.config import Config
 from agents.runs.layers import as_yaml, complete_config
 from agents.runs.recorded_settings import checked_document
@@ -30,16 +32,18 @@ from general_env.settings.document import Document
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
 EVENTS, BASELINES = "events.out.tfevents.", "baselines"
 _CONTENTS = (CONFIG, MODEL, CHECKPOINTS, BASELINES, "opponent", "init_from")
+_LONGEST_NAME = 100
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, step: int | None = None) -> None:
+        """With a `step`, the run's weights are those of that checkpoint."""
+        self.path, self.step = path, step
         self._told: set[str] = set()
 
     def __str__(self) -> str:
-        return str(self.path)
+        return str(self.path) if self.step is None else f"{self.path}@{self.step}"
 
     def summary(self) -> dict[str, Any]:
         """The run's summary.json. Read it first, since it holds the folder's format."""
@@ -68,6 +72,7 @@ class RunFolder:
         """The run's settings: its config.yaml, as far as the summary's record bears that out."""
         if "algo" not in (summary := self.summary()):
             raise UserError(f"{self} holds the log of another training loop, and no agent")
+        require_registered(summary, self, ("algo", "game"))
         return checked_document(self.path / CONFIG, summary, self.path / SUMMARY, self._tell)
 
     def config(self) -> Config:
@@ -75,8 +80,14 @@ class RunFolder:
 
     def weights(self) -> dict[str, Any]:
         try:
-            return read_archive(self.path / MODEL)
+            if self.step is None:
+                return read_archive(self.path / MODEL)
+            checkpoint = read_archive(path := self._checkpoint_path(self.step))
+            require_known_format(checkpoint.get("format", 1), path)
+            return playing_weights(checkpoint["policy"])
         except Damaged as damage:
+            if self.step is not None:
+                raise UserError(f"the checkpoint of {self} is damaged ({damage})") from None
             return playing_weights(self._stand_in_for_model(damage)["policy"])
 
     def lineage(self) -> list[str]:
@@ -86,6 +97,17 @@ class RunFolder:
     def checkpoints(self) -> list[Path]:
         """The checkpoint files, oldest first."""
         return sorted((self.path / CHECKPOINTS).glob("step-" + "[0-9]" * 12 + ".safetensors"))
+
+    def kept_steps(self) -> list[int]:
+        return [int(path.stem.removeprefix("step-")) for path in self.checkpoints()]
+
+    def at(self, step: int) -> "RunFolder":
+        """The run at the checkpoint that was due at this step, which is written when that step's update ends."""
+        kept, an_update = self.kept_steps(), self.config().steps_per_update
+        if found := [own for own in kept if 0 <= own - step < an_update]:
+            return RunFolder(self.path, found[0])
+        steps = f"It has kept those of the steps {', '.join(map(str, kept))}" if kept else "It has kept none"
+        raise UserError(f"{self} has no checkpoint of step {step}. {steps}; keep_checkpoints says how many")
 
     def newest_checkpoint(self) -> dict[str, Any] | None:
         for path in reversed(self.checkpoints()):
@@ -134,6 +156,9 @@ class RunFolder:
         write_archive(target / MODEL, self.weights())
         RunFolder(target).write_config(self.config())
         shutil.copyfile(self.path / SUMMARY, target / SUMMARY)
+        if self.step is not None:  # The run's results are not this checkpoint's.
+            own = {"steps": self.step, "checkpoint": self.step, "results": {}}
+            write_atomically(target / SUMMARY, json.dumps(self.summary() | own, indent=2) + "\n")
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -180,6 +205,10 @@ class RunFolder:
 def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
     """What an agent needs in order to play: DQN's target network is left out."""
     return {name: values for name, values in policy.items() if not name.startswith("q_net_target.")}
+
+
+def as_folder_name(words: str) -> str:
+    return re.sub(r"[^\w.=,+-]+", "-", words).strip("-.")[-_LONGEST_NAME:].lstrip("-.") or "base"
 
 
 def require_free(out: Path) -> None:

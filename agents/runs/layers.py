@@ -11,7 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from agents.runs.config import Config
+from agents.runs.config import Config, config_type
 from agents.runs.merging import RULES, Changes, apply_changes, changes_in
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.opponents import SELF
@@ -64,26 +64,32 @@ def read_overrides(overrides: Overrides) -> Changes:
             raise UserError(f"{quoted(typed)} is no override: write key=value, such as env.id=Wuerfelpoker-v0")
         if key in given.data:
             raise line.error(f"{quoted(key)} is given twice")
-        as_typed = tuple(key.split(".")) in _TAKEN_AS_TYPED and text not in ("", "null") and not text.startswith("{")
+        as_typed = tuple(key.split(".")) in _TAKEN_AS_TYPED and text not in ("", "null") and text[0] not in "{["
         given.put((key,), text if as_typed else parse(text, None, typed)[0], {(): line})
     return changes_in(given)
 
 
 def complete_config(document: Document) -> Config:
     """The checked config, with what its defaults leave to the game filled in."""
-    config = validate(Config, document)
+    try:
+        kind = config_type(str(document.get(("algo",)) or Config().algo).strip().lower())
+    except UserError as error:
+        raise document.error(("algo",), str(error)) from None
+    config = validate(kind, document)
     game_type = GAMES[config.env.id]
     game_type.rules_type.include_files(document, RULES)
     rules = validate(game_type.rules_type, document, RULES).model_dump(mode="json")
-    players = config.env.players or (game_type.player_counts[0] if config.env.opponent is None else 2)
+    players = config.env.players or max(game_type.player_counts[0], 2 * bool(config.env.opponent))
     try:
         whole_number("env.players", players, game_type.player_counts[0], game_type.player_counts[-1])
     except UserError as error:
         raise document.error(("env", "players"), f"out of range: {error}") from None
-    opponent = config.env.opponent or ("random" if players > 1 else None)
-    opponent = SELF if str(opponent).lower() == SELF else opponent
-    if (players == 1 and opponent) or (players != 2 and opponent == SELF):
-        needed = "2" if opponent == SELF else "2 or more"
+    names = tuple(SELF if name.lower() == SELF else name for name in config.env.opponents) or ("random",) * (
+        players > 1
+    )
+    opponent = names if len(names) > 1 else next(iter(names), None)
+    if (players == 1 and opponent) or (players != 2 and SELF in names):
+        needed = "2" if SELF in names else "2 or more"
         raise document.error(OPPONENT, f"env.opponent contradicts 'players: {players}': it needs {needed} players")
     house_rules = {key: value for key, value in rules.items() if key in (config.env.rules or {})}
     env = config.env.model_copy(update={"rules": house_rules, "players": players, "opponent": opponent})

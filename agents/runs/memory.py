@@ -18,21 +18,15 @@ def training_needs(config: Config, inputs: int, actions: int) -> dict[str, int]:
     """Bytes, by what they are for and which keys set them."""
     games, network = config.env.num_envs, config.network
     a_pass = _FLOAT * (_TENSORS_A_LAYER * network.depth * network.width + inputs + 16 * actions)
-    if config.algo == "ppo":
-        buffer, rows, batch = (
-            "ppo.rollout_steps",
-            config.steps_per_update,
-            min(config.ppo.batch_size, config.steps_per_update),
-        )
-        a_row = _FLOAT * (inputs + actions + 10)
-    else:
-        buffer, rows, batch = "dqn.replay_steps", games * config.dqn.replay_steps, config.dqn.batch_size
-        a_row = _FLOAT * (2 * inputs + 8) + actions
+    shape = config.shape
+    buffer, rows = f"{config.algo}.{shape.buffer_key}", games * shape.buffer_steps
+    a_row = _FLOAT * (2 * inputs + 8) + actions if shape.keeps_next else _FLOAT * (inputs + actions + 10)
+    batch, batch_key = shape.batch_size or rows, f"{config.algo}.batch_size" if shape.batch_size else buffer
     return {
         "the games: lower env.num_envs": games * (_BYTES_A_GAME + _FLOAT * (inputs + 3 * network.width)),
         "the network: lower network.width or network.depth": _network_bytes(config),
         f"the buffer: lower {buffer} or env.num_envs": rows * a_row * _COPIES_OF_A_BUFFER,
-        f"a batch: lower {config.algo}.batch_size or network.width": batch * a_pass,
+        f"a batch: lower {batch_key} or network.width": batch * a_pass,
     }
 
 

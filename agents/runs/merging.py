@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from agents.runs.config import ALGORITHMS, EnvConfig
+from agents.runs.sections import EnvConfig
 from agents.system.console import notice_once
+from agents.system.registry import PARTS, find
 from general_env.errors import UserError, quoted
 from general_env.registry import GAMES, bundled_rules_file, canonical_id
 from general_env.settings.document import Document, read_document
@@ -17,6 +18,7 @@ Change = tuple[Any, dict[KeyPath, Line]]  # A new value, with where it and its p
 Changes = dict[KeyPath, Change]  # A layer, by single keys. The value {} only opens a section.
 
 RULES = ("env", "rules")
+_NO = ("false", "f", "no", "n", "off", "0")  # As pydantic reads them.
 _ALGO, _GAME, _MAP = ("algo",), ("env", "id"), (*RULES, "map")
 
 
@@ -59,6 +61,8 @@ def apply_changes(document: Document, *layers: Changes) -> None:
             _drop_other_algorithm(document, str(layer[_ALGO][0]).strip().lower())
         if _GAME in layer and any(path[: len(RULES)] == RULES for path in layer):
             _drop_other_games_rules(document, layer[_GAME][0])
+        if str(layer.get(("optimizer", "muon"), [""])[0]).strip().lower() in _NO:
+            _drop_muons_settings(document)
         if (*RULES, "boxes") in layer:
             _drop_other_cards_points(document)
         for path, (value, lines) in layer.items():
@@ -108,9 +112,16 @@ def _dotted(path: KeyPath) -> str:
 
 
 def _drop_other_algorithm(document: Document, chosen: str) -> None:
-    for algo in ALGORITHMS:
-        if algo != chosen and chosen in ALGORITHMS and document.data.pop(algo, None):
+    for algo in PARTS["algo"] if find("algo", chosen) else ():
+        if algo != chosen and document.data.pop(algo, None):
             notice_once(f"The algorithm was overridden, so the earlier {algo} settings are left out.")
+
+
+def _drop_muons_settings(document: Document) -> None:
+    optimizer = document.get(("optimizer",))
+    for key in [key for key in optimizer if str(key).startswith("muon_")] if isinstance(optimizer, dict) else ():
+        del optimizer[key]
+        notice_once("Muon was switched off, so its earlier settings are left out.")
 
 
 def _drop_other_cards_points(document: Document) -> None:

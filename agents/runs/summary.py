@@ -10,6 +10,11 @@ from agents.runs.upgrades import require_known_format
 from general_env.errors import UserError
 
 
+class _CodeRecord(BaseModel):
+    file: str
+    digest: str
+
+
 class _Summary(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -25,6 +30,7 @@ class _Summary(BaseModel):
     evaluation_pending: bool = False
     config: dict[str, Any] = {}
     fingerprints: dict[str, list[list[Annotated[list[float], Field(min_length=2)]]]] = {}
+    code: dict[str, _CodeRecord] = {}
     events: dict[str, int] = {}
     replaces: list[str] = []
     settings: dict[str, Any] = {}

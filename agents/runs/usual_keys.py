@@ -18,6 +18,7 @@ _OURS = {
     "save_freq": "checkpoint_steps",
     "num_threads": "threads",
     "trained_agent": "init_from",
+    "callback": "callbacks",
 }
 _ADVICE = {keys: f"Did you mean '{ours}'?" for keys, ours in _OURS.items()} | {
     "ent_coef": "Here it moves from 'ppo.entropy_start' to 'ppo.entropy_end'.",
@@ -27,13 +28,13 @@ _ADVICE = {keys: f"Did you mean '{ours}'?" for keys, ours in _OURS.items()} | {
     "exploration_fraction": "Here epsilon moves from 'dqn.epsilon_start' to 'dqn.epsilon_end' over the whole run.",
     "log_interval": "Here it is 'log_steps', and counts steps.",
     "policy policy_kwargs net_arch activation_fn": (
-        "Set 'network.width' and 'network.depth', or pass a policy class to agents.train.train."
+        "Set 'network.width' and 'network.depth', or name a registered policy in 'network.policy'."
     ),
-    "env_wrapper vec_env_wrapper": "Pass a wrapper to agents.train.train, since a config names no code.",
+    "env_wrapper vec_env_wrapper": "Name registered wrappers in 'env.wrappers', since a config holds no code.",
     "tensorboard_log": "The curves always go into the run folder, which --out names.",
     (
         "normalize frame_stack use_sde sde_sample_freq clip_range_vf target_kl optimize_memory_usage "
-        "replay_buffer_class replay_buffer_kwargs stats_window_size callback verbose"
+        "replay_buffer_class replay_buffer_kwargs stats_window_size verbose"
     ): "It is a setting of Stable-Baselines3 or RL Zoo that has no counterpart here, so leave it out.",
 }
 

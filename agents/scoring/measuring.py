@@ -12,6 +12,7 @@ from agents.games.catalogue import KITS
 from agents.games.kit import Judge, Verdict
 from agents.players.batches import generators, lineup, play_out, seatings
 from agents.scoring.intervals import mean_with_interval, share_interval
+from agents.system.console import as_html
 from general_env.agent import Agent
 from general_env.errors import whole_number
 from general_env.game import Game, View
@@ -56,6 +57,12 @@ class Evaluation(Verdict):
     def percent_of_optimum(self) -> float | None:
         return 100 * self.best_estimate / self.optimum if self.optimum else None
 
+    def _repr_html_(self) -> str:
+        figures = self.as_json() | {"share_ci95": self.share_ci95}
+        return as_html(
+            ["", str(figures.pop("agent"))], ([key, value] for key, value in figures.items() if value is not None)
+        )
+
     def as_json(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _JSON_KEYS}
 
@@ -87,7 +94,7 @@ def measure(
     for seat, size in seatings(games, game.players):
         choose = lineup(game, [agent if other == seat else opponent or agent for other in range(game.players)], choices)
         state, lost = game.start(size, chance), np.zeros(size)
-        play_out(game, state, choose, chance, moved, judge and partial(_judged, judge, seat, lost))
+        play_out(game, state, choose, chance, moved, partial(_judged, judge, seat, lost) if judge else None)
         losses.update(lost.round(3).tolist())
         scores.update(game.scores(state)[:, seat].tolist())
         wins += _shares_of_the_win(game.returns(state))[:, seat].sum()

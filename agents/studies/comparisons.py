@@ -9,15 +9,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agents.runs.code_records import digests
 from agents.runs.fingerprints import Fingerprints, same_code
 from agents.runs.folder import CONFIG, EVENTS, MODEL, SUMMARY, RunFolder
 from agents.studies.logged_curves import Curves, as_logged, read_baselines, read_curves
 from agents.system.console import notice
 from general_env.errors import UserError
-from general_env.game import Game
 from general_env.registry import game_from
 from general_env.settings.document import Document, dotted
 
+_BEHAVIOUR = "behaviour"
 _OUR_EVENTS = re.compile(re.escape(EVENTS) + r"\d{6}")
 
 
@@ -25,7 +26,8 @@ _OUR_EVENTS = re.compile(re.escape(EVENTS) + r"\d{6}")
 class Run:
     path: Path
     summary: dict[str, Any]
-    game: Game  # With the defaults of any rules keys that were added since.
+    title: str  # Of its game.
+    game: str  # Equal for runs that can be compared.
     settings: dict[str, str]  # By dotted key, without the seed.
     seed: object
     finished: bool
@@ -55,7 +57,7 @@ def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
             run = _read_run(path)
             if "eval/mean_score" not in run.results:
                 raise UserError("it has no evaluation yet")
-            by_game[json.dumps([run.game.id, run.game.players, run.game.rules.model_dump_json()])].append(run)
+            by_game[run.game].append(run)
         except UserError as error:
             notice(f"{path} is left out: {error}")
     if not by_game:
@@ -79,39 +81,61 @@ def _read_run(path: Path) -> Run:
     """It needs no weights, so a run whose weights were deleted still gives what was measured."""
     folder = RunFolder(path)
     summary = folder.summary()
-    if config := folder.config() if "algo" in summary else None:
+    if is_ours := "algo" in summary:
         settings, code = _recipe(folder)
-        finished = summary["steps"] >= config.total_steps and not summary.get("evaluation_pending")
+        finished = summary["steps"] >= settings["total_steps"] and not summary.get("evaluation_pending")
     else:
         settings, code, finished = dict(dotted(summary["settings"])), {}, summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
+    curves = read_curves(path, summary, folder.config() if is_ours and "events" not in summary else None)
+    results = {tag: points[max(points)] for tag, points in curves.items() if tag.startswith("eval/")}
+    if not curves or (is_ours and finished):
+        results |= {tag: as_logged(value) for tag, value in summary["results"].items()}
+    return Run(path, summary, *_game_of(path, summary), texts, settings.get("seed"), finished, curves, results, code)
+
+
+def _game_of(path: Path, summary: dict[str, Any]) -> tuple[str, str]:
+    """Its title and its key. A user's game is known by its record alone, so that a report needs no code."""
+    env, players, rules = (summary[key] for key in ("env", "players", "rules"))
+    if record := summary.get("code", {}).get(f"game {env}"):
+        details = ", ".join([*(f"{key} {value}" for key, value in dotted(rules)), f"code {record['digest'][:8]}"])
+        return f"{env} for {players} player{'s' * (players > 1)} ({details})", json.dumps(
+            [env, players, rules, record["digest"]]
+        )
     try:
-        game = game_from(summary["env"], Document(summary["rules"]), summary["players"])
+        game = game_from(env, Document(rules), players)  # With the defaults of any rules keys that were added since.
     except UserError as error:
         raise UserError(f"{path / SUMMARY} is damaged: {error}") from None
-    curves = read_curves(path, summary, config)
-    results = {tag: points[max(points)] for tag, points in curves.items() if tag.startswith("eval/")}
-    if not curves or (config and finished):
-        results |= {tag: as_logged(value) for tag, value in summary["results"].items()}
-    return Run(path, summary, game, texts, settings.get("seed"), finished, curves, results, code)
+    return str(game), json.dumps([game.id, game.players, game.rules.model_dump_json()])
+
+
+def _settings_of(folder: RunFolder) -> dict[str, Any]:
+    summary = folder.summary()
+    code, taken_at = summary.get("code"), {"checkpoint": summary.get("checkpoint")}
+    return (summary.get("config", {}) | {"code": digests(code)} if code else folder.config().as_data()) | taken_at
 
 
 def _recipe(folder: RunFolder) -> tuple[dict[str, Any], dict[str, Fingerprints]]:
     """Its settings and its code, with those of the runs that it holds copies of, since those have one name."""
-    own = folder.config()
-    copies = {"init_from": own.init_from, "opponent": own.env.opponent}
-    parts = {"": folder} | {f"{name}.": RunFolder(folder.path / name) for name in copies if copies[name] == f"./{name}"}
+    own = _settings_of(folder)
+    if "total_steps" not in own:
+        raise UserError(f"{folder.path / SUMMARY} is damaged: its 'config' is missing")
+    opponent = own["env"]["opponent"]
+    named = [own["init_from"], *(opponent if isinstance(opponent, list) else [opponent])]
+    copies = [name[2:] for name in named if re.fullmatch(r"\./(init_from|opponent(/\d+)?)", str(name))]
     settings, code = {}, {}
-    for prefix, part in parts.items():
+    for prefix, part in ({"": folder} | {f"{name}.": RunFolder(folder.path / name) for name in copies}).items():
         try:
-            config = part.config() if prefix else own
+            config = _settings_of(part) if prefix else own
         except UserError as error:
             notice(f"{folder} is pooled with no other run: {error}")
             settings[f"{prefix}unknown"] = str(part)
             continue
-        settings |= dotted(config.as_data(), prefix)
-        if config.custom:
+        settings |= dotted(config, prefix)
+        if config.get("custom"):
             code[f"{prefix}custom"] = part.summary().get("fingerprints", {})
+        elif fingerprints := part.summary().get("fingerprints"):  # A named part may read more than its own file.
+            settings[f"{prefix}{_BEHAVIOUR}"], code[f"{prefix}{_BEHAVIOUR}"] = "", fingerprints
     return settings, code
 
 
@@ -130,6 +154,8 @@ def _comparison(runs: list[Run]) -> Comparison:
     keys, settings = _differing_keys(runs), dict[str, list[Run]]()
     for group in groups.values():
         label = _label(group, keys)
+        if _own_label(group[0]) and sum(_own_label(other[0]) == label for other in groups.values()) > 1:
+            label += f" ({_label(group, keys, labelled=False)})"
         settings[label if label not in settings else f"{label} ({len(settings) + 1})"] = group
     baselines: dict[str, dict[str, float]] = {}
     for run in runs:
@@ -137,7 +163,7 @@ def _comparison(runs: list[Run]) -> Comparison:
         baselines = dict(sorted((lines | baselines).items()))
         if whole:
             break
-    return Comparison(str(runs[0].game), runs[0].game.players, settings, baselines, doubts)
+    return Comparison(runs[0].title, runs[0].summary["players"], settings, baselines, doubts)
 
 
 def _with_code_named(runs: list[Run]) -> tuple[list[Run], list[str]]:
@@ -149,6 +175,8 @@ def _with_code_named(runs: list[Run]) -> tuple[list[Run], list[str]]:
         for key, code in run.code.items():
             known = firsts[key, run.settings[key]]
             verdicts = [same_code(first.code[key], code) for first in known]
+            if key.endswith(_BEHAVIOUR):  # Their digests tell, where the fingerprints cannot.
+                verdicts = [verdict is not False for verdict in verdicts]
             unsure = [first for first, verdict in zip(known, verdicts, strict=True) if verdict is None]
             if True in verdicts:
                 number = verdicts.index(True)
@@ -160,7 +188,7 @@ def _with_code_named(runs: list[Run]) -> tuple[list[Run], list[str]]:
                 known.append(run)
                 advice = "To pool them, name their folders seed-N and put them in one folder."
                 doubts += (_doubt(run, other, advice) for other in unsure[:1] if other.settings == run.settings)
-            numbered[key] = f"{run.settings[key]} no. {number + 1}"
+            numbered[key] = f"{run.settings[key]} no. {number + 1}".strip()
         named.append(replace(run, settings=run.settings | numbered))
     return named, doubts
 
@@ -174,13 +202,19 @@ def _doubt(run: Run, other: Run, outcome: str) -> str:
     return f"Nothing shows whether {run.path} and {other.path} had the same code of yours. {outcome}"
 
 
-def _label(group: Sequence[Run], keys: Sequence[str]) -> str:
-    """A study's name for the setting, a lone run's own name, or what sets it apart."""
-    first = group[0].path.resolve()
+def _label(group: Sequence[Run], keys: Sequence[str], labelled: bool = True) -> str:
+    """The config's label, a study's name for the setting, a lone run's own name, or what sets it apart."""
+    first, own = group[0].path.resolve(), _own_label(group[0])
+    if own and labelled:
+        return own
     if first.name.startswith("seed-"):
         return first.parent.name
     differences = ", ".join(f"{key}={group[0].settings[key]}" for key in keys if key in group[0].settings)
     return differences if len(group) > 1 and 0 < len(differences) <= 60 else first.name
+
+
+def _own_label(run: Run) -> str | None:
+    return run.summary.get("config", run.summary.get("settings", {})).get("label") and run.settings["label"]
 
 
 def _differing_keys(runs: Sequence[Run]) -> list[str]:

@@ -10,6 +10,7 @@ from loky import cpu_count
 from agents.studies.segments import Files, train_segment
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
+from agents.system.user_code import for_workers
 from agents.training.plan import Plan
 from general_env.machine import usable_memory
 
@@ -21,6 +22,7 @@ class LocalWorkers:
     segments = 1
 
     def __init__(self, plans: Sequence[Plan]) -> None:
+        self._code = for_workers()
         by_cores = cpu_count() // max(plan.config.threads for plan in plans)
         by_memory = usable_memory() // (_BYTES_A_PROCESS + max(sum(plan.memory_needs().values()) for plan in plans))
         self.slots = max(1, min(by_cores, by_memory))
@@ -37,7 +39,7 @@ class LocalWorkers:
             else:
                 worker = self._idle.get()
         try:
-            worker.call(train_segment, recipe, folder, until)
+            worker.call(train_segment, self._code, recipe, folder, until)
         finally:
             if worker.is_alive():
                 self._idle.put(worker)  # It serves segment after segment, so torch is imported once.

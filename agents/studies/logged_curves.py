@@ -16,16 +16,16 @@ _Points = dict[str, list[tuple[int, float]]]  # The same, as they were written.
 
 
 def read_curves(run: Path, summary: dict[str, Any], config: Config | None) -> Curves:
-    """No curves at all if they fall short of what the summary knows."""
+    """No curves at all if they fall short of what the summary knows. Format 1's gaps are found by its `config`."""
     points = _points(run)
     cut = _shrunk(run, run, summary) or ([] if _bear_out(points, summary) else _files_in(run))
     if cut:
         notice(f"{_names(cut)} is missing or cut short. The run's curves are left out, and its summary's results used.")
         return {}
-    if config:  # Our trainer's point at step 0 is no result, and would squash the plots.
+    if "algo" in summary:  # Our trainer's point at step 0 is no result, and would squash the plots.
         points = {tag: later for tag, found in points.items() if (later := [point for point in found if point[0]])}
     curves = {tag: dict(found) for tag, found in points.items() if tag.startswith("eval/") or tag == "time/seconds"}
-    if config and "events" not in summary and _has_gaps(curves.get("eval/mean_score", {}), config, summary["steps"]):
+    if config and _has_gaps(curves.get("eval/mean_score", {}), config, summary["steps"]):
         notice(f"The curves of {run} lack some points. {_names(_files_in(run))} may be cut short.")
     return curves
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from agents.runs.folder import RunFolder
 from agents.studies.segments import Files, read_files, train_segment_elsewhere, write_files
 from agents.system.errors import RunError
+from agents.system.user_code import for_workers
 from agents.training.plan import Plan
 from general_env.errors import UserError
 
@@ -20,6 +21,7 @@ class RayWorkers:
     segments = 4  # So that a lost worker costs a quarter of a run at most.
 
     def __init__(self, address: str, plans: Sequence[Plan]) -> None:
+        self._code = for_workers()
         try:
             import ray
         except ImportError:
@@ -47,7 +49,9 @@ class RayWorkers:
         for _ in range(1 + _RETRIES):
             so_far = read_files(folder)
             with self._connected():
-                task = self._task.options(num_cpus=threads, max_retries=_RETRIES).remote(recipe, so_far, until)
+                task = self._task.options(num_cpus=threads, max_retries=_RETRIES).remote(
+                    self._code, recipe, so_far, until
+                )
                 answer = task.future()  # Unlike `ray.get`, waiting for it needs no connection.
             try:
                 files = answer.result()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.games.kit import RIVALS
 from agents.studies.comparisons import Comparison, Run
 from agents.studies.statistics import bootstrap_interval, chance_of_beating, interquartile_mean
 from agents.system.console import printable
@@ -18,7 +19,9 @@ Table = list[list[Any]]  # The first row holds the headings.
 def main_measure(comparison: Comparison) -> tuple[str, str]:
     """The tag by which settings are ranked, and its name."""
     if comparison.players > 1:
-        return "eval/share/heuristic", "share of wins against heuristic"
+        results = next(iter(comparison.settings.values()))[0].results
+        rival = next((name for name in RIVALS if f"eval/share/{name}" in results), RIVALS[0])
+        return f"eval/share/{rival}", f"share of wins against {rival}"
     if "eval/percent_of_optimum" in next(iter(comparison.settings.values()))[0].results:
         return "eval/percent_of_optimum", "percent of optimum"
     return "eval/mean_score", "mean score"

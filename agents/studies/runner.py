@@ -10,6 +10,8 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from agents.runs.code_records import digests
+from agents.runs.fingerprints import same_code
 from agents.runs.folder import RunFolder
 from agents.runs.upgrades import NewerFormat
 from agents.studies.segments import Files, has_begun, recipe_of
@@ -75,14 +77,27 @@ class Runner:
         return True
 
     def is_outdated(self, job: Job) -> bool:
-        """Whether the job's folder has a run of other settings or agents. If damage hides that, it is a `UserError`."""
+        """Whether the job's folder has a run of other settings, code or agents. Damage is a `UserError`."""
         if not has_begun(path := self.out / job.name):
             return False
         named = {name: run.lineage() for name, run in job.plan.copies.items()}
         with naming_damage(path):
+            if digests(RunFolder(path).summary().get("code", {})) != digests(job.plan.code) or self._acts_otherwise(
+                job
+            ):
+                return True
             return RunFolder(path).config().as_data() != job.plan.config.as_data() or any(
                 RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
+
+    def _acts_otherwise(self, job: Job) -> bool:
+        """Unedited code can, if it reads a file or a variable."""
+        if not (job.plan.custom.names() and (recorded := RunFolder(self.out / job.name).summary().get("fingerprints"))):
+            return False
+        from agents.learning.probes import take_fingerprints  # Only now, since it imports torch.
+
+        with self._lock:
+            return same_code(recorded, take_fingerprints(job.plan.config, job.plan.custom)) is False
 
     def fail(self, name: str, error: Exception) -> None:
         if not self.stopping.is_set():
@@ -94,7 +109,7 @@ class Runner:
         target = self.out / REPLACED / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}" / name
         target.parent.mkdir(parents=True)
         (self.out / name).rename(target)
-        notice(f"{name} came from other settings, and was moved to {target}.")
+        notice(f"{name} came from other settings or code, and was moved to {target}.")
 
     def for_each(self, work: Callable[[Item], None], items: Sequence[Item]) -> None:
         with ThreadPool(self.workers.slots) as pool, progress("Sweeping", len(items)) as report:

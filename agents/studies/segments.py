@@ -11,6 +11,7 @@ from pathlib import Path
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import CONFIG, RunFolder
 from agents.system.errors import Interrupted, RunError
+from agents.system.user_code import UserCode
 from agents.training.plan import Plan, plan_new_run, plan_resumed_run
 
 Files = dict[str, bytes]  # A folder's contents, by relative path.
@@ -27,10 +28,11 @@ def has_begun(folder: Path) -> bool:
     return any(folder.glob("[!.]*"))
 
 
-def train_segment(recipe: Files, folder: Path, until: int) -> None:
+def train_segment(code: UserCode, recipe: Files, folder: Path, until: int) -> None:
     from agents.training.launch import resume_run, start_run  # Only in the worker, since they import torch.
 
     with contextlib.redirect_stderr(io.StringIO()), tempfile.TemporaryDirectory() as scratch:
+        code.run()
         if has_begun(folder):
             run = RunFolder(folder)
             with run.locked():
@@ -40,14 +42,14 @@ def train_segment(recipe: Files, folder: Path, until: int) -> None:
             start_run(plan_new_run(Path(scratch, CONFIG), (), CustomCode()), folder, until)
 
 
-def train_segment_elsewhere(recipe: Files, so_far: Files, until: int) -> Files | str:
+def train_segment_elsewhere(code: UserCode, recipe: Files, so_far: Files, until: int) -> Files | str:
     """The run's folder after the segment, or as far as it came before a signal, or else the cause of its failure."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
         write_files(folder, so_far)
         try:
             with contextlib.suppress(Interrupted):  # Ray would take it for a cancelled task, and never try again.
-                train_segment(recipe, folder, until)
+                train_segment(code, recipe, folder, until)
         except (ValueError, RunError) as error:
             return str(error)
         return read_files(folder)

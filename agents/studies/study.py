@@ -1,8 +1,9 @@
 """A study file, and the runs that it asks for."""
 
 import itertools
+import json
 import math
-import re
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from agents.runs.config import Count, Name, Seed
 from agents.runs.custom_code import CustomCode
-from agents.runs.layers import bundled_configs, find_config, open_changed_config
+from agents.runs.folder import as_folder_name
+from agents.runs.layers import ConfigSource, bundled_configs, find_config, open_changed_config
 from agents.runs.merging import Changes, changes_in, joined
+from agents.runs.sections import Count, Name, Seed
 from agents.studies.bases import base_of_study, keep_base
 from agents.training.plan import Plan, plan_from
 from general_env.errors import quoted
@@ -23,7 +25,6 @@ from general_env.settings.parsing import KeyPath, Line
 from general_env.settings.values import Real
 
 MAX_RUNS = 10_000
-_LONGEST_NAME = 100
 
 
 class Range(Settings):
@@ -71,8 +72,8 @@ class Job:
 
 
 class Study:
-    def __init__(self, path: str, out: Path) -> None:
-        self._document, self.out = read_document(path), out
+    def __init__(self, source: ConfigSource, out: Path) -> None:
+        self._document, self.out = _study_document(source), out
         self.file = validate(StudyFile, self._document)
         self._axes = self._axes_under(("search", "space") if self.file.search else ("grid",))
         settings = self.file.search.trials if self.file.search else math.prod(map(len, self._grid().values()))
@@ -92,7 +93,7 @@ class Study:
         """Every variant at every point of the grid, on every seed."""
         jobs: dict[str, Job] = {}
         for words, changes, blame in self._settings():
-            for job in self._jobs(_folder_name(words), changes):
+            for job in self._jobs(as_folder_name(",".join(filter(None, words))), changes):
                 if jobs.setdefault(job.name.casefold(), job) is not job:
                     raise self._document.error(blame, f"two settings would share the folder {job.name}")
         return list(jobs.values())
@@ -105,9 +106,11 @@ class Study:
         space: dict[str, Range | list[str]] = {}
         for key, place in self._axes.items():
             given = self._document.get(place)
-            if isinstance(given, list) and not (given and all(isinstance(choice, str) for choice in given)):
+            if isinstance(given, list) and not (
+                given and all(isinstance(choice, str | int | float) for choice in given)
+            ):
                 raise self._document.error(place, "the choices must be plain values, and at least one")
-            space[key] = given if isinstance(given, list) else validate(Range, self._document, place)
+            space[key] = list(map(str, given)) if isinstance(given, list) else validate(Range, self._document, place)
         return space
 
     def _axes_under(self, section: KeyPath) -> dict[str, KeyPath]:
@@ -136,7 +139,10 @@ class Study:
             own = changes_in(self._document, ("variants", variant))
             for picks in itertools.product(*(range(len(values)) for values in grid.values())):
                 points = list(zip(grid, picks, strict=True))
-                words = [variant, *(f"{key}={grid[key][pick]}" for key, pick in points)]
+                name = (
+                    own.get(("label",), [None])[0] or variant
+                )  # So that TensorBoard, which shows folders, has the label.
+                words = [str(name), *(f"{key}={grid[key][pick]}" for key, pick in points)]
                 parts = [_change(key, *self._document.part((*self._axes[key], pick))) for key, pick in points]
                 yield words, joined([own, *parts]), ("variants", variant) if variant else ("grid",)
 
@@ -156,13 +162,14 @@ class Study:
         return line
 
 
+def _study_document(source: ConfigSource) -> Document:
+    if not isinstance(source, Mapping):
+        return read_document(source)
+    return Document(json.loads(json.dumps(dict(source), default=os.fspath)), {(): Line(None, text="the study")})
+
+
 def _change(key: str, value: Any, lines: dict[KeyPath, Line]) -> Changes:
     """It keeps its lines in the study file, for messages, relative paths and refusing code."""
     document = Document({})
     document.put((key,), value, lines)
     return changes_in(document)
-
-
-def _folder_name(words: list[str]) -> str:
-    name = re.sub(r"[^\w.=,+-]+", "-", ",".join(filter(None, words))).strip("-.")
-    return name[-_LONGEST_NAME:].lstrip("-.") or "base"

@@ -7,6 +7,7 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
+from agents.games.kit import RIVALS
 from agents.runs.folder import RunFolder
 from agents.studies.runner import Runner, naming_damage
 from agents.studies.segments import has_begun
@@ -27,7 +28,8 @@ def corner_jobs(study: Study) -> list[Job]:
 
 def main_score(results: dict[str, float]) -> float | None:
     """What a search raises: the share of wins against the heuristic or, alone, the mean score."""
-    return results.get("eval/share/heuristic", results.get("eval/mean_score"))
+    tags = (*(f"eval/share/{rival}" for rival in RIVALS), "eval/mean_score")
+    return next((results[tag] for tag in tags if tag in results), None)
 
 
 class Searcher:

@@ -12,8 +12,10 @@ from typing import Any, NoReturn
 
 from agents.system.console import notice
 from agents.system.errors import Interrupted, RunError
+from agents.system.user_code import run_file
 from agents.system.wildcards import expanded
 from general_env.errors import UserError, unknown
+from general_env.plugins import load_installed
 from general_env.registry import read_rules
 from general_env.settings.document import Document
 from general_env.settings.parsing import Line
@@ -26,6 +28,9 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, description: str | None) -> None:
         # Without abbreviations, since a later flag could make one ambiguous.
         super().__init__(f"python -m agents.{command}", description=description, allow_abbrev=False)
+        self.add_argument(
+            "--code", metavar="FILE", action="append", default=[], help="run this file of yours first; repeatable"
+        )
 
     def add_game(self, *, players: str = "the game's own") -> None:
         self.add_argument("--env", metavar="ID", help="the game (default: General-v0, or a run folder's own)")
@@ -48,9 +53,13 @@ class Parser(argparse.ArgumentParser):
         for flag in flags:
             if flag not in self._option_string_actions:
                 self.error(unknown("option", flag, (known for known in self._option_string_actions if known != "-h")))
-            if flags.count(flag) > 1:
+            if flags.count(flag) > 1 and flag != "--code":
                 self.error(f"{flag} is given twice")
         args = self.parse_intermixed_args(words)
+        with output_to_stderr() if args.code else contextlib.nullcontext():
+            load_installed()
+            for file in args.code:
+                run_file(file)
         self._expand_wildcards(args)
         if getattr(args, "map", None):  # It is one of the rules.
             args.rules = read_rules(args.rules) if args.rules else Document({})

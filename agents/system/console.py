@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import html
 import os
 import re
 import shlex
@@ -18,6 +19,7 @@ from rich.table import Table
 
 _PIPED_WIDTH = 400
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_FRAMES = 0.5
 
 Report = Callable[[float, str], None]  # How much is done, and a remark on it.
 
@@ -52,13 +54,33 @@ def notice_once(text: str) -> None:
 def show_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], *, bold_rows: int = 0, numbers: str = "{:.5g}"
 ) -> None:
+    if _in_notebook():
+        from IPython.display import HTML, display
+
+        display(HTML(as_html(headings, rows, numbers)))
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(printable(heading), justify="right" if index else "left", overflow="fold")
     for index, row in enumerate(rows):
-        cells = (numbers.format(cell) if isinstance(cell, float) else "" if cell is None else cell for cell in row)
-        table.add_row(*map(printable, cells), style="bold" if index < bold_rows else None)
+        table.add_row(*(_cell(value, numbers) for value in row), style="bold" if index < bold_rows else None)
     console().print(table)
+
+
+def as_html(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: str = "{:.5g}") -> str:
+    lines = [("th", headings), *(("td", row) for row in rows)]
+    cells = ("".join(f"<{tag}>{html.escape(_cell(value, numbers))}</{tag}>" for value in row) for tag, row in lines)
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+
+
+def _cell(value: object, numbers: str) -> str:
+    if isinstance(value, tuple):
+        return " to ".join(_cell(limit, numbers) for limit in value)
+    return printable(numbers.format(value) if isinstance(value, float) else "" if value is None else value)
+
+
+def _in_notebook() -> bool:
+    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 def command_line(*words: object) -> str:
@@ -75,6 +97,10 @@ def progress(title: str, total: float | None, done: int = 0, *, lasting: bool = 
 
     Without a `total`, the remarks alone say how far the work is. A `lasting` bar stays once it is full.
     """
+    if _in_notebook():
+        with _notebook_progress(title, total, lasting) as report:
+            yield report
+        return
     if not sys.stderr.isatty():
         yield _plain_progress(title, total)
         return
@@ -94,6 +120,28 @@ def progress(title: str, total: float | None, done: int = 0, *, lasting: bool = 
     finally:
         with contextlib.suppress(OSError):
             bar.stop()
+
+
+@contextlib.contextmanager
+def _notebook_progress(title: str, total: float | None, lasting: bool) -> Iterator[Report]:
+    """One element of the cell's output, which is redrawn in place."""
+    from IPython.display import HTML, DisplayHandle
+
+    handle, due, bar = DisplayHandle(), 0.0, ""
+
+    def report(done: float, remark: str) -> None:
+        nonlocal due, bar
+        amount = f' max="{total}" value="{done}"' if total else ""
+        bar = f"{html.escape(title)} <progress{amount}></progress> {html.escape(remark)}"
+        if time.monotonic() >= due:
+            due = time.monotonic() + _SECONDS_BETWEEN_FRAMES
+            handle.update(HTML(bar))
+
+    handle.display(HTML(""))
+    try:
+        yield report
+    finally:
+        handle.update(HTML(bar if lasting and total else ""))
 
 
 def _plain_progress(title: str, total: float | None) -> Report:

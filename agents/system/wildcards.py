@@ -14,7 +14,7 @@ def expanded(typed: str) -> list[str]:
     parts = _PARTS.fullmatch(typed)
     assert parts
     prefix, path, suffix = parts[1], os.path.expanduser(parts[2]), parts[3]
-    if not {"*", "?"} & set(path) or os.path.exists(path):
+    if not {"*", "?"} & set(path) or os.path.exists(path) or path.endswith("@*"):  # That means a run's checkpoints.
         return [typed]
     # Brackets are more often part of a folder's name than a choice of letters.
     if matches := glob.glob(path.replace("[", "[[]")) or glob.glob(path):  # noqa: PTH207

@@ -9,7 +9,7 @@ from agents.games.adapter import Adapter, Coach, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from agents.table import answers, people, saved_games
 from agents.table.database import Database
-from agents.table.roster import STAND_IN, Roster
+from agents.table.roster import Roster
 from agents.table.saved_games import SavedGame, adapter_for
 from general_env.agent import Agent, ask_for_legal
 from general_env.errors import UserError
@@ -152,7 +152,7 @@ class Host:
         adapter, position = saved.adapter, saved.position
         if forced_move := adapter.forced_move(position):
             return forced_move, None
-        agent = self.roster.agent(STAND_IN if self.roster.why_gone(key, adapter) else key, adapter)
+        agent = self.roster.agent(KITS[adapter.game.id].rival if self.roster.why_gone(key, adapter) else key, adapter)
         view = adapter.view(position)
         try:
             action = int(ask_for_legal(adapter.game, agent, view, self.rng)[0])

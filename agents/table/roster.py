@@ -11,16 +11,14 @@ from typing import NamedTuple
 from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of
-from agents.lookup.resolving import agent_for, ships_for
+from agents.lookup.resolving import agent_for, existing_run, ships_for
 from agents.runs.fitting import suits_rules
 from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.settings.text import user_path
 
-STAND_IN = "heuristic"  # Takes over from an agent that can no longer be loaded.
 _STRENGTH_GAMES = 2000
 
 
@@ -49,7 +47,7 @@ class Roster:
             adapter.levels.get(name.lower(), name), adapter
         )  # Load it now, so that a mistake in the name is reported at once.
         if kind is Kind.RUN_FOLDER:
-            return self._add_run(user_path(name))
+            return self._add_run(existing_run(name, adapter.game.id))
         key = _key(f"{Path.cwd()} {name}")
         self._own[key] = Entry(Path(name).name, "own", name)
         return key
@@ -61,7 +59,7 @@ class Roster:
         for folder in sorted(folders):
             try:
                 if "algo" in RunFolder(folder).summary():
-                    self._add_run(folder)
+                    self._add_run(RunFolder(folder))
             except UserError as error:
                 damaged[folder] = str(error)
         self.damaged_runs = damaged
@@ -100,10 +98,10 @@ class Roster:
             return str(error)
         return None
 
-    def _add_run(self, folder: Path) -> str:
-        folder = folder.resolve()
-        self._own[_key(str(folder))] = Entry(folder.name, "own", folder, RunFolder(folder).summary()["env"])
-        return _key(str(folder))
+    def _add_run(self, run: RunFolder) -> str:
+        name = Path(str(RunFolder(run.path.resolve(), run.step)))
+        self._own[_key(str(name))] = Entry(name.name, "own", name, run.summary()["env"])
+        return _key(str(name))
 
     def _strengths(self, adapter: Adapter) -> Data:
         """Each level's mean score under the adapter's rules. It is measured when it is first asked for."""
@@ -144,7 +142,7 @@ def _may_play(entry: Entry, adapter: Adapter) -> bool:
 
 @lru_cache(maxsize=1024)
 def _trained_on(entry: Entry) -> Game:
-    return RunFolder(Path(entry.source)).config().env.game()
+    return existing_run(entry.source, str(entry.env)).config().env.game()
 
 
 def _key(source: str) -> str:

@@ -10,7 +10,7 @@ from sqlite3 import Connection, Row
 from agents.games.adapter import Adapter, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from general_env.game import Game
-from general_env.registry import game_from
+from general_env.registry import GAMES, game_from
 from general_env.settings.document import Document
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
@@ -53,11 +53,11 @@ def _adapter(env_id: str, rules: str, players: int) -> Adapter:
 
 @lru_cache(maxsize=256)
 def title_of(env_id: str, rules: str) -> str:
-    """The name of a game or a card, without its map's. The id stands in where the rules cannot be read."""
+    """The name of a game or a card, without its map's. Its rules may be damaged, or its code not loaded."""
     with contextlib.suppress(Damaged), _reading(0, "rules"):
-        game = game_from(env_id, Document(_object(rules)), None)
+        game = game_from(env_id, Document(json.loads(rules)), None)
         return game.title if game.variant else game.heading
-    return env_id
+    return GAMES[env_id].title if env_id in GAMES else env_id
 
 
 def insert(db: Connection, game: Game, seats: list[Data], position: Data) -> SavedGame:
@@ -150,7 +150,9 @@ def stale() -> Refusal:
 def _from_row(row: Row) -> SavedGame:
     seats = _seats(row)
     with _reading(row["id"], "rules"):
-        rules, adapter = _object(row["rules"]), _adapter(row["env"], row["rules"], len(seats))
+        rules, adapter = json.loads(row["rules"]), _adapter(row["env"], row["rules"], len(seats))
+        if adapter.game.rules_type.model_fields:  # A user's game may have no house rules.
+            _object(row["rules"])
     with _reading(row["id"], "position"):
         adapter.mover(position := _object(row["position"]))
     return SavedGame(row["id"], adapter, rules, seats, position, row["version"], row["started"], row["finished"])

@@ -78,11 +78,12 @@ class Terminal:
     def _change_seats(self) -> None:
         """Where hands are secret, clear one person's hand from the screen before showing the next one's."""
         game = self._game
-        if "hand" in game["position"] and self._last_asked not in (None, game["mover"]):
+        secret = game["position"].get("secret")
+        if (secret or "hand" in game["position"]) and self._last_asked not in (None, game["mover"]):
             console().clear()
             self._tell(game["log"], game["position"])
         shared = all("player" in seat for seat in game["seats"])
-        if shared and game["position"].get("hand") and self._last_asked != game["mover"]:
+        if shared and (secret or game["position"].get("hand")) and self._last_asked != game["mover"]:
             say(self._text("terminal.hand_over", name=self._names[game["mover"]]))
             input()
         self._last_asked = game["mover"]
@@ -122,6 +123,8 @@ class Terminal:
             for ranked in moves
         )
         show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
+        if "cost" not in columns:
+            say(self._text("coach.estimates"))
 
     def _show_ending(self) -> None:
         game, text = self._game, self._text

@@ -24,6 +24,7 @@ _BASELINE_RESULTS: dict[tuple[str, str, str, int], Evaluation] = {}  # A sweep's
 class CurveWriter:
     def __init__(self, folder: Path, game: Game, games: int, first_step: int = 0) -> None:
         self._folder, self._game, self._games, self._first_step = folder, game, games, first_step
+        self.rival = KITS[game.id].rival
         names = ("random", *KITS[game.id].baselines)
         self._baselines = {name: agent_for(name, game) for name in names if KITS[game.id].can_seat(game, name)}
         self._writers: dict[str, EventWriter] = {}
@@ -42,10 +43,10 @@ class CurveWriter:
         Nothing is written until all is measured, so `watch` may stop it at any time.
         """
         games = None if final else self._games
-        result = self._measure(agent, "heuristic", watch, games, sweep=final)
-        latest = _curves(result)
+        result = self._measure(agent, self.rival, watch, games, sweep=final)
+        latest = _curves(result, self.rival)
         for name in self._baselines if self._game.players > 1 else ():
-            duel = result if name == "heuristic" else self._measure(agent, name, watch, games, sweep=False)
+            duel = result if name == self.rival else self._measure(agent, name, watch, games, sweep=False)
             latest[f"eval/share/{name}"] = duel.share or 0.0
         baselines = self.baseline_results(watch)
         self.last_evaluation, self.latest = result, latest
@@ -56,12 +57,12 @@ class CurveWriter:
         writer.histogram(step, "eval/scores", result.score_counts)
         writer.text(step, "sample_game", self._sample_game(agent))
         for baseline in baselines:
-            lines = _curves(baseline)
+            lines = _curves(baseline, self.rival)
             copies = at_a_glance(lines, self._game.players, untrained=baseline.agent == "random")
             self._writer(f"{BASELINES}/{baseline.agent}").scalars(step, lines | copies)
         self.flush()
         if result.share is not None:
-            return f"wins {result.share:.1%} against heuristic"
+            return f"wins {result.share:.1%} against {self.rival}"
         percent = result.percent_of_optimum
         return f"score {result.best_estimate:.1f}" + ("" if percent is None else f" ({percent:.1f}%)")
 
@@ -70,7 +71,7 @@ class CurveWriter:
         keys = {name: (name, game.id, game.rules.model_dump_json(), game.players) for name in self._baselines}
         for name, key in keys.items():
             if key not in _BASELINE_RESULTS:
-                _BASELINE_RESULTS[key] = self._measure(self._baselines[name], "heuristic", watch, None, sweep=True)
+                _BASELINE_RESULTS[key] = self._measure(self._baselines[name], self.rival, watch, None, sweep=True)
         return [_BASELINE_RESULTS[key] for key in keys.values()]
 
     def flush(self) -> None:
@@ -94,7 +95,7 @@ class CurveWriter:
     def _sample_game(self, agent: Agent) -> str:
         """One game's moves as a Markdown table, and how it ended."""
         game, (chance, choices) = self._game, generators(0)
-        choose = lineup(game, [agent, *[self._baselines["heuristic"]] * (game.players - 1)], choices)
+        choose = lineup(game, [agent, *[self._baselines[self.rival]] * (game.players - 1)], choices)
         lines = ["| position | move |", "|---|---|"]
 
         def noted(seat: int, view: View) -> np.ndarray:
@@ -109,11 +110,11 @@ class CurveWriter:
         return "\n".join([*lines, "", *(f"    {line}" for line in ending.splitlines())])
 
 
-def _curves(result: Evaluation) -> dict[str, float]:
+def _curves(result: Evaluation, rival: str) -> dict[str, float]:
     curves = {
         "eval/mean_score": result.best_estimate,
         "eval/percent_of_optimum": result.percent_of_optimum,
         "eval/points_lost": result.points_lost,
-        "eval/share/heuristic": result.share,
+        f"eval/share/{rival}": result.share,
     }
     return {tag: value for tag, value in curves.items() if value is not None}

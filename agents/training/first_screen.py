@@ -19,6 +19,8 @@ def leading_tags(players: int) -> dict[str, str]:
 
 def at_a_glance(curves: Mapping[str, float], players: int, *, untrained: bool) -> dict[str, float]:
     """An untrained agent loses a hundred points, beside which the last few would not show."""
+    if "eval/share/random" in curves and "eval/share/heuristic" not in curves:  # A game without a heuristic.
+        return {"at_a_glance/wins_against_random": curves["eval/share/random"]}
     tags = curves.keys() - {"eval/points_lost"} if untrained else curves.keys()
     return {copy: curves[tag] for tag, copy in leading_tags(players).items() if tag in tags}
 

@@ -17,9 +17,10 @@ from agents.learning.learner import Learner
 from agents.learning.loading import readable_form, starting_weights
 from agents.learning.models import load_weights
 from agents.learning.probes import require_same_code, take_fingerprints
+from agents.runs.code_records import FOR_PLAYING, digests, records_of, require_registered
 from agents.runs.custom_code import CustomCode
 from agents.runs.fingerprints import same_code
-from agents.runs.folder import CHECKPOINTS, CONFIG, RunFolder, new_run_folder
+from agents.runs.folder import CHECKPOINTS, CONFIG, RunFolder, as_folder_name, new_run_folder
 from agents.runs.layers import complete_config
 from agents.runs.recorded_settings import first_change, is_cut_short
 from agents.runs.upgrades import upgraded
@@ -38,6 +39,7 @@ from general_env.settings.parsing import Line
 @dataclasses.dataclass(frozen=True)
 class Outcome:
     folder: Path
+    rival: str  # Whom a share of wins is against.
     results: list[Evaluation]  # The trained agent's, then the baselines'. Empty if nothing was left to train.
 
 
@@ -49,23 +51,29 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
         with writing_to(f"the folder for temporary files, {tempfile.gettempdir()}", "No run was started."):
             recipe = RunFolder(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             plan.write_to(recipe)
-        if source := plan.copies.get("opponent"):
-            readable_form(config.env.game(), source.config(), CustomCode(), str(source))
+        opponents = list(plan.opponents)
+        for place, name in enumerate(config.env.opponents):
+            if isinstance(run := opponents[place], RunFolder):
+                require_registered(run.summary(), run, FOR_PLAYING)
+                readable_form(
+                    config.env.game(), run.config(), CustomCode().completed(run.config(), playing=True), str(run)
+                )
+                opponents[place] = RunFolder(recipe.path / name)
         if source := plan.copies.get("init_from"):
             _require_fit_to_start_from(source, plan)
         fingerprints = take_fingerprints(config, plan.custom)
-        has_copy = "opponent" in plan.copies
-        learner = _learner(dataclasses.replace(plan, opponent=recipe.path / "opponent") if has_copy else plan)
+        learner = _learner(dataclasses.replace(plan, opponents=opponents))
         if source:
             load_weights(learner.model, starting_weights(RunFolder(recipe.path / "init_from"), config), source)
-        state = RunState(learner, fingerprints, {})
+        learner.model.begin()
+        state = RunState(learner, fingerprints, plan.code, {})
 
         def fill(folder: RunFolder) -> None:
             for path in recipe.path.iterdir():
                 shutil.move(path, folder.path)
             state.write(folder)
 
-        label = f"{config.env.id.partition('-')[0].lower()}-{config.algo}"
+        label = as_folder_name(config.label or f"{config.env.id.partition('-')[0].lower()}-{config.algo}")
         with deferred_signals() as signals, new_run_folder(out, label, fill) as folder:
             return _train(plan, state, folder, signals, until)
 
@@ -81,13 +89,16 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
     with _threads(plan.config.threads):
         require_same_code(folder, plan.custom, folder, to_train_on=True)
         learner = _learner(plan)
+        learner.model.begin()
         try:
             learner.restore(upgraded(checkpoint, plan.config, learner.parameter_names()))
         except (LookupError, ValueError, RuntimeError, TypeError) as error:
             raise UserError(f"the checkpoints of {folder} do not fit its {CONFIG}. Was that edited?") from error
         # Code that was never recorded stays unknown, since it need not be what is given now.
-        fingerprints = folder.summary().get("fingerprints", {})
-        state = RunState(learner, fingerprints, checkpoint["results"], checkpoint.get("pending"))
+        fingerprints, code = (folder.summary().get(key, {}) for key in ("fingerprints", "code"))
+        if digests(code) != digests(plan.code):  # It now holds the work of both, and must pass for neither.
+            code = {key: record | {"digest": _both(record, plan.code.get(key, record))} for key, record in code.items()}
+        state = RunState(learner, fingerprints, code, checkpoint["results"], checkpoint.get("pending"))
         with deferred_signals() as signals:
             with writing_to(folder, "Its last checkpoint is intact."):
                 recorded = folder.summary().get("config")
@@ -97,12 +108,23 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
             return _train(plan, state, folder, signals, until)
 
 
+def _both(recorded: dict[str, str], now: dict[str, str]) -> str:
+    return "+".join(dict.fromkeys([*recorded["digest"].split("+"), now["digest"]]))
+
+
 def _require_fit_to_start_from(source: RunFolder, plan: Plan) -> None:
     """Its weights mean something only to the features and the policy that they were trained with."""
     config = source.config()
     needed = tuple(part for part in config.custom if part != "wrapper")
     shared = CustomCode(**{part: getattr(plan.custom, part) for part in needed})
     shared.require(needed, source, "train")
+    require_registered(source.summary(), source, FOR_PLAYING)
+    for key in (("env", "observation"), ("network", "policy")):
+        theirs, ours = (each.named_parts()[key] for each in (config, plan.config))
+        if theirs != ours and records_of([*theirs, *ours]):
+            setting = f"{'.'.join(key)}={theirs[0][1] if theirs else 'null'}"
+            raise UserError(f"{source} was trained with {setting}, so this run needs that too")
+    shared = shared.completed(config, playing=True)
     readable_form(plan.config.env.game(), config, plan.custom, str(source))
     require_same_code(source, shared, source)
 
@@ -120,7 +142,7 @@ def _require_own(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan) -> N
 
 def _learner(plan: Plan) -> Learner:
     learner = Learner(plan.config, plan.custom, plan.opponent)
-    learner.agent.name = f"this run ({plan.config.algo})"
+    learner.agent.name = f"this run ({plan.config.label or plan.config.algo})"
     return learner
 
 
@@ -136,7 +158,9 @@ def _train(plan: Plan, state: RunState, folder: RunFolder, signals: list[int], u
     curves = CurveWriter(folder.path, learner.game, config.evaluation.games, first_step)
     with contextlib.closing(curves):
         TrainingLoop(state, folder, curves, signals).run(until, plan.resume_words)
-    return Outcome(folder.path, [curves.last_evaluation, *curves.baseline_results()] if curves.last_evaluation else [])
+        learner.end()
+    results = [curves.last_evaluation, *curves.baseline_results()] if curves.last_evaluation else []
+    return Outcome(folder.path, curves.rival, results)
 
 
 @contextlib.contextmanager

@@ -6,9 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from agents.learning.learner import Learner
-from agents.runs.config import Config, EvaluationConfig
+from agents.runs.code_records import CodeRecords
+from agents.runs.config import Config
 from agents.runs.fingerprints import Fingerprints
 from agents.runs.folder import RunFolder
+from agents.runs.sections import EvaluationConfig
 from agents.system.console import Report, command_line, notice, progress
 from agents.system.errors import Interrupted, RunError
 from agents.system.files import writing_to
@@ -24,6 +26,7 @@ class RunState:
 
     learner: Learner
     fingerprints: Fingerprints
+    code: CodeRecords
     results: dict[str, float]  # Of the last evaluation.
     # While this step's evaluation is still to be made: training's curves at this step, which a resume writes with it.
     pending: dict[str, float] | None = None
@@ -41,7 +44,7 @@ class RunState:
         folder.write_summary(learner.game, learner.steps, learner.seconds, self.results, **more)
 
     def _origin(self) -> dict[str, Any]:
-        return {"config": self.learner.config.as_data(), "fingerprints": self.fingerprints}
+        return {"config": self.learner.config.as_data(), "fingerprints": self.fingerprints, "code": self.code}
 
 
 class _Stopped(BaseException):
@@ -66,6 +69,8 @@ class TrainingLoop:
                 self._train(min(until, self._config.total_steps), report)
             except RunError as error:
                 raise RunError(f"{error} The last good checkpoint is kept in {folder}.") from error
+        if learner.is_asked_to_stop and not learner.finished:
+            notice(f"A callback stopped the run at step {learner.steps:,}. {how_to_resume}")
         if self._signals:
             still_due = "" if self._state.pending is None else ", whose evaluation is still to be made"
             raise Interrupted(self._signals[0], f"Saved at step {learner.steps:,}{still_due}. {how_to_resume}")
@@ -79,12 +84,13 @@ class TrainingLoop:
             self._curves.record(learner.steps, state.pending)
             if not self._evaluate(report):
                 return
-        while learner.steps < until and not self._signals:
+        while learner.steps < until and not self._signals and not learner.is_asked_to_stop:
             learner.advance()
             evaluation_due, log_due, checkpoint_due = (
                 self._stage_ended() or learner.steps // every > (learner.steps - config.steps_per_update) // every
                 for every in (_steps_between_evaluations(config), config.log_steps, config.checkpoint_steps)
             )
+            evaluation_due |= learner.is_asked_to_stop
             if log_due or evaluation_due:
                 self._curves.record(learner.steps, metrics := learner.metrics())
             if evaluation_due:

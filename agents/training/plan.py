@@ -1,14 +1,16 @@
 """What a new or resumed run is to do, checked before torch is imported or anything is written."""
 
 import copy
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.lookup.resolving import existing_run
-from agents.runs.config import Config, NetworkConfig
+from agents.runs.code_records import CodeRecords, records_of, require_registered
+from agents.runs.config import PAST, Config
 from agents.runs.custom_code import CustomCode
 from agents.runs.folder import CONFIG, RunFolder
 from agents.runs.layers import (
@@ -24,6 +26,10 @@ from agents.runs.layers import (
 from agents.runs.memory import training_needs
 from agents.runs.merging import apply_changes
 from agents.runs.recorded_settings import require_last_value
+from agents.runs.sections import NetworkConfig, StockConfig
+from agents.system.console import notice_once
+from agents.system.registry import lookup
+from agents.system.user_code import code_flags
 from general_env.errors import UserError, quoted, unknown
 from general_env.machine import require_memory
 from general_env.opponents import SELF
@@ -38,8 +44,18 @@ _TOTAL_STEPS = ("total_steps",)
 class Plan:
     config: Config  # As the run folder records it.
     custom: CustomCode
-    opponent: str | Path | None
+    opponents: Sequence[str | RunFolder] = ()
     copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
+
+    @property
+    def opponent(self) -> object:
+        """As an env takes it."""
+        names = [one if isinstance(one, str) else Path(str(one)) for one in self.opponents]
+        return names if len(names) > 1 else next(iter(names), None)
+
+    @property
+    def code(self) -> CodeRecords:
+        return records_of(part for parts in self.config.named_parts().values() for part in parts)
 
     def memory_needs(self) -> dict[str, int]:
         game = self.config.env.game()
@@ -56,8 +72,10 @@ class Plan:
     @property
     def resume_words(self) -> list[str]:
         """What must be typed again on resuming."""
-        own_code = self.opponent not in (None, SELF) and kind_of(self.opponent or "").runs_code
-        return [f"env.opponent={self.opponent}"] if own_code else []
+        names = self.config.env.opponents
+        typed = names[0] if len(names) == 1 else json.dumps(names)
+        code = code_flags() if self.code else []
+        return [f"env.opponent={typed}"] * any(map(_is_code, names)) + code
 
 
 def plan_new_run(source: ConfigSource, overrides: Overrides, custom: CustomCode) -> Plan:
@@ -68,20 +86,38 @@ def plan_from(document: Document, custom: CustomCode) -> Plan:
     for path in (OPPONENT, INIT_FROM):
         if isinstance(value := document.get(path), os.PathLike):
             document.put(path, str(user_path(value).absolute()), {(): Line(None, text=str(value))})
+    if isinstance(pool := document.get(OPPONENT), list | tuple):
+        document.data["env"]["opponent"] = [
+            str(user_path(one).absolute()) if isinstance(one, os.PathLike) else one for one in pool
+        ]
     if document.get(("custom",)):
         custom.require(complete_config(document).custom, "this config", "train")
     document.data["custom"] = custom.names()
     config = complete_config(document)
-    opponent, copies = _opponent(document, config), {}
+    for key, parts in config.named_parts().items():
+        try:
+            [lookup(*part) for part in parts]
+        except UserError as error:
+            raise document.error(key, str(error)) from None
+    if isinstance(config.settings, StockConfig):
+        notice_once(
+            f"{config.algo} is a stock class. Of network.* and optimizer.*, it uses only width, depth and policy."
+        )
+    opponents = _opponents(document, config)
+    if PAST in opponents and config.env.past_steps >= config.total_steps:
+        notice_once("The past selves will stay untrained, since env.past_steps is not below total_steps.")
     # The runs that it depends on are copied in, so the folder works without them.
-    if isinstance(opponent, Path):
-        copies["opponent"] = RunFolder(opponent)
-        config = config.model_copy(update={"env": config.env.model_copy(update={"opponent": "./opponent"})})
+    places = ["opponent"] if len(opponents) == 1 else [f"opponent/{number + 1}" for number in range(len(opponents))]
+    copies = {place: run for place, run in zip(places, opponents, strict=True) if isinstance(run, RunFolder)}
+    if copies:
+        names = tuple(f"./{place}" if place in copies else name for place, name in zip(places, opponents, strict=True))
+        env = config.env.model_copy(update={"opponent": names if len(names) > 1 else names[0]})
+        config = config.model_copy(update={"env": env})
     if config.init_from:
         copies["init_from"] = _starting_run(document, config)
         network = _network_for(copies["init_from"], document, config)
         config = config.model_copy(update={"init_from": "./init_from", "network": network})
-    return _checked(Plan(config, custom, opponent, copies))
+    return _checked(Plan(config, custom.completed(config), opponents, copies))
 
 
 def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode) -> Plan:
@@ -93,6 +129,7 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode
                 f"To change others, start a new run from its weights with init_from={folder}"
             )
     document = folder.document()
+    require_registered(folder.summary(), folder)
     recorded = complete_config(copy.deepcopy(document))
     if "config" not in folder.summary():
         require_last_value(folder.path / CONFIG, recorded)
@@ -104,9 +141,9 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode
         raise document.error(
             _TOTAL_STEPS, f"this run is set to {recorded.total_steps:,} steps, and can only be extended"
         )
-    opponent_was_code = recorded.env.opponent and kind_of(recorded.env.opponent, folder.path).runs_code
-    if wanted.env.opponent != recorded.env.opponent and not (
-        opponent_was_code and kind_of(wanted.env.opponent or "").runs_code
+    before, now = recorded.env.opponents, wanted.env.opponents
+    if len(before) != len(now) or not all(
+        old == new or (_is_code(old, folder.path) and _is_code(new)) for old, new in zip(before, now, strict=True)
     ):
         raise document.error(OPPONENT, f"a resumed run keeps its opponent, which is {quoted(recorded.env.opponent)}")
     stages = recorded.stage_ends if wanted.total_steps > recorded.total_steps else recorded.earlier_stages
@@ -114,13 +151,26 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides, custom: CustomCode
         update={"earlier_stages": stages} | wanted.model_dump(include={"total_steps", "device", "threads"})
     )
     finished = folder.has_reached(config.total_steps)
-    return Plan(config, custom, None) if finished else _checked(Plan(config, custom, _opponent(document, wanted)))
+    if finished:
+        return Plan(config, custom)
+    # A pool that was typed again names its copies as the folder's config does.
+    copies = {name: RunFolder(folder.path / name) for name in before if name.startswith("./opponent/")}
+    opponents = [copies.get(name) or _opponent(document, wanted, name) for name in now]
+    return _checked(Plan(config, custom.completed(config), opponents))
 
 
-def _opponent(document: Document, config: Config) -> str | Path | None:
-    """A name, or the path of a run folder."""
-    name, file = config.env.opponent, document.file_of(OPPONENT)
-    if name is None or name == SELF:
+def _is_code(name: str, base: Path | None = None) -> bool:
+    return kind_of(name, base).runs_code
+
+
+def _opponents(document: Document, config: Config) -> list[str | RunFolder]:
+    return [_opponent(document, config, name) for name in config.env.opponents]
+
+
+def _opponent(document: Document, config: Config, name: str) -> str | RunFolder:
+    file = document.file_of(OPPONENT)
+    path = user_path(name, file.parent if file else None)
+    if name == SELF or (name == PAST and not path.is_dir()):
         return name
     kind = kind_of(name, file.parent if file else None)
     if kind.runs_code and file:
@@ -131,17 +181,16 @@ def _opponent(document: Document, config: Config) -> str | Path | None:
         )
     if kind is not Kind.RUN_FOLDER:
         return name
-    path = document.path_at(OPPONENT)
-    if not os.path.exists(path) and "/" not in name:
-        raise document.error(OPPONENT, unknown("opponent", name, [SELF, *built_in_names(config.env.id)]))
-    return _run_at(document, OPPONENT, config).path
+    if not os.path.exists(path) and not {"/", "@"} & set(name):
+        raise document.error(OPPONENT, unknown("opponent", name, [SELF, PAST, *built_in_names(config.env.id)]))
+    return _run_at(document, OPPONENT, path, config)
 
 
 def _starting_run(document: Document, config: Config) -> RunFolder:
     shipped = shipped_folder(config.env.game(), str(config.init_from))
     if shipped in shipped_folders(config.env.id) and not document.path_at(INIT_FROM).is_dir():
         return RunFolder(shipped)
-    return _run_at(document, INIT_FROM, config)
+    return _run_at(document, INIT_FROM, document.path_at(INIT_FROM), config)
 
 
 def _network_for(start: RunFolder, document: Document, config: Config) -> NetworkConfig:
@@ -151,9 +200,9 @@ def _network_for(start: RunFolder, document: Document, config: Config) -> Networ
     return config.network.model_copy(update=sizes)
 
 
-def _run_at(document: Document, key: tuple[str, ...], config: Config) -> RunFolder:
+def _run_at(document: Document, key: tuple[str, ...], path: Path, config: Config) -> RunFolder:
     try:
-        return existing_run(document.path_at(key).absolute(), config.env.id)
+        return existing_run(path.absolute(), config.env.id)
     except UserError as error:
         raise document.error(key, str(error)) from None
 

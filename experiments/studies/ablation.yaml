@@ -4,7 +4,7 @@ seeds: [0, 1, 2]
 overrides: {evaluation.steps: 1M}
 variants:
   recipe:
-  adam-alone: {optimizer: {muon: false, muon_weight_decay: 0, learning_rate: 0.003}}
+  adam-alone: {optimizer: {muon: false, learning_rate: 0.003}}
   plain-head: {network.group_actions: false}
   no-layer-norm: {network.layer_norm: false}
   unscaled-value: {network.scale_value: false}

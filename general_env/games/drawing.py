@@ -29,9 +29,17 @@ class Canvas:
         self._draw.line([(_OVERSAMPLING * x, _OVERSAMPLING * y) for x, y in points], colour, _OVERSAMPLING * width)
 
     def write(
-        self, x: float, y: float, text: str, size: int, colour: str, anchor: str = "lm", bold: bool = False
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: int,
+        colour: str,
+        anchor: str = "lm",
+        bold: bool = False,
+        mono: bool = False,
     ) -> None:
-        font = _font(_OVERSAMPLING * size, bold)
+        font = _font(_OVERSAMPLING * size, bold, mono)
         self._draw.text((_OVERSAMPLING * x, _OVERSAMPLING * y), text, colour, font, anchor)
 
     def image(self) -> Image.Image:
@@ -39,9 +47,9 @@ class Canvas:
 
 
 @functools.cache
-def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+def _font(size: int, bold: bool, mono: bool) -> ImageFont.FreeTypeFont:
     # Matplotlib's fonts are the same on every system. Importing it to find them would be slow.
     package = importlib.util.find_spec("matplotlib")
     assert package and package.origin
-    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    name = f"DejaVuSans{'Mono' * mono}{'-Bold' * bold}.ttf"
     return ImageFont.truetype(Path(package.origin).parent / "mpl-data/fonts/ttf" / name, size)

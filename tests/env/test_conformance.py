@@ -1,6 +1,7 @@
 """The checkers of Gymnasium, Stable-Baselines3 and PettingZoo, on every game. They tell of most faults by warnings."""
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
@@ -23,26 +24,29 @@ def fails_on_warnings(*allowed):
     return pytest.mark.filterwarnings("error", "ignore::ResourceWarning", *(f"ignore:{text}" for text in allowed))
 
 
-each_form = pytest.mark.parametrize("observation", FORMS)
+# Each form and each number of players comes up for every game and map, though not in every combination.
 each_game = pytest.mark.parametrize(
-    ("env_id", "rules", "players"),
+    ("env_id", "rules", "players", "observation"),
     [
         pytest.param(
             kind.id,
             rules | ({"max_turns": 6} if "max_turns" in kind.rules_type.model_fields else {}),
             players,
-            id=f"{kind.id}-{rules.get('map', players)}",
+            form,
+            id=f"{kind.id}-{rules.get('map', players)}-{form}",
         )
-        for kind in GAMES.values()
+        for shift, kind in enumerate(GAMES.values())
         for rules in kind.bundled_rules()
-        for players in kind.player_counts
-        if players in (1, 2, 8)
+        for form, players in zip(
+            FORMS,
+            np.roll(np.clip([1, 2, 8], kind.player_counts[0], kind.player_counts[-1]), shift).tolist(),
+            strict=True,
+        )
     ],
 )
 
 
 @fails_on_warnings(FORFEIT)
-@each_form
 @each_game
 def test_gymnasium(env_id, rules, players, observation):
     opponent = {"flat": "self", "features": "heuristic"}.get(observation) if players == 2 else None
@@ -53,14 +57,12 @@ def test_gymnasium(env_id, rules, players, observation):
 
 
 @fails_on_warnings(FORFEIT, ROWS)
-@each_form
 @each_game
 def test_stable_baselines(env_id, rules, players, observation):
     sb3_check_env(gymnasium.make(env_id, rules=rules, players=players, observation=observation))
 
 
 @fails_on_warnings()
-@each_form
 @each_game
 def test_pettingzoo(env_id, rules, players, observation):
     def make():

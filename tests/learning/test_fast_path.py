@@ -25,7 +25,7 @@ ALGORITHMS = {"ppo": {"batch_size": 50, "log_barrier": 0.3, "clip_range": 0.1}, 
 def scrambled_learner(algo, name):
     """It has played a little, and its weights have since moved far enough for PPO to clip."""
     changes = {"network": {"width": 24, "depth": 3}, algo: ALGORITHMS[algo]} | copy.deepcopy(SETTINGS[name])
-    learner = learner_for(tiny_config(algo, **changes))
+    learner = learner_for(tiny_config(algo, precision="float32", **changes))
     for _ in range(3):
         learner.advance()
     for parameter in learner.model.policy.parameters():

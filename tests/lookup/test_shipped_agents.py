@@ -20,6 +20,15 @@ def test_the_map_agents_beat_the_heuristic(env_id, name):
     assert evaluate("selfplay", env_id, rules={"map": name}, games=300).share > 0.6
 
 
+@pytest.mark.parametrize(
+    ("name", "env_id", "most"),
+    [("ppo", "yahtzee", 1.2), ("dqn", "yahtzee", 5), ("ppo", "yatzy", 1.3), ("ppo", "generala", 0.6)],
+)
+def test_the_agents_of_the_other_cards_lose_few_points(name, env_id, most):
+    agent = load_agent(name, env_id)
+    assert measure(agent.game, agent, games=500, sweep=False).points_lost < most
+
+
 def test_a_shipped_agent_brings_its_only_map_and_is_refused_on_another():
     assert load_agent("selfplay", "conquest").game.variant == "isles"
     with pytest.raises(UserError, match=r"selfplay was trained for isles, and not for .*world"):

@@ -23,8 +23,17 @@ agents.solve.solve(env_id, *, rules, players)
 agents.solve.Solution
 agents.solve.tabular_model(env_id, *, rules)
 agents.solve.TabularModel
-agents.train.train(config, *, overrides, out, policy, features, wrapper)
-agents.train.resume(folder, *, overrides, policy, features, wrapper)
+agents.train.train(config, *, overrides, out, policy, features, wrapper, callback)
+agents.train.resume(folder, *, overrides, policy, features, wrapper, callback)
+agents.sweep.sweep(study, *, out)
+agents.arena.arena(agents, env_id, *, rules, players, games, seed)
+agents.arena.Standings
+agents.plugins.register(kind, name, value)
+agents.plugins.LearningRule
+agents.plugins.Rollout
+agents.plugins.PlainGame
+agents.plugins.Field(low, high, *, shape, per_seat, seen_by)
+agents.plugins.check_game(env_id, *, rules)
 agents.vec_env.make_vec_env(env_id, *, num_envs, observation, keywords)
 agents.logger.RunLogger(env_id, *, rules, players, out, settings)
 """.strip().splitlines()
@@ -36,7 +45,7 @@ def examples(page):
 
 @pytest.mark.filterwarnings("ignore:.*forfeits")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run(page):
+def test_the_examples_run(page, own_registry, short_evaluations):
     names = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)

@@ -282,4 +282,4 @@ def test_output_is_plain_in_a_pipe_without_utf_8():
     assert result.returncode == 0
     assert result.stdout.isascii()
     assert not set(result.stdout) & set("\x1b?")
-    assert "cannot read n?ne" in python(*words, "nöne", PYTHONIOENCODING="ascii").stderr
+    assert "no rules file n?ne" in python(*words, "nöne", PYTHONIOENCODING="ascii").stderr

@@ -30,7 +30,7 @@ def configs(text):
 
 def test_a_variants_section_keeps_the_rest_of_an_overridden_one():
     env = configs("overrides: {env: {id: würfelpoker}}\nvariants: {few: {env: {num_envs: 8}}}")["few"].env
-    assert (env.id, env.num_envs, env.exploring_starts) == ("Wuerfelpoker-v0", 8, 0.9)
+    assert (env.id, env.num_envs, env.exploring_starts) == ("Wuerfelpoker-v0", 8, 0.7)
 
 
 def test_a_variants_nested_key_beats_a_dotted_override():
@@ -151,3 +151,9 @@ def test_a_named_card_brings_its_own_points():
         .rules.points
     )
     assert (points.straight, points.full_house, points.five_of_a_kind) == (31, 20, 50)
+
+
+def test_switching_muon_off_drops_an_earlier_layers_settings_for_it():
+    assert config("quickstart", ["optimizer.muon=false"]).optimizer.muon_learning_rate == 0.02
+    with pytest.raises(UserError, match="contradicts 'muon: false'"):
+        config("quickstart", ["optimizer.muon=false", "optimizer.muon_momentum=0.5"])

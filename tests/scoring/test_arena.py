@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from agents.lookup import isolation
-from agents.scoring.tournament import Pair, ratings
+from agents.scoring.standings import Pair, Standings
 
 STUDENTS = {
     "ada": "def agent(observation, mask):\n    print('hello')\n    return mask.argmax()",
@@ -59,7 +59,9 @@ def test_an_agent_against_itself_gets_independent_dice_and_half_the_wins(command
 
 
 def test_ratings_are_on_the_elo_scale():
-    rated = ratings([Pair("a", "b", 10**6, 0, 10**5), Pair("b", "c", 10**6, 0, 10**5), Pair("a", "c", 10**6, 0, 10**4)])
+    rated = Standings(
+        [Pair("a", "b", 10**6, 0, 10**5), Pair("b", "c", 10**6, 0, 10**5), Pair("a", "c", 10**6, 0, 10**4)]
+    ).ratings
     assert rated == pytest.approx({"a": 1900, "b": 1500, "c": 1100}, abs=0.2)
 
 

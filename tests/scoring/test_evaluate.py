@@ -89,6 +89,7 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "optimum",
         "share",
         "share_lost",
+        "points_lost_ci95",
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",
@@ -116,7 +117,7 @@ def test_the_table_shows_scores_boxes_and_mistakes(command):
         (["greedy", "--seed", "-1"], "seed must be a whole number of at least 0"),
         (["greedy", "--env", ""], "an argument is empty"),
         (["greedy", "--game", "5"], "Did you mean '--games'"),
-        (["greedy", "--rules", "none.yaml"], "cannot read none.yaml"),
+        (["greedy", "--rules", "none.yaml"], "no rules file none.yaml"),
         (["greedy", "--players", "1", "--opponent", "random"], "needs a seat"),
     ],
 )

@@ -10,6 +10,7 @@ from support import files, weights
 from agents import sweep
 from agents.runs import layers
 from agents.studies.segments import train_segment
+from agents.system.user_code import for_workers
 
 COMMON = """overrides:
   total_steps: 64
@@ -38,7 +39,7 @@ class WorkersHere:
         pass
 
     def train(self, recipe, folder, until, threads):
-        train_segment(recipe, folder, until)
+        train_segment(for_workers(), recipe, folder, until)
 
     def close(self):
         pass

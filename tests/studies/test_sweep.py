@@ -123,7 +123,8 @@ def test_a_run_counts_while_it_began_from_the_named_agent_or_one_that_this_repla
     begun, runner = job("ppo"), Runner(Study("study/s.yaml", OUT), None)
     (folder := OUT / begun.name).mkdir(parents=True)
     begun.plan.write_to(RunFolder(folder))
-    shutil.copy(folder / "init_from/summary.json", folder)
+    summary = RunFolder(folder / "init_from").summary() | {"config": begun.plan.config.as_data()}
+    (folder / "summary.json").write_text(json.dumps(summary))
     assert (runner.is_outdated(begun), runner.is_outdated(job("dqn"))) == (False, True)
     better = Path(shutil.copytree(SHIPPED / "General-v0/dqn", "study/better"))
     summary = RunFolder(better).summary() | {"replaces": RunFolder(folder / "init_from").lineage()}

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import ROOT
 
 from agents.games.texts import LANGUAGES, Texts
+from agents.system.user_code import run_file
 from general_env import BOXES
 
 # It may reach the table alone.
@@ -185,7 +187,7 @@ def test_house_rules_advice_and_freestyle(page, table):
     page.get_by_label("1-2-3-4-6").uncheck()
     button(page, "Remove seat 2").click()
     button(page, "Start the game").click()
-    expect(page.locator(".rules")).to_contain_text(re.compile("up to 4.*Straight 30/35.*1.3.4.5.6"))
+    expect(page.locator(".rules")).to_contain_text(re.compile("up to 4.*Straight: .*1.3.4.5.6.*30, or 35 when served"))
     assert len(table.ask("games/1")["rules"]["straights"]) == 5
 
     page.get_by_role("link", name="Advice").click()
@@ -350,3 +352,13 @@ def test_new_game_takes_a_bundled_card_or_ones_own(page, table):
     button(page, "Roll").click()
     expect(page.locator(".card tbody th")).to_have_text(["Constructor", "Chance"])
     expect(page.locator(".offer")).to_have_count(2)
+
+
+def test_a_game_in_plain_python_is_played_by_its_buttons(own_registry, page, table):
+    run_file(ROOT / "examples/pig.py")
+    set_option(page, "pace", "instant")
+    page.goto(f"/#/game/{table.new_game('Ada', ['club'], env='Pig-v0', goal=2)['id']}")
+    expect(page.locator(".plain-board")).to_contain_text("You have 0, against 0.")
+    expect(page.locator(".choices button")).to_have_text(["roll"])
+    button(page, "roll").click()
+    expect(page.locator("h1")).to_contain_text("wins with")

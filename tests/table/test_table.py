@@ -51,7 +51,8 @@ def test_a_hint_ranks_distinct_moves_and_marks_the_game(table):
     game = table.arrange(table.new_game("Ada"), dice=[6, 2, 6, 6, 6], roll=2, cards=cards)
     hint = table.hint(game)
     assert hint["unit"] == "points"
-    assert hint["moves"][0] == {"move": {"hold": [0, 2, 3, 4], "faces": [6] * 4}, "value": pytest.approx(13), "cost": 0}
+    best = {"move": {"hold": [0, 2, 3, 4], "faces": [6] * 4}, "value": pytest.approx(13), "cost": 0}
+    assert hint["moves"][0] == best | {"declines_win": False}
     assert len(hint["moves"]) == 10
     table.finish(game)
     table.finish(table.new_game("ada "))

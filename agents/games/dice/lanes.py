@@ -16,7 +16,7 @@ _CACHE_LINE = 64
 
 def rows_of_lanes(count: int, dtype: type) -> np.ndarray:
     """(count, LANES) zeros, with each row on a cache line of its own."""
-    memory = np.zeros((count + 1) * LANES, dtype)
+    memory: np.ndarray = np.zeros((count + 1) * LANES, dtype)
     skip = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[skip : skip + count * LANES].reshape(count, LANES)
 

@@ -28,7 +28,7 @@ def view_of(game: DiceGame, positions: Sequence[Data]) -> View:
         locked.append([position["locked"][place] for place in order])
         winners.append([seats.index(position["served_winner"]) if "served_winner" in position else -1])
     cards = np.array(entries, np.int32)
-    parts = {"dice": dice, "roll": [[position["roll"]] for position in positions], "locked": locked}
+    parts: Data = {"dice": dice, "roll": [[position["roll"]] for position in positions], "locked": locked}
     parts |= {"scorecard": cards[:, 0], "opponents": cards[:, 1:], "served_winner": winners}
     if game.has_bonuses:
         bonuses = np.stack([upper_bonuses(game.card, cards), extras], axis=2)

@@ -8,7 +8,6 @@ from numba import extending, types
 from general_env.compiling import compiled_unchecked
 
 F: Any = np.float32  # A plain Python constant would turn a whole loop into float64.
-FORBIDDEN = -1e8  # What a mask puts in place of an illegal action's output. Infinity would breed NaN.
 _U: Any = np.uint32
 
 

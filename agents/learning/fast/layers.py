@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from agents.learning.fast.floats import FORBIDDEN, F, exp, get, put
+from agents.learning.fast.floats import F, exp, get, put
+from agents.learning.network import FORBIDDEN
 from general_env.compiling import compiled_unchecked
 
 _EPSILON = F(1e-5)  # LayerNorm's.
@@ -147,5 +148,5 @@ def weighted_sums(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def nearest_rows(numbers: np.ndarray, rows: int) -> np.ndarray:
     nearest = np.empty(len(numbers), np.int64)
     for place, number in enumerate(numbers):
-        nearest[place] = min(max(np.int64(number + F(0.5)), 0), rows - 1)
+        nearest[place] = min(max(int(number + F(0.5)), 0), rows - 1)
     return nearest

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from agents.learning.fast.floats import FORBIDDEN, F, exp
+from agents.learning.fast.floats import F, exp
+from agents.learning.network import FORBIDDEN
 from general_env.compiling import compiled_unchecked
 
 _ILLEGAL = F(FORBIDDEN)

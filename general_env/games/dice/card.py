@@ -6,6 +6,7 @@ look back leaves out the last two.
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _points(rules: DiceRules, box: Box) -> np.ndarray:
     table, sets = np.zeros((2, 2, N_HANDS), np.int16), sets_that_meet(rules, box)
     prize = [by_box(points).get(box.name) for points in (rules.points, rules.served_points)]
 
-    def paid(hand: Dice, dice: Dice | None) -> object:
+    def paid(hand: Dice, dice: Dice | None) -> Any:
         return 0 if dice is None else prize if box.is_prize else sum(hand if box.scores == ALL_DICE else dice)
 
     for index, hand in enumerate(HANDS):

@@ -47,6 +47,7 @@ class DiceGame(Game):
 
     face_names: ClassVar[tuple[str, ...]] = tuple(map(str, FACES))
     own_titles: ClassVar[Mapping[str, str]] = {}  # For the boxes that this game calls otherwise.
+    rules_type: ClassVar[type[DiceRules]]
     rules: DiceRules
 
     def __init__(self, rules: DiceRules, players: int | None = None) -> None:
@@ -104,7 +105,7 @@ class DiceGame(Game):
         return next(same, next((name for name, rules in cards.items() if rules.boxes == self.rules.boxes), _OWN))
 
     def _bundled(self, name: str) -> DiceRules:
-        return type(self.rules)(**card_file(name))
+        return self.rules_type(**card_file(name))
 
     @property
     def heading(self) -> str:

@@ -177,7 +177,7 @@ def _most_in_faces(boxes: tuple[Box, ...]) -> int:
 
 def _merged(standard: Mapping[str, Any], given: Any) -> Any:
     """A section, key by key. Anything else is left for the field's own check to refuse."""
-    given = given.model_dump() if isinstance(given, BaseModel) else {} if given is None else given
+    given = vars(given) | (given.model_extra or {}) if isinstance(given, BaseModel) else {} if given is None else given
     return {**standard, **given} if isinstance(given, Mapping) else given
 
 

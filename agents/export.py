@@ -1,0 +1,39 @@
+"""Write a trained agent as an ONNX model, which plays without this package."""
+
+from collections.abc import Sequence
+
+from agents.lookup.names import kind_of
+from agents.lookup.resolving import agent_for, game_for
+from agents.system.cli import Parser, run
+from agents.system.console import say
+from agents.system.files import make_folder, write_atomically, writing_to
+from agents.taking.extras import require_extra
+from general_env.errors import UserError
+from general_env.settings.text import user_path
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("export", __doc__)
+    parser.add_argument("agent", metavar="AGENT", help="a run folder, or a shipped network such as ppo")
+    parser.add_game()
+    parser.add_argument("--onnx", metavar="FILE", required=True, help="the file to write")
+    args = parser.read(argv)
+    require_extra("onnx", "onnx", "onnxscript")
+    game, path = game_for([args.agent], args.env, args.rules, args.players), user_path(args.onnx)
+    agent = None if kind_of(args.agent).runs_code else agent_for(args.agent, game)
+
+    from agents.learning.network_agent import NetworkAgent  # Only now, since importing torch takes seconds.
+    from agents.taking.onnx_file import as_onnx
+
+    if not isinstance(agent, NetworkAgent):
+        raise UserError(f"only a run folder's network or a shipped one can be exported, and {args.agent} is neither")
+    model = as_onnx(agent)
+    with writing_to(path):
+        write_atomically(make_folder(path.parent) / path.name, model)
+    say(
+        f"Wrote {path}. Its observation is {agent.encoder.space.shape} for each game, as in training on {agent.reader}."
+    )
+
+
+if __name__ == "__main__":
+    run(main)

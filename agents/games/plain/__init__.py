@@ -1,0 +1,1 @@
+"""What a game in plain Python gets: its agents, and a table of text and buttons."""

@@ -1,0 +1,82 @@
+"""Record an agent's play: a film of one game, or many games as a Minari dataset."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agents.games.catalogue import KITS
+from agents.lookup.isolation import entered
+from agents.lookup.names import Kind, kind_of
+from agents.lookup.resolving import game_against
+from agents.scoring.measuring import number_of_games
+from agents.system.cli import Parser, number, run
+from agents.system.console import notice, progress, say
+from agents.system.files import make_folder, write_atomically, writing_to
+from agents.taking.episodes import Episode, play_episodes
+from agents.taking.extras import require_extra
+from agents.taking.film import as_gif
+from general_env.errors import whole_number
+from general_env.game import Game
+from general_env.settings.text import user_path
+
+_GAMES = 1000
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("record", __doc__)
+    parser.add_argument("agent", metavar="AGENT", help="a name such as optimal, a run folder, or FILE.py")
+    parser.add_game()
+    parser.add_argument("--opponent", metavar="AGENT", help="for the other seats (default: heuristic)")
+    parser.add_argument("--games", metavar="N", type=number, help=f"in the dataset (default: {_GAMES:,})")
+    parser.add_argument("--seed", metavar="S", type=number, default=0, help="of the games (default: 0)")
+    parser.add_argument("--gif", metavar="FILE", help="write a film of the first game")
+    parser.add_argument("--minari", metavar="ID", help="write a dataset, such as general/optimal-v0")
+    args = parser.read(argv)
+    if not (args.gif or args.minari):
+        parser.error("say what to write: --gif FILE, or --minari ID")
+    if args.games not in (None, 1) and not args.minari:
+        parser.error("a film shows one game, so --games needs --minari. Choose the game with --seed")
+    if args.minari:
+        require_extra("minari", "minari", "h5py")
+        from agents.taking import datasets
+
+        datasets.require_free(args.minari)
+    game = game_against([args.agent], args.env, args.rules, args.players, args.opponent)
+    games = number_of_games(game, args.games if args.games is not None else _GAMES if args.minari else 1)
+    seed, name = whole_number("--seed", args.seed, 0), Path(args.agent).name
+    rival = (args.opponent or KITS[game.id].rival) if game.players > 1 else None
+    with contextlib.ExitStack() as stack:
+        agent = stack.enter_context(entered(args.agent, game, seed, timed=False))
+        opponent = stack.enter_context(entered(rival, game, seed, timed=False)) if rival else None
+        returns: list[float] = []
+        episodes = _noted(play_episodes(game, agent, opponent, games, seed), games, returns)
+        if args.gif:
+            _write_film(user_path(args.gif), game, first := next(episodes), name)
+            episodes = itertools.chain([first], episodes)
+        if args.minari:
+            is_ours = rival is None or kind_of(rival) is Kind.BUILT_IN
+            dataset = datasets.write_dataset(args.minari, game, episodes, name, rival if is_ours else None)
+            say(f"Wrote {games:,} games of {game} to {dataset.storage.data_path.parent}")
+            say(f"They have {dataset.total_steps:,} moves, and a mean return of {sum(returns) / games:.4f}.")
+            if not is_ours:
+                notice(f"A dataset names no file, so the env that Minari recovers has a random opponent, not {rival}.")
+
+
+def _noted(episodes: Iterator[Episode], games: int, returns: list[float]) -> Iterator[Episode]:
+    with progress("Playing", games, lasting=False) as report:
+        for episode in episodes:
+            returns.append(episode.rewards.sum())
+            report(len(returns), "")
+            yield episode
+
+
+def _write_film(path: Path, game: Game, episode: Episode, name: str) -> None:
+    film = as_gif(game, episode, name)
+    with writing_to(path):
+        write_atomically(make_folder(path.parent) / path.name, film)
+    say(f"Wrote {path}: {len(episode.actions)} moves of {game}.")
+
+
+if __name__ == "__main__":
+    run(main)

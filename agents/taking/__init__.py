@@ -1,0 +1,1 @@
+"""Agents and their games, in the formats of other tools."""
