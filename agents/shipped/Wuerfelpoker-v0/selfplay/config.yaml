@@ -1,46 +1,54 @@
 algo: ppo
+label:
 env:
   id: Wuerfelpoker-v0
   rules: {}
   players: 2
   opponent: self
+  past_selves: 5
+  past_steps: 1000000
   observation: features
-  num_envs: 1000
-  exploring_starts: 0.5
+  wrappers: []
+  num_envs: 2000
+  exploring_starts: 0.7
 seed: 0
 init_from:
-total_steps: 20000000
+total_steps: 260000000
 earlier_stages: []
-checkpoint_steps: 2000000
+checkpoint_steps: 10000000
 keep_checkpoints: 3
-log_steps: 80000
+log_steps: 800000
 threads: 1
 device: auto
+precision: auto
 custom: []
+callbacks: []
 evaluation:
-  steps: 1000000
+  steps: 40000000
   games: 2000
 network:
-  width: 128
+  width: 160
   depth: 3
   layer_norm: true
+  policy:
   group_actions: true
   scale_value: true
 optimizer:
-  learning_rate: 0.003
+  learning_rate: 0.004
   muon: true
-  muon_learning_rate: 0.02
+  muon_learning_rate: 0.008
   muon_momentum: 0.9
   muon_weight_decay: 0.02
   max_grad_norm: 1.0
 ppo:
-  rollout_steps: 8
-  batch_size: 2000
+  rollout_steps: 4
+  batch_size: 8000
   epochs: 1
   gamma: 1.0
-  gae_lambda: 0.35
+  gae_lambda: 0.1
   clip_range: 0.2
-  entropy_start: 0.03
-  entropy_end: 0.002
-  value_weight: 0.25
+  entropy_start: 0.012
+  entropy_end: 0.0003
+  log_barrier: 0.7
+  value_weight: 0.5
   normalize_advantage: false
