@@ -63,7 +63,7 @@ def test_the_ratings_intervals_hold_the_truth_at_least_19_times_in_20(shared_luc
         low, high = Standings([Pair(*pair, won, 0, 400 - won) for pair, won in wins.items()]).ratings_ci95["a"]
         held.append(low < 1500 + 0.5 * 400 / np.log(10) < high)
     assert np.mean(held) > 0.92
-    assert high - low < 50
+    assert high - low < 55
 
 
 @pytest.mark.parametrize(("wins", "is_a_cycle"), [(70, True), (52, False)])

@@ -41,7 +41,12 @@ class Points(BaseModel):
     """The points of each box that pays a fixed amount, as attributes."""
 
     model_config = ConfigDict(frozen=True, extra="allow")
-    __pydantic_extra__: dict[str, Whole] = Field(init=False)
+    __pydantic_extra__: dict[str, Whole]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In an earlier release's model, the boxes were fixed fields."""
+        extra = state["__dict__"] | (state["__pydantic_extra__"] or {})
+        super().__setstate__(state | {"__dict__": {}, "__pydantic_extra__": extra})
 
 
 def by_box(points: Points) -> dict[str, int]:
@@ -177,7 +182,7 @@ def _most_in_faces(boxes: tuple[Box, ...]) -> int:
 
 def _merged(standard: Mapping[str, Any], given: Any) -> Any:
     """A section, key by key. Anything else is left for the field's own check to refuse."""
-    given = vars(given) | (given.model_extra or {}) if isinstance(given, BaseModel) else {} if given is None else given
+    given = given.model_dump() if isinstance(given, BaseModel) else {} if given is None else given
     return {**standard, **given} if isinstance(given, Mapping) else given
 
 
