@@ -54,7 +54,9 @@ class Stock(BaseAlgorithm):
     ) -> Any:
         stock, network = config.algorithm.code, config.network
         layers = {} if policy else {"net_arch": [network.width] * network.depth}
-        keywords = getattr(stock, "keywords", {}) | dict(config.settings) | {"seed": seed, "device": device}
+        keywords: dict[str, Any] = (
+            getattr(stock, "keywords", {}) | dict(config.settings) | {"seed": seed, "device": device}
+        )
         keywords["policy_kwargs"] = layers | (keywords.get("policy_kwargs") or {})
         try:
             return _mixed(getattr(stock, "func", stock))(policy or "MlpPolicy", env, **keywords)

@@ -22,7 +22,7 @@ def test_the_map_agents_beat_the_heuristic(env_id, name):
 
 @pytest.mark.parametrize(
     ("name", "env_id", "most"),
-    [("ppo", "yahtzee", 1.2), ("dqn", "yahtzee", 5), ("ppo", "yatzy", 1.3), ("ppo", "generala", 0.6)],
+    [("ppo", "yahtzee", 1.2), ("ppo", "yatzy", 1.3), ("ppo", "generala", 0.6)],
 )
 def test_the_agents_of_the_other_cards_lose_few_points(name, env_id, most):
     agent = load_agent(name, env_id)

@@ -218,7 +218,8 @@ class DiceGame(Game):
         return drawing.picture(self._scene(position))
 
     def _scene(self, position: Position) -> drawing.Scene:
-        left, served = int((position["scorecard"] == OPEN).sum()), ", served" * self.served(position)
+        left = int((position["scorecard"] == OPEN).sum())
+        served = ", served" * (self.served(position) and self.rules.served_points != self.rules.points)
         turn = f"round {len(self.boxes) + 1 - left}, throw {position['roll'][0]} of {self.rules.rolls}{served}"
         status = "won by a served five of a kind" if position.get("served_winner", [-1])[0] >= 0 else turn
         dice = list(zip(self.show_faces(position["dice"]).split(), position["locked"], strict=True))
