@@ -1,7 +1,6 @@
 """The one registry of parts that a config can name. Ours are in it beside the user's."""
 
 import re
-import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ class Origin:
     file: str
     line: int
     digest: str  # Of the code, so that a run can tell when it was edited.
+    is_cell: bool = False  # Of a notebook, where running it again is no mistake.
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ def require_free(kind: str, name: str, origin: Origin | None) -> None:
         return
     if part.origin is None:
         raise UserError(f"the {kind} {quoted(name)} is one of ours. Choose another name")
-    is_notebook = not hasattr(sys.modules["__main__"], "__file__")  # Where running a cell again is no mistake.
-    if part.origin != origin and not is_notebook:
+    if part.origin != origin and not (origin and origin.is_cell and part.origin.is_cell):
         raise UserError(
             f"the {kind} {quoted(name)} is registered twice, first in {part.origin.file}, line {part.origin.line}"
         )

@@ -101,7 +101,8 @@ def origin_of(frame: FrameType, value: Any) -> Origin:
         texts = [_without_layout(data) for _, data in sorted(source.files.items())]
     else:
         path, texts = Path(frame.f_code.co_filename), list(_texts_of(value))
-    return Origin(path.name, frame.f_lineno, hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16])
+    is_cell = module is None and "__file__" not in frame.f_globals
+    return Origin(path.name, frame.f_lineno, hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16], is_cell)
 
 
 def note_registration(frame: FrameType, repeat: Callable[[], None]) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from stable_baselines3.common.callbacks import BaseCallback
 from support import board, python, tiny_config, weights
-from support.ray_cluster import ray_cluster
 
 from agents.plugins import register
 from agents.studies.runner import Runner
@@ -128,16 +127,13 @@ def test_unedited_code_that_acts_differently_is_neither_kept_by_a_study_nor_pool
     assert [Runner(study, None).is_outdated(job) for job in study.grid_jobs()] == [True, False]
 
 
-def test_a_ray_worker_that_cannot_see_the_file_gets_a_copy():
-    script = (
-        "import os, sys; from agents import sweep; from agents.system.user_code import run_file; run_file('ideas.py');"
-        "[os.remove(name) for name in ('ideas.py', 'idea_helpers.py')]; sweep.main(sys.argv[1:])"
-    )
-    Path("study.json").write_text(json.dumps({"base": "tiny.json", "overrides": {"env.observation": "counts"}}))
-    with ray_cluster() as cluster:
-        done = python("-c", script, "--config", "study.json", "--ray", cluster.address, **cluster.environment)
-    assert done.returncode == 0, done.stderr
-    assert json.loads(Path("runs/study/base/seed-0/summary.json").read_text())["steps"] == 256
+def test_a_worker_that_cannot_see_the_files_gets_copies():
+    run_file("ideas.py")
+    for name in ("ideas.py", "idea_helpers.py"):
+        Path(name).unlink()
+    with contextlib.closing(ChildProcess()) as worker:
+        worker.call(for_workers().run)
+        assert worker.call(find, "features", "counts") == find("features", "counts")
 
 
 def test_a_part_that_a_script_registers_reaches_the_workers():

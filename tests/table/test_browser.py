@@ -344,7 +344,7 @@ def test_new_game_takes_a_bundled_card_or_ones_own(page, table):
     expect(page.locator(".levels")).to_contain_text("246 points, 100.0% of perfect")
     Path("ours.yaml").write_text("boxes: [sixes, constructor]")
     page.get_by_label("your own card").set_input_files("ours.yaml")
-    expect(page.get_by_role("alert").first).to_contain_text("ours.yaml, line 1")
+    expect(page.locator(".file-problem")).to_contain_text("ours.yaml, line 1")
     Path("ours.yaml").write_text("boxes: [{name: constructor, needs: one_pair}, chance]")
     page.get_by_label("your own card").set_input_files("ours.yaml")
     expect(page.locator("option:checked").first).to_have_text("ours.yaml")

@@ -8,7 +8,7 @@ export const gamesIn = (lobby) => [...lobby.games, ...lobby.cards];
 
 export function gameChooser(listed, choose, { ownFile = true } = {}) {
   const games = [...listed];
-  const [list, own, problem] = [h("select", { onchange: () => pick(list.value) }), h("div"), h("p", { class: "bad", role: "alert" })];
+  const [list, own, problem] = [h("select", { onchange: () => pick(list.value) }), h("div"), h("p", { class: "bad file-problem", "aria-live": "polite" })];
   const file = h("input", { type: "file", onchange: upload });
   let env;
 
