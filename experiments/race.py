@@ -10,25 +10,17 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import torch
-from threadpoolctl import threadpool_limits
-
-from agents.logger import RunLogger
-from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder
 from agents.studies.comparisons import read_comparisons
 from agents.system.console import say
 from agents.system.processes import ChildProcess
-from agents.training.plan import plan_new_run
 from experiments.measuring import show_hardware
-from experiments.peers.peer import Peer, train_for
-from experiments.peers.stock import Stock
-from experiments.peers.tuning import best_tuned, tune
+from experiments.peers.racing import PEERS, train_peer
+from experiments.peers.tuning import tune
 from experiments.race_results import draw_race, show_race
 from experiments.versions import TODAY, environment_for, first_release
 
-_OURS, _RELEASE, _STOCK = "quickstart", "first release", "stock MaskablePPO"
-_PEERS = ("tuned MaskablePPO", "tuned PufferLib", _STOCK)
+_OURS, _RELEASE = "quickstart", "first release"
 _OVERRIDES = ("threads=1", "device=cpu", "evaluation.steps=100k", "evaluation.games=2000")
 
 
@@ -43,7 +35,7 @@ def main() -> None:
     if args.tune:
         return tune(only_new=args.tune == "new")
 
-    precision, peers = ("bfloat16", ()) if args.bfloat16 else ("float32", _PEERS)
+    precision, peers = ("bfloat16", ()) if args.bfloat16 else ("float32", PEERS)
     names, folder = (_OURS, _RELEASE, *peers), Path("runs/race", precision, args.env)
     versions = {_OURS: TODAY, _RELEASE: first_release()}
 
@@ -58,7 +50,7 @@ def main() -> None:
                 _train_version(versions[name], overrides, unfinished)
             else:
                 seconds = RunFolder(folder / _RELEASE / out.name).summary()["seconds"]
-                (child := ChildProcess()).call(_train_peer, name, overrides, seconds, unfinished)
+                (child := ChildProcess()).call(train_peer, name, overrides, seconds, unfinished)
                 child.close()
             unfinished.rename(out)
 
@@ -78,20 +70,6 @@ def main() -> None:
 def _train_version(version: Path, overrides: list[str], out: Path) -> None:
     command = [sys.executable, "-m", "agents.train", "--config", "quickstart", "--out", str(out)]
     subprocess.run([*command, *overrides], check=True, env=environment_for(version), stdout=subprocess.DEVNULL)
-
-
-def _train_peer(name: str, overrides: list[str], seconds: float, out: Path) -> None:
-    torch.set_num_threads(1)
-    threadpool_limits(1)
-    config = plan_new_run("quickstart", overrides, CustomCode()).config
-
-    def fresh() -> Peer:
-        return Stock(config) if name == _STOCK else best_tuned(name.removeprefix("tuned "), config)
-
-    fresh().advance(1)  # Compiles, off the clock.
-    peer = fresh()
-    with RunLogger(config.env.id, out=out, settings={"algo": name, "seed": config.seed}) as log:
-        train_for(seconds, peer, log)
 
 
 if __name__ == "__main__":
