@@ -50,6 +50,7 @@ class GameAECEnv(AECEnv):
         self._encoder = encoder_for(game, observation)
         self._chance = np.random.default_rng()
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: spaces.Discrete(game.n_actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -79,19 +80,19 @@ class GameAECEnv(AECEnv):
     def step(self, action: Any) -> None:
         mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
-            # A wrapper may have ended it for one player alone, without whom the others cannot go on.
-            for agent in self.agents:
-                self.truncations[agent] |= not self.terminations[agent]
+            if not self._is_out(mover):  # A wrapper has ended it for a player without whom the others cannot go on.
+                for agent in self.agents:
+                    self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
         rewards, illegal = self._matches.step(self._matches.single_action(action))
         self._cumulative_rewards[mover] = 0.0
-        self.rewards = dict(zip(self.agents, rewards[0].tolist(), strict=True))
+        self.rewards = {agent: rewards.item(self._seats[agent]) for agent in self.agents}
         self._accumulate_rewards()
         self._pass_the_turn(offender=mover if illegal[0] else None)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat = self.possible_agents.index(agent)
+        seat = self._seats[agent]
         observation = observation_at(self._encoder.encode(self._view(seat)), 0)
         return {"observation": observation, "action_mask": self._mask(seat)}
 
@@ -109,14 +110,22 @@ class GameAECEnv(AECEnv):
         matches = self._matches
         return (matches.mask[0] & (matches.over[0] or seat == matches.seats[0])).astype(np.int8)
 
+    def _is_out(self, agent: str) -> bool:
+        matches = self._matches
+        return bool(matches.over[0] or self.game.over_for(matches.state, np.array([self._seats[agent]]))[0])
+
     def _pass_the_turn(self, offender: str | None) -> None:
         self._matches.observe()
         self.agent_selection = self.possible_agents[self._matches.seats[0]]
-        self.terminations = dict.fromkeys(self.agents, bool(self._matches.over[0]))
+        self.terminations = {agent: self._is_out(agent) for agent in self.agents}
         self.infos = {
             agent: ({"action_mask": self._mask(seat)} if self._mask_in_info else {})
             | {"illegal_action": agent == offender, "seat": seat}
-            for seat, agent in enumerate(self.agents)
+            for agent, seat in self._seats.items()
+            if agent in self.agents
         }
+        self._skip_agent_selection = None
+        if not self._matches.over[0]:
+            self._deads_step_first()  # A player who is out takes its last step before the others go on.
         if self.render_mode == "human":
             self.render()

@@ -53,7 +53,9 @@ def _check_endings(game: Game, state: State, require: Require) -> None:
     over, after = game.over(state), state.copy()
     game.step(after, np.where(over, 0, WAIT), np.random.default_rng(0))
     require(np.array_equal(state, after), "waiting and finished games must stay as they are")
-    require(game.players == 1 or not game.returns(state)[~over].any(), "against others, only the end may be rewarded")
+    out = np.stack([game.over_for(state, np.full(len(state), seat)) for seat in range(game.players)], axis=1)
+    require(game.players == 1 or not game.returns(state)[~out].any(), "against others, only the end may be rewarded")
+    require((game.over_for(state, game.seat(state)) == over).all(), "a player who is out must not move")
     mask = game.mask(game.view(state, game.seat(state)))
     require((mask[over] == (np.arange(game.n_actions) == 0)).all(), "a finished game must allow action 0 alone")
 

@@ -24,6 +24,10 @@ class AgentError(UserError):
         return f"agent '{self.agent}' {self.cause}"
 
 
+class Notice(UserWarning):
+    """A remark on what the user gave, which was accepted all the same. Commands print its message alone."""
+
+
 def quoted(value: object) -> str:
     """A value as a message shows it: escaped, and cut short if it is long."""
     return _SHORT.repr(value)

@@ -26,16 +26,24 @@ class Game(ABC):
     title: ClassVar[str]
     rules_type: ClassVar[type[Settings]]
     player_counts: ClassVar[range]  # The allowed numbers of players. The first is the default.
+    more_seats_in: ClassVar[str] = ""  # The id of a later version that seats more players.
     reasons: ClassVar[tuple[str, ...]]  # What each of `legal`'s codes means.
 
     n_actions: int
     view_space: spaces.Dict
+    forfeit_prize = 1.0  # What an illegal move pays each other player.
     variant = ""  # A trained agent fits one id and one variant, such as a map's name.
 
     def __init__(self, rules: Settings, players: int | None = None) -> None:
-        fewest, most = self.player_counts[0], self.player_counts[-1]
         self.rules = rules
-        self.players = fewest if players is None else whole_number("players", players, fewest, most)
+        self.players = self.player_counts[0] if players is None else self.checked_players("players", players)
+
+    @classmethod
+    def checked_players(cls, name: str, players: object) -> int:
+        try:
+            return whole_number(name, players, cls.player_counts[0], cls.player_counts[-1])
+        except UserError as error:
+            raise UserError(f"{error}" + (cls.more_seats_in and f". {cls.more_seats_in} seats more")) from None
 
     def __str__(self) -> str:
         rules = ", ".join(f"{key} {value}" for key, value in self.rules_to_mention().items())
@@ -74,9 +82,13 @@ class Game(ABC):
         """Whether each game has ended."""
         return state["over"].copy()
 
+    def over_for(self, state: State, seats: np.ndarray) -> np.ndarray:
+        """Whether each game has ended for the given seat. In some games a player can be out while the others go on."""
+        return self.over(state)
+
     @abstractmethod
     def returns(self, state: State) -> np.ndarray:
-        """A new (games, players) array of the rewards so far. Against others it is 0 until the end, then 1, 0 or -1."""
+        """A new (games, players) array of the rewards so far. Against others it is 0 until a seat's end: 1, 0 or -1."""
 
     def scores(self, state: State) -> np.ndarray:
         """(games, players): the points so far, in a game that counts any."""
@@ -146,6 +158,10 @@ class Game(ABC):
     def features(self, view: View) -> np.ndarray:
         """The view as a (games, n) float32 array that is made to be easy to learn from."""
         return self.flat(view)
+
+    def all_seats(self, view: View) -> np.ndarray:
+        """The `features`, followed by whatever they leave out about the other seats."""
+        return self.features(view)
 
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
         """Games that start part of the way through, so that a learner also meets positions that it would avoid."""

@@ -25,6 +25,7 @@ class Matches:
 
     state: State
     chance: np.random.Generator
+    rewards: np.ndarray  # (games, players), of the last step.
 
     def __init__(
         self,
@@ -38,10 +39,11 @@ class Matches:
         exploring_starts: float = 0.0,
     ) -> None:
         """`advice` tells a caller who made an illegal move how this kind of environment gives the legal ones."""
+        self.plays_itself = game.players > 1 and (opponent is None or None in opponent.members)
         if seat is not None:
             seat = whole_number("seat", seat, 0, game.players - 1)
-            if game.players > 1 and (opponent is None or None in opponent.members):
-                raise UserError("seat contradicts opponent='self', where the caller plays both seats")
+            if self.plays_itself:
+                raise UserError("seat contradicts opponent='self', where the caller plays the other seats too")
         if not (isinstance(exploring_starts, int | float | np.floating) and 0 <= exploring_starts <= 1):
             raise UserError(f"exploring_starts is a share from 0 to 1, not {quoted(exploring_starts)}")
         if strict not in (True, False):
@@ -55,7 +57,7 @@ class Matches:
         self._drawn = np.zeros((size, game.players), np.int64)  # For each seat, a member of the pool or the caller.
         self.over = np.zeros(size, bool)  # Includes forfeited games, which the `Game` does not know about.
         self.mask = np.zeros((size, game.n_actions), bool)
-        self._paid = np.zeros((size, game.players))
+        self._paid, self.rewards = np.zeros((2, size, game.players))
         self._single = np.zeros(1, np.int64)
         self._moves, self._illegal = np.zeros(size, np.int64), np.zeros(size, bool)
 
@@ -91,12 +93,12 @@ class Matches:
             self.over |= illegal
         self.game.step(self.state, moves, self.chance)
         if self.opponent is not None:
-            self._play_opponents(self.opponent, self.state, self._drawn, ~self.over)
-        rewards = self.game.returns(self.state)
-        _settle(rewards, self._paid, self.game.over(self.state), self.over)
+            self._play_opponents(self.opponent, self.state, self._drawn, self.seats, ~self.over)
+        self.rewards = rewards = self.game.returns(self.state)
+        _settle(rewards, self._paid, self._ended(self.state, self.seats), self.over)
         if self.game.players > 1:
             if forfeits:
-                rewards[illegal] = 1
+                rewards[illegal] = self.game.forfeit_prize
                 rewards[illegal, self.seats[illegal]] = -1
             self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
         return rewards, illegal
@@ -183,8 +185,8 @@ class Matches:
             seats[:] = self._fixed_seat
         drawn = self._draw_opponents(seats)
         assert drawn is not None
-        self._play_opponents(self.opponent, state, drawn, np.ones(games, bool))
-        missed = self.game.over(state)
+        self._play_opponents(self.opponent, state, drawn, seats, np.ones(games, bool))
+        missed = self._ended(state, seats)
         if missed.any():
             if not deals_left:
                 raise UserError(f"under the rules of {self.game}, games end before seat {seats[missed][0]} can move")
@@ -202,10 +204,16 @@ class Matches:
         drawn[np.arange(len(seats)), seats] = _CALLER
         return drawn
 
-    def _play_opponents(self, pool: Pool, state: State, drawn: np.ndarray, running: np.ndarray) -> None:
+    def _ended(self, state: State, seats: np.ndarray) -> np.ndarray:
+        """For a caller with one seat, the game ends when that seat is out."""
+        return self.game.over(state) if self.plays_itself else self.game.over_for(state, seats)
+
+    def _play_opponents(
+        self, pool: Pool, state: State, drawn: np.ndarray, seats: np.ndarray, running: np.ndarray
+    ) -> None:
         game, everyone = self.game, np.arange(len(state))
         while (
-            due := np.where(running & ~game.over(state), drawn[everyone, game.seat(state)], _CALLER)
+            due := np.where(running & ~self._ended(state, seats), drawn[everyone, game.seat(state)], _CALLER)
         ).max() > _CALLER:
             for number, agent in enumerate(pool.members):
                 if agent is not None and (rows := np.flatnonzero(due == number)).size:

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from general_env.errors import UserError, unknown
 from general_env.game import Game, View, row
 
-FORMS = ("dict", "flat", "features")
+FORMS = ("dict", "flat", "features", "all_seats")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def encoder_for(game: Game, form: str) -> Encoder:
         raise UserError(unknown("observation", form, FORMS))
     if form == "dict":
         return Encoder(copy.deepcopy(game.view_space), dict)
-    return vector_encoder(game, game.flat if form == "flat" else game.features, game.vector_bound)
+    return vector_encoder(game, getattr(game, form), game.vector_bound)
 
 
 def vector_encoder(game: Game, encode: Callable[[View], np.ndarray], bound: float = np.inf) -> Encoder:

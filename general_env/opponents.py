@@ -43,8 +43,6 @@ def _member(game: Game, opponent: object) -> Agent | None:
     if opponent is None:
         return RandomAgent(game)
     if opponent == SELF:
-        if game.players != 2:
-            raise UserError(f"the opponent 'self' is for two players, not {game.players}")
         return None
     if isinstance(opponent, Agent):
         require_same_game(opponent, game)

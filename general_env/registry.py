@@ -12,7 +12,7 @@ import gymnasium
 
 from general_env.errors import UserError, quoted, unknown
 from general_env.game import Game
-from general_env.games.conquest.game import Conquest
+from general_env.games.conquest.game import Conquest, ConquestV1
 from general_env.games.dice.game import DiceGame, General, Generala, Wuerfelpoker, Yahtzee, Yatzy
 from general_env.games.orders.game import Orders
 from general_env.plugins import NOT_REGISTERED, load_installed
@@ -119,5 +119,5 @@ def add_game(kind: type[Game]) -> None:
     )
 
 
-for _kind in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala):
+for _kind in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala, ConquestV1):
     add_game(_kind)

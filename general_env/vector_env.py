@@ -99,6 +99,8 @@ class GameVectorEnv(VectorEnv):
             matches.deal(rows)
             self._steps[rows] = 0
         observation, info = self._observe(illegal)
+        if matches.plays_itself and self.game.players > 2:
+            info |= {"rewards": all_rewards, "_rewards": np.ones(self.num_envs, bool)}
         return observation, rewards, terminated, truncated, info | endings
 
     def action_masks(self) -> np.ndarray:

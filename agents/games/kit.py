@@ -1,6 +1,6 @@
 """A `Kit` is all that a game offers beyond its rules: agents, a solver, a judge, and adapters for the table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -54,7 +54,7 @@ class Kit:
     baselines: tuple[str, ...]  # The agents that a trained one is compared with, beside "random".
     games: int = 10_000  # How many games an evaluation plays by default.
     adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows the game.
-    terminal: Callable[[Any, Texts], TerminalAdapter] | None = None
+    terminal: Callable[[Any, Texts, Sequence[str]], TerminalAdapter] | None = None  # Takes the seats' names too.
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
     judge: Callable[[Any, bool], Judge | None] | None = None  # Takes the game, and whether to cost in winning chances.

@@ -14,6 +14,7 @@ from agents.learning.fast.threads import FastNetwork, compile_passes
 from agents.learning.network import Network, NetworkPolicy
 from agents.learning.optimizer import scale_learning_rates
 from agents.learning.sb3_env import GameVecEnv
+from agents.learning.seats import Handover
 
 
 class Algorithm(BaseAlgorithm):
@@ -73,13 +74,17 @@ class Algorithm(BaseAlgorithm):
         return np.ones((env.num_envs, flatdim(self.action_space)), bool)
 
     def play(self, env: VecEnv, actions: np.ndarray, callback: BaseCallback) -> tuple[Any, ...]:
-        """One step of every game: observations, rewards, endings, infos, and -1 where the turn passed or else 1."""
+        """One step of every game: observations, rewards, endings, infos, and the `Handover`."""
         unwatched = isinstance(callback, ConvertCallback) and callback.callback is None
         step = env.step_unwatched if unwatched and isinstance(env, GameVecEnv) else env.step
         observations, rewards, dones, infos = step(actions)
         self.num_timesteps += env.num_envs
         self._update_info_buffer(infos)
-        return observations, rewards, dones, infos, getattr(env.unwrapped, "signs", 1)
+        seats = self.policy.config.valued_seats if isinstance(self.policy, NetworkPolicy) else 1
+        if isinstance(games := env.unwrapped, GameVecEnv):
+            return observations, rewards, dones, infos, games.handover(seats)
+        kept = Handover(np.zeros(env.num_envs, np.int64), np.zeros((env.num_envs, seats - 1)))
+        return observations, rewards, dones, infos, kept
 
     def descend(self) -> None:
         weights = [weight for group in self.policy.optimizer.param_groups for weight in group["params"]]

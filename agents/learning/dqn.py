@@ -20,6 +20,7 @@ from agents.learning.algorithm import Algorithm
 from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
+from agents.learning.seats import handed_back, with_rivals
 from agents.runs.config import Config
 from agents.runs.sections import DQNConfig
 from general_env.agent import best_legal
@@ -29,10 +30,19 @@ from general_env.game import Game
 class QNetwork(Network):
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
         advantages, values = super().forward(vectors)
-        return advantages + values
+        return advantages + values[:, :1]
+
+    def by_seat(self, vectors: torch.Tensor, actions: torch.Tensor) -> torch.Tensor:
+        """(games, valued seats): the action's value to the mover, and the position's to each other seat."""
+        advantages, values = super().forward(vectors)
+        return torch.cat([advantages.gather(1, actions) + values[:, :1], values[:, 1:]], dim=1)
 
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
+
+
+def _values_of(actions: torch.Tensor, network: Any, vectors: torch.Tensor) -> torch.Tensor:
+    return network.by_seat(vectors, actions) if isinstance(network, QNetwork) else network(vectors).gather(1, actions)
 
 
 class Policy(NetworkPolicy, DQNPolicy):
@@ -42,7 +52,7 @@ class Policy(NetworkPolicy, DQNPolicy):
         self.optimizer = MuonAndAdam(self.q_net, self.config.optimizer)
 
     def make_q_net(self) -> Any:
-        return QNetwork(flatdim(self.observation_space), self.game, self.config.network)
+        return QNetwork(flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats)
 
     def _predict(self, obs: Any, deterministic: bool = True) -> torch.Tensor:
         return self.q_net(obs).argmax(1)
@@ -54,15 +64,18 @@ class Transitions(NamedTuple):
     rewards: Any
     next_observations: Any
     next_masks: Any
-    signs: Any  # Of the next position's value: 1, or -1 where the turn passed, or 0 at the end.
+    dones: Any
+    passed: Any  # These two are the `Handover`.
+    rival_rewards: Any
 
 
 class MaskedReplayBuffer(ReplayBuffer):
-    def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, reward_scale: float = 1.0, valued_seats: int = 1, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.reward_scale = reward_scale
         self.next_masks = np.zeros((self.buffer_size, self.n_envs, flatdim(self.action_space)), bool)
-        self.signs = np.zeros((self.buffer_size, self.n_envs), np.float32)
+        self.passed = np.zeros((self.buffer_size, self.n_envs), np.int8)
+        self.rival_rewards = np.zeros((self.buffer_size, self.n_envs, valued_seats - 1), np.float32)
 
     def add(self, obs: Any, next_obs: Any, action: Any, reward: Any, done: Any, infos: Any) -> None:
         super().add(obs, next_obs, action, self.reward_scale * reward.astype(float), done, infos)
@@ -96,7 +109,7 @@ class DQN(Algorithm, stable_baselines3.DQN):
             gradient_steps=settings.updates,
             target_update_interval=config.env.num_envs,
             replay_buffer_class=MaskedReplayBuffer,
-            replay_buffer_kwargs={"handle_timeout_termination": False, "reward_scale": game.reward_scale},
+            replay_buffer_kwargs={"handle_timeout_termination": False, "reward_scale": game.reward_scale, "valued_seats": config.valued_seats,},
             **common,
         )
         model.settings = settings
@@ -124,13 +137,14 @@ class DQN(Algorithm, stable_baselines3.DQN):
         actions = self._choose(
             torch.as_tensor(self._last_obs), self.masks_of(env), epsilon, self._fast_path(self.q_net)
         )
-        new_obs, rewards, dones, infos, signs = self.play(env, actions, callback)
+        new_obs, rewards, dones, infos, handover = self.play(env, actions, callback)
         callback.update_locals(locals())
         if not callback.on_step():
             return False, 0
-        # After an ending `new_obs` is the next game's, which a sign of 0 keeps out of the target.
+        # After an ending `new_obs` is the next game's, which `dones` keeps out of the target.
         replay_buffer.next_masks[replay_buffer.pos] = self.masks_of(env)
-        replay_buffer.signs[replay_buffer.pos] = signs * ~dones
+        replay_buffer.passed[replay_buffer.pos] = handover.passed
+        replay_buffer.rival_rewards[replay_buffer.pos] = replay_buffer.reward_scale * handover.rival_rewards
         replay_buffer.add(self._last_obs, new_obs, actions, rewards, dones, infos)
         self._last_obs = new_obs
         self._move_target_network()
@@ -150,13 +164,17 @@ class DQN(Algorithm, stable_baselines3.DQN):
         batch = Transitions(*(torch.as_tensor(column, device=self.device) for column in arrays))
         with torch.no_grad():
             best = masked(self.q_net(batch.next_observations), batch.next_masks).argmax(1, keepdim=True)
-            next_values = self.q_net_target(batch.next_observations).gather(1, best)
-            targets = batch.rewards + self.gamma * batch.signs * next_values
+            next_values = _values_of(best, self.q_net_target, batch.next_observations)
+            targets = torch.as_tensor(self._targets(arrays, next_values.float().cpu().numpy()), device=self.device)
         # Squared, not Huber's: that would learn a value that discounts the rare big throws.
-        loss = torch.nn.functional.mse_loss(self.q_net(batch.observations).gather(1, batch.actions), targets)
+        loss = torch.nn.functional.mse_loss(_values_of(batch.actions, self.q_net, batch.observations), targets)
         self.policy.optimizer.zero_grad()
         loss.backward()
         return loss.item()
+
+    def _targets(self, batch: Transitions, next_values: np.ndarray) -> np.ndarray:
+        to_come = self.gamma * (1 - batch.dones) * handed_back(next_values, batch.passed)
+        return with_rivals(batch.rewards, batch.rival_rewards) + to_come
 
     def _fast_gradients(self, own: FastNetwork, target: FastNetwork, batch: Transitions) -> float:
         rows, actions = np.arange(len(batch.actions)), batch.actions.ravel()
@@ -165,14 +183,14 @@ class DQN(Algorithm, stable_baselines3.DQN):
             alone = np.zeros_like(batch.next_masks)
             alone[rows, chosen] = True
             advantages, values = fast.forward(vectors, alone, for_backward)
-            return advantages[rows, chosen] + values
+            values[:, 0] += advantages[rows, chosen]
+            return values
 
         best = own.forward(batch.next_observations, batch.next_masks)[0].argmax(axis=1)
         next_values = value_of(best, target, batch.next_observations, for_backward=False)
-        targets = batch.rewards.ravel() + self.gamma * batch.signs.ravel() * next_values
-        errors = value_of(actions, own, batch.observations, for_backward=True) - targets
-        d_advantages = np.zeros(batch.next_masks.shape, np.float32)
-        d_advantages[rows, actions] = d_values = 2 / len(rows) * errors
+        errors = value_of(actions, own, batch.observations, for_backward=True) - self._targets(batch, next_values)
+        d_advantages, d_values = np.zeros(batch.next_masks.shape, np.float32), 2 / errors.size * errors
+        d_advantages[rows, actions] = d_values[:, 0]
         own.backward(d_advantages, d_values)
         return float(np.mean(errors**2))
 

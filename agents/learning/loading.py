@@ -29,16 +29,21 @@ def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -
 
 
 def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]:
-    """A run's weights, for a new run. A network that played alone can go on to play against others."""
+    """A run's weights, for a new run. A network that played alone can go on to play against others, or against more."""
     trained, game, weights = folder.config(), config.env.game(), dict(folder.weights())
-    if not (trained.sweepable_in(trained.env.game()) and config.reads_game_features and game.players > 1):
+    if config.has_own_policy:
         return weights
-    inputs = CustomCode().encoder(config, game).space.shape[0]  # type: ignore[index]
+    was_alone = trained.sweepable_in(trained.env.game())
+    sees_more = was_alone or trained.env.observation != config.env.observation
+    widens = sees_more and trained.reads_game_features and config.reads_game_features and game.players > 1
+    inputs = CustomCode().encoder(config, game).space.shape[0] if widens else 0  # type: ignore[index]
     for name, array in weights.items():
         if name.endswith(".trunk.0.weight"):  # The opponents' features come last, and at first count for nothing.
-            weights[name] = np.pad(array, [(0, 0), (0, inputs - array.shape[1])])
-        elif ".value." in name:  # It has counted points, and will now count wins.
-            weights[name] = np.zeros_like(array)
+            weights[name] = np.pad(array, [(0, 0), (0, max(inputs - array.shape[1], 0))])
+        elif ".value." in name:
+            weights[name] = np.zeros((config.valued_seats, *array.shape[1:]), array.dtype)
+            kept = 0 if was_alone and widens else min(len(array), config.valued_seats)  # Points give way to wins.
+            weights[name][:kept] = array[:kept]
     return weights
 
 

@@ -1,4 +1,4 @@
-"""The network that PPO and DQN share: one trunk, an output for each action, and a value."""
+"""The network that PPO and DQN share: one trunk, an output for each action, and the seats' values."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ class Network(nn.Module):
     group_table: torch.Tensor
     value_scale: torch.Tensor | None
 
-    def __init__(self, inputs: int, game: Game, config: NetworkConfig) -> None:
+    def __init__(self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int = 1) -> None:
         super().__init__()
         key, table = (config.group_actions and game.action_groups()) or (None, np.arange(game.n_actions)[np.newaxis])
         self.register_buffer("group_table", torch.tensor(table, dtype=torch.int32), persistent=False)
@@ -34,13 +34,13 @@ class Network(nn.Module):
             self.trunk.append(nn.LayerNorm(config.width) if config.layer_norm else nn.Identity())
             self.trunk.append(nn.SiLU())
         self.actions = nn.Linear(config.width, int(table.max()) + 1)
-        self.value = nn.Linear(config.width, 1)
+        self.value = nn.Linear(config.width, valued_seats)
         with torch.no_grad():  # Start with every action about as likely as the next.
             for parameter in (*self.actions.parameters(), *self.value.parameters()):
                 parameter.mul_(0.01)
 
     def forward(self, vectors: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """(games, actions) outputs and (games, 1) values."""
+        """(games, actions) outputs and (games, valued seats) values, the mover's first."""
         vectors = vectors.float()
         hidden = self.trunk(vectors)
         outputs = self.actions(hidden)

@@ -108,10 +108,10 @@ class RuleModel(PPO):
             buffer.rewards,
             shifted(buffer.observations, self._last_obs),
             shifted(buffer.action_masks, self.masks_of(env)),
-            buffer.signs * (shifted(buffer.episode_starts, self._last_episode_starts) == 0),
+            np.float32(1 - 2 * buffer.passed) * (shifted(buffer.episode_starts, self._last_episode_starts) == 0),
         )
         rows = (torch.tensor(column, device=self.device).flatten(0, 1) for column in columns)
-        return Rollout(*rows, torch.tensor(buffer.last_values, device=self.device))  # type: ignore[call-arg]
+        return Rollout(*rows, torch.tensor(buffer.last_values[:, 0], device=self.device))  # type: ignore[call-arg]
 
     def _descend_on(self, loss: torch.Tensor) -> None:
         self.policy.optimizer.zero_grad()

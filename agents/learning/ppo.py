@@ -21,6 +21,7 @@ from agents.learning.fast import softmax
 from agents.learning.fast.threads import FastNetwork
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
+from agents.learning.seats import Handover, handed_back, with_rivals
 from agents.runs.config import Config
 from agents.runs.sections import PPOConfig
 from general_env.game import Game
@@ -30,7 +31,7 @@ class Policy(NetworkPolicy, MaskableActorCriticPolicy):
     """Takes the masked log-softmax itself: the stock policy builds its distribution three times a call."""
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = Network(flatdim(self.observation_space), self.game, self.config.network)
+        self.network = Network(flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats)
         self.optimizer = MuonAndAdam(self.network, self.config.optimizer)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
@@ -69,18 +70,19 @@ class Batch(NamedTuple):
     action_masks: Any
     actions: Any
     log_probs: Any
-    values: Any
     advantages: Any
+    values: Any  # These two have a column for each valued seat.
     returns: Any
 
 
 class TurnTakingBuffer(MaskableRolloutBuffer):
-    """A rollout, with advantages for self-play too: where the turn passes, what follows counts against the mover."""
+    """A rollout, with advantages for self-play too. The stock arrays are the mover's, and ours the other seats'."""
 
-    def __init__(self, *args: Any, reward_scale: float = 1.0, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, reward_scale: float = 1.0, valued_seats: int = 1, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.reward_scale = reward_scale
-        self.signs = np.ones((self.buffer_size, self.n_envs), np.float32)
+        self.reward_scale, steps = reward_scale, (self.buffer_size, self.n_envs)
+        self.passed = np.zeros(steps, np.int64)
+        self.rival_values, self.rival_rewards, self.rival_returns = np.zeros((3, *steps, valued_seats - 1), np.float32)
 
     def reset(self) -> None:
         if not self.pos or self.generator_ready:  # Only the stock `get` leaves the arrays unfit for another rollout.
@@ -88,27 +90,36 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
             self.action_masks = self.action_masks.astype(bool)
         self.pos, self.full = 0, False
 
-    def add(self, obs: Any, action: Any, reward: Any, *others: Any, signs: Any = 1, **masks: Any) -> None:  # type: ignore[override]
-        self.signs[self.pos] = signs
+    def add_handover(self, handover: Handover, values: torch.Tensor) -> None:
+        """Call it before `add`."""
+        self.passed[self.pos], self.rival_rewards[self.pos] = handover[0], self.reward_scale * handover[1]
+        self.rival_values[self.pos] = values[:, 1:].cpu().numpy()
+
+    def add(self, obs: Any, action: Any, reward: Any, *others: Any, **masks: Any) -> None:  # type: ignore[override]
         super().add(obs, action, self.reward_scale * reward.astype(float), *others, **masks)
 
     def batch(self, samples: np.ndarray) -> Batch:
         """Samples are numbered game by game, as in Stable-Baselines3."""
         rows = samples % self.buffer_size * self.n_envs + samples // self.buffer_size
-        columns = (getattr(self, name).reshape(self.buffer_size * self.n_envs, -1) for name in Batch._fields)
-        vectors, masks, actions, *numbers = (column.take(rows, axis=0) for column in columns)
-        return Batch(vectors, masks, actions.ravel().astype(np.int64), *(column.ravel() for column in numbers))
+
+        def taken(name: str) -> np.ndarray:
+            return getattr(self, name).reshape(self.buffer_size * self.n_envs, -1).take(rows, axis=0)
+
+        vectors, masks, actions, log_probs, advantages = map(taken, Batch._fields[:5])
+        by_seat = (with_rivals(taken(name), taken(f"rival_{name}")) for name in Batch._fields[5:])
+        return Batch(vectors, masks, actions.ravel().astype(np.int64), log_probs.ravel(), advantages.ravel(), *by_seat)
 
     def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: np.ndarray) -> None:
-        self.last_values = next_values = last_values.cpu().numpy().flatten()
-        ended = dones
-        advantages = np.zeros(self.n_envs, np.float32)
+        values, rewards = with_rivals(self.values, self.rival_values), with_rivals(self.rewards, self.rival_rewards)
+        self.last_values = next_values = last_values.cpu().numpy().reshape(values[0].shape)
+        ended, advantages, later = dones, np.empty_like(values), np.zeros_like(next_values)
         for step in reversed(range(self.buffer_size)):
-            discounts = self.gamma * self.signs[step] * np.logical_not(ended)
-            td_errors = self.rewards[step] + discounts * next_values - self.values[step]
-            self.advantages[step] = advantages = td_errors + self.gae_lambda * discounts * advantages
-            next_values, ended = self.values[step], self.episode_starts[step]
-        self.returns = self.advantages + self.values
+            discounts, passed = np.float32(self.gamma) * np.logical_not(ended)[:, np.newaxis], self.passed[step]
+            td_errors = rewards[step] + discounts * handed_back(next_values, passed) - values[step]
+            advantages[step] = later = td_errors + self.gae_lambda * discounts * handed_back(later, passed)
+            next_values, ended = values[step], self.episode_starts[step]
+        returns = advantages + values
+        self.advantages[:], self.returns[:], self.rival_returns[:] = advantages[..., 0], returns[..., 0], returns[..., 1:]
 
 
 class PPO(Algorithm, MaskablePPO):
@@ -133,7 +144,7 @@ class PPO(Algorithm, MaskablePPO):
             vf_coef=settings.value_weight,
             normalize_advantage=settings.normalize_advantage,
             rollout_buffer_class=TurnTakingBuffer,
-            rollout_buffer_kwargs={"reward_scale": game.reward_scale},
+            rollout_buffer_kwargs={"reward_scale": game.reward_scale, "valued_seats": config.valued_seats},
             **common,
         )
         model.settings = settings
@@ -155,15 +166,18 @@ class PPO(Algorithm, MaskablePPO):
         for n_steps in range(n_rollout_steps):  # noqa: B007
             obs_tensor, action_masks = torch.as_tensor(self._last_obs), self.masks_of(env) | (not use_masking)
             actions, values, log_probs = self._act(obs_tensor, action_masks)
-            new_obs, rewards, dones, infos, signs = self.play(env, actions, callback)
+            new_obs, rewards, dones, infos, handover = self.play(env, actions, callback)
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
             for game in (game for game, info in enumerate(infos) if info.get("TimeLimit.truncated")):
                 rest = self.policy.predict_values(self.policy.obs_to_tensor(infos[game]["terminal_observation"])[0])
-                rewards[game] += self.gamma * rest.item() / rollout_buffer.reward_scale
-            step = self._last_obs, actions, rewards, self._last_episode_starts, values, log_probs
-            rollout_buffer.add(*step, action_masks=action_masks, signs=signs)
+                (rest,) = handed_back(rest.detach().float().cpu().numpy(), handover.passed[game])
+                rewards[game] += self.gamma * rest[0] / rollout_buffer.reward_scale
+                handover.rival_rewards[game] += self.gamma * rest[1:] / rollout_buffer.reward_scale
+            rollout_buffer.add_handover(handover, values := values.reshape(len(actions), -1))
+            step = self._last_obs, actions, rewards, self._last_episode_starts, values[:, 0], log_probs
+            rollout_buffer.add(*step, action_masks=action_masks)
             self._last_obs, self._last_episode_starts = new_obs, dones
         rollout_buffer.compute_returns_and_advantage(self._values(new_obs), dones)
         callback.on_rollout_end()
@@ -193,7 +207,7 @@ class PPO(Algorithm, MaskablePPO):
         batch = Batch(*(torch.as_tensor(column, device=self.device) for column in arrays))
         masks = batch.action_masks.float()
         values, log_probs, entropies = self.policy.evaluate_actions(batch.observations, batch.actions, masks)
-        values, entropies = values.flatten(), -log_probs if entropies is None else entropies
+        values, entropies = values.reshape(batch.returns.shape), -log_probs if entropies is None else entropies
         if self.clip_range_vf is not None:
             limit = self.clip_range_vf(self._current_progress_remaining)  # type: ignore[operator]
             values = batch.values + (values - batch.values).clamp(-limit, limit)
@@ -221,16 +235,16 @@ class PPO(Algorithm, MaskablePPO):
         log_ratios, entropies = softmax.policy_gradient(
             logits, batch.actions, batch.log_probs, batch.advantages, clip, self.ent_coef, self.settings.log_barrier
         )
-        fast.backward(logits, 2 * self.vf_coef / len(values) * (values - batch.returns))
+        fast.backward(logits, 2 * self.vf_coef / values.size * (values - batch.returns))
         return self._losses(np, batch, clip, log_ratios, entropies, values)
 
     @torch.no_grad()
     def _act(self, vectors: torch.Tensor, masks: np.ndarray) -> tuple[np.ndarray, torch.Tensor, torch.Tensor]:
-        """Draw an action for each game. Also returns the position's value and the action's log-probability."""
+        """Draw an action for each game. Also returns the position's values and the action's log-probability."""
         if fast := self._fast_path():
             logits, values = fast.forward(vectors.numpy(), masks)
             actions, log_probs = softmax.sample(logits, masks, torch.rand(len(masks)).numpy())
-            return actions, torch.from_numpy(values[:, np.newaxis]), torch.from_numpy(log_probs)
+            return actions, torch.from_numpy(values), torch.from_numpy(log_probs)
         drawn, *others = self.policy(vectors.to(self.device), action_masks=masks)
         return drawn.cpu().numpy(), *others
 

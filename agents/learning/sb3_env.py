@@ -9,6 +9,7 @@ from gymnasium.vector import VectorEnv
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from agents.learning.seats import Handover
 from general_env.observations import Encoder, observation_at
 from general_env.vector_env import GameVectorEnv
 
@@ -22,8 +23,6 @@ class GameVecEnv(VecEnv):
         self._encode = encoder.encode
         self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
         self._start_time = time.time()
-        self.signs = np.ones(envs.num_envs, np.float32)
-        """After a step: 1 where the same seat moves again, and -1 where self-play passed the turn."""
         super().__init__(envs.num_envs, encoder.space, envs.single_action_space)
 
     def reset(self) -> Any:
@@ -37,15 +36,16 @@ class GameVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        movers = self._core.matches.seats.copy()
+        self._movers = self._core.matches.seats.copy()
         view, rewards, terminated, truncated, info = self._envs.step(self._actions)
-        self.signs = np.where(info["seat"] == movers, np.float32(1), np.float32(-1))
+        self._next_movers = info["seat"].copy()
         self._returns += rewards
         self._lengths += 1
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if rows := np.flatnonzero(info.get("_final_obs", terminated)).tolist():
             seconds = time.time() - self._start_time
+            self._next_movers[rows] = info.get("final_info", info)["seat"][rows]
             for row in rows:
                 infos[row] = {
                     "TimeLimit.truncated": bool(truncated[row] and not terminated[row]),
@@ -62,8 +62,9 @@ class GameVecEnv(VecEnv):
         """`step` for a trainer without a callback. It goes straight to the games, and lists infos for endings alone."""
         if self._envs is not self._core or self._core.most_steps:
             return self.step(actions)
-        matches, movers = self._core.matches, self._core.matches.seats.copy()
-        rewards = matches.step(actions)[0][np.arange(self.num_envs), movers]
+        matches, self._movers = self._core.matches, self._core.matches.seats.copy()
+        rewards = matches.step(actions)[0][np.arange(self.num_envs), self._movers]
+        self._next_movers = matches.seats.copy()
         dones, ended = matches.over.copy(), np.flatnonzero(matches.over)
         self._returns += rewards
         self._lengths += 1
@@ -72,8 +73,14 @@ class GameVecEnv(VecEnv):
         if len(ended):
             self._returns[ended], self._lengths[ended] = 0, 0
             matches.deal(ended)
-        self.signs = np.where(matches.seats == movers, np.float32(1), np.float32(-1))
         return self._encode(matches.observe()), rewards.astype(np.float32), dones, infos
+
+    def handover(self, valued_seats: int) -> Handover:
+        """Of the last step. The rivals' rewards are the game's own, which no wrapper changes."""
+        players = self._core.game.players
+        rivals = (self._movers[:, np.newaxis] + np.arange(1, valued_seats)) % players
+        rewards = np.take_along_axis(self._core.matches.rewards, rivals, axis=1)
+        return Handover((self._next_movers - self._movers) % players, rewards)
 
     def action_masks(self) -> np.ndarray:
         return self._core.action_masks()

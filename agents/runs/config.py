@@ -89,6 +89,12 @@ class Config(Section):
         return self.env.num_envs * self.shape.steps_an_update
 
     @property
+    def valued_seats(self) -> int:
+        """How many values the network gives. Self-play for more than two needs one for each seat."""
+        players = self.env.players or 1
+        return players if players > 2 and SELF in map(str.lower, self.env.opponents) else 1
+
+    @property
     def has_own_policy(self) -> bool:
         return "policy" in self.custom or self.network.policy is not None
 
@@ -152,13 +158,16 @@ class Config(Section):
         if isinstance(self.settings, StockConfig) and SELF in map(str.lower, self.env.opponents):
             cause = f"a stock class takes both seats' rewards for its own. Give {self.algo} an opponent, such as {PAST}"
             raise Mistake(("env", "opponent"), cause)
+        if self.valued_seats > 1 and (self.has_own_policy or self.algorithm.code):
+            cause = "self-play for more than two needs a value for each seat, which only our own learners give"
+            raise Mistake(("env", "opponent"), f"{cause}. Give this one an opponent, such as {PAST}")
         for key in ("past_selves", "past_steps"):
             if getattr(self.env, key) != EnvConfig.model_fields[key].default and PAST not in self.env.opponents:
                 raise Mistake(("env", key), f"env.{key} would be ignored, since '{PAST}' is not among env.opponent")
 
     @property
     def reads_game_features(self) -> bool:
-        return self.env.observation == "features" and "features" not in self.custom
+        return self.env.observation in ("features", "all_seats") and "features" not in self.custom
 
     def sweepable_in(self, game: Game) -> bool:
         return self.reads_game_features and game.players == 1

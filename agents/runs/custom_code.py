@@ -25,6 +25,7 @@ def _raw_numbers(view: View) -> np.ndarray:
 
 
 registry.add("features", "features", lambda view, game: game.features(view))
+registry.add("features", "all_seats", lambda view, game: game.all_seats(view))
 registry.add("features", "flat", lambda view, game: game.flat(view))
 registry.add("features", "dict", _raw_numbers)
 

@@ -81,18 +81,19 @@ def complete_config(document: Document) -> Config:
     rules = validate(game_type.rules_type, document, RULES).model_dump(mode="json")
     players = config.env.players or max(game_type.player_counts[0], 2 * bool(config.env.opponent))
     try:
-        whole_number("env.players", players, game_type.player_counts[0], game_type.player_counts[-1])
+        game_type.checked_players("env.players", players)
     except UserError as error:
         raise document.error(("env", "players"), f"out of range: {error}") from None
     names = tuple(SELF if name.lower() == SELF else name for name in config.env.opponents) or ("random",) * (
         players > 1
     )
     opponent = names if len(names) > 1 else next(iter(names), None)
-    if (players == 1 and opponent) or (players != 2 and SELF in names):
-        needed = "2" if SELF in names else "2 or more"
-        raise document.error(OPPONENT, f"env.opponent contradicts 'players: {players}': it needs {needed} players")
+    if players == 1 and opponent:
+        raise document.error(OPPONENT, "env.opponent contradicts 'players: 1': it needs 2 or more players")
     house_rules = {key: value for key, value in rules.items() if key in (config.env.rules or {})}
     env = config.env.model_copy(update={"rules": house_rules, "players": players, "opponent": opponent})
+    if config.valued_seats > 1 and config.reads_game_features:  # It cannot value a seat that it does not see.
+        env = env.model_copy(update={"observation": "all_seats"})
     network = config.network.model_copy(
         update={
             key: config.reads_game_features

@@ -44,8 +44,16 @@ def _from_1_to_2(old: Checkpoint, config: Config, parameters: Sequence[str]) -> 
     names = parameters if "policy" in config.custom else _parameters_of_format_1(config)
     matches = old["env"]["matches"]
     state = as_fields(matches["state"].view(_STATES_OF_FORMAT_1[config.env.id]))
+    if config.env.id == "Conquest-v0":  # Each seat had a row of armies.
+        state |= {"owner": state["armies"].argmax(axis=1), "armies": state["armies"].max(axis=1)}
+    algorithm = old["algorithm"]
+    if replay := algorithm.get("replay"):  # A sign told both whether the turn had passed and whether the game was over.
+        signs = replay["signs"]
+        handover = {"dones": signs == 0, "passed": signs < 0, "rival_rewards": np.zeros((*signs.shape, 0))}
+        algorithm = algorithm | {"replay": replay | handover}
     return old | {
         "format": 2,
+        "algorithm": algorithm,
         "optimizer": {names[int(place)]: values for place, values in old["optimizer"].items()},
         "env": old["env"] | {"matches": matches | {"state": state}},
     }

@@ -28,6 +28,7 @@ _JSON_KEYS = (
     "share",
     "share_lost",
     "points_lost_ci95",
+    "fair_share",
 )
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
@@ -43,6 +44,7 @@ class Evaluation(Verdict):
     ci95: tuple[float, float] | None
     share: float | None
     share_ci95: tuple[float, float] | None
+    fair_share: float | None = None  # What each of equal players would win.
     points_lost_ci95: tuple[float, float] | None = None  # None too where the points lost are exact.
     score_counts: Mapping[float, int] = field(repr=False)
 
@@ -111,6 +113,7 @@ def measure(
         ci95=interval,
         share=share,
         share_ci95=None if share is None else share_interval(share, games),
+        fair_share=None if share is None else 1 / game.players,
         points_lost_ci95=_around(verdict.points_lost, losses) if verdict.exact is None else None,
         score_counts=scores,
     )

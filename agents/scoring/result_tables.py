@@ -26,6 +26,7 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "agent": lambda result: result.agent,
     "wins": lambda result: _optional(result.share, "{:.2%}"),
     "wins, 95%": lambda result: interval(result.share_ci95, "{:.1%}"),
+    "fair": lambda result: _optional(result.fair_share, "{:.1%}"),
     "chances lost": lambda result: _optional(result.share_lost, "{:.2%}"),
     "sampled": lambda result: f"{result.mean:.1f}",
     "95% interval": lambda result: "" if result.share is not None else interval(result.ci95, "{:.1f}"),

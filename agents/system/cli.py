@@ -7,6 +7,9 @@ import json
 import os
 import signal
 import sys
+import warnings
+import functools
+from general_env.errors import Notice
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -95,6 +98,7 @@ def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    warnings.showwarning = functools.partial(_show_warning, warnings.showwarning)
     try:
         main(argv)
         sys.stdout.flush()
@@ -118,6 +122,10 @@ def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
         except OSError:  # The reader is gone. Python would try again on leaving, and change the status.
             _point_at_nothing(stream.fileno())
     sys.exit(status)
+
+
+def _show_warning(usual: Callable[..., None], message: Warning | str, *details: Any) -> None:
+    return notice(message) if isinstance(message, Notice) else usual(message, *details)
 
 
 @contextlib.contextmanager

@@ -5,6 +5,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 16 * 1024
+MAX_BYTES_WITH_A_MAP = 512 * 1024
+_MAY_HOLD_A_MAP = ("/api/rules", "/api/games")
 
 _RESPONSE_HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -44,6 +46,7 @@ class Guard:
         # The server reads no more than the stated length, so only a body without one could get past the size limit.
         if "transfer-encoding" in headers:
             return refusal_response(411, "malformed", "a request must state its Content-Length")
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return refusal_response(413, "malformed", f"a request may hold at most {MAX_BODY_BYTES} bytes")
+        most = MAX_BYTES_WITH_A_MAP if scope["path"] in _MAY_HOLD_A_MAP else MAX_BODY_BYTES
+        if int(headers.get("content-length", 0)) > most:
+            return refusal_response(413, "malformed", f"this request may hold at most {most} bytes")
         return None

@@ -15,8 +15,8 @@ from agents.table.host import Host, coach_of
 from agents.table.saved_games import adapter_for
 from general_env.errors import UserError
 from general_env.game import Game
-from general_env.registry import GAMES, game_from, make_game, named_games
-from general_env.settings.document import Document, document_in
+from general_env.registry import GAMES, canonical_id, game_from, make_game, named_games
+from general_env.settings.document import Document
 from general_env.settings.text import text_in
 
 Id = Annotated[int, Path(ge=1, lt=2**63)]
@@ -55,10 +55,12 @@ class RulesFile(Strict):
     name: Annotated[str, Field(max_length=255)]  # Only for messages: no file is opened.
     content: Annotated[Base64Bytes, Field(strict=False)]
 
-    def game(self) -> Game:
+    def read(self) -> tuple[Game, list[str]]:
+        """The game, and any notices about the file."""
         try:
             name = FileName(self.name)
-            return game_from(self.env, document_in(text_in(self.content, name), name), None)
+            document = GAMES[canonical_id(self.env)].rules_type.uploaded(text_in(self.content, name), name)
+            return game_from(self.env, document, None), document.notices
         except UserError as error:
             raise Refusal("file", str(error)) from None
 
@@ -170,7 +172,8 @@ def lobby_routes(host: Host) -> APIRouter:
 
     @router.post("/rules")
     def own_rules(request: RulesFile) -> Data:
-        return on_offer(adapter_for(request.game()))
+        game, notices = request.read()
+        return on_offer(adapter_for(game)) | {"notices": notices}
 
     @router.post("/options")
     def change_options(changes: options.Options) -> options.Options:

@@ -26,9 +26,6 @@ class Terminal:
     def __init__(self, host: Host, game_id: int) -> None:
         self._host, self._text = host, chosen_texts(host)
         saved = host.load(game_id)
-        make_adapter = KITS[saved.adapter.game.id].terminal
-        assert make_adapter
-        self._adapter = make_adapter(saved.adapter.game, self._text)
         self._game = host.show(saved)
         self._last_asked: int | None = None
         names = [self._name(seat) for seat in saved.seats]
@@ -36,6 +33,9 @@ class Terminal:
             f"{name} {names[:seat].count(name) + 1}" if names.count(name) > 1 else name
             for seat, name in enumerate(names)
         ]
+        make_adapter = KITS[saved.adapter.game.id].terminal
+        assert make_adapter
+        self._adapter = make_adapter(saved.adapter.game, self._text, self._names)
 
     def play(self) -> None:
         title = f"{self._game['title']}: {', '.join(self._names)}"
@@ -82,7 +82,7 @@ class Terminal:
         if (secret or "hand" in game["position"]) and self._last_asked not in (None, game["mover"]):
             console().clear()
             self._tell(game["log"], game["position"])
-        shared = all("player" in seat for seat in game["seats"])
+        shared = sum("player" in seat for seat in game["seats"]) > 1
         if shared and (secret or game["position"].get("hand")) and self._last_asked != game["mover"]:
             say(self._text("terminal.hand_over", name=self._names[game["mover"]]))
             input()
@@ -92,7 +92,7 @@ class Terminal:
         game = self._game
         self._change_seats()
         say()
-        self._adapter.print_position(game["position"], game["scores"], self._names)
+        self._adapter.print_position(game["position"], game["scores"])
         while True:
             print(f"{self._names[game['mover']]}> ", end="", flush=True)
             typed = folded(input()[:200])
@@ -129,7 +129,7 @@ class Terminal:
     def _show_ending(self) -> None:
         game, text = self._game, self._text
         say()
-        self._adapter.print_position(game["position"], game["scores"], self._names)
+        self._adapter.print_position(game["position"], game["scores"])
         winners, score = ", ".join(self._names[seat] for seat in game["winners"]), max(game["scores"])
         key = "game.alone" if len(self._names) == 1 else "game.won" if len(game["winners"]) == 1 else "game.shared"
         say(text(game["position"].get("ending", key), name=winners, score=score))

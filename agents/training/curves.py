@@ -62,7 +62,7 @@ class CurveWriter:
             self._writer(f"{BASELINES}/{baseline.agent}").scalars(step, lines | copies)
         self.flush()
         if result.share is not None:
-            return f"wins {result.share:.1%} against {self.rival}"
+            return f"wins {result.share:.1%} against {self.rival} ({result.fair_share:.0%} is fair)"
         percent = result.percent_of_optimum
         return f"score {result.best_estimate:.1f}" + ("" if percent is None else f" ({percent:.1f}%)")
 

@@ -17,6 +17,7 @@ from general_env.settings.text import read_text, user_path
 class Document:
     data: dict[str, Any]
     lines: dict[KeyPath, Line] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)  # About what was left out in reading it.
 
     def line_of(self, path: KeyPath) -> Line | None:
         """Where a setting was written, or else the nearest section around it."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from general_env.errors import UserError, quoted, unknown
-from general_env.settings.document import Document, dotted
+from general_env.settings.document import Document, document_in, dotted
 from general_env.settings.parsing import KeyPath
 
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -56,6 +56,11 @@ class Settings(BaseModel):
     @classmethod
     def include_files(cls, document: Document, at: KeyPath) -> None:
         """Replace each setting that names a file with that file's contents. Web requests never call this."""
+
+    @classmethod
+    def uploaded(cls, text: str, file: Path) -> Document:
+        """The settings that a file stands for when it is brought to the table."""
+        return document_in(text, file)
 
     @classmethod
     def _unknown_key(cls, key: Any) -> str:

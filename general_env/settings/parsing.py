@@ -34,6 +34,9 @@ class Line:
     number: int = 0
     text: str = ""
 
+    def notice(self, remark: str) -> str:
+        return f"{self.file}, line {self.number}: {remark}"
+
     def error(self, cause: str) -> UserError:
         text = "".join(letter if letter.isprintable() else " " for letter in self.text.strip()[:120])
         if self.file is None:

@@ -4,15 +4,16 @@ import math
 import numbers
 import re
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter
 
 from general_env.errors import quoted
 
 _NUMBER = re.compile(r"([+-]?(?:\d[\d_]{0,40}\.?[\d_]{0,40}|\.\d{1,40})(?:e[+-]?\d{1,3})?) ?([km]?)", re.I | re.A)
 _SUFFIXES = {"": 1, "k": 1_000, "m": 1_000_000}
 _LARGEST = 10**18
+AUTO: Final = "auto"
 
 
 def read_number(value: Any) -> Decimal:
@@ -43,6 +44,12 @@ def read_whole(value: Any) -> int:
     if number != int(number):
         raise ValueError(f"must be a whole number, not {quoted(value)}")
     return int(number)
+
+
+def auto_or(kind: Any) -> PlainValidator:
+    """Reads `auto`, or else a value of that type. A union would word its errors for both."""
+    other = TypeAdapter(kind)
+    return PlainValidator(lambda value: AUTO if str(value).strip().lower() == AUTO else other.validate_python(value))
 
 
 Real = Annotated[float, BeforeValidator(lambda value: float(read_number(value)))]

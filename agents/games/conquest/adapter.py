@@ -1,42 +1,53 @@
 """Conquest at the table: the odds beside each attack, and a number of armies as one move."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from agents.games.adapter import Data, Played, Refusal
-from agents.games.conquest.heuristic import Heuristic
+from agents.games.conquest.heuristic import Heuristic, HeuristicV1
 from agents.games.maps.adapter import MapAdapter, holdings
 from general_env.game import State
 from general_env.games.conquest import state as s
 from general_env.games.conquest.game import Conquest
+from general_env.games.conquest.generated_maps import FEWEST_GENERATED
+from general_env.games.conquest.map_file import LargeMap
 from general_env.games.conquest.odds import chance_of_taking
 
 _COUNTING = ("place_count", "occupy", "fortify_count")
+_PARLEY = ("offer", "accept", "decline", "renounce")
 _THROWS_SHOWN = 6
 
 
 class ConquestAdapter(MapAdapter):
     name = "conquest"
-    heuristic = Heuristic
-    resting = ("setup", "trade", "place", "attack", "fortify", "over")
-    not_logged = (*s.PICKS, "done", "end_attacks", "add", "add_all", "armies", "back", "threw")
+    heuristic: ClassVar[type[Heuristic]] = Heuristic
+    resting = ("setup", "trade", "place", "attack", "fortify", "over", "answer")
+    not_logged = (*s.PICKS, *_PARLEY, "done", "end_attacks", "add", "add_all", "armies", "back", "threw")
 
     game: Conquest
 
     def fixtures(self) -> Data:
-        return super().fixtures() | {"bonuses": list(self.game.map.continents.values())}
+        return super().fixtures() | {"bonuses": list(self.game.map.continents.values()), "most_turns": self.game.most_turns}
+
+    def more_rules(self) -> list[str]:
+        rules, in_a_group = self.game.rules.settled(self.game.players), self.game.players > 2
+        evened_out = rules["first_turn_armies"] < 1 or rules["later_seat_armies"]
+        told = {"falling": in_a_group, "alliances": in_a_group and rules["alliances"], "evening_out": evened_out}
+        return [*(f"rule.{key}" for key in told if told[key]), f"rule.limit.{rules['at_limit']}"]
 
     def scene(self, public: Data) -> Data:
         game, board = self.public_state(public), self.game.board[0]
+        held = s.held_by_continent(game, board)
         sides = [
             {
-                "territories": int(np.count_nonzero(public["armies"][seat])),
+                "territories": int(held[seat].sum()),
                 "armies": sum(public["armies"][seat]),
-                "income": s.income(game, board, seat),
+                "income": s.income(board, held[seat]),
                 "cards": public["hand_sizes"][seat],
             }
-            for seat in (0, 1)
+            for seat in range(self.game.players)
         ]
         prompt = {
             "count": public["reserve"][public["mover"]],
@@ -54,12 +65,10 @@ class ConquestAdapter(MapAdapter):
         if self.phase(position) in _COUNTING:
             allowed = self._amounts(position)
             return [{"move": {"action": "armies", "count": allowed[-1]}, "least": allowed[0]}]
-        choices, own = super().choices(position), position["mover"]
+        choices, armies = super().choices(position), np.sum(position["armies"], axis=0).tolist()
         for choice in choices if self.phase(position) == "target" else ():
-            defenders = position["armies"][1 - own][self.game.names.index(choice["move"]["place"])]
-            choice["odds"] = chance_of_taking(
-                self.game.rules, position["armies"][own][position["source"]] - 1, defenders
-            )
+            defenders = armies[self.game.names.index(choice["move"]["place"])]
+            choice["odds"] = chance_of_taking(self.game.rules, armies[position["source"]] - 1, defenders)
         return choices
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
@@ -72,14 +81,17 @@ class ConquestAdapter(MapAdapter):
         return hint
 
     def log(self, recent: Sequence[Played]) -> list[Data]:
-        """The usual log, with each battle's last throws added to its line."""
+        """The usual log, with each battle's defender and last throws added to its line."""
         lines = super().log(recent)
-        throws = {played.number: [e for e in played.move["events"] if e["event"] == "threw"] for played in recent}
+        moves = {played.number: played for played in recent}
         for line in lines:
             if line["move"].get("event") == "fought":
-                last = throws[line["number"]][-_THROWS_SHOWN:]
+                played, place = moves[line["number"]], self.game.names.index(line["move"]["place"])
+                last = [event for event in played.move["events"] if event["event"] == "threw"][-_THROWS_SHOWN:]
+                defender = next(seat for seat, armies in enumerate(played.position["armies"]) if armies[place])
                 dice = [[str(throw[side]).rstrip("0") for side in ("attack", "defence")] for throw in last]
-                line["move"] = line["move"] | {"throws": dice, "dice": " : ".join(map(" ".join, dice[-1]))}
+                told = " : ".join(map(" ".join, dice[-1]))
+                line["move"] = line["move"] | {"throws": dice, "dice": told, "player": defender}
         return lines
 
     def carry_out(self, position: Data, state: State, move: Data, rng: np.random.Generator) -> tuple[Data, list[Data]]:
@@ -98,3 +110,41 @@ class ConquestAdapter(MapAdapter):
         return range(
             max(position["moved"], 1), position["moved"] + s.movable(self.game.layout.from_data(position)[0]) + 1
         )
+
+
+class ConquestV1Adapter(ConquestAdapter):
+    """Adds who has fallen, who is allied, and how a game ended at the limit."""
+
+    heuristic = HeuristicV1
+    moves_logged, lines_logged = 320, 160  # A whole round of six.
+
+    def fixtures(self) -> Data:
+        return super().fixtures() | {"generated_sizes": [FEWEST_GENERATED, LargeMap.most_territories]}
+
+    def scene(self, public: Data) -> Data:
+        scene, players = super().scene(public), self.game.players
+        talks = players > 2 and self.game.board["alliances"][0]
+        for side, betrayals in zip(scene["sides"], public["betrayals"], strict=True):
+            side |= ({} if side["territories"] else {"income": 0}) | ({"betrayals": betrayals} if talks else {})
+        fallen = [seat for seat, side in enumerate(scene["sides"]) if not side["territories"]]
+        scene |= {"fallen": fallen, "alliances": self._alliances(public)}
+        if any(public["asking"]):
+            scene["prompt"] |= {"player": public["asking"].index(1), "rounds": int(self.game.board["alliance_rounds"][0])}
+        elif self.phase(public) == "trade" and public["conquered"]:
+            scene["asks"] = "trade_spoils"
+        if not public["turns_left"] and not self.game.board["draws_at_limit"][0]:
+            held = sorted(side["territories"] for side in scene["sides"])
+            why = "tied" if public["winner"] < 0 else "most_territories" if held[-1] > held[-2] else "most_armies"
+            scene["ending"] = f"conquest.{why}"
+        return scene
+
+    def _alliances(self, public: Data) -> list[Data]:
+        """Each one's "state", with the "seat" that offered or renounced it, and the other "player"."""
+        alliances = []
+        for seat, turns in enumerate(public["alliance_turns"]):
+            ally = (seat + public["ally"][seat]) % self.game.players
+            if public["renouncing"][seat]:
+                alliances.append({"state": "renounced", "seat": seat, "player": ally})
+            elif turns and not public["renouncing"][ally]:
+                alliances.append({"state": "holds", "seat": seat, "player": ally, "count": turns})
+        return alliances

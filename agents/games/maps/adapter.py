@@ -17,8 +17,7 @@ from general_env.games.maps.atlas import WIDTH
 from general_env.games.maps.game import MapGame
 
 BACK = {"action": "back"}
-_HINT_SIMULATIONS = 768
-_LINES_LOGGED = 60
+_HINT_EFFORT = 2  # Times the simulations of the agent `search`.
 
 
 class MapAdapter(ABC):
@@ -26,6 +25,7 @@ class MapAdapter(ABC):
     levels: ClassVar[Mapping[str, str]] = {"beginner": "random", "club": "heuristic", "expert": "search"}
     achievements: ClassVar[Sequence[Achievement]] = ()
     moves_logged: ClassVar[int] = 160
+    lines_logged: ClassVar[int] = 60
     coach = aids = None
 
     heuristic: ClassVar[type[CompiledHeuristic]]
@@ -40,8 +40,16 @@ class MapAdapter(ABC):
         return {
             "names": game.names,
             "regions": list(game.regions.items()),
-            "colours": [game.side(seat) for seat in (0, 1)],
+            "colours": [game.side(seat) for seat in range(game.players)],
+            "corners": [colours.corners for colours in game.colours[: game.players]],
+            "in_force": game.rules.settled(game.players),
+            "more_rules": self.more_rules(),
+            "own_file": "map",
         }
+
+    def more_rules(self) -> list[str]:
+        """The keys of the texts that follow the numbered rules, and that depend on the house rules."""
+        return []
 
     def artwork(self) -> Data:
         atlas = self.game.atlas
@@ -91,7 +99,7 @@ class MapAdapter(ABC):
         """The legal moves, without duplicates."""
         legal = np.flatnonzero(self.game.mask(self.view(position))[0]).tolist()
         moves = [self.move_for(position, action) for action in legal]
-        return [{"move": move} for index, move in enumerate(moves) if move not in moves[:index]]
+        return [{"move": move} for move in {tuple(move.items()): move for move in moves}.values()]
 
     def exported(self, position: Data) -> Data:
         return {key: value for key, value in position.items() if key not in ("hand", "seat", "back")}
@@ -103,10 +111,11 @@ class MapAdapter(ABC):
             for told in (move, *played.move["events"]):
                 if told.get("event", told.get("action")) not in self.not_logged:
                     lines.append({"number": played.number, "seat": told.get("seat", played.seat), "move": told})
-        return lines[-_LINES_LOGGED:]
+        return lines[-self.lines_logged :]
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        view, search = self.view(position), Search(self.game, self.heuristic(self.game), _HINT_SIMULATIONS)
+        view, guide = self.view(position), self.heuristic(self.game)
+        search = Search(self.game, guide, _HINT_EFFORT * guide.simulations)
         (visits,), (returns,) = search.explore(view, self.game.mask(view), rng)
         tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
         moves = [{"move": self.move_for(position, action), "value": (returns[action] + 1) / 2} for action in tried]
@@ -160,8 +169,8 @@ class MapAdapter(ABC):
 
 
 def holdings(pieces: Sequence[Sequence[int]]) -> list[Data]:
-    """Each place's "seat" and "count", from both seats' pieces."""
+    """Each place's "seat" and "count", from each seat's pieces."""
     return [
-        {"seat": 0 if first else 1 if second else None, "count": first + second}
-        for first, second in zip(*pieces, strict=True)
+        {"seat": there.index(max(there)) if any(there) else None, "count": sum(there)}
+        for there in zip(*pieces, strict=True)
     ]

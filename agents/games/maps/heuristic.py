@@ -12,16 +12,18 @@ from general_env.games.maps.game import MapGame, viewers
 
 
 class CompiledHeuristic(Agent):
-    choose_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], np.ndarray]]  # Takes state, board, viewers.
-    finish_all: ClassVar[Callable[[State, np.ndarray, np.ndarray], None]]  # Takes state, board, chance.
-    simulations: ClassVar[int]  # The search's budget for each decision.
+    choose_all: ClassVar[Callable[..., np.ndarray]]  # Takes state, board, viewers, and the `settings`.
+    finish_all: ClassVar[Callable[..., None]]  # Takes state, board, chance, and the `settings`.
+    settings: tuple[np.ndarray, ...] = ()
+    simulations: int  # The search's budget for each decision.
 
     game: MapGame
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        actions = type(self).choose_all(self.game.layout.known(observation), self.game.board, viewers(observation))
+        known = self.game.layout.known(observation)
+        actions = type(self).choose_all(known, self.game.board, viewers(observation), *self.settings)
         return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))  # For a narrower `mask`.
 
     def finish(self, state: State, rng: np.random.Generator) -> None:
-        """Play both seats to the end, without leaving compiled code."""
-        type(self).finish_all(state, self.game.board, new_chance(rng))
+        """Play all seats to the end, without leaving compiled code."""
+        type(self).finish_all(state, self.game.board, new_chance(rng), *self.settings)

@@ -4,14 +4,18 @@ from agents.games.kit import Kit
 from agents.games.maps.adapter import MapAdapter
 from agents.games.maps.terminal import MapTerminal
 from agents.players.search import Search
+from general_env.games.maps.game import MapGame
 
 
 def map_kit(adapter: type[MapAdapter]) -> Kit:
-    heuristic = adapter.heuristic
+    def search(game: MapGame) -> Search:
+        guide = adapter.heuristic(game)
+        return Search(game, guide, guide.simulations)
+
     return Kit(
-        agents={"heuristic": heuristic, "search": lambda game: Search(game, heuristic(game), heuristic.simulations)},
+        agents={"heuristic": adapter.heuristic, "search": search},
         baselines=("heuristic",),
         games=2000,
         adapter=adapter,
-        terminal=lambda game, texts: MapTerminal(adapter(game), texts),
+        terminal=lambda game, texts, names: MapTerminal(adapter(game), texts, names),
     )

@@ -12,13 +12,14 @@ from agents.system.console import say, show_table
 
 
 class MapTerminal:
-    def __init__(self, adapter: MapAdapter, texts: Texts) -> None:
+    def __init__(self, adapter: MapAdapter, texts: Texts, names: Sequence[str]) -> None:
         self._game, self._prefix, self._fixtures, self._text = adapter.game, adapter.name, adapter.fixtures(), texts
-        self._rules = self._game.rules.model_dump(mode="json")
+        self._rules, self._names = self._fixtures["in_force"], names
 
     def rules_text(self) -> str:
         keys = (f"{self._prefix}.rule.{number}" for number in itertools.count(1))
         lines = [self._text(key, **self._rules) for key in itertools.takewhile(self._text.__contains__, keys)]
+        lines += (self._say(key, self._rules) for key in self._fixtures["more_rules"])
         lines += (self._explained("order", order) for order in self._fixtures.get("orders", ()))
         lines += (self._explained("bonus", bonus) for bonus in self._fixtures.get("tokens", ()))
         if bonuses := self._fixtures.get("bonuses"):
@@ -28,19 +29,23 @@ class MapTerminal:
     def help_text(self) -> str:
         return self._text("terminal.map_help")
 
-    def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None:
+    def print_position(self, shown: Data, scores: Sequence[int]) -> None:
+        names = self._names
         if not shown["half_made"]:
             headings = (self._text(f"map.{heading}") for heading in ("place", "held", "borders"))
             show_table([*headings, ""], (self._row(shown, index, names) for index in range(len(shown["places"]))))
             say(f"\n{self._say('status', shown['prompt'])}")
-            for name, colour, side in zip(names, self._fixtures["colours"], shown["sides"], strict=True):
+            for seat, (colour, side) in enumerate(zip(self._fixtures["colours"], shown["sides"], strict=True)):
+                side = {"fallen": True} if seat in shown.get("fallen", ()) else side
                 facts = (self._fact(key, value) for key, value in side.items() if value is not False)
-                say(f"{name} ({self._text(f'colour.{colour}')}): {', '.join(facts)}")
+                say(f"{names[seat]} ({self._text(f'colour.{colour}')}): {', '.join(facts)}")
+            for alliance in shown.get("alliances", ()):
+                say(self._say(f"alliance.{alliance['state']}", alliance | {"name": names[alliance["seat"]]}))
         if not shown["choices"]:
             return
         for card in dict.fromkeys(shown["hand"]):
             say(f"  {shown['hand'].count(card)} × {self._explained('card', card)}")
-        say(self._say(f"prompt.{shown['phase']}", shown["prompt"]))
+        say(self._say(f"prompt.{shown.get('asks', shown['phase'])}", shown["prompt"]))
         if "least" in (first := shown["choices"][0]):
             say(self._text("terminal.amount", least=first["least"], most=first["move"]["count"]))
             return
@@ -103,5 +108,6 @@ class MapTerminal:
 
     def _say(self, key: str, values: Data) -> str:
         card = {"card": self._text(f"card.{values['card']}")} if "card" in values else {}
+        player = {"player": self._names[values["player"]]} if "player" in values else {}
         own = f"{self._prefix}.{key}"
-        return self._text(own if own in self._text else f"map.{key}", **values | card)
+        return self._text(own if own in self._text else f"map.{key}", **values | card | player)

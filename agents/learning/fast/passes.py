@@ -68,25 +68,26 @@ class Passes:
         weights = _array(network.actions.weight), _array(network.actions.bias)
         layers.outputs_of(self._hidden, *weights, self._table, self._keys, masks, outputs)
 
-        self._value_slopes = _weighted_sum(vectors, network.value_scale, 1)
-        values = layers.weighted_sums(self._hidden, _array(network.value.weight)[0]) + _array(network.value.bias)
+        self._value_slopes = _weighted_sum(vectors, network.value_scale, 1)[:, np.newaxis]
+        values = np.stack([layers.weighted_sums(self._hidden, seat) for seat in _array(network.value.weight)], axis=1)
+        values += _array(network.value.bias)
         values *= self._value_slopes
         if network.value_limit:
             values = np.tanh(values)
-            self._value_slopes *= network.value_limit * (1 - values * values)
+            self._value_slopes = self._value_slopes * (network.value_limit * (1 - values * values))
             values *= network.value_limit
         return values
 
     def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> Gradients:
         actions, value, d_values = self._network.actions, self._network.value, d_values * self._value_slopes
         gradients: Gradients = {
-            value.weight: torch.from_numpy(d_values @ self._hidden)[np.newaxis],
-            value.bias: torch.from_numpy(d_values.sum(keepdims=True)),
+            value.weight: torch.from_numpy(np.stack([seat @ self._hidden for seat in d_values.T])),
+            value.bias: torch.from_numpy(d_values.sum(axis=0)),
             actions.weight: torch.empty_like(actions.weight),
             actions.bias: torch.empty_like(actions.bias),
         }
         d_hidden = self._layers[-1].d_hidden[: len(d_values)]
-        torch.outer(torch.from_numpy(d_values), value.weight.detach()[0], out=d_hidden)
+        torch.mm(torch.from_numpy(d_values), value.weight.detach(), out=d_hidden)
         results = _array(d_hidden), _array(gradients[actions.weight]), _array(gradients[actions.bias])
         layers.outputs_backward(d_outputs, self._hidden, _array(actions.weight), self._table, self._keys, *results)
         for layer, below in reversed(list(zip(self._layers, [None, *self._layers], strict=False))):

@@ -23,7 +23,7 @@ class FastNetwork:
     def forward(
         self, vectors: np.ndarray, masks: np.ndarray, for_backward: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The (rows, actions) masked outputs, which the next pass overwrites, and the (rows,) values."""
+        """The (rows, actions) masked outputs, which the next pass overwrites, and the (rows, valued seats) values."""
         outputs, share = self._outputs[: len(vectors)], -(-len(vectors) // len(self._passes))
         if masks.shape != outputs.shape:
             raise ValueError(f"expected masks of the shape {outputs.shape}, not {masks.shape}")
@@ -50,7 +50,7 @@ def compile_passes(network: Network, dtype: torch.dtype) -> None:
     fast, masks = FastNetwork(network, 1, dtype, 1), np.ones((1, network.group_table.shape[1]), bool)
     logits, values = fast.forward(np.zeros((1, network.matrices()[0].shape[1]), np.float32), masks, for_backward=True)
     actions, log_probs = softmax.sample(logits, masks, np.zeros(1, np.float32))
-    softmax.policy_gradient(logits, actions, log_probs, values, 0.0, 0.0, 0.0)
+    softmax.policy_gradient(logits, actions, log_probs, np.zeros(1, np.float32), 0.0, 0.0, 0.0)
     fast.backward(logits, values)
     network.zero_grad()
 

@@ -1,19 +1,28 @@
-"""Conquest's `features` observation. Its layout is fixed with the environment's id."""
+"""Conquest's `features` observation. Its layout is fixed with the environment's id.
+
+Where they speak of one rival, it is the one with the most armies. `Conquest-v1` goes on with `fill_seat_features`.
+"""
 
 import numpy as np
 
 from general_env.compiling import compiled
 from general_env.games.conquest import state as s
 from general_env.games.conquest.odds import quick_odds
+from general_env.games.conquest.rules import MAX_PLAYERS
 from general_env.games.maps.borders import neighbours
 from general_env.games.maps.chance import Record
 
-_N_PHASES = len(s.PHASES)
+_N_PHASES = s.OVER + 1
 _A_TERRITORY, _A_CONTINENT, _OTHERS = 9, 3, _N_PHASES + 21
+_A_SEAT, _THE_TABLE = 14, 3
 
 
 def width(territories: int, continents: int) -> int:
     return _OTHERS + _A_TERRITORY * territories + _A_CONTINENT * continents
+
+
+def seats_width(territories: int) -> int:
+    return _THE_TABLE + MAX_PLAYERS * (_A_SEAT + territories)
 
 
 @compiled
@@ -21,13 +30,14 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
     board = boards[0]
     for index, game in enumerate(state):
         vector, me = out[index], viewers[index]
-        own, theirs = game.armies[me, : board.places], game.armies[1 - me, : board.places]
-        own_total, their_total = own.sum() + game.reserve[me], theirs.sum() + game.reserve[1 - me]
-        usual = (own_total + their_total) / board.places + 1  # Armies are measured against this mean, which grows.
-        own_income, their_income = s.income(game, board, me), s.income(game, board, 1 - me)
-        held, hand, next_set = s.held_by_continent(game, board, me), game.hand[me], s.set_value(game, board)
+        totals, held = s.armies_by_seat(game, board), s.held_by_continent(game, board)
+        usual = totals.sum() / board.places + 1  # Armies are measured against this mean, which grows.
+        own_total, totals[me] = totals[me], -1
+        rival = np.argmax(totals)
+        hand, next_set = game.hand[me], s.set_value(game, board)
         counting = game.phase in (s.PLACE_COUNT, s.OCCUPY, s.FORTIFY_COUNT)
-        vector[game.phase] = 1
+        if game.phase < _N_PHASES:
+            vector[game.phase] = 1
         others = (
             1.0 * me,
             1.0 * (game.mover == me),
@@ -35,10 +45,10 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
             1.0 * (game.fortifications_left > 0),
             _squashed(game.turns_left, 10),
             _squashed(usual, 5),
-            2 * (own_total - their_total) / (own_total + their_total + 1),
-            4 * held.sum() / board.places - 2,
-            _squashed(own_income, 5),
-            _squashed(their_income, 5),
+            2 * (own_total - totals[rival]) / (own_total + totals[rival] + 1),
+            2 * board.players * held[me].sum() / board.places - 2,
+            _squashed(s.income(board, held[me]), 5),
+            _squashed(s.income(board, held[rival]), 5),
             _squashed(game.reserve[me], usual),
             _squashed(game.moved, usual),
             _squashed(s.movable(game), usual) if counting else 0.0,
@@ -48,41 +58,79 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
             _squashed(hand[2], 2),
             1.0 * (hand.min() > 0 or hand.max() >= 3),
             min(game.hand_sizes[me], 8) / 4,
-            min(game.hand_sizes[1 - me], 8) / 4,
-            1.0 * (game.hand_sizes[1 - me] >= 3),
+            min(game.hand_sizes[rival], 8) / 4,
+            1.0 * (game.hand_sizes[rival] >= 3),
         )
         for offset, value in enumerate(others):
             vector[_N_PHASES + offset] = value
-        their_next = their_income + next_set * min(max(game.hand_sizes[1 - me] - 2, 0), 3) // 3
+        coming, ally = np.empty(board.players, np.int64), s.ally_of(game, board, me)  # What each will place next.
+        for seat in range(board.players):
+            coming[seat] = s.income(board, held[seat]) + next_set * min(max(game.hand_sizes[seat] - 2, 0), 3) // 3
+        coming[me] = game.reserve[me]
         for territory in range(board.places):
             at = _OTHERS + _A_TERRITORY * territory
-            _describe(game, board, me, territory, usual, their_next, vector[at : at + _A_TERRITORY])
+            _describe(game, board, me, ally, territory, usual, coming, vector[at : at + _A_TERRITORY])
         for continent in range(board.continents):
             at = _OTHERS + _A_TERRITORY * board.places + _A_CONTINENT * continent
-            share = held[continent] / board.continent_size[continent]
-            vector[at], vector[at + 1], vector[at + 2] = 2 * share - 1, share == 1, share == 0
+            share = held[me, continent] / board.continent_size[continent]
+            vector[at], vector[at + 1] = 2 * share - 1, share == 1
+            for seat in range(board.players):
+                vector[at + 2] += seat != me and held[seat, continent] == board.continent_size[continent]
 
 
 @compiled
 def _describe(
-    game: Record, board: Record, me: int, territory: int, usual: float, their_next: int, out: np.ndarray
+    game: Record, board: Record, me: int, ally: int, territory: int, usual: float, coming: np.ndarray, out: np.ndarray
 ) -> None:
-    own, theirs = game.armies[me], game.armies[1 - me]
-    mine, armies = own[territory] > 0, own[territory] + theirs[territory]
-    rivals, weakest, strongest = theirs if mine else own, 0, 0
+    owner, armies, weakest, strongest = game.owner[territory], game.armies[territory], 0, 0
+    mine = owner == me
     for other in neighbours(board, territory):
-        if rivals[other]:
-            weakest, strongest = min(weakest or rivals[other], rivals[other]), max(strongest, rivals[other])
+        holder, there = game.owner[other], game.armies[other]
+        if (holder == me) != mine and (ally == me or ally not in (holder, owner)):
+            weakest, strongest = min(weakest or there, there), max(strongest, there + coming[holder])
         if other == game.source and not mine:
-            out[8] = quick_odds(board, own[other] - 1, armies)
-    out[0] = 1 if mine else -1
-    out[1], out[2] = _squashed(own[territory], usual), _squashed(theirs[territory], usual)
+            out[8] = quick_odds(board, (there if holder == me else 0) - 1, armies)
+    out[0], out[1 if mine else 2] = 1 if mine else -1, _squashed(armies, usual)
     out[3], out[4] = territory == game.source, territory == game.target
     if strongest:
         out[5] = 1
         # The odds of its best attack, and of the worst attack on it once its neighbours are reinforced.
-        out[6] = quick_odds(board, armies - 1, weakest)
-        out[7] = quick_odds(board, strongest - 1 + (their_next if mine else game.reserve[me]), armies)
+        out[6], out[7] = quick_odds(board, armies - 1, weakest), quick_odds(board, strongest - 1, armies)
+
+
+@compiled
+def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int) -> None:
+    """From column `start`: the table, each seat from the viewer's on, and whose each territory is, for six seats."""
+    board = boards[0]
+    for index, game in enumerate(state):
+        vector, me = out[index, start:], viewers[index]
+        totals, held = s.armies_by_seat(game, board), s.held_by_continent(game, board)
+        ally, standing = s.ally_of(game, board, me), s.standing(game, board)
+        vector[0], vector[1], vector[2] = game.phase == s.ANSWER, game.may_parley, standing / 3
+        for later in range(board.players):
+            seat = (me + later) % board.players
+            facts = (
+                1.0 * (game.result[seat] >= 0),
+                1.0 * (game.mover == seat),
+                standing * held[seat].sum() / board.places,
+                standing * totals[seat] / totals.sum(),
+                _squashed(s.income(board, held[seat]), 5) * (game.result[seat] >= 0),
+                min(game.hand_sizes[seat], 8) / 4,
+                1.0 * (game.ally[seat] > 0),
+                1.0 * (seat == ally and later > 0),
+                (s.ally_of(game, board, seat) - me) % board.players / 3 * (game.ally[seat] > 0),
+                _squashed(game.alliance_turns[seat], 2),
+                1.0 * game.renouncing[seat],
+                _squashed(game.betrayals[seat], 2),
+                1.0 * game.asking[seat],
+                1.0 * (later > 0 and game.offered[seat] == board.players - later),
+            )
+            for offset, value in enumerate(facts):
+                vector[_THE_TABLE + _A_SEAT * later + offset] = value
+        for territory in range(board.places):
+            at, owner = _THE_TABLE + MAX_PLAYERS * (_A_SEAT + territory), game.owner[territory]
+            if owner != me:
+                vector[at], vector[at + (owner - me) % board.players] = owner == ally, 1
 
 
 @compiled

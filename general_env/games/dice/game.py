@@ -249,17 +249,28 @@ class DiceGame(Game):
         return features.flat(view, self.rules)
 
     def features(self, view: View) -> np.ndarray:
+        return self._features(view, further_races=0)
+
+    def all_seats(self, view: View) -> np.ndarray:
+        """After the race against the leading rival comes that against each, in turn order."""
+        return self._features(view, further_races=self.players - 1 if self.players > 2 else 0)
+
+    def _features(self, view: View, further_races: int) -> np.ndarray:
         cards, ends, scorecard, unit = self.cards, self._block_ends, view["scorecard"], self._unit
-        out, counts_bonuses = np.zeros((len(scorecard), ends[-1]), np.float32), ends[1] > ends[0]
+        race_width, counts_bonuses = ends[-1] - ends[1], ends[1] > ends[0]
+        out = np.zeros((len(scorecard), ends[-1] + further_races * race_width), np.float32)
         features.turn_features(cards, out, *own_parts(view), unit)
         if counts_bonuses:
             bonus_features.own_features(cards, out, ends[0], view["dice"], scorecard)
         if self.players > 1:
             bonuses = positions.all_bonuses(view)
-            rivals, leads = features.leading_rivals(scorecard, view["opponents"], bonuses[..., 0] + bonuses[..., 1])
-            features.race_features(cards, out, ends[1], scorecard, rivals, leads / unit)
-            if counts_bonuses:
-                bonus_features.rival_features(cards, out, ends[2], scorecard, rivals, leads / unit, unit)
+            paid, opponents = bonuses[..., 0] + bonuses[..., 1], view["opponents"]
+            singly = ((opponents.take([other], 1), paid.take([0, other + 1], 1)) for other in range(further_races))
+            for race, among in enumerate([(opponents, paid), *singly]):
+                (rivals, leads), shift = features.leading_rivals(scorecard, *among), race * race_width
+                features.race_features(cards, out, ends[1] + shift, scorecard, rivals, leads / unit)
+                if counts_bonuses:
+                    bonus_features.rival_features(cards, out, ends[2] + shift, scorecard, rivals, leads / unit, unit)
         return out
 
     def training_starts(self, games: int, rng: np.random.Generator) -> State:

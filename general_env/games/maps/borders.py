@@ -7,7 +7,7 @@ import numpy as np
 from general_env.compiling import compiled
 from general_env.games.maps.chance import Record
 
-MAX_BORDERS = 16  # The most that one place may have.
+MAX_BORDERS = 64  # The most that one place may have.
 
 
 def border_fields(most_places: int) -> dict[str, tuple[int, ...]]:

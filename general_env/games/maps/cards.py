@@ -16,7 +16,7 @@ def draw(game: Record, board: Record, chance: Record, seat: int) -> bool:
         game.discards[:] = 0
     pick = below(chance, outside_hands - game.discards.sum())
     for kind in range(len(board.cards)):
-        pick -= board.cards[kind] - game.hand[0, kind] - game.hand[1, kind] - game.discards[kind]
+        pick -= board.cards[kind] - game.hand[:, kind].sum() - game.discards[kind]
         if pick < 0:
             game.hand[seat, kind] += 1
             game.hand_sizes[seat] += 1
@@ -32,11 +32,14 @@ def discard(game: Record, seat: int, kind: int) -> None:
 
 
 @compiled
-def deal_hidden_hands(state: np.ndarray, boards: np.ndarray, chances: np.ndarray, viewers: np.ndarray) -> None:
-    """Give the other seat as many cards as it is known to hold, from those that the viewer has not seen."""
+def deal_hidden_hands(
+    state: np.ndarray, boards: np.ndarray, chances: np.ndarray, viewers: np.ndarray, players: int
+) -> None:
+    """Give each other seat as many cards as it is known to hold, from those that the viewer has not seen."""
     for index, game in enumerate(state):
-        other = 1 - viewers[index]
-        held, game.hand_sizes[other] = game.hand_sizes[other], 0
-        for _ in range(held):
-            draw(game, boards[0], chances[0], other)
-        game.seat[other] = other
+        for other in range(players):
+            game.seat[other] = other
+            if other != viewers[index]:
+                held, game.hand_sizes[other] = game.hand_sizes[other], 0
+                for _ in range(held):
+                    draw(game, boards[0], chances[0], other)

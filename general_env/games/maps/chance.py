@@ -1,4 +1,4 @@
-"""The `chance` record: the compiled rules' random generator, and their log of the events that both players saw."""
+"""The `chance` record: the compiled rules' random generator, and their log of the events that all players saw."""
 
 from typing import Any
 

@@ -3,20 +3,22 @@
 import functools
 import os
 import unicodedata
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, field_validator
 
-from general_env.errors import UserError, quoted, unknown
+from general_env.errors import Notice, UserError, quoted, unknown
 from general_env.games.maps.borders import MAX_BORDERS, steps_from
-from general_env.settings.document import Document, read_document
+from general_env.settings.document import Document, document_in, read_document
 from general_env.settings.model import Mistake, Settings, validate
 from general_env.settings.parsing import KeyPath
+from general_env.settings.text import read_text
 from general_env.settings.values import ANY_CASE, LISTED, Real
 
-MAX_NAME = 30
+MAX_NAME = 60
 _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji need them.
 
 
@@ -93,9 +95,11 @@ def require_count(section: str, places: Mapping[str, object], fewest: int, most:
 def connected_borders(section: str, kind: str, places: Mapping[str, Place]) -> list[list[int]]:
     """Each place's neighbours, by index."""
     touching: list[set[int]] = [set() for _ in places]
+    indices = {name.casefold(): index for index, name in enumerate(places)}
     for index, (name, place) in enumerate(places.items()):
         for position, listed in enumerate(place.borders):
-            other = find(kind, listed, places, blame := (section, name, "borders", position))
+            blame = section, name, "borders", position
+            other = indices[listed.casefold()] if listed.casefold() in indices else find(kind, listed, places, blame)
             if other == index:
                 raise Mistake(blame, f"{quoted(name)} cannot border itself")
             touching[index].add(other)
@@ -132,13 +136,34 @@ class MapRules(Settings):
     @classmethod
     def include_files(cls, document: Document, at: KeyPath) -> None:
         given = document.get(key := (*at, "map"))
-        if not isinstance(given, str | os.PathLike) or cls._bundled(given):
+        if not isinstance(given, str | os.PathLike):
             return
+        try:
+            if cls._bundled(given):
+                return
+        except UserError as error:
+            raise document.error(key, str(error)) from None
         if not os.path.exists(path := document.path_at(key)):
             cause = unknown("bundled map", os.fspath(given), cls.map_names())
             raise document.error(key, f"there is no file {path}, and it is an {cause}")
-        included = read_document(path)
+        included = cls.map_in(read_text(path), path)
+        for notice in included.notices:
+            warnings.warn(notice, Notice, stacklevel=1)
         document.put(key, included.data, included.lines)
+
+    @classmethod
+    def map_in(cls, text: str, file: Path) -> Document:
+        return document_in(text, file)
+
+    @classmethod
+    def uploaded(cls, text: str, file: Path) -> Document:
+        own = cls.map_in(text, file)
+        (document := Document({}, notices=own.notices)).put(("map",), own.data, own.lines)
+        return document
+
+    def settled(self, players: int) -> dict[str, Any]:
+        """Each house rule's value in a game of so many players."""
+        return self.model_dump(mode="json", exclude={"map"})
 
     def read_map(self) -> Any:
         return _read_bundled(self.map_type, self.bundled_maps, self.map) if isinstance(self.map, str) else self.map
@@ -151,7 +176,11 @@ class MapRules(Settings):
 
     @classmethod
     def _bundled(cls, given: object) -> str | None:
-        return name if isinstance(given, str) and (name := given.strip().lower()) in cls.map_names() else None
+        return cls._known_name(given.strip().lower()) if isinstance(given, str) else None
+
+    @classmethod
+    def _known_name(cls, name: str) -> str | None:
+        return name if name in cls.map_names() else None
 
     @field_validator("map", mode="before")
     @classmethod

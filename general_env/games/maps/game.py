@@ -1,4 +1,4 @@
-"""The part of the `Game` protocol that is the same for every two-player game with a map and secret cards."""
+"""The part of the `Game` protocol that is the same for every game with a map and secret cards."""
 
 import functools
 from abc import abstractmethod
@@ -20,14 +20,14 @@ from general_env.games.maps.picture import Colours, Mark, draw_map
 Words = dict[str, Any]  # A move or an event, with its places and cards by name.
 
 
-def shared_keys(phases: int, cards: int, most_cards: int) -> list[Key]:
+def shared_keys(phases: int, cards: int, most_cards: int, players: int) -> list[Key]:
     return [
-        Key("seat", 1, Sides.OWN),
-        Key("mover", 1),
+        Key("seat", players - 1, Sides.OWN),
+        Key("mover", players - 1),
         Key("phase", phases - 1, unit=ONE_HOT),
-        Key("winner", 1, low=-1, unit=ONE_HOT),
+        Key("winner", players - 1, low=-1, unit=ONE_HOT),
         Key("hand", most_cards, Sides.OWN, cards, unit=2),
-        Key("hand_sizes", most_cards, Sides.BOTH, unit=4),
+        Key("hand_sizes", most_cards, Sides.EACH, unit=4),
         Key("discards", most_cards, size=cards, unit=4),
     ]
 
@@ -36,9 +36,9 @@ class MapGame(Game):
     player_counts = range(2, 3)
     reward_scale = 2.0
 
-    phases: ClassVar[tuple[str, ...]]  # The last is "over".
+    phases: ClassVar[tuple[str, ...]]  # One is "over".
     cards: ClassVar[tuple[str, ...]]
-    colours: ClassVar[tuple[Colours, Colours]]
+    colours: ClassVar[tuple[Colours, ...]]
     wording: ClassVar[Mapping[str, str]]  # For each kind of move, a format string for its name.
     events: ClassVar[tuple[tuple[str, ...], ...]]  # For each kind of event: its name, then its details' names.
     needed: ClassVar[Mapping[str, Sequence[int]]]  # Keys that can be -1, with the phases in which they must not be.
@@ -77,7 +77,7 @@ class MapGame(Game):
         type(self).make_moves(state, self.board, new_chance(rng), actions)
 
     def narrated_step(self, state: State, action: int, rng: np.random.Generator) -> list[Words]:
-        """`step` for one game. Returns the events that both players saw."""
+        """`step` for one game. Returns the events that all players saw."""
         type(self).make_moves(state, self.board, chance := new_chance(rng), np.array([action]))
         named: dict[str, Sequence[str]] = {"place": self.names, "source": self.names, "card": self.cards}
         return [
@@ -90,7 +90,7 @@ class MapGame(Game):
         return state["mover"].astype(np.int64)
 
     def over(self, state: State) -> np.ndarray:
-        return state["phase"] == len(self.phases) - 1
+        return state["phase"] == self.phases.index("over")
 
     def returns(self, state: State) -> np.ndarray:
         return np.array([[1.0, -1.0], [-1.0, 1.0], [0.0, 0.0]]).take(state["winner"], axis=0)
@@ -105,12 +105,12 @@ class MapGame(Game):
 
     def state_from(self, view: View, rng: np.random.Generator) -> State:
         state = self.layout.known(view)
-        deal_hidden_hands(state, self.board, new_chance(rng), viewers(view))
+        deal_hidden_hands(state, self.board, new_chance(rng), viewers(view), self.players)
         return state
 
     def check_view(self, view: View) -> None:
         unseen = self.board["cards"] - view["hand"] - view["discards"]
-        own, other = view["hand_sizes"].T
+        own, other = view["hand_sizes"][:, 0], view["hand_sizes"][:, 1:].sum(axis=1)
         if (unseen < 0).any() or (unseen.sum(axis=1) < other).any() or (view["hand"].sum(axis=1) != own).any():
             raise UserError("'hand', 'hand_sizes' and 'discards' do not add up to this map's cards")
         for key, phases in self.needed.items():
@@ -124,7 +124,9 @@ class MapGame(Game):
 
     def action_name(self, position: Position, action: int) -> str:
         move = self.move(position, action)
-        return self.wording[move["action"]].format_map(move | {"card": move.get("card", "").replace("_", " ")})
+        player = "nobody" if move.get("player") is None else self.side(move["player"])
+        details = {"card": move.get("card", "").replace("_", " "), "player": player}
+        return self.wording[move["action"]].format_map(move | details)
 
     def situation(self, position: Position) -> str:
         return self.status(position)[0]
@@ -138,7 +140,7 @@ class MapGame(Game):
 
     def picture(self, position: Position) -> Image:
         marks, regions = self.marks(position)[: len(self.lands)], list(self.regions.values())
-        return draw_map(self.atlas, self.map.backdrop, self.colours, marks, regions, self.status(position))
+        return draw_map(self.atlas, self.map.backdrop, self.colours[: self.players], marks, regions, self.status(position))
 
     @functools.cached_property
     def atlas(self) -> Atlas:

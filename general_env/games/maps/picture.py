@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from PIL import ImageColor
 from PIL.Image import Image
 
 from general_env.games.drawing import Canvas
@@ -11,12 +12,14 @@ from general_env.games.maps.atlas import WIDTH, Atlas
 
 _BACKDROPS = {"sea": "#a9cfdc", "rock": "#aeb0a6"}
 _INK, _PAPER, _EMPTY = "#1f2723", "#fbf7ec", "#e4e2c8"
-_LINE_HEIGHT, _LINES = 24, 5
+_LINE_HEIGHT, _SHARED_LINES = 24, 3
+_LIGHT = 150  # Pieces of this grey or lighter get dark numbers.
 
 
 class Colours(NamedTuple):
     land: str
     pieces: str
+    corners: int = 0  # Of the pieces' shape. 0 is a disc.
 
 
 class Mark(NamedTuple):
@@ -37,7 +40,8 @@ def draw_map(
     lines: Sequence[str],
 ) -> Image:
     """`regions` get a heavier outline, and `lines` stand below the map."""
-    height = atlas.height + _LINE_HEIGHT * (_LINES + 1)
+    most_lines = _SHARED_LINES + len(colours)
+    height = atlas.height + _LINE_HEIGHT * (most_lines + 1)
     canvas = Canvas(WIDTH, height + height % 2, _BACKDROPS[backdrop])  # Video codecs want even sizes.
     for route in atlas.routes:
         canvas.line(atlas.points[list(route)].tolist(), _PAPER, 3)
@@ -52,9 +56,20 @@ def draw_map(
         canvas.write(x, y - 1.6 * size, mark.name, size, _INK, "mm")
         canvas.write(x, y + 2.2 * size, mark.note, size - 1, _INK, "mm")
         if mark.seat is not None:
-            canvas.disc(x, y + size / 3, 1.15 * size, colours[mark.seat].pieces)
-            canvas.write(x, y + size / 3, str(mark.pieces), size + 1, "white", "mm", bold=True)
+            _draw_pieces(canvas, x, y + size / 3, size, colours[mark.seat], mark.pieces)
     canvas.box(0, atlas.height, WIDTH, height, _PAPER)
-    for number, text in enumerate(lines[:_LINES], start=1):
+    for number, text in enumerate(lines[:most_lines], start=1):
         canvas.write(16, atlas.height + number * _LINE_HEIGHT, text, 14, _INK, bold=number == 1)
     return canvas.image()
+
+
+def _draw_pieces(canvas: Canvas, x: float, y: float, size: int, colours: Colours, count: int) -> None:
+    if colours.corners:
+        angles = np.pi * (2 * np.arange(colours.corners + 1) + 1) / colours.corners
+        outline = (np.array([x, y]) + 1.35 * size * np.stack([np.sin(angles), np.cos(angles)], axis=1)).tolist()
+        canvas.polygon(outline, colours.pieces)
+        canvas.line(outline, _INK, 1)
+    else:
+        canvas.disc(x, y, 1.15 * size, colours.pieces)
+    is_light = np.mean(ImageColor.getrgb(colours.pieces)) >= _LIGHT
+    canvas.write(x, y, str(count), size + 1, _INK if is_light else "white", "mm", bold=True)

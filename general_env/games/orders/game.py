@@ -68,23 +68,23 @@ class Orders(MapGame):
         self.regions = {self.names[zone]: np.flatnonzero(zones == zone).tolist() for zone in range(areas, places)}
         self.n_actions = s.FIRST_SPOT + len(self.spots) + len(s.PICKS) * places
         keys = [
-            *shared_keys(len(s.PHASES), len(s.CARDS), MAX_PIECES),
+            *shared_keys(len(s.PHASES), len(s.CARDS), MAX_PIECES, self.players),
             *(Key(name, 1) for name in ("active", "initiative", "blitzed")),
             Key("rounds_left", MAX_PIECES, unit=4),
-            Key("pieces", MAX_PIECES, Sides.BOTH, places, unit=4),
-            Key("supply", 1, Sides.BOTH, places),
+            Key("pieces", MAX_PIECES, Sides.EACH, places, unit=4),
+            Key("supply", 1, Sides.EACH, places),
             Key("area_bonus", len(BONUSES) - 1, size=areas, low=-1, unit=ONE_HOT),
-            Key("bonuses", 1, Sides.BOTH, len(BONUSES)),
-            Key("spots", 1, Sides.BOTH, len(self.spots)),
-            Key("reserve", MAX_PIECES, Sides.BOTH, 2, unit=16),
-            *(Key(name, MAX_PIECES, Sides.BOTH, unit=4) for name in ("commanders", "standby")),
-            *(Key(name, 1, Sides.BOTH) for name in ("signals", "passed")),
-            Key("support_used", 1, Sides.BOTH, 3),
+            Key("bonuses", 1, Sides.EACH, len(BONUSES)),
+            Key("spots", 1, Sides.EACH, len(self.spots)),
+            Key("reserve", MAX_PIECES, Sides.EACH, 2, unit=16),
+            *(Key(name, MAX_PIECES, Sides.EACH, unit=4) for name in ("commanders", "standby")),
+            *(Key(name, 1, Sides.EACH) for name in ("signals", "passed")),
+            Key("support_used", 1, Sides.EACH, 3),
             Key("spot", len(self.spots) - 1, low=-1, unit=ONE_HOT),
             Key("target", places - 1, low=-1, unit=ONE_HOT),
             *(Key(name, MAX_PIECES, unit=4) for name in ("incoming", "to_place", "recalls", "dice", "hits")),
         ]
-        self.layout = Layout(s.STATE, keys)
+        self.layout = Layout(s.STATE, keys, self.players)
         self.view_space = self.layout.space
 
     def start(self, games: int, rng: np.random.Generator) -> State:

@@ -31,6 +31,8 @@ export function gameChooser(listed, choose, { ownFile = true } = {}) {
     try {
       games.push({ ...(await post("rules", { env, name: chosen.name, content })), title: chosen.name });
       await pick(games.length - 1);
+      const { notices } = games.at(-1);
+      if (notices.length) own.append(h("pre", { class: "note" }, notices.join("\n")));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       show(problem, t("error.file"), h("pre", {}, error.message)); // Only the server's reason names the line.

@@ -1,25 +1,42 @@
-// Conquest's part of the page: the continents, and the dice of the last battle.
+// Conquest's part of the page: the continents, the alliances, and the dice of the last battle.
 
-import { h, panel } from "../../dom.js";
-import { t } from "../../texts.js";
+import { field, h, panel, show } from "../../dom.js";
+import { namesOf, t } from "../../texts.js";
 import { createMapBoard } from "../map/board.js";
-import { houseRules } from "../map/words.js";
+import { houseRules, say } from "../map/words.js";
 
 export { moveText, rulesList } from "../map/words.js";
 
-export const rulesForm = (game) =>
-  houseRules(game, { setup: ["manual", "random"], fortify_range: ["chain", "neighbours"], max_turns: { min: 1, max: 1000 } });
+const SEEDS = 100000;
+
+export function rulesForm(game) {
+  const form = houseRules(game, {
+    setup: ["manual", "random"],
+    fortify_range: ["chain", "neighbours"],
+    alliances: [true, false],
+    max_turns: { min: 1, max: game.most_turns },
+    at_limit: ["territories", "draw"],
+  });
+  if (!game.generated_sizes) return form;
+  const [min, max] = game.generated_sizes;
+  const size = h("input", { type: "number", min, max });
+  const generated = () => size.value && { map: `generated-${size.value}-${Math.floor(Math.random() * SEEDS)}` };
+  return { element: [field(t("conquest.form.generated"), size), form.element], read: () => ({ ...form.read(), ...generated() }) };
+}
 
 export const createBoard = (table) =>
   createMapBoard(table, ({ game, art }) => {
     const continent = ([name], index) => h("li", { class: `region-${index % 8}` }, name, h("b", {}, `+${game.bonuses[index]}`));
     const legend = h("ul", { class: "continents" }, game.regions.map(continent));
-    return { heavy: art.regions, dice, element: game.bonuses.length > 0 && panel(t("conquest.continents"), legend) };
+    const alliances = h("ul", { class: "panel alliances" });
+    const told = (alliance) => say(game, `alliance.${alliance.state}`, { ...alliance, name: namesOf(game.seats)[alliance.seat] });
+    const update = ({ position }) => show(alliances, position.alliances?.map((alliance) => h("li", { class: alliance.state }, told(alliance))));
+    return { heavy: art.regions, dice, below: alliances, update, element: game.bonuses.length > 0 && panel(t("conquest.continents"), legend) };
   });
 
 function dice({ log, colours }) {
   const battle = log.findLast(({ move }) => move.throws);
   const side = (faces, seat) => [...faces].map((face) => h("span", { class: `pip ${colours[seat]}` }, face));
-  const both = ([attack, defence]) => h("span", {}, side(attack, battle.seat), side(defence, 1 - battle.seat));
+  const both = ([attack, defence]) => h("span", {}, side(attack, battle.seat), side(defence, battle.move.player));
   return battle?.move.throws.map(both);
 }

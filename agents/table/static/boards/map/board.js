@@ -1,17 +1,17 @@
-// What the boards on a map share: the prompt and its choices, the map, the two sides and the hand.
+// What the boards on a map share: the prompt and its choices, the map, the sides and the hand.
 // It holds no rules: the server lists every legal move.
 
 import { get } from "../../api.js";
-import { button, form, h, panel, show, table, useStyle } from "../../dom.js";
+import { button, form, h, panel, show, svg, table, useStyle } from "../../dom.js";
 import { language, namesOf, t } from "../../texts.js";
-import { createMap } from "./drawing.js";
+import { createMap, piece } from "./drawing.js";
 import { effectOf, moveText, say } from "./words.js";
 
 await useStyle("boards/map/style.css");
 
 const percent = (odds) => Math.min(Math.max(odds, 0.01), 0.99).toLocaleString(language, { style: "percent" });
 
-/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, above, element, update, shows}. */
+/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, above, below, element, update, shows}. */
 export async function createMapBoard({ game: first, onMove, onReveal }, createExtras) {
   const art = await get(`games/${first.id}/artwork`);
   let [game, settings] = [first, {}];
@@ -30,10 +30,13 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
     h("section", { class: "panel prompt" }, h("div", { class: "bar" }, question, dice), buttons),
     extras.above,
     h("div", { class: "scrolls" }, land.element),
-    h("div", { class: "halves" }, h("div", { class: "column" }, panel(t("map.hand"), hand), panel(null, sides, status)), extras.element),
+    extras.below,
+    panel(null, sides, status),
+    h("div", { class: "halves" }, panel(t("map.hand"), hand), extras.element),
   );
 
-  const curtained = () => game.seats.every((seat) => "player" in seat) && game.position.hand.length > 0 && revealed !== game.mover;
+  const shared = game.seats.filter((seat) => "player" in seat).length > 1;
+  const curtained = () => shared && game.position.hand.length > 0 && revealed !== game.mover;
   const choices = () => (settings.active && !curtained() ? game.position.choices : []);
   const choicesAt = (place) => choices().filter(({ move }) => move.place === game.names[place]);
 
@@ -59,14 +62,14 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
 
   function drawPrompt() {
     const name = namesOf(game.seats)[game.mover];
-    const { phase, prompt } = game.position;
+    const { phase, asks = phase, prompt } = game.position;
     if (curtained()) {
       const reveal = () => ((revealed = game.mover), onReveal(), question.focus({ preventScroll: true }));
       show(question, t("map.hand_over", { name }));
       return show(buttons, button(t("map.reveal", { name }), reveal, { class: "primary" }));
     }
     const waiting = game.mover === null ? t("map.over") : t("map.waiting", { name });
-    show(question, settings.active ? say(game, `prompt.${phase}`, prompt) : waiting);
+    show(question, settings.active ? say(game, `prompt.${asks}`, prompt) : waiting);
     const elsewhere = ({ move }) => move.place || extras.shows?.(move);
     show(buttons, [...(picked === null ? [] : choicesAt(picked)), ...choices().filter((choice) => !elsewhere(choice))].map(control));
   }
@@ -83,15 +86,17 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
   }
 
   function drawSides() {
-    const { sides: facts, prompt } = game.position;
-    const heading = (name, seat) => h("span", { class: `side ${game.colours[seat]}` }, name);
+    const { sides: facts, prompt, fallen = [] } = game.position;
+    const sign = (seat) => svg("svg", { viewBox: "-14 -14 28 28", "aria-hidden": true }, piece(game.corners[seat], 10));
+    const heading = (name, seat) => h("span", { class: `side ${game.colours[seat]}` }, sign(seat), name);
     const told = (value) => (value === true ? "✓" : value === false ? "" : value);
-    const rows = Object.keys(facts[0]).map((key) => [t(`side.${key}`), ...facts.map((side) => told(side[key]))]);
-    show(sides, table(["", ...namesOf(game.seats).map(heading)], rows));
+    const row = (name, seat) => [heading(name, seat), ...(fallen.includes(seat) ? [t("side.fallen")] : Object.values(facts[seat]).map(told))];
+    show(sides, table(["", ...Object.keys(facts[0]).map((key) => t(`side.${key}`))], namesOf(game.seats).map(row)));
     show(status, say(game, "status", prompt));
     const card = (name) => h("li", { class: `playing-card ${name}` }, h("b", {}, t(`card.${name}`)), h("small", {}, effectOf(game, "card", name)));
+    const hidden = curtained() || game.mover === null || (shared && "agent" in game.seats[game.mover]);
     const held = curtained() ? [] : game.position.hand;
-    show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(curtained() || game.mover === null ? "map.hidden" : "map.no_cards")));
+    show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(hidden ? "map.hidden" : "map.no_cards")));
   }
 
   function draw() {

@@ -5,6 +5,14 @@ import { namesOf, t } from "../../texts.js";
 
 const pathOf = (outline) => outline.map((line) => `M${line.join("L")}Z`).join("");
 
+/** Each seat's pieces have a shape of their own, so that colour is not the only sign. No corners make a disc. */
+export function piece(corners, size, cutOff = false) {
+  const kind = { class: cutOff ? "piece cut-off" : "piece" };
+  if (!corners) return svg("circle", { ...kind, r: 1.05 * size });
+  const corner = (_, index) => [Math.sin, Math.cos].map((along) => 1.3 * size * along((Math.PI * (2 * index + 1)) / corners));
+  return svg("polygon", { ...kind, points: Array.from({ length: corners }, corner).join(" ") });
+}
+
 /** `shapes` are {place, outline, point}. `onPick` gets the place's number. */
 export function createMap({ game, art, shapes, heavy = [], size, label, onPick }) {
   const [width, height] = art.size;
@@ -44,7 +52,7 @@ export function createMap({ game, art, shapes, heavy = [], size, label, onPick }
         "g",
         { transform: `translate(${point})`, class: colour },
         svg("text", { class: "name", y: -1.55 * size }, game.names[place]),
-        seat !== null && [svg("circle", { class: cut_off && "cut-off", r: 1.05 * size }), svg("text", { class: "count" }, count)],
+        seat !== null && [piece(game.corners[seat], size, cut_off), svg("text", { class: "count" }, count)],
         decorate?.(place, size),
         badge && svg("text", { class: "badge", y: 1.9 * size }, badge),
       );

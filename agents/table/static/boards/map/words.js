@@ -1,12 +1,13 @@
 // Moves, events and rules of a game on a map, in words.
 
 import { field, h, options } from "../../dom.js";
-import { has, t } from "../../texts.js";
+import { has, namesOf, t } from "../../texts.js";
 
 /** A game's own text, or else the one that all games on a map share. */
-export function say({ board }, key, values = {}) {
+export function say({ board, seats }, key, values = {}) {
   const card = values.card && t(`card.${values.card}`);
-  return t(has(`${board}.${key}`) ? `${board}.${key}` : `map.${key}`, { ...values, card });
+  const player = "player" in values && namesOf(seats)[values.player];
+  return t(has(`${board}.${key}`) ? `${board}.${key}` : `map.${key}`, { ...values, card, player });
 }
 
 export function moveText(game, move) {
@@ -20,7 +21,8 @@ export const effectOf = ({ rules }, kind, name) =>
 
 export function rulesList(game) {
   const lines = [];
-  while (has(`${game.board}.rule.${lines.length + 1}`)) lines.push(say(game, `rule.${lines.length + 1}`, game.rules));
+  while (has(`${game.board}.rule.${lines.length + 1}`)) lines.push(say(game, `rule.${lines.length + 1}`, game.in_force));
+  lines.push(...game.more_rules.map((key) => say(game, key, game.in_force)));
   return h("ul", { class: "map-rules" }, lines.map((line) => h("li", {}, line)));
 }
 
@@ -29,11 +31,14 @@ export function houseRules(game, settings) {
   const control = (key, offer) =>
     Array.isArray(offer)
       ? h("select", {}, options(offer.map((choice) => [choice, say(game, `form.${choice}`)]), game.rules[key]))
-      : h("input", { type: "number", required: true, value: game.rules[key], ...offer });
-  const controls = Object.entries(settings).map(([key, offer]) => [key, control(key, offer)]);
+      : game.rules[key] === "auto"
+        ? h("input", { type: "number", placeholder: t("map.auto"), ...offer })
+        : h("input", { type: "number", required: true, value: game.rules[key], ...offer });
+  const offered = Object.entries(settings).filter(([key]) => key in game.rules);
+  const controls = offered.map(([key, offer]) => [key, control(key, offer)]);
   const fields = controls.map(([key, input]) => field(say(game, `form.${key}`), input));
   return {
     element: h("details", {}, h("summary", {}, t("rules.form.title")), fields),
-    read: () => ({ map: game.rules.map, ...Object.fromEntries(controls.map(([key, input]) => [key, input.value])) }),
+    read: () => ({ map: game.rules.map, ...Object.fromEntries(controls.map(([key, input]) => [key, input.value || "auto"])) }),
   };
 }
