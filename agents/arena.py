@@ -65,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if args.json:
         pairs = [{key: getattr(pair, key) for key in _PAIR_KEYS} for pair in standings.pairs]
         failed = [{"agent": name, "error": cause} for name, cause in standings.failed.items()]
-        shares = {"shares": standings.shares} if game.players > 2 else {}
+        shares = {"shares": standings.shares, "fair_share": 1 / game.players} if game.players > 2 else {}
         print_json({"pairs": pairs, "ratings": standings.ratings, "failed": failed} | shares)
     else:
         show_standings(standings, game.players)

@@ -99,7 +99,7 @@ def measure(
         play_out(game, state, choose, chance, moved, partial(_judged, judge, seat, lost) if judge else None)
         losses.update(lost.round(3).tolist())
         scores.update(game.scores(state)[:, seat].tolist())
-        wins += _shares_of_the_win(game.returns(state))[:, seat].sum()
+        wins += shares_of_the_win(game.returns(state))[:, seat].sum()
         if judge:
             judge.see_endings(state, seat)
     verdict = judge.verdict(_Swept(game, agent, watch) if sweep and agent.sweepable else None) if judge else Verdict()
@@ -150,7 +150,7 @@ def _around(mean: float | None, rounded: Mapping[float, int]) -> tuple[float, fl
     return None if mean is None or interval is None else (interval[0] - centre + mean, interval[1] - centre + mean)
 
 
-def _shares_of_the_win(returns: np.ndarray) -> np.ndarray:
+def shares_of_the_win(returns: np.ndarray) -> np.ndarray:
     """Those who tie for the best result split the win."""
     best = returns == returns.max(axis=1, keepdims=True)
     return best / best.sum(axis=1, keepdims=True)

@@ -39,7 +39,7 @@ each_game = pytest.mark.parametrize(
         for rules in kind.bundled_rules()
         for form, players in zip(
             FORMS,
-            np.roll(np.clip([1, 2, 8], kind.player_counts[0], kind.player_counts[-1]), shift).tolist(),
+            np.roll(np.clip([1, 2, 8, 3], kind.player_counts[0], kind.player_counts[-1]), shift).tolist(),
             strict=True,
         )
     ],
@@ -49,7 +49,7 @@ each_game = pytest.mark.parametrize(
 @fails_on_warnings(FORFEIT)
 @each_game
 def test_gymnasium(env_id, rules, players, observation):
-    opponent = {"flat": "self", "features": "heuristic"}.get(observation) if players == 2 else None
+    opponent = {"flat": "self", "features": "heuristic"}.get(observation) if players > 1 else None
     env = gymnasium.make(
         f"general_env:{env_id}", rules=rules, players=players, observation=observation, opponent=opponent
     )

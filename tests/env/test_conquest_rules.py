@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support.maps import Match, event, random_play
+from support.maps import Match, armies_by_seat, conquers, event
 
 from general_env import make_game
 from general_env.games.conquest import state as s
@@ -23,19 +23,15 @@ THROWS = {
 def isles(phase, own, others=None, **rules):
     """Seat 0 is to move and holds `own`. Seat 1 holds the rest, with one army unless `others` says otherwise."""
     match = Match("conquest", map="isles", **rules)
-    for name in match.game.names:
-        match["armies"][:, match.at(name)] = (own[name], 0) if name in own else (0, (others or {}).get(name, 1))
+    match.hold(1, dict.fromkeys(match.game.names, 1) | (others or {}))
+    match.hold(0, own)
     match["phase"], match["mover"], match["reserve"] = s.PHASES.index(phase), 0, 0
     match["fortifications_left"] = match.game.rules.fortifications
     return match
 
 
 def armies(match, name):
-    return match["armies"][:, match.at(name)].tolist()
-
-
-def conquers(events):
-    return any(found["event"] == "conquered" for found in events)
+    return armies_by_seat(match.game, match.state)[0, :, match.at(name)].tolist()
 
 
 @pytest.mark.parametrize("dice", THROWS)
@@ -57,9 +53,9 @@ def test_pressing_on_takes_a_territory_as_often_as_the_odds_say(a, d, chance):
     match.play("attack from Kelp")
     state = match.state.repeat(40_000)
     match.game.step(state, np.full(len(state), match.reasons()["press on against Oyster"][0]), match.rng)
-    taken = state["armies"][:, 0, match.at("Oyster")] > 0
+    taken = state["owner"][:, match.at("Oyster")] == 0
     assert taken.mean() == pytest.approx(chance, abs=0.008)
-    assert (state["armies"][~taken, 0, match.at("Kelp")] == 1).all()
+    assert (state["armies"][~taken, match.at("Kelp")] == 1).all()
 
 
 def test_the_bundled_maps_have_their_sizes():
@@ -71,20 +67,21 @@ def test_the_bundled_maps_have_their_sizes():
 def test_the_deal_gives_a_spare_territory_to_the_second_seat_and_set_up_alternates():
     line = {name: {"at": [x, 0], "borders": list("ABCDE"[x + 1 : x + 2])} for x, name in enumerate("ABCDE")}
     match, movers = Match("conquest", map={"territories": line}), []
-    assert match["armies"].sum(axis=1).tolist() == [2, 3]
+    assert match.game.scores(match.state).tolist() == [[2, 3]]
     while match.phase == "setup":
         movers.append(match["mover"])
         match.play(min(match.legal()))
     assert movers == [0, 1, 0, 1, 0, 1, 0]
-    assert (match["armies"].sum(axis=1).tolist(), match["mover"], match.phase) == ([6, 6], 0, "trade")
+    assert armies_by_seat(match.game, match.state).sum(axis=2).tolist() == [[6, 6]]
+    assert (match["mover"], match.phase) == (0, "trade")
 
 
 def test_a_random_set_up_deals_evenly_and_places_every_army():
     game = make_game("conquest", rules={"setup": "random"})
     state = game.start(2000, np.random.default_rng(0))
-    assert (state["armies"].sum(axis=2) == 42).all()
+    assert (armies_by_seat(game, state).sum(axis=2) == 42).all()
     assert (game.scores(state) == 21).all()
-    assert np.abs((state["armies"][:, 0, :42] > 0).mean(axis=0) - 0.5).max() < 0.04
+    assert np.abs(state["owner"][:, :42].mean(axis=0) - 0.5).max() < 0.04
 
 
 @pytest.mark.parametrize(
@@ -99,7 +96,7 @@ def test_reinforcements(held, rules, received):
 @pytest.mark.parametrize("count", [1, 37, 4095, 5000])
 def test_any_number_of_armies_is_placed_in_a_few_steps(count):
     match = isles("trade", {"Kelp": 1, "Oyster": 1})
-    match["reserve"] = 5000, 0
+    match["reserve"][0] = 5000
     assert match.why_not("place on Beacon") == "that territory is not yours"
     match.play("place on Kelp")
     assert "add no more" not in match.legal()
@@ -139,7 +136,7 @@ def test_house_rules_reach_the_battle(rules, own, theirs, chance):
     match.play("attack from Kelp")
     state = match.state.repeat(10_000)
     match.game.step(state, np.full(len(state), match.reasons()["throw once against Oyster"][0]), match.rng)
-    assert (state["armies"][:, 1, match.at("Oyster")] < theirs).mean() == pytest.approx(chance, abs=0.02)
+    assert (armies_by_seat(match.game, state)[:, 1, match.at("Oyster")] < theirs).mean() == pytest.approx(chance, abs=0.02)
 
 
 def test_a_conqueror_moves_in_at_least_its_dice_and_leaves_one():
@@ -166,7 +163,7 @@ def test_a_turn_with_a_conquest_draws_one_card(conquered):
     match = isles("fortify", {"Kelp": 2, "Oyster": 1})
     match["conquered"] = conquered
     match.play("end the turn")
-    assert match["hand"].sum(axis=1).tolist() == match["hand_sizes"].tolist() == [conquered, 0]
+    assert match["hand"][:2].sum(axis=1).tolist() == match["hand_sizes"][:2].tolist() == [conquered, 0]
 
 
 def test_traded_cards_refill_an_empty_deck_and_without_them_nothing_is_drawn():
@@ -186,12 +183,12 @@ def test_sets_grow_in_worth_over_both_players():
         (trade,) = match.legal("trade")
         values.append(event(match.play(trade), "traded")["count"])
     assert values == [4, 6, 8, 10, 12, 15, 20, 25]
-    assert match["reserve"].tolist() == [44, 56]
+    assert match["reserve"][:2].tolist() == [44, 56]
 
 
 def test_five_cards_must_be_traded_and_only_before_placing():
     match = isles("trade", {"Kelp": 1})
-    match["reserve"] = 3, 0
+    match["reserve"][0] = 3
     match.give(0, *["infantry"] * 4, *["cavalry"] * 3)
     assert match.legal() == {"trade three infantry", "trade three cavalry"}
     match.play("trade three infantry")
@@ -208,16 +205,3 @@ def test_holding_everything_wins_and_the_last_turn_draws():
     match["turns_left"] = 1
     match.play("end the turn")
     assert (match.phase, match.game.returns(match.state).tolist()) == ("over", [[0, 0]])
-
-
-@pytest.mark.parametrize(("rules", "games"), [({"map": "isles"}, 2000), ({"map": "world", "max_turns": 60}, 300)])
-def test_random_games_keep_every_territory_held_and_every_card_and_they_end(rules, games):
-    game = make_game("conquest", rules=rules)
-    size, cards = len(game.names), game.board["cards"]
-    for steps, state in enumerate(random_play(game, games)):
-        first, second = state["armies"][:, 0, :size], state["armies"][:, 1, :size]
-        assert ((first > 0) != (second > 0)).all()
-        assert min(state["hand"].min(), state["discards"].min(), first.min(), second.min()) >= 0
-        assert (state["hand"].sum(axis=1) + state["discards"] <= cards).all()  # The rest is the deck.
-        assert (state["hand"].sum(axis=2) == state["hand_sizes"]).all()
-        assert steps < 20_000

@@ -38,7 +38,7 @@ def with_map(env_id, text, encoding="utf-8"):
         ("{at: [5, 8]}", "{}", 5, "at has no value"),
         (" {at: [5, 8]}", "", 5, "at has no value"),
         ("  Cove:", "  bight:", 5, "given twice"),
-        ("  Cove:", f"  {'x' * 31}:", 5, "1 to 30 printable"),
+        ("  Cove:", f"  {'x' * 61}:", 5, "1 to 60 printable"),
         ("borders: Bight", "border: Bight", 3, "Did you mean 'borders'?"),
         (TINY[TINY.index("  Bight") :], "", 2, "2 to 100 territories, and this one has 1"),
     ],
@@ -71,8 +71,8 @@ def test_the_limits_of_a_map():
     def star(size):
         return {"map": {"territories": {f"T{n}": {"at": [n, n % 7], "borders": ["T0"] * (n > 0)} for n in range(size)}}}
 
-    assert make_game("conquest", rules=star(17)).n_actions == 22 + 6 * 17
-    for size, cause in ((18, "the limit is 16"), (101, "2 to 100")):
+    assert make_game("conquest", rules=star(65)).n_actions == 22 + 6 * 65
+    for size, cause in ((66, "the limit is 64"), (101, "2 to 100")):
         with pytest.raises(UserError, match=cause):
             make_game("conquest", rules=star(size))
     with pytest.raises(UserError, match="starts yellow with 10 troops, and there are 9"):

@@ -14,6 +14,8 @@ from agents.games.texts import LANGUAGE_FILES, LANGUAGES, Texts
 from agents.games.typos import folded
 from general_env import make_game
 
+NAMES = ["Ada", "Bo", "Cy", "Di"]
+
 
 def test_every_text_is_there_in_every_language():
     english, *others = (json.loads((LANGUAGE_FILES / f"{language}.json").read_text("utf-8")) for language in LANGUAGES)
@@ -28,18 +30,19 @@ def test_every_text_is_there_in_every_language():
 
 @pytest.mark.parametrize(("env_id", "name"), MAPS)
 def test_every_position_move_and_event_has_its_words_in_every_language(env_id, name, capsys):
-    game = make_game(env_id, rules={"map": name} | ({"max_turns": 12} if env_id == "Conquest-v0" else {"troops": 12}))
+    rules = {"troops": 12} if env_id == "Orders-v0" else {"max_turns": 12}
+    game = make_game(env_id, rules={"map": name} | rules, players=4 if env_id == "Conquest-v1" else 2)
     adapter, rng = KITS[env_id].adapter(game), np.random.default_rng(0)
-    terminals = [KITS[env_id].terminal(game, Texts(language)) for language in LANGUAGES]
+    terminals = [KITS[env_id].terminal(game, Texts(language), NAMES[: game.players]) for language in LANGUAGES]
     prefix = adapter.name
-    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in game.phases[:-1])
+    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in game.phases if phase != "over")
     assert all(f"{prefix}.move.{action}" in Texts("en") for action in game.wording)
     assert all(f"{prefix}.event.{kind}" in Texts("en") or kind in adapter.not_logged for kind, *_ in game.events)
     position, phases = adapter.start(rng), set()
     while (mover := adapter.mover(position)) is not None:
         shown = adapter.show(position, mover)
         for terminal in terminals if shown["phase"] not in phases else ():
-            terminal.print_position(shown, [0, 0], ["Ada", "Bo"])
+            terminal.print_position(shown, [0] * game.players)
             assert "{" not in terminal.rules_text() + capsys.readouterr().out
         phases.add(shown["phase"])
         move = shown["choices"][rng.integers(len(shown["choices"]))]["move"]
@@ -51,7 +54,7 @@ def test_the_terminal_shows_zones_and_spots(capsys):
     game = make_game("orders", rules={"map": "island"})
     adapter = KITS[game.id].adapter(game)
     shown = adapter.show(adapter.start(np.random.default_rng(0)))
-    KITS[game.id].terminal(game, Texts("en")).print_position(shown, [0, 0], ["Ada", "Bo"])
+    KITS[game.id].terminal(game, Texts("en"), NAMES[:2]).print_position(shown, [0, 0])
     assert "Middle Sky, Bunker, no drop, Barrage (Ada), Barrage (Bo)" in capsys.readouterr().out
 
 
@@ -82,5 +85,5 @@ def test_the_terminal_shows_zones_and_spots(capsys):
 )
 def test_typing_is_forgiven(env_id, typed, meant):
     shown = {"dice": [3, 6, 2, 3, 5], "locked": [False] * 5}
-    move = DiceTerminal(make_game(env_id), Texts("en")).read_move(folded(typed), shown)
+    move = DiceTerminal(make_game(env_id), Texts("en"), NAMES[:1]).read_move(folded(typed), shown)
     assert (move and move.get("record", move.get("faces"))) == meant

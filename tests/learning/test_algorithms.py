@@ -43,11 +43,28 @@ def test_self_play_learns_the_toy_game_from_both_seats(bluff, algo):
 def test_advantages_change_sign_where_the_turn_passes():
     config = tiny_config(env={"opponent": "self", "num_envs": 1}, ppo={"rollout_steps": 3, "gae_lambda": 0.5})
     buffer = learner_for(config).model.rollout_buffer
-    buffer.signs[:, 0], buffer.values[:, 0], buffer.rewards[:, 0] = [1, -1, -1], [0.5, 1, -2], [0, 0, 4]
+    buffer.passed[:, 0], buffer.values[:, 0], buffer.rewards[:, 0] = [0, 1, 1], [0.5, 1, -2], [0, 0, 4]
     buffer.compute_returns_and_advantage(torch.tensor([9.0]), dones=np.array([True]))
     last = 4 + 2
     middle = (2 - 1) - 0.5 * last
     assert buffer.advantages[:, 0].tolist() == [(1 - 0.5) + 0.5 * middle, middle, last]
+
+
+@pytest.mark.parametrize("env", [{"players": 3}, {"id": "Conquest-v1", "players": 4, "rules": {"map": "isles"}}])
+def test_with_more_seats_each_seats_return_is_its_own_result(env):
+    steps, players = 6000 if "id" in env else 70, env["players"]
+    settings = {"rollout_steps": steps, "batch_size": steps, "gae_lambda": 1}
+    learner = learner_for(tiny_config(env={"rules": {}} | env | DUEL | {"exploring_starts": 0}, ppo=settings))
+    learner.model.policy.network.apply(scramble)
+    learner.advance()
+    buffer = learner.model.rollout_buffer
+    length = np.flatnonzero(buffer.episode_starts[1:, 0])[0] + 1
+    movers = (buffer.passed[:length, 0].cumsum() - buffer.passed[:length, 0]) % players
+    returns = np.column_stack([buffer.returns[:length], buffer.rival_returns[:length, 0]]) / buffer.reward_scale
+    by_seat = np.array([np.roll(row, mover) for row, mover in zip(returns, movers, strict=True)])
+    assert sorted(by_seat[0]) == pytest.approx([-1] * (players - 1) + [1], abs=1e-3)
+    assert by_seat[np.arange(length), movers] == pytest.approx(by_seat[0, movers], abs=1e-3)
+    assert set(movers) == set(range(players))
 
 
 @pytest.mark.parametrize(("barrier", "pull"), [(0, 0), (0.1, 0.05)])

@@ -14,6 +14,7 @@ from agents.learning.fast.floats import exp
 SETTINGS = {
     "alone": {},
     "self-play": {"env": {"opponent": "self"}},
+    "three seats": {"env": {"opponent": "self", "players": 3}},
     "no groups or LayerNorm": {
         "env": {"observation": "flat"},
         "network": {"width": 19, "depth": 2, "layer_norm": False},

@@ -9,14 +9,15 @@ from general_env.agent import RandomAgent
 from general_env.game import row
 
 MAPS = [("Conquest-v0", "isles"), ("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")]
+MAPS += [("Conquest-v1", "isles"), ("Conquest-v1", "generated-20-1")]
 on_each_map = pytest.mark.parametrize(("env_id", "name"), MAPS)
 
 
 class Match:
     """One game, whose moves go by their names."""
 
-    def __init__(self, env_id, seed=0, **rules):
-        self.game, self.rng = make_game(env_id, rules=rules), np.random.default_rng(seed)
+    def __init__(self, env_id, seed=0, players=None, **rules):
+        self.game, self.rng = make_game(env_id, rules=rules, players=players), np.random.default_rng(seed)
         self.state = self.game.start(1, self.rng)
 
     def __getitem__(self, field):
@@ -31,6 +32,10 @@ class Match:
 
     def at(self, name):
         return self.game.names.index(name)
+
+    def hold(self, seat, armies):
+        for name, count in armies.items():
+            self["owner"][self.at(name)], self["armies"][self.at(name)] = seat, count
 
     def give(self, seat, *cards):
         for card in cards:
@@ -68,6 +73,15 @@ def event(events, kind):
     return next(found for found in events if found["event"] == kind)
 
 
+def conquers(events):
+    return any(found["event"] == "conquered" for found in events)
+
+
+def armies_by_seat(game, state):
+    """(games, players, territories)"""
+    return game.view(state, np.zeros(len(state), int))["armies"]
+
+
 def random_play(game, games):
     """The unfinished games after each step of seeded random play."""
     rng, agent = np.random.default_rng(0), RandomAgent(game)
@@ -83,7 +97,7 @@ def random_play(game, games):
 
 def playthrough(env_id, map_name):
     """A seeded random game as text: each move with its legal alternatives' count and its events, and the end."""
-    short = {"max_turns": 10} if env_id == "Conquest-v0" else {}
+    short = {"Conquest-v0": {"max_turns": 10}, "Conquest-v1": {"max_turns": 24, "players": 4}}.get(env_id, {})
     match = Match(env_id, seed=1, map=map_name, **short)
     game, lines = match.game, []
     while match.phase != "over":

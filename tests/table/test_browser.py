@@ -277,6 +277,23 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
     expect(page.get_by_text("Games finished: 1.")).to_be_visible()
 
 
+def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_and_renounced(page, table):
+    ring = (f"Isle {n},{100 * (n % 4)},{100 * (n // 4)},Ring,Isle {(n + 1) % 8},Isle {(n + 4) % 8}" for n in range(8))
+    Path("ring.map").write_text("\n".join(["[Continents]", "Ring=1", "Lost=2", "[Territories]", *ring, ";" * 20_000]))
+    set_option(page, "pace", "instant")
+    page.get_by_role("link", name="New game").click()
+    page.get_by_role("combobox", name="Game").select_option(label="Conquest for two to six (isles)")
+    page.get_by_label("your own map").set_input_files("ring.map")
+    expect(page.locator("main")).to_contain_text("'Lost' has no territory, and is dropped")
+    for _ in range(2):
+        button(page, "Add a seat").click()
+    page.get_by_label("Seat 2", exact=True).select_option("")
+    for seat, name in enumerate(("Ada", "Bo"), start=1):
+        page.get_by_label(f"Name at seat {seat}").fill(name)
+    button(page, "Start the game").click()
+    raise NotImplementedError
+
+
 def test_hands_hide_between_turns_on_a_shared_screen(page, table):
     game = table.new_game("Ada", "Bo", env="orders")
     table.arrange(game, hand=[[0, 1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0, 0]], hand_sizes=[1, 1], mover=0, active=0)

@@ -16,8 +16,8 @@ _WITH_DIGITS = [(f"{digit} of a kind", f"{word}_of_a_kind") for digit, word in e
 
 
 class DiceTerminal:
-    def __init__(self, game: DiceGame, texts: Texts) -> None:
-        self._game, self._text = game, texts
+    def __init__(self, game: DiceGame, texts: Texts, names: Sequence[str]) -> None:
+        self._game, self._text, self._names = game, texts, names
         self._titles = row_titles(game, texts)
         titles = [(title, row) for text in map(Texts, LANGUAGES) for row, title in row_titles(game, text).items()]
         words = [*titles, *((box, box) for box in game.boxes), *_WITH_DIGITS]
@@ -31,7 +31,7 @@ class DiceTerminal:
         faces, box = self._game.face_names, self._titles.get("full_house", self._titles[self._game.boxes[-1]])
         return self._text("terminal.dice_help", faces=f"{faces[4]} {faces[4]}", box=box.lower())
 
-    def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None:
+    def print_position(self, shown: Data, scores: Sequence[int]) -> None:
         rows = [
             [
                 title,
@@ -40,7 +40,7 @@ class DiceTerminal:
             ]
             for row, title in self._titles.items()
         ]
-        show_table(["", *names, ""], [*rows, [self._text("dice.total"), *scores, ""]])
+        show_table(["", *self._names, ""], [*rows, [self._text("dice.total"), *scores, ""]])
         if shown["roll"]:
             faces = [self._game.show_faces([face]) for face in shown["dice"]]
             dice = "  ".join(f"[{face}]" if held else face for face, held in zip(faces, shown["locked"], strict=True))

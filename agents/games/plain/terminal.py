@@ -12,7 +12,7 @@ from general_env.games.plain.game import LoopedGame
 
 
 class PlainTerminal:
-    def __init__(self, game: LoopedGame, texts: Texts) -> None:
+    def __init__(self, game: LoopedGame, texts: Texts, names: Sequence[str]) -> None:
         self._game, self._text = game, texts
 
     def rules_text(self) -> str:
@@ -21,7 +21,7 @@ class PlainTerminal:
     def help_text(self) -> str:
         return self._text("terminal.plain_help")
 
-    def print_position(self, shown: Data, scores: Sequence[int], names: Sequence[str]) -> None:
+    def print_position(self, shown: Data, scores: Sequence[int]) -> None:
         say(shown["text"])
         say("   ".join(f"{number}) {choice['name']}" for number, choice in enumerate(shown["choices"], start=1)))
 
