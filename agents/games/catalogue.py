@@ -22,6 +22,11 @@ def add_kit(kind: type[Game], kit: Kit, origin: registry.Origin | None = None) -
     KITS[kind.id] = kit
 
 
-_BY_FAMILY = {DiceGame: DICE, ConquestV1: map_kit(ConquestV1Adapter), Conquest: map_kit(ConquestAdapter), Orders: map_kit(OrdersAdapter)}
+_BY_FAMILY = {
+    DiceGame: DICE,
+    ConquestV1: map_kit(ConquestV1Adapter),
+    Conquest: map_kit(ConquestAdapter),
+    Orders: map_kit(OrdersAdapter),
+}
 for _kind in list(GAMES.values()):
     add_kit(_kind, next(kit for family, kit in _BY_FAMILY.items() if issubclass(_kind, family)))

@@ -109,7 +109,11 @@ class DQN(Algorithm, stable_baselines3.DQN):
             gradient_steps=settings.updates,
             target_update_interval=config.env.num_envs,
             replay_buffer_class=MaskedReplayBuffer,
-            replay_buffer_kwargs={"handle_timeout_termination": False, "reward_scale": game.reward_scale, "valued_seats": config.valued_seats,},
+            replay_buffer_kwargs={
+                "handle_timeout_termination": False,
+                "reward_scale": game.reward_scale,
+                "valued_seats": config.valued_seats,
+            },
             **common,
         )
         model.settings = settings

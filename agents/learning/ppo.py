@@ -31,7 +31,9 @@ class Policy(NetworkPolicy, MaskableActorCriticPolicy):
     """Takes the masked log-softmax itself: the stock policy builds its distribution three times a call."""
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = Network(flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats)
+        self.network = Network(
+            flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats
+        )
         self.optimizer = MuonAndAdam(self.network, self.config.optimizer)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
@@ -119,7 +121,11 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
             advantages[step] = later = td_errors + self.gae_lambda * discounts * handed_back(later, passed)
             next_values, ended = values[step], self.episode_starts[step]
         returns = advantages + values
-        self.advantages[:], self.returns[:], self.rival_returns[:] = advantages[..., 0], returns[..., 0], returns[..., 1:]
+        self.advantages[:], self.returns[:], self.rival_returns[:] = (
+            advantages[..., 0],
+            returns[..., 0],
+            returns[..., 1:],
+        )
 
 
 class PPO(Algorithm, MaskablePPO):

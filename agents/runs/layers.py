@@ -13,7 +13,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from agents.runs.config import Config, config_type
 from agents.runs.merging import RULES, Changes, apply_changes, changes_in
-from general_env.errors import UserError, quoted, unknown, whole_number
+from general_env.errors import UserError, quoted, unknown
 from general_env.opponents import SELF
 from general_env.registry import GAMES
 from general_env.settings.document import Document, read_document

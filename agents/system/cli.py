@@ -2,14 +2,13 @@
 
 import argparse
 import contextlib
+import functools
 import io
 import json
 import os
 import signal
 import sys
 import warnings
-import functools
-from general_env.errors import Notice
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -17,7 +16,7 @@ from agents.system.console import notice
 from agents.system.errors import Interrupted, RunError
 from agents.system.user_code import run_file
 from agents.system.wildcards import expanded
-from general_env.errors import UserError, unknown
+from general_env.errors import Notice, UserError, unknown
 from general_env.plugins import load_installed
 from general_env.registry import read_rules
 from general_env.settings.document import Document

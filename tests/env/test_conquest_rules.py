@@ -136,7 +136,9 @@ def test_house_rules_reach_the_battle(rules, own, theirs, chance):
     match.play("attack from Kelp")
     state = match.state.repeat(10_000)
     match.game.step(state, np.full(len(state), match.reasons()["throw once against Oyster"][0]), match.rng)
-    assert (armies_by_seat(match.game, state)[:, 1, match.at("Oyster")] < theirs).mean() == pytest.approx(chance, abs=0.02)
+    assert (armies_by_seat(match.game, state)[:, 1, match.at("Oyster")] < theirs).mean() == pytest.approx(
+        chance, abs=0.02
+    )
 
 
 def test_a_conqueror_moves_in_at_least_its_dice_and_leaves_one():

@@ -52,7 +52,10 @@ def test_both_forms_as_people_save_them(text, encoding):
     for ending in ("\n", " \r\n\r\n", "\r"):
         game = game_on(text.replace("\n", ending), encoding)
         assert (game.names, game.borders) == (["Fjord", "Tundra", "Grüne Au", "Delta"], [[1, 2], [0], [0, 3], [2]])
-        assert (game.regions, game.map.continents) == ({"North": [0, 1], "Süd Land": [2, 3]}, {"North": 2, "Süd Land": 1})
+        assert (game.regions, game.map.continents) == (
+            {"North": [0, 1], "Süd Land": [2, 3]},
+            {"North": 2, "Süd Land": 1},
+        )
 
 
 @pytest.mark.parametrize(
@@ -113,6 +116,6 @@ def test_generated_maps_have_continents_and_bottlenecks(size):
 
 def test_a_generated_name_stands_for_one_map_in_every_release():
     maps = [make_game("Conquest-v1", rules={"map": f"generated-30-{seed}"}).map.model_dump_json() for seed in (7, 8)]
-    assert maps[0] != maps[1] and hashlib.sha256(maps[0].encode()).hexdigest()[:12] == "HASH"
+    assert maps[0] != maps[1] and hashlib.sha256(maps[0].encode()).hexdigest()[:12] == "43e55cce51ff"
     with pytest.raises(UserError, match="generated-TERRITORIES-SEED, with 4 to 320"):
         make_game("Conquest-v1", rules={"map": "generated-321-0"})

@@ -29,7 +29,10 @@ class ConquestAdapter(MapAdapter):
     game: Conquest
 
     def fixtures(self) -> Data:
-        return super().fixtures() | {"bonuses": list(self.game.map.continents.values()), "most_turns": self.game.most_turns}
+        return super().fixtures() | {
+            "bonuses": list(self.game.map.continents.values()),
+            "most_turns": self.game.most_turns,
+        }
 
     def more_rules(self) -> list[str]:
         rules, in_a_group = self.game.rules.settled(self.game.players), self.game.players > 2
@@ -129,7 +132,10 @@ class ConquestV1Adapter(ConquestAdapter):
         fallen = [seat for seat, side in enumerate(scene["sides"]) if not side["territories"]]
         scene |= {"fallen": fallen, "alliances": self._alliances(public)}
         if any(public["asking"]):
-            scene["prompt"] |= {"player": public["asking"].index(1), "rounds": int(self.game.board["alliance_rounds"][0])}
+            scene["prompt"] |= {
+                "player": public["asking"].index(1),
+                "rounds": int(self.game.board["alliance_rounds"][0]),
+            }
         elif self.phase(public) == "trade" and public["conquered"]:
             scene["asks"] = "trade_spoils"
         if not public["turns_left"] and not self.game.board["draws_at_limit"][0]:

@@ -49,8 +49,11 @@ def choose(game: Record, board: Record, temper: Record) -> int:
             return s.TRADE_MIXED
     own, theirs = np.empty(board.places, np.int32), np.empty(board.places, np.int32)  # An ally's armies are neither.
     for territory in range(board.places):
-        owner, armies = game.owner[territory], game.armies[territory]
-        own[territory], theirs[territory] = armies * (owner == game.mover), armies * (owner not in (game.mover, ally))
+        owner, armies = wide(game.owner[territory]), game.armies[territory]
+        own[territory], theirs[territory] = (
+            armies * (owner == game.mover),
+            armies * (owner not in (wide(game.mover), ally)),
+        )
     if phase == s.FORTIFY:
         return _idlest(game, board, own, theirs, ally)
     worth = _worth(game, board, temper, held, leader, prey)
@@ -89,7 +92,9 @@ def _threat(board: Record, theirs: np.ndarray, territory: int) -> int:
 
 
 @compiled
-def _neediest(game: Record, board: Record, temper: Record, worth: np.ndarray, theirs: np.ndarray, allowed: np.ndarray, armies: int) -> int:
+def _neediest(
+    game: Record, board: Record, temper: Record, worth: np.ndarray, theirs: np.ndarray, allowed: np.ndarray, armies: int
+) -> int:
     """The allowed territory where more armies help most, in attack and in defence."""
     best, most = 0, -1.0
     for territory in range(board.places):
@@ -113,7 +118,9 @@ def _neediest(game: Record, board: Record, temper: Record, worth: np.ndarray, th
 
 
 @compiled
-def _attack(game: Record, board: Record, temper: Record, worth: np.ndarray, own: np.ndarray, theirs: np.ndarray, prey: int) -> int:
+def _attack(
+    game: Record, board: Record, temper: Record, worth: np.ndarray, own: np.ndarray, theirs: np.ndarray, prey: int
+) -> int:
     chosen = game.phase == s.TARGET
     needed = 0.0 if chosen else temper.odds_afterwards if game.conquered else temper.odds_for_a_card
     action, most = s.DONE, -1.0
@@ -178,7 +185,9 @@ class Heuristic(CompiledHeuristic):
 
 
 class HeuristicV1(Heuristic):
-    settings = (np.array([(0.5, 0.6, 0.6, 0.3, 0.1)], TEMPER),)
+    """Bolder, and far keener to break another's continent."""
+
+    settings = (np.array([(0.45, 0.45, 4.0, 0.3, 0.2)], TEMPER),)
 
     def __init__(self, game: MapGame) -> None:
         super().__init__(game)

@@ -24,7 +24,11 @@ def leader_of(game: Record, board: Record, held: np.ndarray) -> int:
         if game.result[seat] >= 0:
             cards = game.hand_sizes[seat] * s.set_value(game, board) / 3
             strength = totals[seat] + _TURNS_OF_INCOME * s.income(board, held[seat]) + cards
-            best, most, second = seat if strength > most else best, max(most, strength), max(second, min(most, strength))
+            best, most, second = (
+                seat if strength > most else best,
+                max(most, strength),
+                max(second, min(most, strength)),
+            )
     return best if most >= _A_CLEAR_LEAD * second else NOBODY
 
 

@@ -10,7 +10,15 @@ from general_env.game import Position, State, View
 from general_env.games.conquest import features, legal, step
 from general_env.games.conquest import state as s
 from general_env.games.conquest.events import EVENTS
-from general_env.games.conquest.rules import (MAX_ALLIANCE_ROUNDS, MAX_FORTIFICATIONS, MAX_PLAYERS, MAX_TURNS, MAX_TURNS_IN_V1, ConquestRules, ConquestV1Rules,)
+from general_env.games.conquest.rules import (
+    MAX_ALLIANCE_ROUNDS,
+    MAX_FORTIFICATIONS,
+    MAX_PLAYERS,
+    MAX_TURNS,
+    MAX_TURNS_IN_V1,
+    ConquestRules,
+    ConquestV1Rules,
+)
 from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, Words, shared_keys, viewers
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides

@@ -140,7 +140,9 @@ class MapGame(Game):
 
     def picture(self, position: Position) -> Image:
         marks, regions = self.marks(position)[: len(self.lands)], list(self.regions.values())
-        return draw_map(self.atlas, self.map.backdrop, self.colours[: self.players], marks, regions, self.status(position))
+        return draw_map(
+            self.atlas, self.map.backdrop, self.colours[: self.players], marks, regions, self.status(position)
+        )
 
     @functools.cached_property
     def atlas(self) -> Atlas:
