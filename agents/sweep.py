@@ -10,7 +10,7 @@ from agents.runs.layers import ConfigSource
 from agents.studies.local_workers import LocalWorkers
 from agents.studies.ray_workers import RayWorkers
 from agents.studies.runner import Runner, Workers
-from agents.studies.study import Study
+from agents.studies.study import Job, Study
 from agents.system.cli import Parser, run
 from agents.system.console import command_line, notice, say, show_table
 from agents.system.errors import RunError
@@ -50,7 +50,7 @@ def _sweep(source: ConfigSource, folder: str | os.PathLike[str] | None, ray: str
         notice(f"Training {workers.slots} at a time, in {out}")
         notice(how_to_watch(out))
         if study.file.search:
-            _search(study, runner)
+            _search(study, runner, jobs)
         else:
             runner.for_each(runner.finish, jobs)
             untouched = {job.name for job in jobs}.difference(runner.trained, runner.failures)
@@ -66,7 +66,7 @@ def _sweep(source: ConfigSource, folder: str | os.PathLike[str] | None, ray: str
     return out
 
 
-def _search(study: Study, runner: Runner) -> None:
+def _search(study: Study, runner: Runner, corners: list[Job]) -> None:
     from agents.studies.tuning import Searcher
 
     searcher = Searcher(runner)
@@ -76,6 +76,8 @@ def _search(study: Study, runner: Runner) -> None:
         [name, record.state.lower(), record.score, *map(record.values.get, study.space())] for name, record in ranked
     )
     show_table(["trial", "state", "score", *study.space()], rows, bold_rows=1)
+    if len(fair := {1 / job.plan.config.env.game().players for job in corners}) == 1 and fair != {1}:
+        say(f"A score is a share of wins, where {fair.pop():.3g} is fair.")
 
 
 if __name__ == "__main__":

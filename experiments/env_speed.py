@@ -96,6 +96,9 @@ def main() -> None:
     }
     for env_id, name in (("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")):
         contenders[f"{env_id} on {name}, {_GAMES:,} games"] = vector(env_id, rules={"map": name}, opponent="self")
+    for name in ("world", "generated-32-0", "generated-320-0"):
+        envs = vector("Conquest-v1", rules={"map": name, "setup": "random"}, players=4, opponent="self")
+        contenders[f"Conquest-v1 on {name}, {_GAMES:,} games of four"] = envs
     compare_speeds(contenders, rounds=9)
 
 

@@ -5,13 +5,15 @@ import time
 
 import numpy as np
 
+from agents.games.conquest.heuristic import Heuristic
 from agents.lookup.names import shipped_folder
 from agents.lookup.resolving import agent_for
 from agents.players.batches import generators
 from agents.scoring.measuring import measure
 from agents.system.console import say
 from experiments.measuring import show_hardware
-from general_env import Game, make_game
+from general_env import Agent, Game, make_game
+from general_env.games.maps.game import MapGame
 from general_env.registry import GAMES
 
 _MATCHES = (
@@ -36,8 +38,27 @@ def seconds_a_move(game: Game) -> list[float]:
     return seconds[1:]  # The first move also loads the compiled code.
 
 
+def show_heuristic_of_v1() -> None:
+    """Against the one that `Conquest-v0` keeps, and among random players."""
+    for name in ("isles", "world"):
+        game = make_game("Conquest-v1", rules={"map": name})
+        assert isinstance(game, MapGame)
+        say(f"{game}:")
+        show_match(game, "heuristic", Heuristic(game), "that of Conquest-v0", 2000)
+    for game in (make_game("Conquest-v1", players=players) for players in (3, 6)):
+        say(f"{game}:")
+        show_match(game, "heuristic", agent_for("random", game), "random", 600)
+
+
+def show_match(game: Game, name: str, rival: Agent, rivals_name: str, games: int) -> None:
+    result = measure(game, agent_for(name, game), rival, games=games)
+    low, high = result.share_ci95 or (0, 1)
+    say(f"  {name} against {rivals_name}, {games} games: {result.share:.1%} ({low:.1%} to {high:.1%})")
+
+
 def main() -> None:
     show_hardware()
+    show_heuristic_of_v1()
     for game in (make_game(env_id, rules=rules) for env_id, kind in GAMES.items() for rules in kind.bundled_rules()):
         if not game.variant or game.variant not in (sys.argv[1:] or [game.variant]):
             continue
@@ -45,9 +66,7 @@ def main() -> None:
         say(f"{game}: search takes {np.median(seconds):.3f} s a move, and at most {max(seconds):.3f} s")
         trained = shipped_folder(game, "selfplay").is_dir()
         for name, rival, games in _MATCHES if trained else _MATCHES[:1]:
-            result = measure(game, agent_for(name, game), agent_for(rival, game), games=games)
-            low, high = result.share_ci95 or (0, 1)
-            say(f"  {name} against {rival}, {games} games: {result.share:.1%} ({low:.1%} to {high:.1%})")
+            show_match(game, name, agent_for(rival, game), rival, games)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from general_env.games.maps.chance import Record
 
 NOBODY = -1
 _TURNS_OF_INCOME = 3  # How many of them count towards a player's strength.
-_A_CLEAR_LEAD = 1.2  # Over the second strongest.
+_A_CLEAR_LEAD = 1.75  # Over the second strongest.
 _BETRAYALS_FORGIVEN = 1
 _ARMIES_A_DEFENDER, _ARMIES_A_TERRITORY = 1.1, 1.5  # What it takes to fell a player.
 
@@ -23,12 +23,10 @@ def leader_of(game: Record, board: Record, held: np.ndarray) -> int:
     for seat in range(board.players):
         if game.result[seat] >= 0:
             cards = game.hand_sizes[seat] * s.set_value(game, board) / 3
-            strength = totals[seat] + _TURNS_OF_INCOME * s.income(board, held[seat]) + cards
-            best, most, second = (
-                seat if strength > most else best,
-                max(most, strength),
-                max(second, min(most, strength)),
-            )
+            strength = totals[seat] - game.reserve[seat] + _TURNS_OF_INCOME * s.income(board, held[seat]) + cards
+            if strength > most:
+                best, most, strength = seat, strength, most
+            second = max(second, strength)
     return best if most >= _A_CLEAR_LEAD * second else NOBODY
 
 
@@ -65,7 +63,7 @@ def opening_word(game: Record, board: Record, leader: int, prey: int) -> int:
     action, most = NOBODY, 0
     for later in range(1, board.players):
         other = (me + later) % board.players
-        if me != leader and not game.ally[other] and fronts[other] > most and _suits(game, other, leader, prey, fronts):
+        if not game.ally[other] and fronts[other] > most and _suits(game, other, leader, prey, fronts):
             action, most = s.pick(board, s.PARLEY, s.OFFER + later - 1), fronts[other]
     return action
 
@@ -77,9 +75,10 @@ def accepts(game: Record, board: Record, leader: int, prey: int) -> bool:
 
 @compiled
 def _suits(game: Record, other: int, leader: int, prey: int, fronts: np.ndarray) -> bool:
-    """Whether to ally with that player. It must leave someone else to attack."""
+    """Whether to ally with that player. It takes a common enemy, and must leave someone to attack."""
     trusted = game.betrayals[other] <= _BETRAYALS_FORGIVEN
-    return trusted and other not in (leader, prey) and fronts[other] < fronts.sum()
+    has_a_reason = leader not in (NOBODY, wide(game.mover), other)
+    return trusted and has_a_reason and other != prey and fronts[other] < fronts.sum()
 
 
 @compiled

@@ -26,8 +26,9 @@ _FIXED_IN_V0 = {
     "alliance_rounds": 0,
     "at_limit": "draw",
 }
-# By the number of players: first_turn_armies and later_seat_armies, as measured by experiments/seat_fairness.py.
-_EVENING_OUT = {2: (0.5, 2), 3: (1, 1), 4: (1, 1), 5: (1, 1), 6: (1, 1)}
+# What `auto` stands for. experiments/seat_fairness.py measures how fair the first two make the seats.
+_FOR_TWO = {"first_turn_armies": 0, "later_seat_armies": 0, "starting_extra": 0}
+_FOR_MORE = {"first_turn_armies": 1, "later_seat_armies": 0, "starting_extra": 7}
 
 
 class ConquestRules(MapRules):
@@ -88,8 +89,7 @@ class ConquestV1Rules(ConquestRules):
     alliance_rounds: Annotated[Whole, Field(ge=1, le=MAX_ALLIANCE_ROUNDS)] = 3
 
     def settled(self, players: int) -> dict[str, Any]:
-        usual = dict(zip(("first_turn_armies", "later_seat_armies"), _EVENING_OUT[players], strict=True))
-        usual |= {"max_turns": 100 * players, "starting_extra": 0 if players == 2 else 7}
+        usual = (_FOR_TWO if players == 2 else _FOR_MORE) | {"max_turns": 100 * players}
         given = super().settled(players)
         return given | {key: value for key, value in usual.items() if given[key] == AUTO}
 
