@@ -21,6 +21,7 @@ FLAGS = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+PROMINENT = ".land.lit, .choices .primary, .support .primary"
 expect.set_options(timeout=60_000)
 
 
@@ -241,6 +242,28 @@ def click_on(page, place):
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] * 1.5)
 
 
+def play_by_mouse(page, rng, until):
+    """Random moves on a map."""
+    offered, others = page.locator(PROMINENT), page.locator(".choices button:not([data-action=back])")
+    board = page.locator(".map-board")
+    while True:
+        expect(offered.or_(others).or_(until).first).to_be_visible()
+        if until.count():
+            return
+        version, choices = board.get_attribute("data-version"), offered if offered.count() else others
+        choice = choices.nth(int(rng.integers(choices.count())))
+        if place := choice.get_attribute("data-place"):
+            click_on(page, place)
+        elif choice.inner_text().startswith("I am "):  # A hand is shown, and no move is made.
+            choice.click()
+            continue
+        else:
+            choice.click()
+        if page.locator(".choices button", has_text=place or "no place").count():  # It has several choices.
+            page.locator(".choices button", has_text=place).last.click()
+        expect(board).not_to_have_attribute("data-version", version)
+
+
 @pytest.mark.parametrize(
     ("title", "shorter"), [("Conquest (isles)", None), ("Orders (alpine)", "Rounds"), ("Orders (island)", "Rounds")]
 )
@@ -254,24 +277,10 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
         page.get_by_label(shorter).fill("2")
     page.get_by_label("Seat 2", exact=True).select_option("selfplay")
     button(page, "Start the game").click()
-    rng, offered = np.random.default_rng(0), page.locator(".land.lit, .choices .primary, .support .primary")
-    others = page.locator(".choices button:not([data-action=back])")
-    expect(offered.first).to_be_visible()
+    expect(page.locator(PROMINENT).first).to_be_visible()
     button(page, "Hint").click()
     expect(page.locator(".ranking")).to_contain_text("These are estimates")
-    while True:
-        expect(offered.or_(others).or_(page.locator("h1.ended")).first).to_be_visible()
-        if page.locator("h1.ended").count():
-            break
-        version, choices = (
-            page.locator(".map-board").get_attribute("data-version"),
-            offered if offered.count() else others,
-        )
-        choice = choices.nth(int(rng.integers(choices.count())))
-        click_on(page, place) if (place := choice.get_attribute("data-place")) else choice.click()
-        if page.locator(".choices button", has_text=place or "no place").count():  # It has several choices.
-            page.locator(".choices button", has_text=place).last.click()
-        expect(page.locator(".map-board")).not_to_have_attribute("data-version", version)
+    play_by_mouse(page, np.random.default_rng(0), until=page.locator("h1.ended"))
     assert table.ask("games/1")["winners"] and page.locator(".log li").count()
     page.get_by_role("link", name="Players").click()
     expect(page.get_by_text("Games finished: 1.")).to_be_visible()
@@ -291,7 +300,20 @@ def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_an
     for seat, name in enumerate(("Ada", "Bo"), start=1):
         page.get_by_label(f"Name at seat {seat}").fill(name)
     button(page, "Start the game").click()
-    raise NotImplementedError
+    expect(page.locator(".map-board .side")).to_have_count(4)
+    rng = np.random.default_rng(0)
+    for action, line in (
+        ("offer", "Ada offers Bo an alliance"),
+        ("accept", "Bo accepts, and is now allied with Ada"),
+        ("renounce", "Bo renounces the alliance with Ada"),
+    ):
+        wanted = page.locator(f".choices [data-action={action}]").first
+        play_by_mouse(page, rng, until=wanted)
+        wanted.click()
+        expect(page.locator(".log")).to_contain_text(line)
+    expect(page.locator(".map-board")).to_contain_text("Bo has renounced the alliance with Ada")
+    play_by_mouse(page, rng, until=page.locator("h1.ended"))
+    assert table.ask("games/1")["winners"] and page.get_by_text("Fallen", exact=True).count()
 
 
 def test_hands_hide_between_turns_on_a_shared_screen(page, table):

@@ -63,22 +63,23 @@ def opening_word(game: Record, board: Record, leader: int, prey: int) -> int:
     action, most = NOBODY, 0
     for later in range(1, board.players):
         other = (me + later) % board.players
-        if not game.ally[other] and fronts[other] > most and _suits(game, other, leader, prey, fronts):
+        if not game.ally[other] and fronts[other] > most and _suits(game, board, other, leader, prey, fronts):
             action, most = s.pick(board, s.PARLEY, s.OFFER + later - 1), fronts[other]
     return action
 
 
 @compiled
 def accepts(game: Record, board: Record, leader: int, prey: int) -> bool:
-    return _suits(game, np.argmax(game.asking), leader, prey, _fronts(game, board))
+    return _suits(game, board, np.argmax(game.asking), leader, prey, _fronts(game, board))
 
 
 @compiled
-def _suits(game: Record, other: int, leader: int, prey: int, fronts: np.ndarray) -> bool:
-    """Whether to ally with that player. It takes a common enemy, and must leave someone to attack."""
+def _suits(game: Record, board: Record, other: int, leader: int, prey: int, fronts: np.ndarray) -> bool:
+    """Whether to ally with that player. Among three an alliance decides the game, so it takes a common enemy."""
     trusted = game.betrayals[other] <= _BETRAYALS_FORGIVEN
-    has_a_reason = leader not in (NOBODY, wide(game.mover), other)
-    return trusted and has_a_reason and other != prey and fronts[other] < fronts.sum()
+    has_a_reason = leader not in (wide(game.mover), other) and (leader != NOBODY or s.standing(game, board) > 3)
+    leaves_a_front = fronts[other] < fronts.sum()
+    return trusted and has_a_reason and leaves_a_front and other != prey
 
 
 @compiled
