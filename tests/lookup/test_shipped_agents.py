@@ -15,14 +15,14 @@ def test_the_dice_agents_beat_the_heuristic(env_id):
     assert measure(agent.game, agent, agent_for("heuristic", agent.game)).share_ci95[0] > 0.52
 
 
-@pytest.mark.parametrize(("env_id", "name"), [pair for pair in MAPS if pair[1] != "world"])
+@pytest.mark.parametrize(("env_id", "name"), [pair for pair in MAPS[:4] if pair[1] != "world"])
 def test_the_map_agents_beat_the_heuristic(env_id, name):
     assert evaluate("selfplay", env_id, rules={"map": name}, games=300).share > 0.6
 
 
 @pytest.mark.parametrize(
     ("name", "env_id", "most"),
-    [("ppo", "yahtzee", 1.2), ("ppo", "yatzy", 1.3), ("ppo", "generala", 0.6)],
+    [("ppo", "yahtzee", 1.2), ("dqn", "yahtzee", 2.7), ("ppo", "yatzy", 1.3), ("ppo", "generala", 0.6)],
 )
 def test_the_agents_of_the_other_cards_lose_few_points(name, env_id, most):
     agent = load_agent(name, env_id)

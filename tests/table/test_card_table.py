@@ -29,7 +29,7 @@ def test_only_agents_that_can_play_a_card_are_offered(table):
     lobby = table.ask("lobby")
     offered = {game["title"]: {agent["key"] for agent in game["agents"]} for game in lobby["games"] + lobby["cards"]}
     assert {"ppo", "selfplay", "optimal-duel"} <= offered["Bozó"]
-    assert {"ppo", "expert"} <= offered["Kniffel"]
+    assert {"ppo", "dqn", "expert"} <= offered["Kniffel"]
     assert not offered["Yacht"] & {"ppo", "selfplay", "optimal-duel"}
 
 

@@ -70,7 +70,7 @@ def opening_word(game: Record, board: Record, leader: int, prey: int) -> int:
 
 @compiled
 def accepts(game: Record, board: Record, leader: int, prey: int) -> bool:
-    return _suits(game, board, np.argmax(game.asking), leader, prey, _fronts(game, board))
+    return _suits(game, board, wide(np.argmax(game.asking)), leader, prey, _fronts(game, board))
 
 
 @compiled

@@ -26,7 +26,7 @@ def parley(game: Record, board: Record, chance: Record, word: int) -> None:
 
 @compiled
 def answer(game: Record, board: Record, chance: Record, accepts: int) -> None:
-    seat, offerer = wide(game.mover), np.argmax(game.asking)
+    seat, offerer = wide(game.mover), wide(np.argmax(game.asking))
     if accepts:
         game.ally[offerer], game.ally[seat] = game.offered[offerer], board.players - game.offered[offerer]
         game.alliance_turns[offerer] = board.alliance_rounds

@@ -44,11 +44,10 @@ def read_foreign_map(text: str, file: Path) -> Document:
 
 
 def _in_conquests_form(sections: Sections) -> tuple[list[_Continent], list[_Territory]]:
-    continents = [
-        _Continent(*_fields(line, r"(.+?)\s*=\s*([^=\s]+)", "name=bonus"), line=line)  # type: ignore[misc]
-        for line in sections["continents"]
-    ]
-    territories = []
+    continents, territories = [], []
+    for line in sections["continents"]:
+        name, bonus = _fields(line, r"(.+?)\s*=\s*([^=\s]+)", "name=bonus")
+        continents.append(_Continent(name, bonus, line))
     for line in sections["territories"]:
         if len(fields := [field.strip() for field in line.text.split(",")]) < 4 or not fields[3]:
             raise line.error("expected a territory in the form 'name, x, y, continent, neighbours'")

@@ -40,7 +40,7 @@ _COLOURS = {
 class Conquest(MapGame):
     id = "Conquest-v0"
     title = "Conquest"
-    rules_type = ConquestRules
+    rules_type: ClassVar[type[ConquestRules]] = ConquestRules
     reasons = legal.REASONS
     more_seats_in = "Conquest-v1"
     most_armies, most_turns, parley_words = 2**23, MAX_TURNS, 0  # No game can gather more armies.
