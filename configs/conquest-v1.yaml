@@ -1,31 +1,44 @@
-# PPO against itself at Conquest for three, on the small map.
+# PPO against itself at Conquest, on generated maps and for two to six players. One graph network learns them all.
 algo: ppo
 seed: 0
 total_steps: 12M
-checkpoint_steps: 4M
+checkpoint_steps: 1M
 log_steps: 160k
 
 env:
   id: Conquest-v1
-  rules: {map: isles}
-  players: 3
+  rules: {map: generated-42-0}   # The curves are measured on this map, which training never meets.
+  players: 2
   opponent: self
-  exploring_starts: 0     # Games on a map have no later starts; their deal is random anyway.
+  num_envs: 1024
+  exploring_starts: 0            # Games on a map have no later starts; their deal is random anyway.
+  mix:                           # Each table draws a map's size and seed anew, once it has played enough on one.
+    - {players: 2, map: generated-10..18-1000..999999, max_turns: 60}
+    - {players: 2, map: generated-16..28-1000..999999, max_turns: 60}
+    - {players: 2, map: generated-24..40-1000..999999, max_turns: 60}
+    - {players: 2, map: generated-36..52-1000..999999, max_turns: 60}
+    - {players: 3, map: generated-12..26-1000..999999, max_turns: 90}
+    - {players: 3, map: generated-26..44-1000..999999, max_turns: 90}
+    - {players: 4, map: generated-16..44-1000..999999, max_turns: 120}
+    - {players: 6, map: generated-14..36-1000..999999, max_turns: 150}
 
 network:
-  width: 192
+  kind: graph
+  width: 32
+  depth: 3
 
 optimizer:
-  muon_learning_rate: 0.012
-  muon_weight_decay: 0.03
+  learning_rate: 0.002
+  muon_learning_rate: 0.01
+  muon_weight_decay: 0.02
 
 ppo:
   rollout_steps: 16
-  batch_size: 4000
-  gae_lambda: 0.8         # A turn is many decisions long.
-  entropy_start: 0.02
+  batch_size: 2048
+  gae_lambda: 0.8                # A turn is many decisions long.
+  entropy_start: 0.015
   entropy_end: 0.001
 
 evaluation:
   steps: 2M
-  games: 600
+  games: 200

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from PIL.Image import Image
 
 from general_env.errors import UserError, whole_number
+from general_env.graph import Graph
 from general_env.settings.model import Settings
 
 State = np.ndarray  # A structured array with a row per game.
@@ -166,6 +167,10 @@ class Game(ABC):
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
         """Games that start part of the way through, so that a learner also meets positions that it would avoid."""
         return self.start(games, rng)
+
+    def graph(self) -> Graph | None:
+        """Its places, borders and regions, if it has any, and where they are among the features and the actions."""
+        return None
 
     # Both of these are sums over the first `features`, so that a network can hold them and still be exported.
 

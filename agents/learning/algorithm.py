@@ -39,7 +39,8 @@ class Algorithm(BaseAlgorithm):
 
     @property
     def _has_fast_path(self) -> bool:
-        return self.use_fast_path and isinstance(self.policy, NetworkPolicy) and self.device.type == "cpu"
+        is_ours = isinstance(self.policy, NetworkPolicy) and not self.policy.config.fits_any_map
+        return self.use_fast_path and is_ours and self.device.type == "cpu"
 
     def fast_form_of(self, network: Any, rows: int) -> FastNetwork | None:
         """The fast path, which serves our own network on the CPU. `rows` is the most that a pass will take."""
@@ -83,7 +84,9 @@ class Algorithm(BaseAlgorithm):
         seats = self.policy.config.valued_seats if isinstance(self.policy, NetworkPolicy) else 1
         if isinstance(games := env.unwrapped, GameVecEnv):
             return observations, rewards, dones, infos, games.handover(seats)
-        kept = Handover(np.zeros(env.num_envs, np.int64), np.zeros((env.num_envs, seats - 1)))
+        kept = Handover(
+            np.zeros(env.num_envs, np.int64), np.zeros((env.num_envs, seats - 1)), np.full(env.num_envs, seats)
+        )
         return observations, rewards, dones, infos, kept
 
     def descend(self) -> None:

@@ -13,12 +13,15 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 from agents.learning.callbacks import OneTraining
-from agents.learning.models import build_env, build_model, choose_device, choose_precision
+from agents.learning.mixed_env import MixedVecEnv
+from agents.learning.models import Model, build_env, build_model, build_player, choose_device, choose_precision
 from agents.learning.network_agent import NetworkAgent
 from agents.learning.past_selves import PastSelves
+from agents.learning.sb3_env import GameVecEnv
 from agents.runs.config import PAST, Config
 from agents.runs.custom_code import CustomCode
 from agents.system.errors import RunError
+from general_env.game import Game
 
 _NEVER: Any = None  # Passed as `log_interval`, since the run does its own logging.
 
@@ -27,7 +30,12 @@ class Learner:
     def __init__(self, config: Config, custom: CustomCode, opponent: object) -> None:
         self.config, self.game = config, config.env.game()
         self._past = PastSelves(config, self.game, custom) if PAST in config.env.opponents else None
-        self.env = build_env(config, self.game, custom, config.env.num_envs, self._with_past_selves(opponent))
+        others = self._with_past_selves(opponent)
+
+        def env_for(game: Game, games: int) -> GameVecEnv:
+            return build_env(config, game, custom, games, others)
+
+        self.env = MixedVecEnv(config, env_for) if config.env.mix else env_for(self.game, config.env.num_envs)
         self.model = build_model(config, self.game, self.env, custom, seed=config.seed, device=choose_device(config))
         self.model.set_logger(Logger(None, []))
         if self._past:
@@ -35,9 +43,9 @@ class Learner:
         self.model._setup_learn(0)  # Deals the first games.
         self.precision = choose_precision(config, self.model.device)
         sweepable = config.sweepable_in(self.game)
-        self.agent = NetworkAgent(
-            self.game, self.game, self.model, custom.encoder(config, self.game), sweepable=sweepable
-        )
+        player = self._on_the_held_out_map(custom) if config.env.mix else self.model
+        self.agent = NetworkAgent(self.game, self.game, player, custom.encoder(config, self.game), sweepable=sweepable)
+        self._follow_the_maps()
         self.seconds = 0.0
         # One for all calls: a new one would hold each rollout's arrays in a cycle, which is collected late.
         self._callback = OneTraining(custom, config.total_steps) if custom.callbacks else ConvertCallback(None)
@@ -65,6 +73,8 @@ class Learner:
         self.model.stage = self._stage()
         if self._past:
             self._past.follow(self.model)
+        if isinstance(self.env, MixedVecEnv) and self.env.change_maps(np.asarray(self.model._last_obs)):
+            self._follow_the_maps()
         try:
             # A cache would keep the weights from before an update.
             with torch.autocast(
@@ -119,11 +129,22 @@ class Learner:
         optimizer.load_state_dict({"state": states, "param_groups": optimizer.state_dict()["param_groups"]})
         model.restore(saved["algorithm"])
         self.env.restore(saved["env"])
+        self._follow_the_maps()
         if self._past:
             self._past.restore(saved["past"])
         model._last_obs = saved["observation"]
         model.ep_info_buffer = deque(saved["episodes"], maxlen=model._stats_window_size)
         _restore_generators(saved["generators"], model.device)
+
+    def _follow_the_maps(self) -> None:
+        if isinstance(self.env, MixedVecEnv):
+            self.model.policy.network.play_on(self.env.games)  # type: ignore[union-attr, operator]
+
+    def _on_the_held_out_map(self, custom: CustomCode) -> Model:
+        """A model for the config's own game, whose weights are the very ones that are being trained."""
+        player = build_player(self.config, self.game, custom.for_playing())
+        player.policy.to(self.model.device).load_state_dict(self.model.policy.state_dict(), assign=True)
+        return player
 
     def _with_past_selves(self, opponent: object) -> object:
         names = opponent if isinstance(opponent, list) else [opponent]

@@ -31,7 +31,7 @@ def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -
 def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]:
     """A run's weights, for a new run. A network that played alone can go on to play against others, or against more."""
     trained, game, weights = folder.config(), config.env.game(), dict(folder.weights())
-    if config.has_own_policy:
+    if config.has_own_policy or config.fits_any_map:
         return weights
     was_alone = trained.sweepable_in(trained.env.game())
     sees_more = was_alone or trained.env.observation != config.env.observation
@@ -50,7 +50,9 @@ def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]
 def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:
     """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
     trained_on = config.env.game()
-    reader = reader_for(trained_on, game)
+    reader = reader_for(config, game)
+    if reader is not None and config.fits_any_map:
+        return reader
     if reader is None or custom.encoder(config, reader).space.shape != custom.encoder(config, trained_on).space.shape:
         raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
     return reader

@@ -83,7 +83,11 @@ def choose_precision(config: Config, device: torch.device) -> str:
     if config.precision != "auto":
         return config.precision
     native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return "bfloat16" if native and not (config.has_own_policy or config.algorithm.code) else "float32"
+    return (
+        "bfloat16"
+        if native and not (config.has_own_policy or config.algorithm.code or config.fits_any_map)
+        else "float32"
+    )
 
 
 def load_weights(model: Model, weights: Mapping[str, np.ndarray], source: object) -> None:

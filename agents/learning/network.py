@@ -62,8 +62,16 @@ class Network(nn.Module):
 class NetworkPolicy(BasePolicy):
     """What PPO's and DQN's policies share: each is made from a game and a config, and is saved with them."""
 
-    def __init__(self, observation_space: Any, action_space: Any, lr_schedule: Any, game: Game, config: Config) -> None:
-        self.game, self.config = game, config
+    def __init__(
+        self,
+        observation_space: Any,
+        action_space: Any,
+        lr_schedule: Any,
+        game: Game,
+        config: Config,
+        plays_a_mix: bool = False,
+    ) -> None:
+        self.game, self.config, self.plays_a_mix = game, config, plays_a_mix
         super().__init__(observation_space, action_space, lr_schedule)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:

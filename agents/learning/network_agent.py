@@ -22,7 +22,7 @@ class NetworkAgent(Agent):
     """Takes the legal action that its model likes best."""
 
     def __init__(self, game: Game, reader: Game, model: Any, encoder: Encoder, *, sweepable: bool = False) -> None:
-        """`reader` is the game as the model sees it, which may be its one-player form."""
+        """`reader` is the game as the model sees it, which may be its one-player form or a later version."""
         super().__init__(game)
         self.reader = reader
         self.model, self.encoder, self.sweepable = model, encoder, sweepable
@@ -52,9 +52,23 @@ class NetworkAgent(Agent):
         outputs = np.empty((games, self.game.n_actions), np.float32)
         for start in range(0, games, _CHUNK):
             rows = slice(start, start + _CHUNK)
-            encoded = self.encoder.encode({key: view[key][rows] for key in self.reader.view_space.spaces})
-            outputs[rows] = outputs_and_values(policy, policy.obs_to_tensor(encoded)[0])[0].cpu().numpy()
+            encoded = self._encoded({key: values[rows] for key, values in view.items()})
+            outputs[rows] = outputs_and_values(policy, encoded)[0][:, : self.game.n_actions].cpu().numpy()
         return outputs
+
+    @torch.no_grad()
+    def appraise(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """Our own PPO's logits, and the (games, players) returns that it expects, in the order of the seats."""
+        logits, values = (part.cpu().numpy() for part in self.model.policy.network(self._encoded(view)))
+        values = np.hstack([values, -values]) if values.shape[1] == 1 else values
+        later = (np.arange(self.game.players) - view["seat"]) % self.game.players
+        return logits[:, : self.game.n_actions], np.take_along_axis(values, later, axis=1) / self.reward_scale
+
+    def _encoded(self, view: View) -> Any:
+        """A later version of a game shows more keys. They are 0 in any position of the earlier one."""
+        games, spaces = len(next(iter(view.values()))), self.reader.view_space.spaces.items()
+        seen = {key: view[key] if key in view else np.zeros((games, *box.shape), box.dtype) for key, box in spaces}  # type: ignore[misc]
+        return self.model.policy.obs_to_tensor(self.encoder.encode(seen))[0]
 
 
 def outputs_and_values(policy: Any, observation: Any) -> tuple[torch.Tensor, torch.Tensor | None]:

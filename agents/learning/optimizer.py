@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch.nn.functional import pad
 
+from agents.learning.graph_network import GraphNetwork
 from agents.learning.network import Network
 from agents.runs.sections import OptimizerConfig
 
@@ -17,7 +18,7 @@ _ITERATIONS = 5
 
 
 class MuonAndAdam(torch.optim.Adam):
-    def __init__(self, network: Network, config: OptimizerConfig) -> None:
+    def __init__(self, network: Network | GraphNetwork, config: OptimizerConfig) -> None:
         self._config = config
         matrices = network.matrices() if config.muon else []
         rest = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
@@ -43,8 +44,8 @@ class MuonAndAdam(torch.optim.Adam):
 
 def _all_orthogonalised(matrices: list[torch.Tensor]) -> list[torch.Tensor]:
     """A trunk's matrices have equally many rows. Padded to squares they share each product, which is far quicker."""
-    if not matrices:
-        return []
+    if len({len(matrix) for matrix in matrices}) != 1:
+        return [_orthogonalised(matrix[None])[0] for matrix in matrices]
     width, first_inputs = matrices[0].shape
     if first_inputs > width:
         return [_orthogonalised(matrices[0][None])[0], *_all_orthogonalised(matrices[1:])]

@@ -19,6 +19,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from agents.learning.algorithm import Algorithm
 from agents.learning.fast import softmax
 from agents.learning.fast.threads import FastNetwork
+from agents.learning.graph_network import GraphNetwork, MixedGraphNetwork
+from agents.learning.mixed_env import MixedVecEnv
 from agents.learning.network import Network, NetworkPolicy, masked
 from agents.learning.optimizer import MuonAndAdam
 from agents.learning.seats import Handover, handed_back, with_rivals
@@ -31,8 +33,11 @@ class Policy(NetworkPolicy, MaskableActorCriticPolicy):
     """Takes the masked log-softmax itself: the stock policy builds its distribution three times a call."""
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = Network(
-            flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats
+        config, kind = self.config, GraphNetwork if self.config.fits_any_map else Network
+        self.network: Network | GraphNetwork = (
+            MixedGraphNetwork(flatdim(self.action_space), self.game, config.network, config.valued_seats)
+            if self.plays_a_mix
+            else kind(flatdim(self.observation_space), self.game, config.network, config.valued_seats)
         )
         self.optimizer = MuonAndAdam(self.network, self.config.optimizer)
 
@@ -83,7 +88,7 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
     def __init__(self, *args: Any, reward_scale: float = 1.0, valued_seats: int = 1, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.reward_scale, steps = reward_scale, (self.buffer_size, self.n_envs)
-        self.passed = np.zeros(steps, np.int64)
+        self.passed, self.players = np.zeros(steps, np.int64), np.full(self.n_envs, valued_seats)
         self.rival_values, self.rival_rewards, self.rival_returns = np.zeros((3, *steps, valued_seats - 1), np.float32)
 
     def reset(self) -> None:
@@ -95,7 +100,7 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
     def add_handover(self, handover: Handover, values: torch.Tensor) -> None:
         """Call it before `add`."""
         self.passed[self.pos], self.rival_rewards[self.pos] = handover[0], self.reward_scale * handover[1]
-        self.rival_values[self.pos] = values[:, 1:].cpu().numpy()
+        self.rival_values[self.pos], self.players = values[:, 1:].cpu().numpy(), handover.players
 
     def add(self, obs: Any, action: Any, reward: Any, *others: Any, **masks: Any) -> None:  # type: ignore[override]
         super().add(obs, action, self.reward_scale * reward.astype(float), *others, **masks)
@@ -116,9 +121,10 @@ class TurnTakingBuffer(MaskableRolloutBuffer):
         self.last_values = next_values = last_values.cpu().numpy().reshape(values[0].shape)
         ended, advantages, later = dones, np.empty_like(values), np.zeros_like(next_values)
         for step in reversed(range(self.buffer_size)):
-            discounts, passed = np.float32(self.gamma) * np.logical_not(ended)[:, np.newaxis], self.passed[step]
-            td_errors = rewards[step] + discounts * handed_back(next_values, passed) - values[step]
-            advantages[step] = later = td_errors + self.gae_lambda * discounts * handed_back(later, passed)
+            discounts = np.float32(self.gamma) * np.logical_not(ended)[:, np.newaxis]
+            passed = self.passed[step], self.players
+            td_errors = rewards[step] + discounts * handed_back(next_values, *passed) - values[step]
+            advantages[step] = later = td_errors + self.gae_lambda * discounts * handed_back(later, *passed)
             next_values, ended = values[step], self.episode_starts[step]
         returns = advantages + values
         self.advantages[:], self.returns[:], self.rival_returns[:] = (
@@ -140,7 +146,9 @@ class PPO(Algorithm, MaskablePPO):
         model = cls(
             policy or Policy,
             env,
-            policy_kwargs=None if policy else {"game": game, "config": config},
+            policy_kwargs=None
+            if policy
+            else {"game": game, "config": config, "plays_a_mix": isinstance(env, MixedVecEnv)},
             n_steps=settings.rollout_steps,
             batch_size=settings.batch_size,
             n_epochs=settings.epochs,
@@ -178,7 +186,9 @@ class PPO(Algorithm, MaskablePPO):
                 return False
             for game in (game for game, info in enumerate(infos) if info.get("TimeLimit.truncated")):
                 rest = self.policy.predict_values(self.policy.obs_to_tensor(infos[game]["terminal_observation"])[0])
-                (rest,) = handed_back(rest.detach().float().cpu().numpy(), handover.passed[game])
+                (rest,) = handed_back(
+                    rest.detach().float().cpu().numpy(), handover.passed[game], handover.players[game]
+                )
                 rewards[game] += self.gamma * rest[0] / rollout_buffer.reward_scale
                 handover.rival_rewards[game] += self.gamma * rest[1:] / rollout_buffer.reward_scale
             rollout_buffer.add_handover(handover, values := values.reshape(len(actions), -1))

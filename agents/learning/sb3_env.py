@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from agents.learning.seats import Handover
+from general_env.game import Game
 from general_env.observations import Encoder, observation_at
 from general_env.vector_env import GameVectorEnv
 
@@ -24,6 +25,10 @@ class GameVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
         self._start_time = time.time()
         super().__init__(envs.num_envs, encoder.space, envs.single_action_space)
+
+    @property
+    def game(self) -> Game:
+        return self._core.game
 
     def reset(self) -> Any:
         view, _ = self._envs.reset(seed=self._seeds[0], options=_for_the_batch(self._options))
@@ -80,7 +85,7 @@ class GameVecEnv(VecEnv):
         players = self._core.game.players
         rivals = (self._movers[:, np.newaxis] + np.arange(1, valued_seats)) % players
         rewards = np.take_along_axis(self._core.matches.rewards, rivals, axis=1)
-        return Handover((self._next_movers - self._movers) % players, rewards)
+        return Handover((self._next_movers - self._movers) % players, rewards, np.full(self.num_envs, players))
 
     def action_masks(self) -> np.ndarray:
         return self._core.action_masks()

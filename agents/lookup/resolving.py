@@ -78,7 +78,7 @@ def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) 
 def ships_for(game: Game, name: str) -> bool:
     """Whether a trained agent of that name is in the package, and can play under the game's rules."""
     folder = shipped_folder(game, name)
-    return folder.is_dir() and suits_rules(RunFolder(folder).config().env.game(), game)
+    return folder.is_dir() and suits_rules(RunFolder(folder).config(), game)
 
 
 def is_name(source: AgentLike) -> TypeGuard[str | os.PathLike[str]]:

@@ -91,7 +91,7 @@ class Config(Section):
     @property
     def valued_seats(self) -> int:
         """How many values the network gives. Self-play for more than two needs one for each seat."""
-        players = self.env.players or 1
+        players = max(table["players"] for table in self.env.mix) if self.env.mix else self.env.players or 1
         return players if players > 2 and SELF in map(str.lower, self.env.opponents) else 1
 
     @property
@@ -139,8 +139,30 @@ class Config(Section):
         if self.algo == "ppo" and self.ppo.normalize_advantage and last_batch == 1:
             cause = f"ppo.normalize_advantage needs two samples, and the last batch of {samples:,} would hold one"
             raise Mistake(("ppo", "normalize_advantage"), cause)
+        self._check_graph()
         self._check_own_parts()
         return self
+
+    @property
+    def fits_any_map(self) -> bool:
+        return self.network.kind == "graph"
+
+    def _check_graph(self) -> None:
+        if self.env.mix and not self.fits_any_map:
+            raise Mistake(("env", "mix"), "env.mix needs network.kind: graph, whose weights fit any map")
+        if self.env.mix and (self.algo != "ppo" or self.has_own_features or PAST in self.env.opponents):
+            raise Mistake(("env", "mix"), f"env.mix is for ppo, on the game's own features, and without '{PAST}'")
+        if len(self.env.mix) > self.env.num_envs:
+            raise Mistake(("env", "num_envs"), "env.num_envs must give each table of env.mix at least one game")
+        clashes = {
+            f"algo: {self.algo}": isinstance(self.settings, DQNConfig | StockConfig),
+            "a policy of yours": self.has_own_policy,
+            "precision: bfloat16": self.precision == "bfloat16",
+            f"env.observation: {self.env.observation}": self.env.observation in ("flat", "dict"),
+            "network.layer_norm: false": not self.network.layer_norm,
+        }
+        if self.fits_any_map and (clash := next((name for name in clashes if clashes[name]), None)):
+            raise Mistake(("network", "kind"), f"network.kind: graph does not work with {clash}")
 
     def _check_own_parts(self) -> None:
         if self.precision == "bfloat16" and self.has_own_policy:
@@ -158,7 +180,7 @@ class Config(Section):
         if isinstance(self.settings, StockConfig) and SELF in map(str.lower, self.env.opponents):
             cause = f"a stock class takes both seats' rewards for its own. Give {self.algo} an opponent, such as {PAST}"
             raise Mistake(("env", "opponent"), cause)
-        if self.valued_seats > 1 and (self.has_own_policy or self.algorithm.code):
+        if not self.env.mix and self.valued_seats > 1 and (self.has_own_policy or self.algorithm.code):
             cause = "self-play for more than two needs a value for each seat, which only our own learners give"
             raise Mistake(("env", "opponent"), f"{cause}. Give this one an opponent, such as {PAST}")
         for key in ("past_selves", "past_steps"):

@@ -73,11 +73,13 @@ class CustomCode:
             bound = np.inf if config.env.observation == "dict" else game.vector_bound
             return vector_encoder(game, with_game(registry.lookup("features", config.env.observation), game), bound)
         encode = partial(_own_features, with_game(self.features, game), _width(self.features, game))
-        if config.network.group_actions or config.network.scale_value:
+        if config.network.group_actions or config.network.scale_value or config.fits_any_map:
             ours = game.features(view := sample_view(game, 5))
             if not np.array_equal(encode(view)[:, : ours.shape[1]], ours):
-                needs = "network.group_actions and network.scale_value need features that begin with game.features"
-                raise UserError(f"{needs}, and these do not{line_of(self.features)}")
+                needs = "a graph needs" if config.fits_any_map else "network.group_actions and network.scale_value need"
+                raise UserError(
+                    f"{needs} features that begin with game.features, and these do not{line_of(self.features)}"
+                )
         return vector_encoder(game, encode)
 
 

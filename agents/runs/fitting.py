@@ -1,16 +1,28 @@
 """Whether a network that was trained on one game can read another."""
 
+from agents.runs.config import Config
 from general_env.game import Game
+from general_env.registry import game_from
+from general_env.settings.document import Document
 
 
-def reader_for(trained_on: Game, game: Game) -> Game | None:
-    """The game as that network sees it, or None if it cannot. One that trained alone sees the one-player game."""
+def reader_for(trained: Config, game: Game) -> Game | None:
+    """The game as that network sees it, or None if it cannot.
+
+    One that trained alone sees the one-player game. A graph network sees the version that it trained on.
+    """
+    trained_on = trained.env.game()
+    if trained.fits_any_map:
+        if trained_on.id == game.more_seats_in:
+            rules = game.rules.model_dump() | game.rules.settled(game.players)  # type: ignore[attr-defined]
+            return game_from(trained_on.id, Document(rules), game.players)
+        return game if game.id == trained_on.id else None
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
     shapes = [(each.view_space.keys(), each.n_actions, each.numbering()) for each in (reader, trained_on)]
     return reader if shapes[0] == shapes[1] else None
 
 
-def suits_rules(trained_on: Game, game: Game) -> bool:
+def suits_rules(trained: Config, game: Game) -> bool:
     """Whether that network can play under the game's rules, with as many players as it is used to."""
-    players = trained_on.players if trained_on.players in game.player_counts else game.players
-    return reader_for(trained_on, type(game)(game.rules, players)) is not None
+    as_used_to = trained.env.players in game.player_counts and not trained.fits_any_map
+    return reader_for(trained, type(game)(game.rules, trained.env.players) if as_used_to else game) is not None

@@ -13,6 +13,8 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from agents.runs.config import Config, config_type
 from agents.runs.merging import RULES, Changes, apply_changes, changes_in
+from agents.runs.mix import completed_mix
+from agents.runs.sections import EnvConfig
 from general_env.errors import UserError, quoted, unknown
 from general_env.opponents import SELF
 from general_env.registry import GAMES
@@ -92,7 +94,9 @@ def complete_config(document: Document) -> Config:
         raise document.error(OPPONENT, "env.opponent contradicts 'players: 1': it needs 2 or more players")
     house_rules = {key: value for key, value in rules.items() if key in (config.env.rules or {})}
     env = config.env.model_copy(update={"rules": house_rules, "players": players, "opponent": opponent})
-    if config.valued_seats > 1 and config.reads_game_features:  # It cannot value a seat that it does not see.
+    if config.fits_any_map:
+        env = _for_a_graph(document, env)
+    elif config.valued_seats > 1 and config.reads_game_features:  # It cannot value a seat that it does not see.
         env = env.model_copy(update={"observation": "all_seats"})
     network = config.network.model_copy(
         update={
@@ -102,6 +106,12 @@ def complete_config(document: Document) -> Config:
         }
     )
     return config.model_copy(update={"env": env, "network": network})
+
+
+def _for_a_graph(document: Document, env: EnvConfig) -> EnvConfig:
+    if env.game().graph() is None:
+        raise document.error(("network", "kind"), f"network.kind: graph is for games on a map, and {env.id} has none")
+    return env.model_copy(update={"mix": completed_mix(document, env)})
 
 
 def as_yaml(data: Mapping[str, Any]) -> str:

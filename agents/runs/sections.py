@@ -1,6 +1,6 @@
 """The sections of a config. docs/training.md explains each key."""
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -49,6 +49,7 @@ class EnvConfig(Section):
     id: Annotated[str, AfterValidator(canonical_id)] = "General-v0"
     rules: dict[str, Any] | None = None
     players: Count | None = None
+    mix: tuple[dict[str, Any], ...] = ()  # See mix.py.
     opponent: Annotated[Any, BeforeValidator(_opponents)] = None  # A name, or a tuple of them.
     past_selves: Annotated[Count, Field(le=100)] = 5
     past_steps: Steps = 1_000_000
@@ -66,6 +67,7 @@ class EnvConfig(Section):
 
 
 class NetworkConfig(Section):
+    kind: Annotated[Literal["mlp", "graph"], ANY_CASE] = "mlp"
     width: Count = 128
     depth: Annotated[Count, Field(le=64)] = 3
     layer_norm: bool = True

@@ -12,12 +12,12 @@ from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.lookup.resolving import agent_for, existing_run, ships_for
+from agents.runs.config import Config
 from agents.runs.fitting import suits_rules
 from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
-from general_env.game import Game
 
 _STRENGTH_GAMES = 2000
 
@@ -136,13 +136,13 @@ def _may_play(entry: Entry, adapter: Adapter) -> bool:
     if KITS.get(entry.env) is not KITS[adapter.game.id]:
         return False
     with contextlib.suppress(UserError):
-        return suits_rules(_trained_on(entry), adapter.game)
+        return suits_rules(_config_of(entry), adapter.game)
     return True
 
 
 @lru_cache(maxsize=1024)
-def _trained_on(entry: Entry) -> Game:
-    return existing_run(entry.source, str(entry.env)).config().env.game()
+def _config_of(entry: Entry) -> Config:
+    return existing_run(entry.source, str(entry.env)).config()
 
 
 def _key(source: str) -> str:

@@ -13,16 +13,18 @@ from general_env.games.maps.borders import neighbours
 from general_env.games.maps.chance import Record
 
 _N_PHASES = s.OVER + 1
-_A_TERRITORY, _A_CONTINENT, _OTHERS = 9, 3, _N_PHASES + 21
-_A_SEAT, _THE_TABLE = 14, 3
+A_TERRITORY, A_CONTINENT, OTHERS = 9, 3, _N_PHASES + 21
+CHOSEN = 3, 4  # Among a territory's features: whether it is the source, and the target.
+_A_SEAT, _THE_TABLE, A_HOLDING = 15, 3, 10
+SEATS = _THE_TABLE + MAX_PLAYERS * _A_SEAT
 
 
 def width(territories: int, continents: int) -> int:
-    return _OTHERS + _A_TERRITORY * territories + _A_CONTINENT * continents
+    return OTHERS + A_TERRITORY * territories + A_CONTINENT * continents
 
 
 def seats_width(territories: int) -> int:
-    return _THE_TABLE + MAX_PLAYERS * (_A_SEAT + territories)
+    return SEATS + A_HOLDING * territories
 
 
 @compiled
@@ -68,10 +70,10 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
             coming[seat] = s.income(board, held[seat]) + next_set * min(max(game.hand_sizes[seat] - 2, 0), 3) // 3
         coming[me] = game.reserve[me]
         for territory in range(board.places):
-            at = _OTHERS + _A_TERRITORY * territory
-            _describe(game, board, me, ally, territory, usual, coming, vector[at : at + _A_TERRITORY])
+            at = OTHERS + A_TERRITORY * territory
+            _describe(game, board, me, ally, territory, usual, coming, vector[at : at + A_TERRITORY])
         for continent in range(board.continents):
-            at = _OTHERS + _A_TERRITORY * board.places + _A_CONTINENT * continent
+            at = OTHERS + A_TERRITORY * board.places + A_CONTINENT * continent
             share = held[me, continent] / board.continent_size[continent]
             vector[at], vector[at + 1] = 2 * share - 1, share == 1
             for seat in range(board.players):
@@ -100,20 +102,43 @@ def _describe(
 
 @compiled
 def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int) -> None:
-    """From column `start`: the table, each seat from the viewer's on, and whose each territory is, for six seats."""
+    """From column `start`: the table, six seats from the viewer's on, and each territory beside its owner."""
     board = boards[0]
     for index, game in enumerate(state):
         vector, me = out[index, start:], viewers[index]
         totals, held = s.armies_by_seat(game, board), s.held_by_continent(game, board)
         ally, standing = s.ally_of(game, board, me), s.standing(game, board)
-        vector[0], vector[1], vector[2] = game.phase == s.ANSWER, game.may_parley, standing / 3
+        vector[0], vector[1], vector[2] = game.phase == s.ANSWER, game.may_parley * (standing > 2), standing / 3
+        front, all_armies = np.zeros(board.players), totals.sum()
+        for territory in range(board.places):
+            owner, at = game.owner[territory], SEATS + A_HOLDING * territory
+            armies, continent, foes, against, weakest = game.armies[territory], board.continent[territory], 0, 0, 0
+            for other in neighbours(board, territory):
+                holder, there = game.owner[other], game.armies[other]
+                if (holder == me) != (owner == me) and (ally == me or ally not in (holder, owner)):
+                    foes, against, weakest = foes + 1, against + there, min(weakest or there, there)
+                front[holder] += owner == me
+            holding = (
+                1.0 * (owner == ally and ally != me),
+                _squashed(standing * totals[owner] / all_armies, 1),
+                min(game.hand_sizes[owner], 8) / 4,
+                _squashed(totals[me] / totals[owner], 4),
+                held[owner, continent] / board.continent_size[continent],
+                (owner - me) % board.players / board.players,
+                1.0 * quick_odds(board, armies + game.reserve[me] - 1, weakest) if owner == me and foes else 0.0,
+                _squashed(foes, 3),
+                _squashed(against, armies),
+                _squashed(armies - 1, 3),
+            )
+            for offset, value in enumerate(holding):
+                vector[at + offset] = value
         for later in range(board.players):
             seat = (me + later) % board.players
             facts = (
                 1.0 * (game.result[seat] >= 0),
                 1.0 * (game.mover == seat),
                 standing * held[seat].sum() / board.places,
-                standing * totals[seat] / totals.sum(),
+                standing * totals[seat] / all_armies,
                 _squashed(s.income(board, held[seat]), 5) * (game.result[seat] >= 0),
                 min(game.hand_sizes[seat], 8) / 4,
                 1.0 * (game.ally[seat] > 0),
@@ -124,13 +149,10 @@ def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarra
                 _squashed(game.betrayals[seat], 2),
                 1.0 * game.asking[seat],
                 1.0 * (later > 0 and game.offered[seat] == board.players - later),
+                2 * front[seat] / (front.sum() + 1),  # How much of the viewer's borders it holds.
             )
             for offset, value in enumerate(facts):
                 vector[_THE_TABLE + _A_SEAT * later + offset] = value
-        for territory in range(board.places):
-            at, owner = _THE_TABLE + MAX_PLAYERS * (_A_SEAT + territory), game.owner[territory]
-            if owner != me:
-                vector[at], vector[at + (owner - me) % board.players] = owner == ally, 1
 
 
 @compiled

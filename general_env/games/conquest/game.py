@@ -10,6 +10,7 @@ from general_env.game import Position, State, View
 from general_env.games.conquest import features, legal, step
 from general_env.games.conquest import state as s
 from general_env.games.conquest.events import EVENTS
+from general_env.games.conquest.graph import conquest_graph
 from general_env.games.conquest.rules import (
     MAX_ALLIANCE_ROUNDS,
     MAX_FORTIFICATIONS,
@@ -23,6 +24,7 @@ from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, Words, shared_keys, viewers
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides
 from general_env.games.maps.picture import Colours, Mark
+from general_env.graph import Graph
 
 # What action 0 is, where it is not "done".
 _ENDINGS = {"attack": "end_attacks", "fortify": "end_turn", "answer": "decline"}
@@ -119,6 +121,9 @@ class Conquest(MapGame):
         out = np.zeros((len(view["seat"]), features.width(len(self.names), len(self.regions))), np.float32)
         features.fill_features(self.layout.known(view), self.board, viewers(view), out)
         return out
+
+    def graph(self) -> Graph:
+        return conquest_graph(self.board[0], self.borders, self.parley_words)
 
     def side(self, seat: int) -> str:
         return list(_COLOURS)[seat]

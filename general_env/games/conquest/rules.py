@@ -23,7 +23,7 @@ _FIXED_IN_V0 = {
     "first_turn_armies": 1,
     "later_seat_armies": 0,
     "alliances": False,
-    "alliance_rounds": 0,
+    "alliance_rounds": 1,
     "at_limit": "draw",
 }
 # What `auto` stands for. experiments/seat_fairness.py measures how fair the first two make the seats.

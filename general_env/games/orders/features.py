@@ -15,12 +15,13 @@ _ROUNDS_LEFT = _ORDER + len(s.ORDERS)
 _HAND = _ROUNDS_LEFT + 4
 _GAME = _HAND + _N_CARDS
 _SIDES = _GAME + 13
-_A_SIDE, _A_PLACE, _A_SPOT = 12 + _N_BONUSES, 7, 2
-_PLACES = _SIDES + 2 * _A_SIDE
+_A_SIDE, A_PLACE, A_SPOT = 12 + _N_BONUSES, 7, 2
+PLACES = _SIDES + 2 * _A_SIDE
+CHOSEN = (0,)  # Among a place's features: whether it is the target.
 
 
 def width(board: np.void) -> int:
-    return int(_PLACES + _A_PLACE * board["places"] + _A_SPOT * board["spots"] + _N_BONUSES * board["slot"].sum())
+    return int(PLACES + A_PLACE * board["places"] + A_SPOT * board["spots"] + _N_BONUSES * board["slot"].sum())
 
 
 @compiled
@@ -29,7 +30,7 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
     for index, game in enumerate(state):
         vector, me = out[index], viewers[index]
         _describe_game(game, board, me, vector)
-        at = _PLACES
+        at = PLACES
         for place in range(board.places):
             vector[at] = place == game.target
             for side, seat in enumerate((me, 1 - me)):
@@ -39,11 +40,11 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
                 if not pieces:  # By how much an Advance would outnumber those who are there.
                     spare = could_send(game, board, seat, place)
                     vector[at + 5 + side] = _squashed(1 + spare - game.pieces[1 - seat, place]) if spare else 0
-            at += _A_PLACE
+            at += A_PLACE
         for spot in range(board.spots):
             for side, seat in enumerate((me, 1 - me)):
                 vector[at + side] = spot_reason(game, board, seat, spot) == LEGAL
-            at += _A_SPOT
+            at += A_SPOT
         for area in range(board.areas):
             if board.slot[area]:
                 vector[at + max(game.area_bonus[area], 0)] = 1

@@ -15,8 +15,10 @@ from general_env.games.maps.picture import Colours, Mark
 from general_env.games.orders import features, legal, rounds, step
 from general_env.games.orders import state as s
 from general_env.games.orders.events import EVENTS
+from general_env.games.orders.graph import orders_graph
 from general_env.games.orders.map_file import BONUSES, COLOURS, Area
 from general_env.games.orders.rules import MAX_PIECES, OrdersRules
+from general_env.graph import Graph
 
 # What action 0 is, where it is not "done".
 _ENDINGS = {"turn": "pass", "card": "no_card", "ambush": "no_card", "dig_in": "no_card", "rethrow": "keep"}
@@ -105,6 +107,9 @@ class Orders(MapGame):
         out = np.zeros((len(view["seat"]), features.width(self.board[0])), np.float32)
         features.fill_features(self.layout.known(view), self.board, viewers(view), out)
         return out
+
+    def graph(self) -> Graph:
+        return orders_graph(self.map)
 
     def side(self, seat: int) -> str:
         return COLOURS[seat]
