@@ -211,16 +211,20 @@ class Matches:
     def _play_opponents(
         self, pool: Pool, state: State, drawn: np.ndarray, seats: np.ndarray, running: np.ndarray
     ) -> None:
-        game, everyone = self.game, np.arange(len(state))
-        while (
-            due := np.where(running & ~self._ended(state, seats), drawn[everyone, game.seat(state)], _CALLER)
-        ).max() > _CALLER:
+        game, rows, games = self.game, np.flatnonzero(running), state if running.all() else state[running]
+        while len(rows):  # The last few games take many passes, so those touch no others.
+            due = np.where(self._ended(games, seats[rows]), _CALLER, drawn[rows, game.seat(games)])
+            if (done := due == _CALLER).any():
+                if games is not state:
+                    state.put(rows[done], games.compress(done))
+                rows, games, due = rows[~done], games.compress(~done), due[~done]
             for number, agent in enumerate(pool.members):
-                if agent is not None and (rows := np.flatnonzero(due == number)).size:
-                    theirs = state.take(rows)
+                if agent is not None and (own := np.flatnonzero(due == number)).size:
+                    theirs = games if len(own) == len(rows) else games.take(own)
                     view = game.view(theirs, game.seat(theirs))
                     game.step(theirs, ask_for_legal(game, agent, view, self.choices), self.chance)
-                    state.put(rows, theirs)
+                    if theirs is not games:
+                        games.put(own, theirs)
 
     def _state_at(self, position: Mapping[str, Any], games: int, chance: np.random.Generator) -> State:
         state = self.game.state_from(self.game.starting_view(position, games, chance), chance)

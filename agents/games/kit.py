@@ -11,6 +11,7 @@ from agents.games.texts import Texts
 from general_env.agent import Agent
 from general_env.game import State, View
 
+GUIDED, GUIDE, UNGUIDED = "guided", "selfplay", "search"
 RIVALS = ("heuristic", "random")
 
 
@@ -60,6 +61,7 @@ class Kit:
     judge: Callable[[Any, bool], Judge | None] | None = None  # Takes the game, and whether to cost in winning chances.
     model: Callable[[Any], Any] | None = None  # Lists the game as a Markov decision process.
     can_seat: Callable[[Any, str], bool] = lambda game, name: True  # Whether that one of `agents` can play the game.
+    guided: bool = False  # Whether it offers the search that its shipped `selfplay` guides.
 
     @property
     def rival(self) -> str:

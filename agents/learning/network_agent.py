@@ -57,12 +57,11 @@ class NetworkAgent(Agent):
         return outputs
 
     @torch.no_grad()
-    def appraise(self, view: View) -> tuple[np.ndarray, np.ndarray]:
-        """Our own PPO's logits, and the (games, players) returns that it expects, in the order of the seats."""
-        logits, values = (part.cpu().numpy() for part in self.model.policy.network(self._encoded(view)))
+    def expected_returns(self, view: View) -> np.ndarray:
+        """(games, players), in the order of the seats. It is for our own PPO, trained by self-play on a map."""
+        values = self.model.policy.predict_values(self._encoded(view)).cpu().numpy() / self.reward_scale
         values = np.hstack([values, -values]) if values.shape[1] == 1 else values
-        later = (np.arange(self.game.players) - view["seat"]) % self.game.players
-        return logits[:, : self.game.n_actions], np.take_along_axis(values, later, axis=1) / self.reward_scale
+        return np.take_along_axis(values, (np.arange(self.game.players) - view["seat"]) % self.game.players, axis=1)
 
     def _encoded(self, view: View) -> Any:
         """A later version of a game shows more keys. They are 0 in any position of the earlier one."""

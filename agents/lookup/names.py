@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from agents.games.catalogue import KITS
+from agents.games.kit import GUIDED
 from general_env.game import Game
 from general_env.settings.text import user_path
 
@@ -27,7 +28,8 @@ class Kind(enum.Enum):
 
 
 def built_in_names(env_id: str) -> list[str]:
-    return ["random", *KITS[env_id].agents, *sorted({folder.name for folder in shipped_folders(env_id)})]
+    kit, trained = KITS[env_id], sorted({folder.name for folder in shipped_folders(env_id)})
+    return ["random", *kit.agents, *trained, *[GUIDED] * kit.guided]
 
 
 @functools.cache
@@ -37,8 +39,9 @@ def shipped_folders(env_id: str) -> list[Path]:
 
 
 def shipped_folder(game: Game, name: str) -> Path:
-    """Where the agent of that name is for the game's variant, if there is one."""
-    return SHIPPED / game.id / game.variant / name
+    """Where the agent of that name is for the game's variant, if there is one. A specialist comes first."""
+    places = [SHIPPED / game.id / game.variant, *(SHIPPED / env_id for env_id in (game.id, game.more_seats_in) if env_id)]
+    return next((place / name for place in places if (place / name / "summary.json").is_file()), places[0] / name)
 
 
 def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeGuard
 
 from agents.games.catalogue import KITS
+from agents.games.kit import GUIDE, GUIDED
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
 from agents.runs.custom_code import CustomCode
@@ -40,7 +41,8 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
             raise UserError("these agents were made for different house rules: choose the rules with --rules")
         rules = own[0].rules.model_dump()
     if rules is None:  # An agent that ships for one map alone brings that map.
-        named = [folder for folder in shipped_folders(env_id) if folder.name in (str(a).lower() for a in agents)]
+        wanted = {str(agent).lower() for agent in agents}
+        named = [f for f in shipped_folders(env_id) if f.name in wanted and not RunFolder(f).config().env.mix]
         rules = RunFolder(named[0]).config().env.rules if len(named) == 1 else None
     if players is None and any(str(agent).lower() in KITS[env_id].duelists for agent in agents):
         players = 2
@@ -77,7 +79,7 @@ def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) 
 
 def ships_for(game: Game, name: str) -> bool:
     """Whether a trained agent of that name is in the package, and can play under the game's rules."""
-    folder = shipped_folder(game, name)
+    folder = shipped_folder(game, GUIDE if name == GUIDED else name)
     return folder.is_dir() and suits_rules(RunFolder(folder).config(), game)
 
 
@@ -143,6 +145,14 @@ def _named(source: str | os.PathLike[str], game: Game, custom: CustomCode) -> Ag
         raise UserError(f"{game.id} has an {unknown('agent', name, built_in_names(game.id))}")
     if make := {"random": RandomAgent, **KITS[game.id].agents}.get(name):
         return make(game)
+    if name == GUIDED:
+        from agents.learning.guide import guided_by
+
+        return guided_by(_shipped(GUIDE, game, custom))
+    return _shipped(name, game, custom)
+
+
+def _shipped(name: str, game: Game, custom: CustomCode) -> Any:
     if not (folder := shipped_folder(game, name)).is_dir():
         others = [other for other in shipped_folders(game.id) if other.name == name]
         maps, trained_on = " and ".join(other.parent.name for other in others), RunFolder(others[0]).config().env.game()

@@ -17,28 +17,55 @@ from general_env.game import Game, State, View
 _WAVE = 32
 _POSITIONS_AT_ONCE = 64
 _SLOW_BATCH = 500
+_OWN_MOVES_SHARE = 0.3  # Of the prior. The rest is spread over all legal actions.
 
 
 class Guide(Protocol):
-    """A quick player. The tree tries its moves first, and it plays each simulation to the end."""
+    """A quick player, whose moves the tree tries first."""
 
-    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray: ...
-    def finish(self, state: State, rng: np.random.Generator) -> None: ...
+    exploration: float  # PUCT's constant, for returns from -1 to 1.
+    sure_at: float  # A move with so high a prior is made without a search.
+
+    def priors(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """(games, actions): how promising each legal action is, as shares of 1."""
+
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        """(games, players): the returns that come of these games. It may change them."""
 
 
-class RandomGuide(RandomAgent):
+class PlayoutGuide(Agent):
+    """An agent as a guide: it plays each simulation to the end."""
+
+    exploration, sure_at = 1.0, 1.0
+
+    def priors(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        priors = mask * (1 - _OWN_MOVES_SHARE) / mask.sum(axis=1, keepdims=True)
+        priors[np.arange(len(mask)), self.act(view, mask, rng)] += _OWN_MOVES_SHARE
+        return priors
+
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        self.finish(state, rng)
+        return self.game.returns(state)
+
     def finish(self, state: State, rng: np.random.Generator) -> None:
         play_out(self.game, state, lambda _, view: self.act(view, self.game.mask(view), rng), rng)
+
+
+class RandomGuide(RandomAgent, PlayoutGuide):
+    pass
 
 
 class Search(Agent):
     def __init__(self, game: Game, guide: Guide | None = None, simulations: int = 256) -> None:
         """`simulations` is the budget for each decision that has more than one legal action."""
         super().__init__(game)
-        self._guide, self._waves = guide or RandomGuide(game), -(-simulations // _WAVE)
+        self.guide, self._waves = guide or RandomGuide(game), -(-simulations // _WAVE)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions, undecided = mask.argmax(axis=1), np.flatnonzero(mask.sum(axis=1) > 1)
+        if self.guide.sure_at < 1:
+            priors = self.guide.priors(observation, mask, rng)
+            actions, undecided = priors.argmax(axis=1), np.flatnonzero(priors.max(axis=1) < self.guide.sure_at)
         if len(undecided) > _SLOW_BATCH:
             notice_once("The search takes up to a second for each game, so this will be slow. --games 100 is quicker.")
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
@@ -47,19 +74,29 @@ class Search(Agent):
             actions[rows] = best_legal(visits, mask[rows])
         return actions
 
-    def explore(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Two (games, actions) arrays: how many simulations began with each action, and the mover's mean return."""
+    def explore(
+        self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Two (games, actions) arrays: how many simulations began with each action, and the mover's mean return.
+
+        `at_least` so many of the guide's favourites are all tried, as a ranking needs.
+        """
         trees = tree.new_trees(len(mask), self._waves * _WAVE)
         owners = np.arange(len(mask)).repeat(_WAVE)  # Each simulation's tree.
         roots = {key: values[owners] for key, values in view.items()}
         root_mask = mask[owners]
-        favourites = self._guide.act(roots, root_mask, rng)
+        favourites = self.guide.priors(view, mask, rng)
+        if at_least:
+            np.put_along_axis(boost := np.zeros(mask.shape), np.argsort(-favourites)[:, :at_least], 1 / at_least, 1)
+            favourites = (favourites + boost) / 2
+        favourites = favourites[owners]
         for _ in range(self._waves):
             state = self.game.state_from(roots, rng)
             nodes, rows = np.zeros(len(owners), np.int64), np.arange(len(owners))
-            games, allowed, guided = state, root_mask, favourites
+            games, allowed, priors = state, root_mask, favourites
             while len(rows):
-                actions, inside = tree.descend(trees, owners, nodes, rows, self.game.seat(games), allowed, guided)
+                choice = self.game.seat(games), allowed, priors, self.guide.exploration
+                actions, inside = tree.descend(trees, owners, nodes, rows, *choice)
                 self.game.step(games, actions, rng)
                 if games is not state:
                     state.put(rows, games)
@@ -67,7 +104,6 @@ class Search(Agent):
                 games = state.take(rows)
                 seen = self.game.view(games, self.game.seat(games))
                 allowed = self.game.mask(seen)
-                guided = self._guide.act(seen, allowed, rng) if len(rows) else favourites
-            self._guide.finish(state, rng)
-            tree.back_up(trees, owners, nodes, self.game.returns(state))
+                priors = self.guide.priors(seen, allowed, rng) if len(rows) else favourites
+            tree.back_up(trees, owners, nodes, self.guide.outcomes(state, rng))
         return tree.first_moves(trees, mask.shape[1])

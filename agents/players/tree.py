@@ -4,9 +4,6 @@ import numpy as np
 
 from general_env.compiling import compiled
 
-_EXPLORATION = 1.0  # PUCT's constant, for returns from -1 to 1.
-_GUIDES_SHARE = 0.3  # The prior on the guide's move. The rest is spread over all legal actions.
-
 _NODE = np.dtype(
     [
         *((link, np.int32) for link in ("parent", "first_child", "sibling")),  # 0 is none.
@@ -31,7 +28,8 @@ def descend(
     rows: np.ndarray,
     seats: np.ndarray,
     mask: np.ndarray,
-    guided: np.ndarray,
+    priors: np.ndarray,
+    exploration: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Move each simulation in `rows` a level down, by PUCT. Returns the actions, and which reached an evaluated node.
 
@@ -50,11 +48,11 @@ def descend(
                 children[node.action] = child
                 begun, ended, total = begun + node.begun, ended + node.ended, total + node.total
             child = node.sibling
-        usual, scale = total / max(ended, 1), _EXPLORATION * tree[0].largest * np.sqrt(begun + 1)
-        even_share, best = (1 - _GUIDES_SHARE) / np.count_nonzero(mask[index]), -np.inf
+        usual, scale = total / max(ended, 1), exploration * tree[0].largest * np.sqrt(begun + 1)
+        best = -np.inf
         for action in range(mask.shape[1]):
             if mask[index, action]:
-                worth, bonus = usual, scale * (even_share + _GUIDES_SHARE * (action == guided[index]))
+                worth, bonus = usual, scale * priors[index, action]
                 if children[action]:
                     node = tree[children[action]]
                     worth, bonus = (node.total + 2 * usual) / (node.ended + 2), bonus / (1 + node.begun)

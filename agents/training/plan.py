@@ -38,6 +38,7 @@ from general_env.settings.parsing import Line
 from general_env.settings.text import user_path
 
 _TOTAL_STEPS = ("total_steps",)
+_THE_OPPONENTS = "env.opponent"  # As init_from.
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,11 @@ def plan_from(document: Document, custom: CustomCode) -> Plan:
         names = tuple(f"./{place}" if place in copies else name for place, name in zip(places, opponents, strict=True))
         env = config.env.model_copy(update={"opponent": names if len(names) > 1 else names[0]})
         config = config.model_copy(update={"env": env})
+    if config.init_from == _THE_OPPONENTS and not (start := _victim(opponents, config)):
+        notice_once(f"The opponent has no {config.algo} weights to start from, so this run starts from scratch.")
+        config = config.model_copy(update={"init_from": None})
     if config.init_from:
-        copies["init_from"] = _starting_run(document, config)
+        copies["init_from"] = start if config.init_from == _THE_OPPONENTS and start else _starting_run(document, config)
         network = _network_for(copies["init_from"], document, config)
         config = config.model_copy(update={"init_from": "./init_from", "network": network})
     return _checked(Plan(config, custom.completed(config), opponents, copies))
@@ -186,6 +190,15 @@ def _opponent(document: Document, config: Config, name: str) -> str | RunFolder:
     return _run_at(document, OPPONENT, path, config)
 
 
+def _victim(opponents: Sequence[str | RunFolder], config: Config) -> RunFolder | None:
+    """The first opponent's run, if this one can start from its weights."""
+    if isinstance(run := next(iter(opponents), ""), str):
+        if (folder := shipped_folder(config.env.game(), run.lower())) not in shipped_folders(config.env.id):
+            return None
+        run = RunFolder(folder)
+    return run if run.config().algo == config.algo else None
+
+
 def _starting_run(document: Document, config: Config) -> RunFolder:
     shipped = shipped_folder(config.env.game(), str(config.init_from))
     if shipped in shipped_folders(config.env.id) and not document.path_at(INIT_FROM).is_dir():
@@ -196,8 +209,8 @@ def _starting_run(document: Document, config: Config) -> RunFolder:
 def _network_for(start: RunFolder, document: Document, config: Config) -> NetworkConfig:
     """A bundled recipe's size gives way to that of the weights to start from, which an earlier recipe may have made."""
     theirs = start.config().network
-    sizes = {key: getattr(theirs, key) for key in ("width", "depth") if is_bundled(document.file_of(("network", key)))}
-    return config.network.model_copy(update=sizes)
+    keys = [key for key in ("kind", "width", "depth") if is_bundled(document.file_of(("network", key)))]
+    return config.network.model_copy(update={key: getattr(theirs, key) for key in keys if key != "kind" or not config.env.mix})
 
 
 def _run_at(document: Document, key: tuple[str, ...], path: Path, config: Config) -> RunFolder:

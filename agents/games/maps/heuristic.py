@@ -5,13 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from general_env.agent import Agent
+from agents.players.search import PlayoutGuide
 from general_env.game import State, View
 from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, viewers
 
 
-class CompiledHeuristic(Agent):
+class CompiledHeuristic(PlayoutGuide):
     choose_all: ClassVar[Callable[..., np.ndarray]]  # Takes state, board, viewers, and the `settings`.
     finish_all: ClassVar[Callable[..., None]]  # Takes state, board, chance, and the `settings`.
     settings: tuple[np.ndarray, ...] = ()

@@ -16,6 +16,7 @@ def map_kit(adapter: type[MapAdapter]) -> Kit:
         agents={"heuristic": adapter.heuristic, "search": search},
         baselines=("heuristic",),
         games=2000,
+        guided=True,
         adapter=adapter,
         terminal=lambda game, texts, names: MapTerminal(adapter(game), texts, names),
     )

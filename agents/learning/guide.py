@@ -1,0 +1,45 @@
+"""A trained network as the search's guide. It suggests the moves, plays each simulation on a little, and values it."""
+
+import numpy as np
+from scipy import special
+
+from agents.learning.network_agent import NetworkAgent
+from agents.players.search import Search
+from general_env.agent import best_legal
+from general_env.game import State, View
+
+_TEMPERATURE = 1.5  # Training leaves a policy surer than it should be.
+_PLACES_SIMULATED = 4500  # For each decision. A larger map gets fewer simulations, and so about the same time.
+_FEWEST, _MOST = 32, 192
+
+
+class NetworkGuide:
+    exploration, sure_at = 0.5, 0.97
+    horizon = 8  # A value is far better once the move under way and its dice are behind it.
+
+    def __init__(self, network: NetworkAgent) -> None:
+        self.network, self._game = network, network.game
+
+    def priors(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        logits = np.where(mask, self.network.preferences(view), -np.inf)
+        return special.softmax(logits.astype(float) / _TEMPERATURE, axis=1)
+
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        game = self._game
+        for _ in range(self.horizon):
+            view = game.view(state, game.seat(state))
+            game.step(state, best_legal(self.network.preferences(view), game.mask(view)), rng)
+        return self.estimates(state)
+
+    def estimates(self, state: State) -> np.ndarray:
+        """(games, players): each seat's return where it is settled, and else what the mover's network expects."""
+        game = self._game
+        settled, expected = game.returns(state), self.network.expected_returns(game.view(state, game.seat(state)))
+        return np.where(game.over(state)[:, np.newaxis] | (settled != 0), settled, expected)
+
+
+def guided_by(network: NetworkAgent) -> Search:
+    graph = network.game.graph()
+    assert graph is not None
+    simulations = min(max(_PLACES_SIMULATED // len(graph.borders), _FEWEST), _MOST)
+    return Search(network.game, NetworkGuide(network), simulations)
