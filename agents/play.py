@@ -2,13 +2,16 @@
 
 import argparse
 import contextlib
+import functools
 import signal
 import sys
 import threading
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import segno
 
 from agents.lookup.resolving import game_for, ships_for
 from agents.system.cli import Parser, number, run
@@ -17,11 +20,14 @@ from agents.system.errors import Interrupted
 from agents.system.signals import stopping_on_signals
 from agents.system.user_folders import cache_folder, data_folder, is_within
 from agents.table import options, people, saved_games
+from agents.table.addresses import LOOPBACK, address_to_share, listen, url_of
 from agents.table.database import Database
+from agents.table.estimates import Estimator
 from agents.table.host import Host
+from agents.table.links import HOST, INVITED, Links, Visitor
 from agents.table.roster import Roster
 from agents.table.terminal import Terminal, chosen_texts
-from general_env.errors import whole_number
+from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.settings.text import user_path
 
@@ -43,7 +49,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--data", metavar="DIR", help="where games are saved (default: your data folder)")
+    parser.add_argument(
+        "--share",
+        metavar="ADDRESS",
+        nargs="?",
+        const="",
+        help="let invited people play from their own devices (default address: the local network's)",
+    )
+    parser.add_argument("--public-url", metavar="URL", help="of a reverse proxy in front of a shared table")
     args = parser.read(argv)
+    shared = args.share is not None
+    if args.terminal and shared:
+        parser.error("--share contradicts --terminal, which starts no server")
+    if args.public_url and not shared:
+        parser.error("--public-url needs --share, or else anyone who reaches the proxy would be the host")
     if args.terminal and args.port is not None:
         parser.error("--port contradicts --terminal, which starts no server")
     if args.opponent and args.players == 1:
@@ -59,25 +78,48 @@ def main(argv: Sequence[str] | None = None) -> None:
         background = stack.enter_context(ThreadPoolExecutor(1))  # Leaving waits for it, once the games are safe.
         stack.enter_context(_closing_on_signals(folder))
         if not args.terminal:
-            from agents.table.server import ADDRESS, listen, make_server  # Only now: FastAPI is slow to import.
-
-            listener = stack.enter_context(listen(port))
-        host = Host(stack.enter_context(contextlib.closing(Database(folder))), roster)
+            listener = stack.enter_context(listen(port, address_to_share(args.share) if shared else LOOPBACK))
+            url = url_of(listener, args.public_url)
+        database = stack.enter_context(contextlib.closing(Database(folder)))
+        host = Host(database, roster, estimator=stack.enter_context(contextlib.closing(Estimator(apart=shared))))
         _name_what_is_damaged(host)
         anything = not (args.opponent or args.env or args.rules or args.players)
-        game_id = _unfinished(host, None if anything else game, opponent) or _new_game(host, game, opponent)
+        game_id, start_it = _first_game(host, game, opponent, anything)
         if args.terminal:
             if hasattr(sys.stdin, "reconfigure"):
                 sys.stdin.reconfigure(errors="replace")
-            Terminal(host, game_id).play()
+            Terminal(host, start_it()).play()
             return
-        address = f"http://{ADDRESS}:{listener.getsockname()[1]}/#/game/{game_id}"
-        server = make_server(host, listener)
-        say(f"The table is at {address}\nGames are saved in {host.database.path}. Ctrl-C closes the table.")
+        from agents.table.room import Room  # Only now: FastAPI is slow to import.
+        from agents.table.server import make_server
+
+        room = Room(host, url if shared else None)
+        # A first start compiles the rules, and the page says so meanwhile.
+        server = make_server(room, listener, background.submit(_reported, start_it))
         background.submit(host.warm_up, game_id)
+        address = room.access.link(HOST) if room.access else f"{url}/#/game/{game_id}"
+        if room.access:
+            _invite(address, room.access.link(INVITED))
+        else:
+            say(f"The table is at {address}")
+        say(f"Games are saved in {host.database.path}. Ctrl-C closes the table.")
         if not args.no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.run([listener])
+
+
+def _invite(hosts_link: str, invitation: str) -> None:
+    say(f"Your own link, which nobody else should see: {hosts_link}\nThe invitation for your guests: {invitation}")
+    if sys.stdout.isatty():
+        segno.make_qr(invitation).terminal(compact=True)
+    say("The page shows the invitation as a QR code too, under 'Guests'.")
+
+
+def _reported(start: Callable[[], int]) -> None:
+    try:
+        start()
+    except UserError as error:
+        notice(f"The game could not be started: {error}")
 
 
 @contextlib.contextmanager
@@ -118,28 +160,30 @@ def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, st
     return game, roster.add_typed(name, saved_games.adapter_for(game))
 
 
-def _unfinished(host: Host, game: Game | None, opponent: str) -> int | None:
+def _first_game(host: Host, game: Game, opponent: str, anything: bool) -> tuple[int, Callable[[], int]]:
+    """The id of the game to open, and a call that starts it if it is new."""
+    own_seats = functools.partial(Links(host.database).own_seats, Visitor(HOST))
     with host.database.transaction() as db:
         for saved in saved_games.unfinished(db)[0]:
-            if game is None or _is_table_of(saved, game, opponent):
+            people_only = len(own_seats(saved.seats)) == sum("agent" not in seat for seat in saved.seats)
+            if people_only and (anything or _is_table_of(saved, game, opponent)):
                 try:
-                    return saved_games.load_whole(db, saved.id)[0].id
+                    found = saved_games.load_whole(db, saved.id)[0].id
                 except saved_games.Damaged as damage:
                     _pass_over(host, damage)
-    return None
+                else:
+                    return found, lambda: found
+        name, game_id = people.last_seated(db, own_seats), saved_games.next_id(db)
+    if game.players > 1:
+        host.agent_seat(opponent, saved_games.adapter_for(game))  # It says now if it cannot play.
+    seats = [{"person": name or chosen_texts(host)("new.default_name")}, *[{"agent": opponent}] * (game.players - 1)]
+    return game_id, lambda: host.new_game(game, seats).id
 
 
 def _is_table_of(saved: saved_games.SavedGame, game: Game, opponent: str) -> bool:
     played, asked = ((each.id, each.players, each.rules.model_dump_json()) for each in (saved.adapter.game, game))
     agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
     return played == asked and agents == [opponent] * (game.players - 1)
-
-
-def _new_game(host: Host, game: Game, opponent: str) -> int:
-    with host.database.transaction() as db:
-        name = people.last_seated(db)
-    person = {"person": name or chosen_texts(host)("new.default_name")}
-    return host.new_game(game, [person, *[{"agent": opponent}] * (game.players - 1)])["id"]
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Record an agent's play: a film of one game, or many games as a Minari dataset."""
+"""Record an agent's play: a film of one game, or many games, people's too, as a Minari dataset."""
 
 import contextlib
 import itertools
@@ -8,15 +8,18 @@ from pathlib import Path
 from agents.games.catalogue import KITS
 from agents.lookup.isolation import entered
 from agents.lookup.names import Kind, kind_of
-from agents.lookup.resolving import game_against
+from agents.lookup.resolving import game_against, game_for
 from agents.scoring.measuring import number_of_games
 from agents.system.cli import Parser, number, run
 from agents.system.console import notice, progress, say
 from agents.system.files import make_folder, write_atomically, writing_to
+from agents.system.user_folders import data_folder
+from agents.table.database import FILE_NAME, Database
+from agents.table.recording import peoples_episodes
 from agents.taking.episodes import Episode, play_episodes
 from agents.taking.extras import require_extra
 from agents.taking.film import as_gif
-from general_env.errors import whole_number
+from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.settings.text import user_path
 
@@ -25,7 +28,9 @@ _GAMES = 1000
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("record", __doc__)
-    parser.add_argument("agent", metavar="AGENT", help="a name such as optimal, a run folder, or FILE.py")
+    parser.add_argument("agent", metavar="AGENT", nargs="?", help="a name such as optimal, a run folder, or FILE.py")
+    parser.add_argument("--people", action="store_true", help="in place of an agent: people's games at the table")
+    parser.add_argument("--data", metavar="DIR", help="where those are saved (default: your data folder)")
     parser.add_game()
     parser.add_argument("--opponent", metavar="AGENT", help="for the other seats (default: heuristic)")
     parser.add_argument("--games", metavar="N", type=number, help=f"in the dataset (default: {_GAMES:,})")
@@ -35,6 +40,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.read(argv)
     if not (args.gif or args.minari):
         parser.error("say what to write: --gif FILE, or --minari ID")
+    if bool(args.agent) == args.people:
+        parser.error("name an agent, or give --people")
+    if args.people and (args.gif or args.opponent or args.games is not None):
+        parser.error("--people writes all their games as a dataset, so it takes no --gif, --opponent or --games")
+    if args.data and not args.people:
+        parser.error("--data needs --people")
     if args.games not in (None, 1) and not args.minari:
         parser.error("a film shows one game, so --games needs --minari. Choose the game with --seed")
     if args.minari:
@@ -42,6 +53,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         from agents.taking import datasets
 
         datasets.require_free(args.minari)
+    if args.people:
+        folder = user_path(args.data) if args.data else data_folder()
+        return _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
     game = game_against([args.agent], args.env, args.rules, args.players, args.opponent)
     games = number_of_games(game, args.games if args.games is not None else _GAMES if args.minari else 1)
     seed, name = whole_number("--seed", args.seed, 0), Path(args.agent).name
@@ -61,6 +75,19 @@ def main(argv: Sequence[str] | None = None) -> None:
             say(f"They have {dataset.total_steps:,} moves, and a mean return of {sum(returns) / games:.4f}.")
             if not is_ours:
                 notice(f"A dataset names no file, so the env that Minari recovers has a random opponent, not {rival}.")
+
+
+def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
+    from agents.taking import datasets
+
+    if not (folder / FILE_NAME).is_file():
+        raise UserError(f"there are no saved games in {folder}. Name the table's folder with --data")
+    with contextlib.closing(Database(folder)) as database:
+        episodes = list(peoples_episodes(database, game))
+    if not episodes:
+        raise UserError(f"nobody has finished a game of {game}. --players, --rules and --map must be as they were")
+    dataset = datasets.write_dataset(dataset_id, game, episodes, "people", None)
+    say(f"Wrote {len(episodes):,} games of {game} to {dataset.storage.data_path.parent}")
 
 
 def _noted(episodes: Iterator[Episode], games: int, returns: list[float]) -> Iterator[Episode]:

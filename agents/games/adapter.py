@@ -50,6 +50,16 @@ class Feats(NamedTuple):
 class Coach(Protocol):
     """Tells exactly what each move is worth, so only a solved game has a coach."""
 
+    @property
+    def unit(self) -> str:
+        """What it counts in for now: "points" or "chances"."""
+
+    @property
+    def is_ready(self) -> bool:
+        """False until it has been asked once, which may take a while."""
+
+    def in_points(self) -> "Coach": ...
+
     def rank(self, position: Data) -> Data:
         """Returns a "unit" and the "moves": each distinct one with its "value" and "cost", best first."""
 
@@ -111,8 +121,14 @@ class Adapter(Hashable, Protocol):
     def exported(self, position: Data) -> Data:
         """The position as an exported game shows it, without anyone's secrets."""
 
-    def log(self, recent: Sequence[Played]) -> list[Data]:
-        """The log's lines for these moves. Each has the move's "number", a "seat", and a "move" to put in words."""
+    def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:
+        """The moves that led to the position `after`, without any that were or can still be taken back."""
+
+    def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
+        """The log's lines for those moves. Each has the move's "number", a "seat", and a "move" to put in words."""
+
+    def is_routine(self, position: Data) -> bool:
+        """Whether an agent's move here is one of many small ones, which need no pause."""
 
     def half_made(self, position: Data) -> bool:
         """Whether a move of several choices is under way. An agent finishes such a move without a pause."""
@@ -123,7 +139,11 @@ class Adapter(Hashable, Protocol):
     def forced_move(self, position: Data) -> Data | None:
         """A move that must be made and decides nothing, such as a turn's first throw."""
 
-    def view(self, position: Data) -> View: ...
+    def view(self, position: Data, seat: int | None = None) -> View:
+        """The mover's, unless a seat is given."""
+
+    def actions_of(self, position: Data, move: Data) -> list[int]:
+        """The game's actions that a stored move stands for."""
 
     def move_for(self, position: Data, action: int) -> Data: ...
 
@@ -134,6 +154,22 @@ class Adapter(Hashable, Protocol):
 
     def agent_for_now(self, name: str) -> str:
         """The name of the agent that plays for `name`: a stand-in while that one is not ready, and else itself."""
+
+
+class WholeMoves:
+    """Part of the `Adapter` of a game in which each move is one choice, and none can be taken back."""
+
+    def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:
+        return moves
+
+    def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
+        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
+
+    def is_routine(self, position: Data) -> bool:
+        return False
+
+    def half_made(self, position: Data) -> bool:
+        return False
 
 
 class TerminalAdapter(Protocol):

@@ -40,7 +40,10 @@ def shipped_folders(env_id: str) -> list[Path]:
 
 def shipped_folder(game: Game, name: str) -> Path:
     """Where the agent of that name is for the game's variant, if there is one. A specialist comes first."""
-    places = [SHIPPED / game.id / game.variant, *(SHIPPED / env_id for env_id in (game.id, game.more_seats_in) if env_id)]
+    places = [
+        SHIPPED / game.id / game.variant,
+        *(SHIPPED / env_id for env_id in (game.id, game.more_seats_in) if env_id),
+    ]
     return next((place / name for place in places if (place / name / "summary.json").is_file()), places[0] / name)
 
 

@@ -16,20 +16,23 @@ def described(adapter: Adapter) -> Data:
     return names | {"rules": game.rules.model_dump(mode="json")} | offers | adapter.fixtures()
 
 
-def shown(saved: SavedGame, recent: Sequence[Played], why_gone: Sequence[str | None]) -> Data:
-    """A game as it stands. `why_gone` has the reason for each seat whose agent can no longer be loaded."""
-    adapter = saved.adapter
-    scores, winners = adapter.standing(saved.position)
+def shown(saved: SavedGame, recent: Sequence[Played], why_gone: Sequence[str | None], own: Sequence[int]) -> Data:
+    """A game as the holder of the `own` seats sees it. `why_gone` says of each seat why its agent cannot be loaded."""
+    adapter, (scores, winners) = saved.adapter, saved.standing
+    viewer = own[0] if len(own) == 1 else saved.mover if saved.mover in own else None
     return described(adapter) | {
         "id": saved.id,
         "version": saved.version,
         "seats": [seat | {"gone": bool(why), "why_gone": why} for seat, why in zip(saved.seats, why_gone, strict=True)],
         "mover": saved.mover,
-        "formality": adapter.forced_move(saved.position),
+        "formality": None if saved.finished else adapter.forced_move(saved.position),
         "scores": scores,
         "winners": winners,
-        "position": adapter.show(saved.position, _viewer(saved)),
-        "log": adapter.log(recent),
+        "position": adapter.show(saved.position, viewer),
+        "log": adapter.log(recent, saved.position),
+        "yours": list(own),
+        "routine": adapter.is_routine(saved.position),
+        "given_up": saved.was_given_up,
     }
 
 
@@ -43,7 +46,7 @@ def thoughts(adapter: Adapter, history: Sequence[Played]) -> list[Data]:
 
 
 def exported(saved: SavedGame, history: Sequence[Played], hinted: Sequence[int]) -> Data:
-    scores, winners = saved.adapter.standing(saved.position)
+    scores, winners = saved.standing
     return {
         "format": EXPORT_FORMAT,
         "env": saved.adapter.game.id,
@@ -52,6 +55,7 @@ def exported(saved: SavedGame, history: Sequence[Played], hinted: Sequence[int])
         "finished": saved.finished,
         "seats": [
             {"name": seat["name"], "agent": "agent" in seat, "hinted": index in hinted, "score": scores[index]}
+            | ({"resigned": True} if "resigned" in seat else {})
             for index, seat in enumerate(saved.seats)
         ],
         "winners": winners,
@@ -60,9 +64,3 @@ def exported(saved: SavedGame, history: Sequence[Played], hinted: Sequence[int])
             for played in history
         ],
     }
-
-
-def _viewer(saved: SavedGame) -> int | None:
-    """The seat whose secrets the screen may show: the only person's or, among several people, the mover's."""
-    people = [index for index, seat in enumerate(saved.seats) if "player" in seat]
-    return people[0] if len(people) == 1 else saved.mover if saved.mover in people else None

@@ -1,17 +1,37 @@
-"""Refuses requests that come from other sites, that name another host (as in DNS rebinding), or that are too large."""
+"""Refuses requests that come from other sites, that name another host (as in DNS rebinding), or that are too large.
+
+At a shared table it also stops whoever has no link, before even a file is served.
+"""
+
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from agents.games.adapter import Refusal
+from agents.table.access import ENTRANCE, Access
 
 MAX_BODY_BYTES = 16 * 1024
 MAX_BYTES_WITH_A_MAP = 512 * 1024
 _MAY_HOLD_A_MAP = ("/api/rules", "/api/games")
+_STATUSES = {
+    "uninvited": 401,
+    "forbidden": 403,
+    "missing": 404,
+    "stale": 409,
+    "damaged": 410,
+    "limit": 429,
+    "games": 429,
+    "storage": 503,
+}
 
 _RESPONSE_HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
-    "cache-control": "no-cache",
+    "cache-control": "no-cache, private",
+    "referrer-policy": "same-origin",
 }
 
 
@@ -20,9 +40,14 @@ def refusal_response(status: int, code: str, reason: str) -> JSONResponse:
     return JSONResponse({"code": code, "reason": reason.encode(errors="replace").decode()}, status)
 
 
+def refused(refusal: Refusal) -> JSONResponse:
+    return refusal_response(_STATUSES.get(refusal.code, 422), refusal.code, str(refusal))
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, port: int) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, port: int, access: Access | None) -> None:
+        self._app, self._access = app, access
+        self._origins = {"{}://{}".format(*urlsplit(access.address))} if access else set()
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -38,10 +63,20 @@ class Guard:
     def _objection(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        if host not in self._hosts:
+        if self._access:  # Another site's name for this machine gets no cookie of ours, so any name will do.
+            try:
+                self._access.visitor(Request(scope))
+            except Refusal as refusal:
+                return refused(refusal)
+        elif host not in self._hosts:
             return refusal_response(403, "foreign", "the Host header does not name this table")
-        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site") and scope["path"] != "/"
-        if from_elsewhere or headers.get("origin", f"http://{host}") != f"http://{host}":
+        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        is_a_way_in = scope["path"] == "/" or scope["path"].startswith(ENTRANCE)
+        if (from_elsewhere and not is_a_way_in) or headers.get("origin") not in (
+            None,
+            f"http://{host}",
+            *self._origins,
+        ):
             return refusal_response(403, "foreign", "requests from another Origin are refused")
         # The server reads no more than the stated length, so only a body without one could get past the size limit.
         if "transfer-encoding" in headers:

@@ -1,7 +1,7 @@
 """The people who play: their results, records, achievements and past mistakes."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from sqlite3 import Connection, Row
 
 from agents.games.adapter import Achievement, Data, Feats, Refusal
@@ -10,25 +10,74 @@ from agents.table.saved_games import Damaged, SavedGame
 from general_env.games.maps.files import is_legible, plain_name
 
 MAX_NAME = 40
+_NO_NAME = "?"
 _OUTCOMES = ("wins", "ties", "losses")
 _GAMES_LISTED = 200
 
 
 def seat_for(db: Connection, typed: str) -> Data:
     """A seat for the player of that name, ignoring case and spacing. An unknown name adds a new player."""
-    if len(name := plain_name(typed)) > MAX_NAME or not is_legible(name):
-        raise Refusal("name", f"a name needs 1 to {MAX_NAME} printable characters")
+    name = _checked(typed)
     db.execute("INSERT OR IGNORE INTO players (name, folded_name) VALUES (?, ?)", (name, name.casefold()))
     row = db.execute("SELECT * FROM players WHERE folded_name = ?", (name.casefold(),)).fetchone()
     return {"name": row["name"], "player": row["id"]}
+
+
+def name_of(db: Connection, player: int | None) -> str | None:
+    return next((row["name"] for row in db.execute("SELECT name FROM players WHERE id = ?", (player,))), None)
+
+
+def require_free(db: Connection, typed: str, but_for: int | None = None) -> None:
+    query = "SELECT 1 FROM players WHERE folded_name = ? AND id IS NOT ?"
+    if db.execute(query, (_checked(typed).casefold(), but_for)).fetchone():
+        raise Refusal("name", "another player has that name")
+
+
+def rename(db: Connection, player: int, typed: str) -> None:
+    require_free(db, typed, but_for=player)
+    name = _checked(typed)
+    _reseat(db, player, name, player)
+    db.execute("UPDATE players SET name = ?, folded_name = ? WHERE id = ?", (name, name.casefold(), player))
+
+
+def remove(db: Connection, player: int) -> None:
+    """Forget a player. Their games stay in the others' histories, with a seat that has no name."""
+    if any(seat.get("player") == player for saved in saved_games.unfinished(db)[0] for seat in saved.seats):
+        raise Refusal("seated", "that player has an unfinished game")
+    _reseat(db, player, _NO_NAME, 0)
+    db.execute("UPDATE games SET founder = 0 WHERE founder = ?", (player,))
+    for table in ("mistakes", "feats", "links"):
+        db.execute(f"DELETE FROM {table} WHERE player = ?", (player,))
+    db.execute("DELETE FROM players WHERE id = ?", (player,))
+
+
+def _reseat(db: Connection, player: int, name: str, new_player: int) -> None:
+    if name_of(db, player) is None:
+        raise Refusal("missing", f"there is no player {player}")
+    for game_id, seats in list(saved_games.all_seats(db)):
+        for seat in seats:
+            for key in (key for key in ("player", "left") if seat.get(key) == player):
+                seat |= {"name": name, key: new_player}
+                saved_games.put_seats(db, game_id, seats)
+                query = "UPDATE results SET name = ? WHERE game = ? AND seat = ?"
+                db.execute(query, (name, game_id, seats.index(seat)))
+    db.execute("UPDATE results SET name = ?, player = ? WHERE player = ?", (name, new_player or None, player))
+
+
+def _checked(typed: str) -> str:
+    if len(name := plain_name(typed)) > MAX_NAME or not is_legible(name):
+        raise Refusal("name", f"a name needs 1 to {MAX_NAME} printable characters")
+    return name
 
 
 def everyone(db: Connection) -> list[Data]:
     return [dict(row) for row in db.execute("SELECT id, name FROM players ORDER BY folded_name")]
 
 
-def last_seated(db: Connection) -> str | None:
-    return next((seat["name"] for seat in saved_games.newest_seats(db) if "player" in seat), None)
+def last_seated(db: Connection, own_seats: Callable[[list[Data]], list[int]]) -> str | None:
+    """The name on the newest seat that counts as one's own."""
+    found = (seats[index] for _, seats in saved_games.all_seats(db) for index in own_seats(seats))
+    return next((seat["name"] for seat in found if seat["player"]), None)
 
 
 def record_feats(db: Connection, player: int, feats: Feats, achievements: Sequence[Achievement]) -> list[Data]:
@@ -57,16 +106,22 @@ def progress(db: Connection, player: int, achievements: Sequence[Achievement]) -
 
 
 def record_results(db: Connection, saved: SavedGame) -> None:
-    (scores, winners), coach = saved.adapter.standing(saved.position), saved.adapter.coach
+    (scores, winners), coach = saved.standing, None if saved.was_given_up else saved.adapter.coach
     history = saved_games.history(db, saved.id) if coach else []
+    if coach and coach.unit == "points":
+        coach = coach.in_points()
+        db.execute("UPDATE games SET judged_in_points = 1 WHERE id = ?", (saved.id,))
     for index, seat in enumerate(saved.seats):
-        player = seat.get("player")
-        review = coach.review(history, index) if player and coach else {"mistakes": [], "points_lost": None}
-        result = seat.get("agent"), seat["name"], scores[index], index in winners, review["points_lost"]
-        columns = "game, seat, player, agent, name, score, won, points_lost"
+        resigned, changed_hands = "resigned" in seat, "stand_in" in seat
+        player, agent = seat.get("left" if resigned else "player") or None, None if changed_hands else seat.get("agent")
+        review = coach.review(history, index) if coach and not changed_hands else {"mistakes": [], "points_lost": None}
+        result = agent, seat["name"], scores[index], index in winners and not resigned, review["points_lost"], resigned
+        columns = "game, seat, player, agent, name, score, won, points_lost, resigned"
         db.execute(
-            f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result)
+            f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result)
         )
+        if player is None:
+            continue
         # Store the costliest mistake last, since practice offers the newest first.
         rows = [(player, saved.id, slip["number"]) for slip in review["mistakes"][::-1] if slip["grade"] != "slight"]
         db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
@@ -94,7 +149,8 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
     records = db.execute(
         """SELECT env, rules, agent, name, sum(lead > 0) AS wins, sum(lead = 0) AS ties, sum(lead < 0) AS losses
            FROM (SELECT env, rules, other.agent, other.name,
-                        iif(own.won OR max(other.won), own.won - max(other.won), own.score - max(other.score)) AS lead
+                        CASE WHEN own.resigned THEN -1 WHEN own.won OR max(other.won) THEN own.won - max(other.won)
+                             ELSE own.score - max(other.score) END AS lead
                  FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
                  WHERE own.player = ? AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
            GROUP BY env, rules, agent""",
@@ -145,13 +201,18 @@ def mistake(db: Connection, mistake_id: int) -> tuple[SavedGame, Data]:
     return saved, next(played.position for played in history if played.number == row["number"])
 
 
+def maker_of(db: Connection, mistake_id: int) -> int | None:
+    return next((row["player"] for row in db.execute("SELECT player FROM mistakes WHERE id = ?", (mistake_id,))), None)
+
+
 def record_try(db: Connection, mistake_id: int, solved: bool) -> None:
     db.execute("UPDATE mistakes SET tries = tries + 1, solved = ? WHERE id = ?", (solved, mistake_id))
 
 
 def _seats_in_results(db: Connection, game_id: int) -> list[Data]:
     """A finished game's seats, whether or not the game itself can still be read."""
-    rows = db.execute("SELECT name, player, agent FROM results WHERE game = ? ORDER BY seat", (game_id,))
+    columns = "name, player, agent, score, won, nullif(resigned, 0) AS resigned"
+    rows = db.execute(f"SELECT {columns} FROM results WHERE game = ? ORDER BY seat", (game_id,))
     return [{key: value for key, value in dict(row).items() if value is not None} for row in rows]
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
+from agents.games.kit import GUIDED, UNGUIDED
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.lookup.resolving import agent_for, existing_run, ships_for
 from agents.runs.config import Config
@@ -35,7 +36,8 @@ class Roster:
         self._own: dict[str, Entry] = {}
         self.damaged_runs: dict[Path, str] = {}  # What is wrong with each of them, as last seen.
         self._lock = threading.Lock()
-        self._load = lru_cache(maxsize=32)(lambda source, adapter: agent_for(source, adapter.game))
+        self.typed: set[str] = set()  # The keys of those that were named on the command line.
+        self._loaded = lru_cache(maxsize=32)(lambda source, adapter, saved_at: agent_for(source, adapter.game))
         self.strengths = lru_cache(maxsize=8)(self._strengths)
 
     def add_typed(self, name: str, adapter: Adapter) -> str:
@@ -43,13 +45,12 @@ class Roster:
         kind = kind_of(name)
         if (name.lower() in adapter.levels or kind is Kind.BUILT_IN) and name.lower() in _built_in(adapter):
             return name.lower()
-        self._load(
-            adapter.levels.get(name.lower(), name), adapter
-        )  # Load it now, so that a mistake in the name is reported at once.
+        self._load(adapter.levels.get(name.lower(), name), adapter)  # So that a mistake is reported at once.
         if kind is Kind.RUN_FOLDER:
-            return self._add_run(existing_run(name, adapter.game.id))
-        key = _key(f"{Path.cwd()} {name}")
-        self._own[key] = Entry(Path(name).name, "own", name)
+            key = self._add_run(existing_run(name, adapter.game.id))
+        else:
+            self._own[key := _key(f"{Path.cwd()} {name}")] = Entry(Path(name).name, "own", name)
+        self.typed.add(key)
         return key
 
     def look_for_runs(self) -> None:
@@ -63,6 +64,7 @@ class Roster:
             except UserError as error:
                 damaged[folder] = str(error)
         self.damaged_runs = damaged
+        self._own = {key: entry for key, entry in self._own.items() if key in self.typed or Path(entry.source).is_dir()}
 
     def entries(self, adapter: Adapter) -> dict[str, Entry]:
         return _built_in(adapter) | self._own
@@ -98,6 +100,11 @@ class Roster:
             return str(error)
         return None
 
+    def _load(self, source: str | Path, adapter: Adapter) -> Agent:
+        """A run is loaded anew once it has been trained on."""
+        weights = source / MODEL if isinstance(source, Path) else None
+        return self._loaded(source, adapter, weights.stat().st_mtime_ns if weights and weights.is_file() else None)
+
     def _add_run(self, run: RunFolder) -> str:
         name = Path(str(RunFolder(run.path.resolve(), run.step)))
         self._own[_key(str(name))] = Entry(name.name, "own", name, run.summary()["env"])
@@ -118,7 +125,11 @@ class Roster:
 @lru_cache(maxsize=64)
 def _built_in(adapter: Adapter) -> dict[str, Entry]:
     game, kit = adapter.game, KITS[adapter.game.id]
-    levels = {level: source for level, source in adapter.levels.items() if kit.can_seat(game, source)}
+    levels = {
+        level: UNGUIDED if source == GUIDED and not ships_for(game, GUIDED) else source
+        for level, source in adapter.levels.items()
+        if kit.can_seat(game, source)
+    }
     entries = {level: Entry(level, "level", source) for level, source in levels.items()}
     for name in built_in_names(game.id):
         if name != "random" and name not in kit.agents:
@@ -133,7 +144,7 @@ def _may_play(entry: Entry, adapter: Adapter) -> bool:
     """Whether to offer the agent. A damaged run is offered, and says why when it is chosen."""
     if entry.env is None:
         return True
-    if KITS.get(entry.env) is not KITS[adapter.game.id]:
+    if KITS.get(entry.env) is not KITS[adapter.game.id] and entry.env != adapter.game.more_seats_in:
         return False
     with contextlib.suppress(UserError):
         return suits_rules(_config_of(entry), adapter.game)

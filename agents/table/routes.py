@@ -1,84 +1,16 @@
-"""The HTTP API that the page uses. Each route reads its request and hands it on."""
+"""The HTTP API that the page uses. Each route reads its request and hands it on. access.py says who may ask."""
 
-from pathlib import Path as FileName
-from typing import Annotated, Any
-
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import Base64Bytes, Field
 
-from agents.games.adapter import Adapter, Aids, Data, Refusal, Strict
-from agents.table import options, people, saved_games
+from agents.games.adapter import Adapter, Aids, Data, Refusal
+from agents.table import options, people, saved_games, scoreboard
 from agents.table.answers import described
-from agents.table.host import Host, coach_of
-from agents.table.saved_games import adapter_for
-from general_env.errors import UserError
-from general_env.game import Game
-from general_env.registry import GAMES, canonical_id, game_from, make_game, named_games
-from general_env.settings.document import Document
-from general_env.settings.text import text_in
-
-Id = Annotated[int, Path(ge=1, lt=2**63)]
-
-
-class Person(Strict):
-    person: str
-
-
-class Machine(Strict):
-    agent: str
-
-
-class ForGame(Strict):
-    env: str
-    rules: dict[str, Any] = Field(default_factory=dict)  # Never a path.
-
-    def game(self, seats: int) -> Game:
-        try:
-            return game_from(self.env, Document(self.rules), seats)
-        except UserError as error:
-            raise Refusal("rules", str(error)) from None
-
-
-class NewGame(ForGame):
-    seats: list[Person | Machine]
-
-
-class Question(ForGame):
-    players: int = 1
-    position: dict[str, Any]
-
-
-class RulesFile(Strict):
-    env: str
-    name: Annotated[str, Field(max_length=255)]  # Only for messages: no file is opened.
-    content: Annotated[Base64Bytes, Field(strict=False)]
-
-    def read(self) -> tuple[Game, list[str]]:
-        """The game, and any notices about the file."""
-        try:
-            name = FileName(self.name)
-            document = GAMES[canonical_id(self.env)].rules_type.uploaded(text_in(self.content, name), name)
-            return game_from(self.env, document, None), document.notices
-        except UserError as error:
-            raise Refusal("file", str(error)) from None
-
-
-class AtVersion(Strict):
-    version: Annotated[int, Field(ge=0, lt=2**63)]
-
-
-class Move(AtVersion):
-    move: dict[str, Any]
-
-
-class Advance(AtVersion):
-    skip: bool = False
-
-
-class Try(Strict):
-    move: dict[str, Any]
+from agents.table.links import GUEST, INVITED
+from agents.table.requests import Advance, AtVersion, ForGame, Id, Move, Name, NewGame, Question, RulesFile, Seat, Try
+from agents.table.room import Room
+from agents.table.saved_games import adapter_for, coach_of
 
 
 def _aids(adapter: Adapter) -> Aids:
@@ -87,93 +19,111 @@ def _aids(adapter: Adapter) -> Aids:
     return adapter.aids
 
 
-def game_routes(host: Host) -> APIRouter:
+def _download(name: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{name}"'}
+
+
+def game_routes(room: Room) -> APIRouter:
     """Quick routes are `async`, so that they run one after another. In threads they would compete for the GIL."""
-    router = APIRouter(prefix="/api/games")
+    router, host = APIRouter(prefix="/api/games"), room.host
 
     @router.post("")
-    def new_game(request: NewGame) -> Data:
-        return host.new_game(request.game(len(request.seats)), [seat.model_dump() for seat in request.seats])
+    def new_game(body: NewGame, request: Request) -> JSONResponse:
+        seats = [seat.model_dump() for seat in body.seats]
+        if room.access is None and {"open": True} in seats:
+            raise Refusal("illegal", "only a shared table has open seats")
+        founder = room.visitor(request).player
+        return room.answer(request, host.new_game(body.game(len(seats)), seats, founder, hints_agreed=body.hints))
 
     @router.get("/{game}")
-    def show(game: Id) -> Data:
-        return host.open(game)
+    def show(game: Id, request: Request) -> JSONResponse:
+        return room.answer(request, host.open(game))
 
     @router.post("/{game}/moves")
-    async def move(game: Id, request: Move) -> Data:
-        return host.move(game, request.version, request.move)
+    async def move(game: Id, body: Move, request: Request) -> JSONResponse:
+        def play() -> JSONResponse:
+            saved, earned = host.move(game, body.version, body.move)
+            return room.answer(request, saved, earned=earned)
+
+        return play() if host.load(game).adapter.coach else await run_in_threadpool(play)  # A map may need compiling.
 
     @router.post("/{game}/advance")
-    def advance(game: Id, request: Advance) -> Data:
-        return host.advance(game, request.version, skip=request.skip)
+    def advance(game: Id, body: Advance, request: Request) -> JSONResponse:
+        return room.answer(request, host.advance(game, body.version, skip=body.skip))
 
     @router.post("/{game}/hint")
-    async def hint(game: Id, request: AtVersion) -> Data:
-        if host.load(game).adapter.coach:
-            return host.hint(game, request.version)
-        return await run_in_threadpool(host.hint, game, request.version)  # A search takes its time.
+    async def hint(game: Id, body: AtVersion) -> Data:
+        if (coach := host.load(game).adapter.coach) and coach.is_ready:
+            return host.hint(game, body.version)
+        return await run_in_threadpool(host.hint, game, body.version)  # A search takes its time.
 
     @router.get("/{game}/artwork")
     def artwork(game: Id) -> JSONResponse:
         return JSONResponse(host.load(game).adapter.artwork())
 
     @router.post("/{game}/rematch")
-    def rematch(game: Id) -> Data:
-        return host.rematch(game)
+    def rematch(game: Id, request: Request) -> JSONResponse:
+        return room.answer(request, host.rematch(game, room.visitor(request).player, once=room.access is not None))
+
+    @router.post("/{game}/seats/{seat}/resign")
+    def resign(game: Id, seat: Seat, request: Request) -> JSONResponse:
+        return room.answer(request, host.resign(game, seat))
 
     @router.post("/{game}/discard")
     def discard(game: Id) -> None:
-        with host.database.transaction(write=True) as db:
-            saved_games.discard(db, game)
+        host.discard(game)
 
     @router.get("/{game}/chart")
-    async def chart(game: Id) -> Data:
-        return host.chart(game)
+    async def chart(game: Id) -> JSONResponse:
+        is_quick = coach_of(host.load(game).adapter).is_ready
+        return JSONResponse(host.chart(game) if is_quick else await run_in_threadpool(host.chart, game))
 
     @router.get("/{game}/review")
-    def review(game: Id) -> Data:
-        return host.review(game)
+    def review(game: Id, request: Request) -> Data:
+        return host.review(game) | {"game": room.shown(request, host.load(game))}
 
     @router.get("/{game}/export")
     def export(game: Id) -> JSONResponse:
-        return JSONResponse(
-            host.export(game), headers={"content-disposition": f'attachment; filename="game-{game}.json"'}
-        )
+        exported = host.export(game, settled_only=room.access is not None)
+        return JSONResponse(exported, headers=_download(f"game-{game}.json"))
 
     return router
 
 
-def lobby_routes(host: Host) -> APIRouter:
-    router, transaction = APIRouter(prefix="/api"), host.database.transaction
-    adapters = [
-        adapter_for(make_game(kind.id, rules=rules)) for kind in GAMES.values() for rules in kind.bundled_rules()
-    ]
-    other_cards = list(map(adapter_for, named_games()))
-
-    def on_offer(adapter: Adapter) -> Data:
-        counts = adapter.game.player_counts
-        return described(adapter) | {"seats": [counts[0], counts[-1]], "agents": host.roster.listing(adapter)}
+def lobby_routes(room: Room) -> APIRouter:
+    router, host, offers, transaction = APIRouter(prefix="/api"), room.host, room.offers, room.host.database.transaction
 
     @router.get("/lobby")
-    def lobby() -> Data:
-        host.roster.look_for_runs()
-        damaged_runs = [{"name": path.name, "reason": reason} for path, reason in host.roster.damaged_runs.items()]
-        games = {"games": list(map(on_offer, adapters)), "cards": list(map(on_offer, other_cards))}
+    def lobby(request: Request) -> JSONResponse:
+        visitor = room.visitor(request)
+        you = {"you": visitor._asdict(), "shared": room.access is not None}
+        if visitor.role == INVITED:
+            return JSONResponse(you)
+        if not (guest := visitor.role == GUEST):
+            host.roster.look_for_runs()
+        runs = [{"name": path.name, "reason": reason} for path, reason in host.roster.damaged_runs.items()]
+        lists = {"games": offers.games, "cards": offers.cards, "own": offers.own()}
+        games = {key: [offers.described(one, for_a_guest=guest) for one in lists[key]] for key in lists}
         with transaction() as db:
             sound, damaged_games = saved_games.unfinished(db)
-            unfinished = [
-                {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
-                for saved in sound
-            ]
-            known = {"players": people.everyone(db), "last_seated": people.last_seated(db)}
-            damaged = {"games": damaged_games, "options": options.damaged(db), "runs": damaged_runs}
+            players, last_seated = people.everyone(db), people.last_seated(db, room.hosts_seats)
+            damaged = {"games": damaged_games, "options": options.damaged(db), "runs": runs}
             chosen = options.load(db).model_dump()
-        return {**games, "unfinished": unfinished, "options": chosen, "damaged": damaged, **known}
+        if guest:
+            players = [player for player in players if player["id"] == visitor.player]
+            last_seated, damaged = players[0]["name"], {key: [] for key in damaged}
+        unfinished = [
+            {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
+            | {"yours": room.own_seats(visitor, saved.seats), "founder": saved.founder}
+            for saved in sound
+        ]
+        known = {"players": players, "last_seated": last_seated}
+        return JSONResponse(games | {"unfinished": unfinished, "options": chosen, "damaged": damaged} | known | you)
 
     @router.post("/rules")
-    def own_rules(request: RulesFile) -> Data:
-        game, notices = request.read()
-        return on_offer(adapter_for(game)) | {"notices": notices}
+    def own_rules(body: RulesFile) -> Data:
+        game, notices = body.read()
+        return offers.described(adapter_for(game)) | {"notices": notices}
 
     @router.post("/options")
     def change_options(changes: options.Options) -> options.Options:
@@ -182,29 +132,57 @@ def lobby_routes(host: Host) -> APIRouter:
             return options.load(db)
 
     @router.post("/strengths")
-    def strengths(request: ForGame) -> Data:
-        return host.roster.strengths(adapter_for(request.game(1)))
+    def strengths(body: ForGame) -> Data:
+        return host.roster.strengths(adapter_for(body.game(1)))
 
     @router.post("/freestyle")
-    def freestyle(request: Question) -> Data:
-        return _aids(adapter_for(request.game(request.players))).freestyle(request.position, host.rng)
-
-    @router.get("/players/{player}")
-    def profile(player: Id) -> Data:
-        achievements = list(dict.fromkeys(goal for adapter in adapters for goal in adapter.achievements))
-        with transaction() as db:
-            return people.profile(db, player, achievements)
+    def freestyle(body: Question) -> Data:
+        return _aids(adapter_for(body.game(body.players))).freestyle(body.position, host.rng)
 
     return router
 
 
-def coach_routes(host: Host) -> APIRouter:
-    router, transaction = APIRouter(prefix="/api"), host.database.transaction
+def people_routes(room: Room) -> APIRouter:
+    router, transaction = APIRouter(prefix="/api"), room.host.database.transaction
+
+    @router.get("/players/{player}")
+    def profile(player: Id) -> Data:
+        achievements = list(dict.fromkeys(goal for adapter in room.offers.games for goal in adapter.achievements))
+        with transaction() as db:
+            return people.profile(db, player, achievements)
+
+    @router.post("/players/{player}/rename")
+    def rename(player: Id, body: Name) -> None:
+        with transaction(write=True) as db:
+            people.rename(db, player, body.name)
+
+    @router.post("/players/{player}/remove")
+    def remove(player: Id) -> None:
+        with transaction(write=True) as db:
+            people.remove(db, player)
+        if room.access:
+            room.access.links.reload()
+
+    @router.get("/scoreboard")
+    def against_agents() -> Data:
+        with transaction() as db:
+            return {"rows": scoreboard.rows(db)}
+
+    @router.get("/scoreboard.csv")
+    def against_agents_as_csv() -> Response:
+        with transaction() as db:
+            return Response(scoreboard.as_sheet(db), media_type="text/csv", headers=_download("people-and-agents.csv"))
+
+    return router
+
+
+def coach_routes(room: Room) -> APIRouter:
+    router, host, transaction = APIRouter(prefix="/api"), room.host, room.host.database.transaction
 
     @router.post("/advice")
-    def advice(request: Question) -> Data:
-        adapter = adapter_for(request.game(request.players))
-        return coach_of(adapter).rank(_aids(adapter).typed_position(request.position))
+    def advice(body: Question) -> Data:
+        adapter = adapter_for(body.game(body.players))
+        return coach_of(adapter).rank(_aids(adapter).typed_position(body.position))
 
     @router.get("/players/{player}/mistake")
     def next_mistake(player: Id) -> Data:
@@ -221,10 +199,10 @@ def coach_routes(host: Host) -> APIRouter:
         return upcoming | {"game": described(adapter) | {"seats": saved.seats, "winners": []} | shown}
 
     @router.post("/mistakes/{mistake}/tries")
-    def try_again(mistake: Id, request: Try) -> Data:
+    def try_again(mistake: Id, body: Try) -> Data:
         with transaction() as db:
             saved, position = people.mistake(db, mistake)
-        verdict = coach_of(saved.adapter).judge(position, saved.adapter.play(position, request.move, host.rng)[1])
+        verdict = saved.coach.judge(position, saved.adapter.play(position, body.move, host.rng)[1])
         with transaction(write=True) as db:
             people.record_try(db, mistake, verdict["good"])
         return verdict

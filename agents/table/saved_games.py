@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection, Row
 
-from agents.games.adapter import Adapter, Data, Played, Refusal
+from agents.games.adapter import Adapter, Coach, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from general_env.game import Game
 from general_env.registry import GAMES, game_from
 from general_env.settings.document import Document
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
+_RECENT = 40
 
 
 class Damaged(Refusal):
@@ -33,38 +34,103 @@ class SavedGame:
     version: int
     started: str
     finished: str | None
+    founder: int | None  # The guest who started it.
+    hints_agreed: bool
+    judged_in_points: bool
 
     @property
     def mover(self) -> int | None:
-        return self.adapter.mover(self.position)
+        return None if self.finished else self.adapter.mover(self.position)
+
+    @property
+    def was_given_up(self) -> bool:
+        return bool(self.finished) and self.adapter.mover(self.position) is not None
+
+    @property
+    def standing(self) -> tuple[list[int], list[int]]:
+        """Each seat's score, and the winners. A game that was given up goes to the best of those who stayed."""
+        scores, winners = self.adapter.standing(self.position)
+        if self.was_given_up:
+            stayed = [index for index, seat in enumerate(self.seats) if "resigned" not in seat]
+            winners = [index for index in stayed if scores[index] == max(scores[other] for other in stayed)]
+        return scores, winners
+
+    @property
+    def has_open_seats(self) -> bool:
+        return any("open" in seat for seat in self.seats)
+
+    @property
+    def is_agents_turn(self) -> bool:
+        return self.mover is not None and "agent" in self.seats[self.mover] and not self.has_open_seats
+
+    @property
+    def allows_hints(self) -> bool:
+        """At a shared table."""
+        return self.hints_agreed or sum("agent" not in seat for seat in self.seats) < 2
+
+    @property
+    def coach(self) -> Coach:
+        """A game that was judged in points stays so, even once the winning chances are known."""
+        coach = coach_of(self.adapter)
+        return coach.in_points() if self.judged_in_points else coach
+
+
+def coach_of(adapter: Adapter) -> Coach:
+    if adapter.coach is None:
+        raise Refusal("missing", f"{adapter.game.title} is not solved, so it has no coach")
+    return adapter.coach
 
 
 def adapter_for(game: Game) -> Adapter:
-    return _adapter(game.id, game.rules.model_dump_json(), game.players)
+    return stored_adapter(game.id, game.rules.model_dump_json(), game.players)
 
 
 @lru_cache(maxsize=64)
-def _adapter(env_id: str, rules: str, players: int) -> Adapter:
+def stored_adapter(env_id: str, rules: str, players: int | None = None) -> Adapter:
     """The adapter for these rules. Equal rules share one object, whichever release stored them."""
     game, make_adapter = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id].adapter
     assert make_adapter
-    return make_adapter(game) if game.rules.model_dump_json() == rules else adapter_for(game)
+    return make_adapter(game) if (game.rules.model_dump_json(), game.players) == (rules, players) else adapter_for(game)
 
 
 @lru_cache(maxsize=256)
-def title_of(env_id: str, rules: str) -> str:
-    """The name of a game or a card, without its map's. Its rules may be damaged, or its code not loaded."""
+def title_of(env_id: str, rules: str, *, with_map: bool = False) -> str:
+    """The name of a game or a card. Its rules may be damaged, or its code not loaded."""
     with contextlib.suppress(Damaged), _reading(0, "rules"):
         game = game_from(env_id, Document(json.loads(rules)), None)
-        return game.title if game.variant else game.heading
+        return game.title if game.variant and not with_map else game.heading
     return GAMES[env_id].title if env_id in GAMES else env_id
 
 
-def insert(db: Connection, game: Game, seats: list[Data], position: Data) -> SavedGame:
-    columns = "env, rules, seats, position, version, started"
-    values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position)
-    cursor = db.execute(f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, 0, {_NOW})", values)
+def insert(
+    db: Connection, game: Game, seats: list[Data], position: Data, founder: int | None, hints: bool
+) -> SavedGame:
+    columns = "env, rules, seats, position, founder, hints_agreed, version, started"
+    values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position), founder, hints
+    cursor = db.execute(f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, ?, ?, 0, {_NOW})", values)
     return load(db, cursor.lastrowid or 0)
+
+
+def next_id(db: Connection) -> int:
+    return 1 + db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'games'").fetchone()[0]
+
+
+def finished(db: Connection, env_id: str) -> list[int]:
+    return [row["id"] for row in db.execute("SELECT id FROM games WHERE env = ? AND finished IS NOT NULL", (env_id,))]
+
+
+def count_unfinished(db: Connection, founder: int | None) -> int:
+    return db.execute("SELECT count(*) FROM games WHERE finished IS NULL AND founder = ?", (founder,)).fetchone()[0]
+
+
+def recent_rules(db: Connection) -> list[tuple[str, str]]:
+    """The ids and rules of the last games that the host started, newest first."""
+    rows = db.execute("SELECT env, rules FROM games WHERE founder IS NULL ORDER BY id DESC LIMIT ?", (_RECENT,))
+    return list(dict.fromkeys((row["env"], row["rules"]) for row in rows))
+
+
+def put_seats(db: Connection, game_id: int, seats: list[Data]) -> None:
+    db.execute("UPDATE games SET seats = ? WHERE id = ?", (json.dumps(seats), game_id))
 
 
 def load(db: Connection, game_id: int) -> SavedGame:
@@ -89,17 +155,18 @@ def unfinished(db: Connection) -> tuple[list[SavedGame], list[Data]]:
     return sound, damaged
 
 
-def newest_seats(db: Connection) -> list[Data]:
-    """The seats of the newest game in which they can be read."""
+def all_seats(db: Connection) -> Iterator[tuple[int, list[Data]]]:
+    """Each game's id and seats, newest first, where they can be read."""
     for row in db.execute("SELECT id, seats FROM games ORDER BY id DESC"):
         with contextlib.suppress(Damaged):
-            return _seats(row)
-    return []
+            yield row["id"], _seats(row)
 
 
-def move_on(db: Connection, saved: SavedGame, position: Data, played: Played | None) -> SavedGame:
+def move_on(
+    db: Connection, saved: SavedGame, position: Data, played: Played | None, *, ends: bool = False
+) -> SavedGame:
     """Store the next position, unless someone else has moved since `saved` was read."""
-    finished = _NOW if saved.adapter.mover(position) is None else "NULL"
+    finished = _NOW if ends or saved.adapter.mover(position) is None else "NULL"
     cursor = db.execute(
         f"UPDATE games SET position = ?, version = version + 1, finished = {finished} WHERE id = ? AND version = ?",
         (json.dumps(position), saved.id, saved.version),
@@ -150,18 +217,19 @@ def stale() -> Refusal:
 def _from_row(row: Row) -> SavedGame:
     seats = _seats(row)
     with _reading(row["id"], "rules"):
-        rules, adapter = json.loads(row["rules"]), _adapter(row["env"], row["rules"], len(seats))
+        rules, adapter = json.loads(row["rules"]), stored_adapter(row["env"], row["rules"], len(seats))
         if adapter.game.rules_type.model_fields:  # A user's game may have no house rules.
             _object(row["rules"])
     with _reading(row["id"], "position"):
         adapter.mover(position := _object(row["position"]))
-    return SavedGame(row["id"], adapter, rules, seats, position, row["version"], row["started"], row["finished"])
+    plain = (row[key] for key in ("version", "started", "finished", "founder", "hints_agreed", "judged_in_points"))
+    return SavedGame(row["id"], adapter, rules, seats, position, *plain)
 
 
 def _seats(row: Row) -> list[Data]:
     with _reading(row["id"], "seats"):
         seats = json.loads(row["seats"])
-        if not (seats and all("name" in seat and seat.keys() & {"player", "agent"} for seat in seats)):
+        if not (seats and all("name" in seat and seat.keys() & {"player", "agent", "open"} for seat in seats)):
             raise ValueError("each needs a name, and a player or an agent")
     return seats
 

@@ -59,7 +59,8 @@ class Terminal:
         at, mover = (game["id"], game["version"]), game["mover"]
         forced_move, is_agent = game["formality"], "agent" in game["seats"][mover]
         try:
-            self._game = host.advance(*at) if is_agent else host.move(*at, forced_move or self._ask())
+            saved, earned = (host.advance(*at), []) if is_agent else host.move(*at, forced_move or self._ask())
+            self._game = host.show(saved)
         except Refusal as refusal:
             if is_agent and refusal.code != "stale":
                 raise
@@ -67,8 +68,9 @@ class Terminal:
             self._game = host.show(host.load(game["id"]))
             return
         self._tell([line for line in self._game["log"] if line["number"] >= game["version"]], game["position"])
-        for goal in self._game.get("earned", ()):
-            say(self._text("achievement.earned", name=self._text(f"achievement.{goal['feat']}", goal=goal["goal"])))
+        for goal in earned:
+            feat = self._text(f"achievement.{goal['feat']}", goal=goal["goal"])
+            say(self._text("achievement.earned", name=goal["by"], feat=feat))
 
     def _tell(self, lines: list[Data], before: Data) -> None:
         for line in lines:
@@ -123,7 +125,9 @@ class Terminal:
             for ranked in moves
         )
         show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
-        if "cost" not in columns:
+        if hint.get("decided"):
+            say(self._text(f"coach.decided.{unit}"))
+        elif "cost" not in columns:
             say(self._text("coach.estimates"))
 
     def _show_ending(self) -> None:
@@ -132,21 +136,19 @@ class Terminal:
         self._adapter.print_position(game["position"], game["scores"])
         winners, score = ", ".join(self._names[seat] for seat in game["winners"]), max(game["scores"])
         key = "game.alone" if len(self._names) == 1 else "game.won" if len(game["winners"]) == 1 else "game.shared"
-        say(text(game["position"].get("ending", key), name=winners, score=score))
+        say(text(game["position"].get("ending", key), **game["position"].get("prompt", {}), name=winners, score=score))
         with self._host.database.transaction() as db:
             coached = options.load(db).coach and game["coached"]
         reviews = self._host.review(game["id"])["seats"] if coached else []
         for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
             for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():
                 made, better = (self._adapter.move_text(slip[key]) for key in ("move", "better"))
-                told = text(
-                    "terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], review["unit"])
-                )
+                told = text("terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], slip["unit"]))
                 say(f"{name}: {self._adapter.situation(slip['position'])} - {told}")
 
     def _name(self, seat: Data) -> str:
         key = f"agent.{seat.get('agent')}"
-        return self._text(key) if key in self._text else seat["name"]
+        return self._text(key) if key in self._text and "left" not in seat else seat["name"]
 
     def _amount(self, value: float, unit: str) -> str:
         return (f"{value:.1%}" if unit == "chances" else f"{value:.1f}").replace(".", self._text("terminal.decimal"))

@@ -210,7 +210,9 @@ def _network_for(start: RunFolder, document: Document, config: Config) -> Networ
     """A bundled recipe's size gives way to that of the weights to start from, which an earlier recipe may have made."""
     theirs = start.config().network
     keys = [key for key in ("kind", "width", "depth") if is_bundled(document.file_of(("network", key)))]
-    return config.network.model_copy(update={key: getattr(theirs, key) for key in keys if key != "kind" or not config.env.mix})
+    return config.network.model_copy(
+        update={key: getattr(theirs, key) for key in keys if key != "kind" or not config.env.mix}
+    )
 
 
 def _run_at(document: Document, key: tuple[str, ...], path: Path, config: Config) -> RunFolder:

@@ -20,8 +20,9 @@ ROWS = "Your observation (opponents|.*bonuses|armies|pieces|reserve|spots|supply
 
 
 def fails_on_warnings(*allowed):
+    ignored = (f"ignore:{text}" for text in (*allowed, ".*Conquest-v0 is out of date"))
     # An unclosed file is reported whenever it is collected, so it may be any earlier test's.
-    return pytest.mark.filterwarnings("error", "ignore::ResourceWarning", *(f"ignore:{text}" for text in allowed))
+    return pytest.mark.filterwarnings("error", "ignore::ResourceWarning", *ignored)
 
 
 # Each form and each number of players comes up for every game and map, though not in every combination.

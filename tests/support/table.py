@@ -8,25 +8,36 @@ from pathlib import Path
 import httpx
 import numpy as np
 
+from agents.table.addresses import listen, url_of
 from agents.table.database import Database
 from agents.table.host import Host
+from agents.table.room import Room
 from agents.table.roster import Roster
-from agents.table.server import listen, make_server
+from agents.table.server import make_server
 
 
 class Client(httpx.Client):
-    def __init__(self, port, host=None):
-        super().__init__(base_url=f"http://127.0.0.1:{port}/api/", trust_env=False, timeout=200)
-        self.port, self.host = port, host
+    def __init__(self, port, host=None, token=None):
+        headers = {"authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=f"http://127.0.0.1:{port}/api/", headers=headers, trust_env=False, timeout=200)
+        self.port, self.host, self.token = port, host, token
 
     def ask(self, path, body=None):
         response = self.get(path) if body is None else self.post(path, json=body)
         assert response.status_code == 200, response.text
         return response.json()
 
+    def guest(self, name):
+        """A client for a new guest, at the table of which this is the host."""
+        with Client(self.port, token=self.ask("sharing")["invitation"].rpartition("/")[2]) as invited:
+            return Client(self.port, self.host, invited.ask("guests", {"name": name})["token"])
+
     def new_game(self, *seats, env="General-v0", **rules):
-        """A seat is a person's name, or an agent's key in a list."""
-        seats = [{"person": seat} if isinstance(seat, str) else {"agent": seat[0]} for seat in seats]
+        """A seat is a person's name, an agent's key in a list, or None for an open one."""
+        seats = [
+            {"person": seat} if isinstance(seat, str) else {"agent": seat[0]} if seat else {"open": True}
+            for seat in seats
+        ]
         return self.ask("games", {"env": env, "rules": rules, "seats": seats})
 
     def move(self, game, **move):
@@ -52,12 +63,14 @@ class Client(httpx.Client):
 
 
 @contextlib.contextmanager
-def open_table(folder="data"):
+def open_table(folder="data", shared=False):
     with listen(0) as listener, contextlib.closing(Database(Path(folder))) as database:
         host = Host(database, Roster(Path("runs")), np.random.default_rng(0))
-        server = make_server(host, listener)
+        room = Room(host, url_of(listener) if shared else None)
+        server = make_server(room, listener)
         thread = threading.Thread(target=server.run, args=([listener],))
-        client = Client(listener.getsockname()[1], host)
+        client = Client(listener.getsockname()[1], host, room.access and room.access.links.token_of("host"))
+        client.room = room
         thread.start()
         try:
             with client:

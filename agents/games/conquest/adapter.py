@@ -8,6 +8,7 @@ import numpy as np
 from agents.games.adapter import Data, Played, Refusal
 from agents.games.conquest.heuristic import Heuristic, HeuristicV1
 from agents.games.maps.adapter import MapAdapter, holdings
+from agents.players.search import Search
 from general_env.game import State
 from general_env.games.conquest import state as s
 from general_env.games.conquest.game import Conquest
@@ -38,7 +39,11 @@ class ConquestAdapter(MapAdapter):
         rules, in_a_group = self.game.rules.settled(self.game.players), self.game.players > 2
         evened_out = rules["first_turn_armies"] < 1 or rules["later_seat_armies"]
         told = {"falling": in_a_group, "alliances": in_a_group and rules["alliances"], "evening_out": evened_out}
-        return [*(f"rule.{key}" for key in told if told[key]), f"rule.limit.{rules['at_limit']}"]
+        return [
+            f"rule.ties.{rules['ties']}",
+            *(f"rule.{key}" for key in told if told[key]),
+            f"rule.limit.{rules['at_limit']}",
+        ]
 
     def scene(self, public: Data) -> Data:
         game, board = self.public_state(public), self.game.board[0]
@@ -74,18 +79,41 @@ class ConquestAdapter(MapAdapter):
             choice["odds"] = chance_of_taking(self.game.rules, armies[position["source"]] - 1, defenders)
         return choices
 
-    def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        """The search's hint, with each number of armies turned into the total that the table asks for."""
-        hint = super().hint(position, rng)
-        for ranked in hint["moves"] if self.phase(position) in _COUNTING else ():
-            move, moved = ranked["move"], position["moved"]
-            totals = {"done": moved, "add_all": self._amounts(position)[-1], "add": moved + move.get("count", 0)}
-            ranked["move"] = {"action": "at_least" if "count" in move else "armies", "count": totals[move["action"]]}
-        return hint
+    def question(self, position: Data, offered: set[str]) -> str:
+        if (phase := self.phase(position)) != "trade":
+            return phase
+        if "place" not in offered:
+            return "trade_spoils" if position["conquered"] else "trade_forced"
+        return "trade" if offered & {"trade", "trade_mixed"} else "place"
 
-    def log(self, recent: Sequence[Played]) -> list[Data]:
+    def is_routine(self, position: Data) -> bool:
+        return self.phase(position) == "setup"
+
+    def hinted_move(self, position: Data, action: int, search: Search, rng: np.random.Generator) -> Data:
+        """The table asks for a number of armies at once, so the search's guide finishes the count."""
+        if self.phase(position) not in _COUNTING:
+            return self.move_for(position, action)
+        state, most = self.game.layout.from_data(position), self._amounts(position)[-1]
+        while action not in (s.DONE, s.ADD_ALL):
+            self.game.step(state, np.array([action]), rng)
+            view = self.game.view(state, self.game.seat(state))
+            action = int(search.guide.priors(view, self.game.mask(view), rng).argmax())
+        return {"action": "armies", "count": most if action == s.ADD_ALL else int(state["moved"][0])}
+
+    def actions_of(self, position: Data, move: Data) -> list[int]:
+        if move["action"] != "armies":
+            return super().actions_of(position, move)
+        if move["count"] == self._amounts(position)[-1]:
+            return [s.ADD_ALL]
+        more, actions = move["count"] - position["moved"], []
+        while more:
+            actions.append(s.ADD_POWER + (power := min(more.bit_length(), s.N_POWERS) - 1))
+            more -= 1 << power
+        return [*actions, s.DONE]
+
+    def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
         """The usual log, with each battle's defender and last throws added to its line."""
-        lines = super().log(recent)
+        lines = super().log(recent, after)
         moves = {played.number: played for played in recent}
         for line in lines:
             if line["move"].get("event") == "fought":
@@ -103,10 +131,10 @@ class ConquestAdapter(MapAdapter):
         allowed, count = self._amounts(position), move["count"]
         if type(count) is not int or count not in allowed:
             raise Refusal("illegal", f"the number of armies must be from {allowed[0]} to {allowed[-1]}")
-        while state["moved"][0] < count < allowed[-1]:
-            power = min((count - int(state["moved"][0])).bit_length(), s.N_POWERS) - 1
-            self.game.step(state, np.array([s.ADD_POWER + power]), rng)
-        return move, self.game.narrated_step(state, s.ADD_ALL if count == allowed[-1] else s.DONE, rng)
+        *steps, last = self.actions_of(position, move)
+        for action in steps:
+            self.game.step(state, np.array([action]), rng)
+        return move, self.game.narrated_step(state, last, rng)
 
     def _amounts(self, position: Data) -> range:
         """The legal numbers of armies for the move under way, counting those that have already moved."""
@@ -136,8 +164,6 @@ class ConquestV1Adapter(ConquestAdapter):
                 "player": public["asking"].index(1),
                 "rounds": int(self.game.board["alliance_rounds"][0]),
             }
-        elif self.phase(public) == "trade" and public["conquered"]:
-            scene["asks"] = "trade_spoils"
         if not public["turns_left"] and not self.game.board["draws_at_limit"][0]:
             held = sorted(side["territories"] for side in scene["sides"])
             why = "tied" if public["winner"] < 0 else "most_territories" if held[-1] > held[-2] else "most_armies"

@@ -4,13 +4,14 @@ The game throws a turn's first dice at once. The table stores them with `thrown`
 until the player asks for the throw.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, ValidationError
 
-from agents.games.adapter import Achievement, Data, Feats, Played, Refusal, Strict
+from agents.games.adapter import Achievement, Data, Feats, Refusal, Strict, WholeMoves
 from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
 from agents.games.dice.duel_waiting import duel_if_ready
@@ -50,7 +51,7 @@ class _Freestyle(Strict):
     hold: list[_Place] = Field(default_factory=list)
 
 
-class DiceAdapter:
+class DiceAdapter(WholeMoves):
     name = "dice"
     levels: ClassVar[Mapping[str, str]] = {"beginner": "beginner", "club": "heuristic", "expert": "optimal"}
     achievements: ClassVar[Sequence[Achievement]] = ACHIEVEMENTS
@@ -80,7 +81,7 @@ class DiceAdapter:
         scores = totals(self.game, position)
         if position["seat"] is not None:
             return scores, []
-        state = self.game.state_from(self.view(position | {"seat": 0}), np.random.default_rng(0))
+        state = self.game.state_from(self.view(position, 0), np.random.default_rng(0))
         return scores, np.flatnonzero(self.game.returns(state)[0] >= 0).tolist()
 
     def show(self, position: Data, viewer: int | None = None) -> Data:
@@ -88,12 +89,6 @@ class DiceAdapter:
 
     def exported(self, position: Data) -> Data:
         return position
-
-    def log(self, recent: Sequence[Played]) -> list[Data]:
-        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
-
-    def half_made(self, position: Data) -> bool:
-        return False
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
         if self.coach is None:
@@ -103,8 +98,11 @@ class DiceAdapter:
     def forced_move(self, position: Data) -> Data | None:
         return None if position["thrown"] else _THROW
 
-    def view(self, position: Data) -> View:
-        return view_of(self.game, [position])
+    def view(self, position: Data, seat: int | None = None) -> View:
+        return view_of(self.game, [position if seat is None else position | {"seat": seat}])
+
+    def actions_of(self, position: Data, move: Data) -> list[int]:
+        return [action_of(self.game, position, move)]
 
     def move_for(self, position: Data, action: int) -> Data:
         return move_of(self.game, position, action, self.game.box_scores(row(self.view(position), 0)))
@@ -170,7 +168,9 @@ class DiceAdapter:
             position = {"dice": given.dice, "roll": given.roll, "locked": locked, "scorecard": own}
             self.game.starting_view(position | ({"opponents": others} if others else {}), 1, np.random.default_rng(0))
         except UserError as error:
-            raise Refusal("position", str(error)) from None
+            titles, reason = self._words["en"]["rows"], str(error).replace(f", or {OPEN} while open", "")
+            titled = re.sub(r"(\w+) holds", lambda box: f"{titles.get(box[1], box[1])} holds", reason)
+            raise Refusal("position", titled) from None
         return {
             "seat": 0,
             "roll": given.roll,

@@ -1,6 +1,7 @@
 """The coach: the exact worth of every move, in winning chances for a duel and otherwise in points."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from general_env.games.dice.hands import hand_of
 
 # For each unit: the least cost of a mistake, and of a blunder. A move that costs less is graded "slight".
 _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
+_DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coach then counts in points.
 
 
 class _Measure(NamedTuple):
@@ -30,8 +32,19 @@ class _Measure(NamedTuple):
 
 
 class DiceCoach:
-    def __init__(self, game: DiceGame) -> None:
-        self._game = game
+    def __init__(self, game: DiceGame, *, duels: bool = True) -> None:
+        self._game, self._duels = game, duels and game.players == 2
+
+    @property
+    def unit(self) -> str:
+        return self._measure().unit
+
+    @property
+    def is_ready(self) -> bool:
+        return "_points" in vars(self)
+
+    def in_points(self) -> "DiceCoach":
+        return DiceCoach(self._game, duels=False) if self._duels else self
 
     @functools.cached_property
     def _points(self) -> _Measure:
@@ -42,6 +55,8 @@ class DiceCoach:
     def rank(self, position: Data) -> Data:
         measure, view = self._measure(), view_of(self._game, [position])
         values, points = measure.values(view)[0], self._points.values(view)[0]
+        if decided := measure.unit == "chances" and bool(_are_decided(values[np.newaxis])[0]):
+            measure, values = self._points, points
         numbers = np.arange(len(values))
         distinct = FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers
         actions = np.flatnonzero(distinct & np.isfinite(values)).tolist()
@@ -57,8 +72,14 @@ class DiceCoach:
             }
             for action in sorted(actions, key=lambda action: (declines[action], costs[action], -points[action]))
         ]
-        no_duel = self._game.players == 2 and measure.unit == "points" and not self._solving()
-        return {"unit": measure.unit, "solving": self._solving(), "no_duel": no_duel, "moves": moves}
+        no_duel = self._duels and measure.unit == "points" and not (self._solving() or decided)
+        return {
+            "unit": measure.unit,
+            "solving": self._solving(),
+            "no_duel": no_duel,
+            "decided": decided,
+            "moves": moves,
+        }
 
     def judge(self, position: Data, move: Data) -> Data:
         ranking, action = self.rank(position), action_of(self._game, position, move)
@@ -80,14 +101,14 @@ class DiceCoach:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
         measure, own_moves = self._measure(), [played for played in history if played.seat == seat]
         moves = history if measure.unit == "chances" else own_moves
-        best_actions, best, made = self._priced(measure, moves)
+        _, best, made = self._priced(measure, moves)
         own = np.array([played.seat == seat for played in moves], bool)
         before, after = np.where(own, best, 1 - best), np.where(own, made, 1 - made)
-        mistakes = [
-            self._mistake(moves[index], int(best_actions[index]), float(best[index] - made[index]), measure.unit)
-            for index in np.argsort(made - best, kind="stable")
-            if own[index] and (best[index] - made[index] > ROUNDING or self._declines_a_win(moves[index]))
-        ]
+        decided = self._decided(measure, own_moves)
+        mistakes = self._mistakes(
+            measure, [played for played, it_is in zip(own_moves, decided, strict=True) if not it_is]
+        )
+        mistakes += self._mistakes(self._points, list(itertools.compress(own_moves, decided)))
         # Where a served five of a kind ends the game, the turns that were never played count as luck.
         result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
         return {
@@ -100,6 +121,20 @@ class DiceCoach:
             "points_lost": self._points_lost(measure, own_moves),
             "mistakes": mistakes,
         }
+
+    def _decided(self, measure: _Measure, moves: Sequence[Played]) -> list[bool]:
+        if measure.unit == "points" or not moves:
+            return [False] * len(moves)
+        return _are_decided(measure.values(view_of(self._game, [played.position for played in moves]))).tolist()
+
+    def _mistakes(self, measure: _Measure, moves: Sequence[Played]) -> list[Data]:
+        """The costliest come first."""
+        best_actions, best, made = self._priced(measure, moves)
+        return [
+            self._mistake(moves[index], int(best_actions[index]), float(best[index] - made[index]), measure.unit)
+            for index in np.argsort(made - best, kind="stable")
+            if best[index] - made[index] > ROUNDING or self._declines_a_win(moves[index])
+        ]
 
     def _priced(self, measure: _Measure, history: Sequence[Played]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each move: the best action, its worth to the mover, and the worth of the one that was made."""
@@ -119,6 +154,8 @@ class DiceCoach:
             return 0.0
         view = view_of(self._game, [played.position for played in moves])
         values, points = measure.values(view), self._points.values(view)
+        if measure.unit == "chances":
+            values = np.where(_are_decided(values)[:, np.newaxis], points, values)
         advised = np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).max(axis=1)
         made = points[np.arange(len(moves)), [action_of(self._game, played.position, played.move) for played in moves]]
         return float((advised - made).clip(0).sum())
@@ -134,6 +171,7 @@ class DiceCoach:
             if declines
             else move_of(self._game, position, better, offers),
             "cost": cost,
+            "unit": unit,
             "grade": "blunder" if declines else _grade(cost, unit),
             "declines_win": declines,
         }
@@ -147,7 +185,7 @@ class DiceCoach:
         )
 
     def _measure(self) -> _Measure:
-        duel = duel_if_ready(self._game) if self._game.players == 2 else None
+        duel = duel_if_ready(self._game) if self._duels else None
         return (
             _Measure("chances", lambda view: duel.action_values(view).astype(float), duel.value)
             if duel
@@ -155,7 +193,12 @@ class DiceCoach:
         )
 
     def _solving(self) -> bool:
-        return self._game.players == 2 and is_being_solved(self._game)
+        return self._duels and is_being_solved(self._game)
+
+
+def _are_decided(chances: np.ndarray) -> np.ndarray:
+    """For each position: whether every move leaves the mover as good as certain to win, or to lose."""
+    return (chances.max(axis=1) < _DECIDED) | (np.where(np.isfinite(chances), chances, 1).min(axis=1) > 1 - _DECIDED)
 
 
 def _situation(position: Data) -> Data:

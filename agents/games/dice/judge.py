@@ -12,7 +12,9 @@ from agents.games.dice.duel import ROUNDING, Duel, solved_duel
 from agents.games.dice.exact import exact_mean
 from agents.games.dice.small_cards import is_small
 from agents.games.dice.solver import Values, optimal_values
+from agents.games.dice.wording import row_titles
 from agents.games.kit import Box, Verdict
+from agents.games.texts import Texts
 from agents.system.console import notice_once
 from general_env.agent import Agent
 from general_env.errors import UserError
@@ -110,7 +112,15 @@ class DiceJudge:
     def _in_words(self, key: int) -> str:
         hand, roll, taken, best = map(int, np.unravel_index(key, _KINDS))
         position = {"dice": np.array(HANDS[hand])}
-        move, better = (self._game.action_name(position, action) for action in (taken, best))
+        titles = [
+            title.lower() for box, title in row_titles(self._game, Texts("en")).items() if box in self._game.boxes
+        ]
+        move, better = (
+            self._game.action_name(position, action)
+            if action < FIRST_RECORD
+            else f"record {titles[action - FIRST_RECORD]}"
+            for action in (taken, best)
+        )
         cost = self._costs[key] / self._games
         amount = f"{cost:.3%} of a win" if self._duel else f"{cost:.3f} points"
         return (

@@ -4,12 +4,13 @@ A position is the whole state under the observation's keys, and `back`: the stat
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from agents.games.adapter import Achievement, Data, Feats, Played, Refusal
+from agents.games.kit import GUIDED
 from agents.games.maps.heuristic import CompiledHeuristic
 from agents.players.search import Search
 from general_env.game import LEGAL, State, View, row
@@ -17,12 +18,13 @@ from general_env.games.maps.atlas import WIDTH
 from general_env.games.maps.game import MapGame
 
 BACK = {"action": "back"}
-_HINT_EFFORT = 2  # Times the simulations of the agent `search`.
+_MOVES_HINTED = 5
+_DECIDED = 0.002  # Chances this close to 0 or 1 tell the moves apart no more.
 
 
 class MapAdapter(ABC):
     name: str
-    levels: ClassVar[Mapping[str, str]] = {"beginner": "random", "club": "heuristic", "expert": "search"}
+    levels: ClassVar[Mapping[str, str]] = {"beginner": "random", "club": "heuristic", "expert": GUIDED}
     achievements: ClassVar[Sequence[Achievement]] = ()
     moves_logged: ClassVar[int] = 160
     lines_logged: ClassVar[int] = 60
@@ -83,13 +85,21 @@ class MapAdapter(ABC):
     def show(self, position: Data, viewer: int | None = None) -> Data:
         to_move = viewer is not None and viewer == self.mover(position)
         hand = zip(self.game.cards, position["hand"][viewer], strict=True) if viewer is not None else ()
+        choices = self.choices(position) + [{"move": BACK}] * bool(position["back"]) if to_move else []
+        position = position if to_move else position["back"] or position  # Others see a move once it is settled.
+        scene = self.scene(self.exported(position))
         return {
             "phase": self.phase(position),
             "hand": [card for card, count in hand for _ in range(count)],
-            "choices": self.choices(position) + [{"move": BACK}] * bool(position["back"]) if to_move else [],
+            "choices": choices,
             "half_made": self.half_made(position),
-            **self.scene(self.exported(position)),
+            **scene,
+            **({"asks": self.question(position, {choice["move"]["action"] for choice in choices})} if to_move else {}),
         }
+
+    @abstractmethod
+    def question(self, position: Data, offered: set[str]) -> str:
+        """The key of the mover's prompt, which must name nothing but the kinds of move that are `offered`."""
 
     @abstractmethod
     def scene(self, public: Data) -> Data:
@@ -104,28 +114,62 @@ class MapAdapter(ABC):
     def exported(self, position: Data) -> Data:
         return {key: value for key, value in position.items() if key not in ("hand", "seat", "back")}
 
-    def log(self, recent: Sequence[Played]) -> list[Data]:
+    def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:
+        return [played for group in self._settled_groups(moves, after) for played in group]
+
+    def _settled_groups(self, moves: Sequence[Played], after: Data) -> Iterator[list[Played]]:
+        """Each group ends with the choice after which none of it could be taken back."""
+        group: list[Played] = []
+        for played, position in zip(moves, [*(later.position for later in moves[1:]), after], strict=False):
+            group = [] if played.move["action"] == BACK["action"] else [*group, played]
+            if group and not position["back"]:
+                yield group
+                group = []
+
+    def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
         lines = []
-        for played in recent:
-            move = {key: value for key, value in played.move.items() if key != "events"}
-            for told in (move, *played.move["events"]):
-                if told.get("event", told.get("action")) not in self.not_logged:
-                    lines.append({"number": played.number, "seat": told.get("seat", played.seat), "move": told})
+        for group in self._settled_groups(recent, after):
+            for played in group:
+                move = {key: value for key, value in played.move.items() if key != "events"}
+                for told in (move, *played.move["events"]):
+                    if told.get("event", told.get("action")) not in self.not_logged:
+                        lines.append({"number": group[-1].number, "seat": told.get("seat", played.seat), "move": told})
         return lines[-self.lines_logged :]
 
-    def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        view, guide = self.view(position), self.heuristic(self.game)
-        search = Search(self.game, guide, _HINT_EFFORT * guide.simulations)
-        (visits,), (returns,) = search.explore(view, self.game.mask(view), rng)
-        tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
-        moves = [{"move": self.move_for(position, action), "value": (returns[action] + 1) / 2} for action in tried]
-        return {"unit": "chances", "moves": moves}
+    def is_routine(self, position: Data) -> bool:
+        return False
+
+    def hint(self, position: Data, rng: np.random.Generator, search: Search | None = None) -> Data:
+        """By that search, or else by one that the heuristic guides."""
+        view, search = self.view(position), search or self.unguided_search()
+        (visits,), (returns,) = search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
+        tried, moves = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist(), dict[str, Data]()
+        for action in tried[: 2 * _MOVES_HINTED]:
+            move = self.hinted_move(position, action, search, rng)
+            moves.setdefault(str(move), {"move": move, "value": float(np.clip((returns[action] + 1) / 2, 0, 1))})
+        values = [ranked["value"] for ranked in moves.values()]
+        decided = min(values) > 1 - _DECIDED or max(values) < _DECIDED
+        return {"unit": "chances", "decided": decided, "moves": list(moves.values())}
+
+    def hinted_move(self, position: Data, action: int, search: Search, rng: np.random.Generator) -> Data:
+        return self.move_for(position, action)
+
+    def unguided_search(self) -> Search:
+        guide = self.heuristic(self.game)
+        return Search(self.game, guide, guide.simulations)
 
     def forced_move(self, position: Data) -> Data | None:
         return None
 
-    def view(self, position: Data) -> View:
-        return self.game.view(self.game.layout.from_data(position), np.array([position["mover"]]))
+    def view(self, position: Data, seat: int | None = None) -> View:
+        return self.game.view(
+            self.game.layout.from_data(position), np.array([position["mover"] if seat is None else seat])
+        )
+
+    def actions_of(self, position: Data, move: Data) -> list[int]:
+        made = {key: value for key, value in move.items() if key != "events"}
+        legal = np.flatnonzero(self.game.mask(self.view(position))[0]).tolist()
+        return [action for action in legal if self.move_for(position, action) == made][:1]
 
     def move_for(self, position: Data, action: int) -> Data:
         return self.game.move({key: np.array([position[key]]) for key in ("phase", "mover")}, action)

@@ -51,14 +51,20 @@ class MapTerminal:
             return
         for number, choice in enumerate(shown["choices"], start=1):
             odds = self._text("map.odds", odds=f"{choice['odds']:.0%}") if "odds" in choice else ""
-            say(f"{number:4}  {self.move_text(choice['move'])}  {odds}".rstrip())
+            extra = self._text("map.extra", count=choice["extra"]) if choice.get("extra") else ""
+            say(f"{number:4}  {self.move_text(choice['move'])}  {odds}{extra}".rstrip())
 
     def situation(self, shown: Data) -> str:
         return ""
 
     def move_text(self, move: Data) -> str:
-        text = self._say(f"event.{move['event']}" if "event" in move else f"move.{move['action']}", move)
-        return self._say("withdraw", {"order": text}) if move.get("withdraw") else text
+        form = "did" if "done" in move and "withdraw" not in move else "move"
+        text = self._say(f"event.{move['event']}" if "event" in move else f"{form}.{move['action']}", move)
+        return (
+            self._say("did.withdraw" if "done" in move else "withdraw", {"order": text})
+            if move.get("withdraw")
+            else text
+        )
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
         """Read a choice's number, or words that only one choice has. Where armies are asked for, read how many."""

@@ -1,11 +1,15 @@
 """Orders at the table: supply, stars, bonuses and spots on the map, and the support board."""
 
-from agents.games.adapter import Data
+from collections.abc import Sequence
+
+from agents.games.adapter import Data, Played
 from agents.games.maps.adapter import MapAdapter, holdings
 from agents.games.orders.heuristic import Heuristic
 from general_env.games.orders import state as s
 from general_env.games.orders.game import Orders
 from general_env.games.orders.map_file import BONUSES
+
+_RAISED_BY = {"reinforce": s.DEPOT, "plan": s.STAFF, "plan_initiative": s.STAFF}
 
 
 class OrdersAdapter(MapAdapter):
@@ -50,14 +54,46 @@ class OrdersAdapter(MapAdapter):
             "count": public["incoming"] or public["dice"],
             **{key: public[key] for key in ("to_place", "recalls", "hits")},
         }
+        sides = [self._side(public, seat) for seat in (0, 1)]
+        prompt["fewer"] = min(stars := [side["stars"] for side in sides])
         scene = {
             "places": places,
             "spots": spots,
-            "sides": [self._side(public, seat) for seat in (0, 1)],
+            "sides": sides,
             "prompt": prompt,
         }
-        ending = "orders.won_headquarters" if public["rounds_left"] else "orders.won"
-        return scene | ({"ending": ending} if self.mover(public) is None else {})
+        why = "_headquarters" if public["rounds_left"] else "_initiative" if stars[0] == stars[1] else ""
+        return scene | ({"ending": f"orders.won{why}"} if self.mover(public) is None else {})
+
+    def question(self, position: Data, offered: set[str]) -> str:
+        phase = self.phase(position)
+        if phase in ("target", "send"):
+            return f"{phase}_{self.game.spots[position['spot']].action}"
+        if phase == "turn":
+            return phase if offered & {*s.ORDERS, "plan_initiative"} else "turn_idle"
+        return f"{phase}_without" if phase in ("card", "ambush", "dig_in") and "play" not in offered else phase
+
+    def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
+        """Moves are told as done, and the pieces that go to or from one place share a line."""
+        lines: list[Data] = []
+        counted: dict[object, Data] = {}
+        for line in super().log(recent, after):
+            move = line["move"] = line["move"] | ({} if "event" in line["move"] else {"done": True})
+            if move.get("action") not in ("place", "recall"):
+                counted.clear()
+                lines.append(line)
+                continue
+            if (key := (move["action"], move["place"])) not in counted:
+                counted[key] = move
+                lines.append(line)
+            counted[key]["count"] = counted[key].get("count", 0) + 1
+        return lines
+
+    def choices(self, position: Data) -> list[Data]:
+        """A bonus's troops or cards come on top of those that a spot shows."""
+        state, board, seat = self.game.layout.from_data(position)[0], self.game.board[0], position["mover"]
+        extras = {order: int(s.bonus(state, board, seat, kind)) for order, kind in _RAISED_BY.items()}
+        return [choice | {"extra": extras.get(choice["move"]["action"], 0)} for choice in super().choices(position)]
 
     def _side(self, public: Data, seat: int) -> Data:
         troops, planes = public["reserve"][seat]

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.games.adapter import Achievement, Data, Feats, Played, Refusal
+from agents.games.adapter import Achievement, Data, Feats, Refusal, WholeMoves
 from agents.players.search import Search
 from general_env.errors import UserError
 from general_env.game import State, View, row
@@ -14,7 +14,7 @@ from general_env.games.plain.game import LoopedGame
 from general_env.states import as_fields, from_fields
 
 
-class PlainAdapter:
+class PlainAdapter(WholeMoves):
     name = "plain"
     achievements: ClassVar[Sequence[Achievement]] = ()
     moves_logged: ClassVar[int] = 12
@@ -57,12 +57,6 @@ class PlainAdapter:
         fields = self.game.plain.fields
         return {key: value for key, value in position.items() if key not in fields or fields[key].seen_by == "all"}
 
-    def log(self, recent: Sequence[Played]) -> list[Data]:
-        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
-
-    def half_made(self, position: Data) -> bool:
-        return False
-
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
         view = self.view(position)
         try:
@@ -76,8 +70,11 @@ class PlainAdapter:
     def forced_move(self, position: Data) -> Data | None:
         return None
 
-    def view(self, position: Data) -> View:
-        return self.game.view(self._state(position), np.array([position["seat"]]))
+    def view(self, position: Data, seat: int | None = None) -> View:
+        return self.game.view(self._state(position), np.array([position["seat"] if seat is None else seat]))
+
+    def actions_of(self, position: Data, move: Data) -> list[int]:
+        return [move["action"]]
 
     def move_for(self, position: Data, action: int) -> Data:
         return {"action": action, "name": str(self.game.plain.actions[action])}

@@ -29,8 +29,10 @@ def resolve(game: Record, board: Record, chance: Record) -> None:
     game.reserve[other, arm] += destroyed
     game.pieces[seat, place] += arrived
     game.reserve[seat, arm] += game.incoming - arrived
-    game.incoming = 0
+    returned, game.incoming = game.incoming - lost - arrived, 0
     if lost:
         note(chance, events.LOST, seat, (place, lost))
     if destroyed:
         note(chance, events.LOST, other, (place, destroyed))
+    if returned:  # They are over the limit of a place.
+        note(chance, events.RETURNED, seat, (place, returned))

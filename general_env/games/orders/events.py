@@ -10,5 +10,9 @@ EVENTS = (
     ("lost", "place", "count"),
     ("signals_gained",),
     ("signals_lost",),
+    ("returned", "place", "count"),
+    ("none_landed", "place"),
 )
-ROUND, PASSED, DREW, INITIATIVE, ENTERED, THREW, LOST, SIGNALS_GAINED, SIGNALS_LOST = range(len(EVENTS))
+ROUND, PASSED, DREW, INITIATIVE, ENTERED, THREW, LOST, SIGNALS_GAINED, SIGNALS_LOST, RETURNED, NONE_LANDED = range(
+    len(EVENTS)
+)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from general_env.compiling import compiled
+from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.cards import discard, draw
 from general_env.games.maps.chance import Record, note
@@ -169,6 +169,8 @@ def _make_contact(game: Record, board: Record, chance: Record, order: int) -> No
     other = 1 - game.active
     if game.incoming:
         note(chance, events.ENTERED, game.active, (game.target, game.incoming))
+    elif order == s.PARADROP:
+        note(chance, events.NONE_LANDED, game.active, (wide(game.target),))
     if order in (s.BARRAGE, s.BOMB):
         game.phase = s.RETHROW
         combat.throw(game, chance)

@@ -1,0 +1,97 @@
+"""Hints and reviews for the games that are not solved. They come from the shipped network, and are only estimates."""
+
+import contextlib
+import functools
+import itertools
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from agents.games.adapter import Adapter, Data, Played, Refusal
+from agents.games.catalogue import KITS
+from agents.games.kit import GUIDED
+from agents.lookup.resolving import agent_for, ships_for
+from agents.system.errors import RunError
+from agents.system.processes import ChildProcess
+from agents.table import saved_games
+
+_SWINGS = 5
+_LEAST_SWING = 0.02
+
+
+class Estimator:
+    """`apart` works in a process of its own, so that a long search holds up nobody's moves."""
+
+    def __init__(self, *, apart: bool = False) -> None:
+        self._apart, self._lock = apart, threading.Lock()
+        self._child: ChildProcess | None = None
+
+    def hint(self, adapter: Adapter, position: Data, rng: np.random.Generator) -> Data:
+        if not KITS[adapter.game.id].guided:
+            return adapter.hint(position, rng)
+        return self._call(_hint, adapter, position, int(rng.integers(2**63)))
+
+    def review(self, adapter: Adapter, history: Sequence[Played], last: Data) -> Data:
+        """The "chart" of each seat's winning chances, and the moves that were the largest "swings" for their makers."""
+        if not can_review(adapter):
+            raise Refusal("missing", f"no network ships for {adapter.game}, so it has no review")
+        starts = [index for index, played in enumerate(history) if not adapter.half_made(played.position)]
+        positions = [*(history[index].position for index in starts), last]
+        chances, swings = self._call(_chances, adapter, positions), []
+        for step, (start, end) in enumerate(itertools.pairwise([*starts, len(history)])):
+            seat, lines = history[start].seat, adapter.log(history[start:end], positions[step + 1])
+            before, after = chances[step : step + 2, seat].tolist()
+            if lines and abs(after - before) >= _LEAST_SWING:
+                swings.append({"step": step, "seat": seat, "before": before, "after": after, "lines": lines})
+        largest = sorted(swings, key=lambda swing: -abs(swing["after"] - swing["before"]))[:_SWINGS]
+        chart = {"unit": "chances", "estimated": True, "series": chances.T.tolist()}
+        return {"chart": chart, "swings": [swing for swing in swings if swing in largest]}
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+
+    def _call(self, function: Callable[..., Any], adapter: Adapter, *arguments: Any) -> Any:
+        game = adapter.game.id, adapter.game.rules.model_dump_json(), adapter.game.players
+        if not self._apart:
+            return function(game, *arguments)
+        with self._lock:
+            try:
+                if self._child is None or not self._child.is_alive():
+                    self._child = ChildProcess()
+                    self._child.call(_give_way)
+                return self._child.call(function, game, *arguments)
+            except RunError as error:
+                raise Refusal("agent", f"the search {error}") from None
+
+
+@functools.lru_cache(maxsize=64)
+def can_review(adapter: Adapter) -> bool:
+    return KITS[adapter.game.id].guided and ships_for(adapter.game, GUIDED)
+
+
+def _give_way() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+    with contextlib.suppress(AttributeError):  # Windows has no such call.
+        os.nice(5)
+
+
+@functools.lru_cache(maxsize=8)
+def _adviser(adapter: Adapter) -> Any:
+    return agent_for(GUIDED, adapter.game) if can_review(adapter) else None
+
+
+def _hint(game: tuple[str, str, int], position: Data, seed: int) -> Data:
+    adapter: Any = saved_games.stored_adapter(*game)
+    return adapter.hint(position, np.random.default_rng(seed), _adviser(adapter))
+
+
+def _chances(game: tuple[str, str, int], positions: list[Data]) -> np.ndarray:
+    """(positions, seats). They add up to 1."""
+    adapter: Any = saved_games.stored_adapter(*game)
+    state = np.concatenate([adapter.game.layout.from_data(position) for position in positions])
+    chances = (_adviser(adapter).guide.estimates(state) + 1).clip(1e-9, 2)
+    return chances / chances.sum(axis=1, keepdims=True)

@@ -1,0 +1,77 @@
+"""The links of a shared table. Whoever holds one's token is the host, someone invited, or one guest."""
+
+import secrets
+from typing import NamedTuple
+
+from agents.games.adapter import Data, Refusal
+from agents.table import people
+from agents.table.database import Database
+
+HOST, INVITED, GUEST = "host", "invited", "guest"
+_MOST_GUESTS = 200
+_TOKEN_BYTES = 24
+
+
+class Visitor(NamedTuple):
+    role: str
+    player: int | None = None  # A guest's.
+
+
+class Links:
+    """They are stored, so that a restart changes none, and are kept in memory too, since every request needs them."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.reload()
+
+    def visitor(self, token: str) -> Visitor | None:
+        return self._visitors.get(token)
+
+    def token_of(self, role: str) -> str:
+        """The host's or the invitation's, which is made when it is first needed."""
+        return next((token for token, visitor in self._visitors.items() if visitor.role == role), "") or self.renew(
+            role
+        )
+
+    def own_seats(self, visitor: Visitor, seats: list[Data]) -> list[int]:
+        """A guest has the seats of their player. The host has those of all people who never were guests."""
+        players = ((index, seat["player"]) for index, seat in enumerate(seats) if "player" in seat)
+        if visitor.role == HOST:
+            return [index for index, player in players if player not in self._guests]
+        return [index for index, player in players if player == visitor.player]
+
+    def guests(self) -> list[Data]:
+        query = "SELECT id, name FROM links JOIN players ON id = player WHERE NOT revoked ORDER BY folded_name"
+        with self._database.transaction() as db:
+            return [dict(row) for row in db.execute(query)]
+
+    def admit(self, name: str) -> str:
+        """A new guest's token. A name in use is refused, since it would bring that player's games with it."""
+        if len(self._visitors) >= _MOST_GUESTS + 2:
+            raise Refusal("limit", f"a table has room for {_MOST_GUESTS} guests")
+        with self._database.transaction(write=True) as db:
+            people.require_free(db, name)
+            token, player = secrets.token_urlsafe(_TOKEN_BYTES), people.seat_for(db, name)["player"]
+            db.execute("INSERT INTO links (token, role, player) VALUES (?, ?, ?)", (token, GUEST, player))
+        self.reload()
+        return token
+
+    def renew(self, role: str) -> str:
+        """Replace the host's link or the invitation. Guests who have joined keep their own."""
+        with self._database.transaction(write=True) as db:
+            db.execute("DELETE FROM links WHERE role = ?", (role,))
+            token = secrets.token_urlsafe(_TOKEN_BYTES)
+            db.execute("INSERT INTO links (token, role) VALUES (?, ?)", (token, role))
+        self.reload()
+        return token
+
+    def revoke(self, player: int) -> None:
+        with self._database.transaction(write=True) as db:
+            db.execute("UPDATE links SET revoked = 1 WHERE player = ?", (player,))
+        self.reload()
+
+    def reload(self) -> None:
+        with self._database.transaction() as db:
+            rows = db.execute("SELECT * FROM links").fetchall()
+            self._guests = {row["player"] for row in rows if row["role"] == GUEST}
+            self._visitors = {row["token"]: Visitor(row["role"], row["player"]) for row in rows if not row["revoked"]}

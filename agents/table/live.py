@@ -1,0 +1,77 @@
+"""What keeps a shared table moving: agents that take their turns unasked, and news for those who wait for it."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+from agents.games.adapter import Refusal
+from agents.system.console import notice_once
+from agents.table import options, saved_games
+from agents.table.host import Host
+
+_SECONDS_TO_WAIT = 20  # Then a request is answered without news, before a proxy or a phone gives it up.
+_SECONDS_TO_RETRY = 2
+_PAUSES = {"slow": 2.0, "normal": 1.0, "instant": 0.0}
+
+
+class Live:
+    """It lives in the server's event loop. Only `changed` may be called from other threads."""
+
+    def __init__(self, host: Host) -> None:
+        self._host, self._closing = host, False
+        self._news: dict[int, asyncio.Event] = defaultdict(asyncio.Event)
+        self._turns: dict[int, asyncio.Task[None]] = {}
+        # A solved game's agents answer at once, and must not queue behind a search.
+        self._quick, self._slow = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._host.listeners.append(self.changed)
+        with self._host.database.transaction() as db:
+            unfinished = saved_games.unfinished(db)[0]
+        for saved in unfinished:
+            self._on_change(saved.id, saved.is_agents_turn)
+
+    def close(self) -> None:
+        self._closing = True
+        for game_id in list(self._news):
+            self._on_change(game_id, False)
+        for lane in (self._quick, self._slow):
+            lane.shutdown(wait=False, cancel_futures=True)
+
+    def changed(self, game_id: int, is_agents_turn: bool) -> None:
+        with contextlib.suppress(RuntimeError):  # The server has stopped.
+            self._loop.call_soon_threadsafe(self._on_change, game_id, is_agents_turn)
+
+    async def news_of(self, game_id: int) -> None:
+        """Returns when the game next changes, or after a while."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._news[game_id].wait(), _SECONDS_TO_WAIT)
+
+    def _on_change(self, game_id: int, is_agents_turn: bool) -> None:
+        if news := self._news.pop(game_id, None):
+            news.set()
+        if is_agents_turn and game_id not in self._turns and not self._closing:
+            self._turns[game_id] = self._loop.create_task(self._take_turns(game_id))
+
+    async def _take_turns(self, game_id: int) -> None:
+        try:
+            while not self._closing and (saved := self._host.load(game_id)).is_agents_turn:
+                with self._host.database.transaction() as db:
+                    pause = 0 if saved.adapter.is_routine(saved.position) else _PAUSES[options.load(db).pace]
+                await asyncio.sleep(pause)
+                quick = saved.adapter.coach is not None
+                lane, skip = self._quick if quick else self._slow, quick and not pause
+                try:
+                    if not self._closing:
+                        await self._loop.run_in_executor(lane, self._host.move_agents, saved, skip)
+                except Refusal as refusal:
+                    if refusal.code not in ("stale", "storage"):
+                        raise
+                    await asyncio.sleep(_SECONDS_TO_RETRY * (refusal.code == "storage"))
+        except Refusal as refusal:
+            if refusal.code != "missing":
+                notice_once(f"Game {game_id} cannot go on: {refusal}")
+        finally:
+            del self._turns[game_id]

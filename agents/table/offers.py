@@ -1,0 +1,67 @@
+"""The games on offer: the bundled ones, and those under a card or on a map that the host has brought."""
+
+import contextlib
+import functools
+import json
+from collections.abc import Sequence
+
+from agents.games.adapter import Adapter, Data
+from agents.lookup.names import built_in_names
+from agents.table import saved_games
+from agents.table.answers import described
+from agents.table.host import Host
+from agents.table.saved_games import adapter_for
+from general_env.errors import UserError
+from general_env.game import Game
+from general_env.registry import GAMES, make_game, named_games
+
+_OWN_GAMES = 8
+
+
+class Offers:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    @functools.cached_property
+    def games(self) -> list[Adapter]:
+        kinds = ((kind.id, rules) for kind in GAMES.values() for rules in kind.bundled_rules())
+        return [adapter_for(make_game(env_id, rules=rules)) for env_id, rules in kinds]
+
+    @functools.cached_property
+    def cards(self) -> list[Adapter]:
+        return list(map(adapter_for, named_games()))
+
+    def own(self) -> list[Adapter]:
+        """The newest maps and cards that have been played here, and are not bundled."""
+        known, found = {_basis(adapter.game) for adapter in self.games + self.cards}, dict[str, Adapter]()
+        with self._host.database.transaction() as db:
+            recent = saved_games.recent_rules(db)
+        for env_id, rules in recent:
+            with contextlib.suppress(UserError, ValueError, LookupError):
+                if (basis := _basis((adapter := saved_games.stored_adapter(env_id, rules)).game)) not in known:
+                    found.setdefault(basis, adapter)
+        return list(found.values())[:_OWN_GAMES]
+
+    def includes(self, env_id: object, rules: object) -> bool:
+        def among(adapters: Sequence[Adapter]) -> bool:
+            games = (adapter.game for adapter in adapters if adapter.game.id == env_id)
+            return any(rules in ({}, game.rules.model_dump(mode="json")) for game in games)
+
+        return among(self.games + self.cards) or among(self.own())
+
+    def agents_for_guests(self, env_id: str) -> set[str]:
+        """Those that come with the game, and those that the host named when starting the table."""
+        levels = (level for adapter in self.games if adapter.game.id == env_id for level in adapter.levels)
+        return {*levels, *built_in_names(env_id), *self._host.roster.typed}
+
+    def described(self, adapter: Adapter, *, for_a_guest: bool = False) -> Data:
+        counts, agents = adapter.game.player_counts, self._host.roster.listing(adapter)
+        if for_a_guest:
+            agents = [agent for agent in agents if agent["key"] in self.agents_for_guests(adapter.game.id)]
+        return described(adapter) | {"seats": [counts[0], counts[-1]], "agents": agents}
+
+
+def _basis(game: Game) -> str:
+    """What house rules leave alone."""
+    rules = game.rules.model_dump(mode="json")
+    return json.dumps([game.id, rules.get("map"), rules.get("boxes")])

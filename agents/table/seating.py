@@ -1,0 +1,62 @@
+"""Changes of who sits where in a game under way. Each raises its version, as a move does."""
+
+from sqlite3 import Connection
+
+from agents.games.adapter import Data, Refusal
+from agents.table import people, saved_games
+from agents.table.saved_games import SavedGame
+
+OPEN: Data = {"name": "", "open": True}
+STAND_IN = "club"
+
+
+def take(db: Connection, saved: SavedGame, index: int, person: Data) -> SavedGame:
+    if "open" not in _seat(saved, index):
+        raise Refusal("taken", "that seat is not open")
+    if any(person["player"] in (seat.get("player"), seat.get("left")) for seat in saved.seats):
+        raise Refusal("name", "each person at a table needs a name of their own")
+    return _with_seat(db, saved, index, person)
+
+
+def hand_over(db: Connection, saved: SavedGame, index: int, agent: Data) -> SavedGame:
+    """Give an open or abandoned seat to an agent. A game that a person began counts for neither of the two."""
+    if "agent" in (seat := _seat(saved, index)):
+        raise Refusal("taken", "an agent already has that seat")
+    left = {"name": seat["name"], "stand_in": True, "left": seat["player"]} if "player" in seat else {}
+    return _with_seat(db, saved, index, agent | left)
+
+
+def resign(db: Connection, saved: SavedGame, index: int) -> SavedGame:
+    """The person has lost. Where other people are left in a larger game, an agent plays that seat on for them."""
+    if "player" not in (seat := _seat(saved, index)) or len(saved.seats) == 1 or saved.has_open_seats:
+        raise Refusal("illegal", "only a person can resign, and only from a game that has begun against others")
+    left = {"name": seat["name"], "agent": STAND_IN, "stand_in": True, "left": seat["player"], "resigned": True}
+    goes_on = len(saved.seats) > 2 and sum("player" in other for other in saved.seats) > 1
+    saved = _with_seat(db, saved, index, left, ends=not goes_on)
+    if saved.mover is None:
+        people.record_results(db, saved)
+    return saved
+
+
+def for_a_rematch(saved: SavedGame) -> list[Data]:
+    """The same players, of whom the next begins."""
+    seats = [
+        {"name": seat["name"], "player": seat["left"]}
+        if "resigned" in seat
+        else {"name": seat["agent"], "agent": seat["agent"]}
+        if "left" in seat
+        else {key: value for key, value in seat.items() if key != "stand_in"}
+        for seat in saved.seats
+    ]
+    return seats[1:] + seats[:1]
+
+
+def _seat(saved: SavedGame, index: int) -> Data:
+    if saved.mover is None or index >= len(saved.seats):
+        raise Refusal("illegal", "the game is over, or has no such seat")
+    return saved.seats[index]
+
+
+def _with_seat(db: Connection, saved: SavedGame, index: int, seat: Data, *, ends: bool = False) -> SavedGame:
+    saved_games.put_seats(db, saved.id, [seat if place == index else other for place, other in enumerate(saved.seats)])
+    return saved_games.move_on(db, saved, saved.position, None, ends=ends)

@@ -1,0 +1,74 @@
+"""The routes that only a shared table has."""
+
+import io
+
+import segno
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from agents.games.adapter import Data
+from agents.table import people
+from agents.table.access import ENTRANCE, Access
+from agents.table.links import HOST, INVITED
+from agents.table.live import Live
+from agents.table.requests import Id, Machine, Name, Person, Renewal, Seat
+from agents.table.room import Room
+
+
+def sharing_routes(room: Room, access: Access, live: Live) -> APIRouter:
+    router, host, links = APIRouter(), room.host, access.links
+
+    @router.get(ENTRANCE + "{token}")
+    async def enter(token: str, request: Request) -> Response:
+        """The token moves from the address to a cookie. Whoever scans the invitation again stays who they are."""
+        response = RedirectResponse("../", 303)
+        if access.visitor(request).role != INVITED or access.holder(request) is None:
+            access.hand_out(token, response)
+        return response
+
+    @router.post("/api/guests")
+    def join(body: Name) -> Response:
+        token = links.admit(body.name)
+        access.hand_out(token, response := JSONResponse({"token": token}))
+        return response
+
+    @router.post("/api/guests/{player}/revoke")
+    def revoke(player: Id) -> None:
+        links.revoke(player)
+
+    @router.get("/api/sharing")
+    def sharing() -> Data:
+        return {"invitation": access.link(INVITED), "guests": links.guests()}
+
+    @router.get("/api/sharing/invitation.svg")
+    def invitation() -> Response:
+        segno.make_qr(access.link(INVITED)).save(picture := io.BytesIO(), "svg", light="white", omitsize=True)
+        return Response(picture.getvalue(), media_type="image/svg+xml")
+
+    @router.post("/api/sharing/renew")
+    def renew(body: Renewal) -> Response:
+        token = links.renew(body.link)
+        response = JSONResponse({"link": access.link(body.link)})
+        if body.link == HOST:
+            access.hand_out(token, response)
+        return response
+
+    @router.get("/api/games/{game}/next")
+    async def next_version(game: Id, after: int, request: Request) -> JSONResponse:
+        """The game, once its version is another than `after`. A link that is revoked meanwhile gets nothing."""
+        if (saved := host.load(game)).version == after:
+            await live.news_of(game)
+            saved = host.load(game)
+        return room.answer(request, saved)
+
+    @router.post("/api/games/{game}/seats/{seat}/take")
+    def take(game: Id, seat: Seat, body: Person, request: Request) -> JSONResponse:
+        with host.database.transaction() as db:
+            name = people.name_of(db, room.visitor(request).player) or body.person  # A guest has one name.
+        return room.answer(request, host.take_seat(game, seat, name))
+
+    @router.post("/api/games/{game}/seats/{seat}/agent")
+    def hand_over(game: Id, seat: Seat, body: Machine, request: Request) -> JSONResponse:
+        return room.answer(request, host.hand_over(game, seat, body.agent))
+
+    return router
