@@ -172,7 +172,7 @@ def _first_game(host: Host, game: Game, opponent: str, anything: bool) -> tuple[
                 except saved_games.Damaged as damage:
                     _pass_over(host, damage)
                 else:
-                    return found, lambda: found
+                    return found, functools.partial(int, found)
         name, game_id = people.last_seated(db, own_seats), saved_games.next_id(db)
     if game.players > 1:
         host.agent_seat(opponent, saved_games.adapter_for(game))  # It says now if it cannot play.

@@ -55,7 +55,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         datasets.require_free(args.minari)
     if args.people:
         folder = user_path(args.data) if args.data else data_folder()
-        return _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
+        _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
+        return
     game = game_against([args.agent], args.env, args.rules, args.players, args.opponent)
     games = number_of_games(game, args.games if args.games is not None else _GAMES if args.minari else 1)
     seed, name = whole_number("--seed", args.seed, 0), Path(args.agent).name

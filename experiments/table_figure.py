@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,12 @@ from playwright.sync_api import sync_playwright
 
 from agents.games.adapter import Data
 from agents.solve import solve
+from agents.table.addresses import listen
 from agents.table.database import Database
 from agents.table.host import Host
+from agents.table.room import Room
 from agents.table.roster import Roster
-from agents.table.server import listen, make_server
+from agents.table.server import make_server
 from general_env import Game, make_game
 
 # For each screenshot: the game, the opponent, and a test of whether a position is worth a picture.
@@ -40,17 +43,18 @@ _SCENES: dict[str, tuple[Callable[[], Game], str, Callable[[Data], bool]]] = {
 def set_the_scene(host: Host, name: str) -> int:
     """Play up to a position worth a picture. The person's seat makes the moves that the opponent would make."""
     make, opponent, is_ready = _SCENES[name]
-    game = host.new_game(make(), [{"person": "Player"}, {"agent": opponent}])
-    while game["mover"] or not is_ready(game["position"]):
-        at, saved = (game["id"], game["version"]), host.load(game["id"])
-        game = host.advance(*at) if game["mover"] else host.move(*at, host._agents_move(saved, opponent)[0])
-    return game["id"]
+    saved = host.new_game(make(), [{"person": "Player"}, {"agent": opponent}])
+    while saved.mover or not is_ready(host.show(saved)["position"]):
+        as_an_agent = replace(saved, seats=[saved.seats[1]] * 2)
+        at = saved.id, saved.version
+        saved = host.advance(*at) if saved.mover else host.move(*at, host._agents_move(as_an_agent)[0])[0]
+    return saved.id
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder))) as database, listen(0) as listener:
         host = Host(database, Roster(Path(folder)), np.random.default_rng(0))
-        address, server = f"http://127.0.0.1:{listener.getsockname()[1]}/", make_server(host, listener)
+        address, server = f"http://127.0.0.1:{listener.getsockname()[1]}/", make_server(Room(host), listener)
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -139,6 +139,7 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
     f"GET {ENTRANCE}{{token}}": (anyone,),
     "GET /api/lobby": (anyone,),
     "POST /api/guests": (invited,),
+    "GET /api/games": (named,),
     "POST /api/games": (on_offer, seats_only_self, has_room, costly),
     "GET /api/games/{game}": (named,),
     "GET /api/games/{game}/next": (named, stream),

@@ -4,6 +4,7 @@ from fastapi import Request
 from fastapi.responses import JSONResponse
 
 from agents.games.adapter import Data
+from agents.table import saved_games
 from agents.table.access import Access
 from agents.table.host import Host
 from agents.table.links import HOST, Visitor
@@ -36,6 +37,16 @@ class Room:
         if visitor.role != HOST:  # The reason may name the host's files.
             shown["seats"] = [seat | {"why_gone": None} for seat in shown["seats"]]
         return shown | ({"hints": False} if self.access and not saved.allows_hints else {})
+
+    def unfinished(self, request: Request) -> list[Data]:
+        visitor = self.visitor(request)
+        with self.host.database.transaction() as db:
+            sound = saved_games.unfinished(db)[0]
+        return [
+            {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
+            | {"yours": self.own_seats(visitor, saved.seats), "founder": saved.founder}
+            for saved in sound
+        ]
 
     def answer(self, request: Request, saved: SavedGame, **more: object) -> JSONResponse:
         return JSONResponse(self.shown(request, saved) | more)

@@ -35,6 +35,10 @@ def game_routes(room: Room) -> APIRouter:
         founder = room.visitor(request).player
         return room.answer(request, host.new_game(body.game(len(seats)), seats, founder, hints_agreed=body.hints))
 
+    @router.get("")
+    def listing(request: Request) -> JSONResponse:
+        return JSONResponse({"unfinished": room.unfinished(request)})
+
     @router.get("/{game}")
     def show(game: Id, request: Request) -> JSONResponse:
         return room.answer(request, host.open(game))
@@ -105,20 +109,17 @@ def lobby_routes(room: Room) -> APIRouter:
         lists = {"games": offers.games, "cards": offers.cards, "own": offers.own()}
         games = {key: [offers.described(one, for_a_guest=guest) for one in lists[key]] for key in lists}
         with transaction() as db:
-            sound, damaged_games = saved_games.unfinished(db)
+            damaged_games = saved_games.unfinished(db)[1]
             players, last_seated = people.everyone(db), people.last_seated(db, room.hosts_seats)
             damaged = {"games": damaged_games, "options": options.damaged(db), "runs": runs}
             chosen = options.load(db).model_dump()
         if guest:
             players = [player for player in players if player["id"] == visitor.player]
             last_seated, damaged = players[0]["name"], {key: [] for key in damaged}
-        unfinished = [
-            {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
-            | {"yours": room.own_seats(visitor, saved.seats), "founder": saved.founder}
-            for saved in sound
-        ]
         known = {"players": players, "last_seated": last_seated}
-        return JSONResponse(games | {"unfinished": unfinished, "options": chosen, "damaged": damaged} | known | you)
+        return JSONResponse(
+            games | {"unfinished": room.unfinished(request), "options": chosen, "damaged": damaged} | known | you
+        )
 
     @router.post("/rules")
     def own_rules(body: RulesFile) -> Data:

@@ -35,8 +35,9 @@ def test_every_position_move_and_event_has_its_words_in_every_language(env_id, n
     adapter, rng = KITS[env_id].adapter(game), np.random.default_rng(0)
     terminals = [KITS[env_id].terminal(game, Texts(language), NAMES[: game.players]) for language in LANGUAGES]
     prefix = adapter.name
-    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in game.phases if phase != "over")
+    assert all(f"{prefix}.prompt.{phase}" in Texts("en") for phase in {*game.phases} - {"over", "target", "send"})
     assert all(f"{prefix}.move.{action}" in Texts("en") for action in game.wording)
+    assert all(f"{prefix}.did.{action}" in Texts("en") for action in game.wording.keys() - {*adapter.not_logged})
     assert all(f"{prefix}.event.{kind}" in Texts("en") or kind in adapter.not_logged for kind, *_ in game.events)
     position, phases = adapter.start(rng), set()
     while (mover := adapter.mover(position)) is not None:
@@ -45,6 +46,7 @@ def test_every_position_move_and_event_has_its_words_in_every_language(env_id, n
             terminal.print_position(shown, [0] * game.players)
             assert "{" not in terminal.rules_text() + capsys.readouterr().out
         phases.add(shown["phase"])
+        assert f"{prefix}.prompt.{shown['asks']}" in Texts("en")
         move = shown["choices"][rng.integers(len(shown["choices"]))]["move"]
         position = json.loads(json.dumps(adapter.play(position, move, rng)[0]))
     assert len(phases) >= 6

@@ -43,7 +43,7 @@ def nine_boxes(table, name):
     game = table.new_game(name, rolls=2)
     for box in BOXES[:9]:
         for move in ({"throw": True}, {"record": box}):
-            game = table.host.move(game["id"], game["version"], move)
+            game = table.host.show(table.host.move(game["id"], game["version"], move)[0])
     return game
 
 

@@ -130,7 +130,7 @@ class MapAdapter(ABC):
         lines = []
         for group in self._settled_groups(recent, after):
             for played in group:
-                move = {key: value for key, value in played.move.items() if key != "events"}
+                move = {key: value for key, value in played.move.items() if key != "events"} | {"done": True}
                 for told in (move, *played.move["events"]):
                     if told.get("event", told.get("action")) not in self.not_logged:
                         lines.append({"number": group[-1].number, "seat": told.get("seat", played.seat), "move": told})

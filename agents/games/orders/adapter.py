@@ -74,12 +74,11 @@ class OrdersAdapter(MapAdapter):
         return f"{phase}_without" if phase in ("card", "ambush", "dig_in") and "play" not in offered else phase
 
     def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
-        """Moves are told as done, and the pieces that go to or from one place share a line."""
+        """The pieces that go to or from one place share a line."""
         lines: list[Data] = []
         counted: dict[object, Data] = {}
         for line in super().log(recent, after):
-            move = line["move"] = line["move"] | ({} if "event" in line["move"] else {"done": True})
-            if move.get("action") not in ("place", "recall"):
+            if (move := line["move"]).get("action") not in ("place", "recall"):
                 counted.clear()
                 lines.append(line)
                 continue

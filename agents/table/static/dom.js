@@ -2,6 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const SECONDS_A_TOAST = 5;
+const SECONDS_FRESH = 4;
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -55,7 +56,21 @@ export function form(submit, ...children) {
     event.preventDefault();
     submit();
   };
-  return h("form", { onsubmit }, children);
+  const element = h("form", { onsubmit }, children);
+  // The browser can only point at a field that is in view.
+  element.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+  return element;
+}
+
+/** Asks again every few seconds until the screen is left, and draws the answer if it has changed. */
+export function keepFresh(signal, ask, draw) {
+  let last;
+  const look = async () => {
+    const answer = document.hidden ? null : await ask().catch(() => null);
+    if (answer && last !== (last = JSON.stringify(answer))) draw(answer);
+  };
+  const timer = setInterval(look, SECONDS_FRESH * 1000);
+  signal.addEventListener("abort", () => clearInterval(timer));
 }
 
 /** Resolves once the style sheet has loaded. */
@@ -70,7 +85,8 @@ export function toast(text, kind = "problem") {
 /** Passes plain key presses on, until the screen is left. */
 export function onKeys(signal, handler) {
   const listener = (event) => {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target.matches("input, select") && event.key !== "Escape") return;
     handler(event.key.toLowerCase());
   };
   document.addEventListener("keydown", listener, { signal });

@@ -7,7 +7,8 @@ export let language = "en";
 
 export async function useLanguage(chosen) {
   language = chosen ?? navigator.languages.map((tag) => tag.slice(0, 2)).find((tag) => tag in LANGUAGES) ?? "en";
-  texts = await (await fetch(`texts/${language}.json`)).json();
+  const response = await fetch(`texts/${language}.json`).catch(() => null);
+  if (response?.ok) texts = await response.json();
   document.documentElement.lang = language;
 }
 
@@ -29,7 +30,20 @@ export const date = (utc) => new Date(utc).toLocaleString(language, { dateStyle:
 
 export const listed = (words) => new Intl.ListFormat(language).format(words);
 
-export const nameOf = (seat) => (has(`agent.${seat.agent}`) ? t(`agent.${seat.agent}`) : seat.name);
+export function nameOf(seat) {
+  if (seat.open) return t("seats.open");
+  if ("left" in seat) return seat.resigned ? seat.name : t("seats.stand_in", seat);
+  return has(`agent.${seat.agent}`) ? t(`agent.${seat.agent}`) : seat.name;
+}
+
+/** Who has won a finished game, and why. */
+export function ending({ seats, winners, scores, position, given_up }) {
+  const names = namesOf(seats);
+  const plain = names.length === 1 ? "game.alone" : winners.length === 1 ? "game.won" : "game.shared";
+  const quitters = listed(names.filter((_, seat) => seats[seat].resigned));
+  const values = { ...position.prompt, name: listed(winners.map((seat) => names[seat])), score: Math.max(...scores), quitters };
+  return t(given_up ? "game.given_up" : (position.ending ?? plain), values);
+}
 
 /** The seats' names, numbered where two are the same. */
 export function namesOf(seats) {

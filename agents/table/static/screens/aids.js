@@ -3,6 +3,7 @@
 import { attempt, boardOf, post } from "../api.js";
 import { ranking } from "../coach.js";
 import { form, h, onKeys, panel, show } from "../dom.js";
+import { keepForm, recalled, remember } from "../memory.js";
 import { t } from "../texts.js";
 import { gameChooser, gamesIn } from "./game_chooser.js";
 
@@ -10,22 +11,34 @@ const aided = (lobby) => gamesIn(lobby).filter((game) => game.aided);
 
 export async function advice({ lobby }) {
   const [fields, answer] = [h("div"), h("div", { "aria-live": "polite" })];
-  let game, kit, position, rules;
+  const isGuest = lobby.you.role === "guest";
+  let game, kit, position, rules, asked;
 
   async function choose(chosen) {
     kit = await boardOf(chosen);
-    [game, position, rules] = [chosen, kit.positionForm(chosen), kit.rulesForm(chosen)];
-    show(fields, position.element, rules.element);
+    [game, position, rules] = [chosen, kit.positionForm(chosen), isGuest ? { read: () => chosen.rules } : kit.rulesForm(chosen)];
+    show(fields, keepForm(h("div", {}, position.element, rules.element), `advice on ${game.title}`));
+    remember("advice", game.title);
+    forget();
+  }
+
+  function forget() {
+    asked = null;
     show(answer, h("p", { class: "note" }, t("advice.intro")));
   }
 
   async function ask() {
-    const ranked = await attempt(() => post("advice", { env: game.env, rules: rules.read(), ...position.read() }));
-    show(answer, ranked && ranking(ranked, (move) => kit.moveText(game, move))).scrollIntoView({ block: "nearest" });
+    const question = (asked = { env: game.env, rules: rules.read(), ...position.read() });
+    const ranked = await attempt(() => post("advice", question));
+    if (question !== asked) return;
+    const ties = ranked?.unit === "chances" && h("p", { class: "note" }, t("advice.ties"));
+    show(answer, ranked && ranking(ranked, (move) => kit.moveText(game, move)), ties).scrollIntoView({ block: "nearest" });
   }
 
-  await choose(aided(lobby)[0]);
-  const question = form(ask, gameChooser(aided(lobby), choose), fields, h("button", { class: "primary wide" }, t("advice.ask")));
+  const first = Math.max(aided(lobby).findIndex(({ title }) => title === recalled("advice")), 0);
+  await choose(aided(lobby)[first]);
+  fields.addEventListener("input", forget);
+  const question = form(ask, gameChooser(aided(lobby), choose, { first, ownFile: !isGuest }), fields, h("button", { class: "primary wide" }, t("advice.ask")));
   return [h("h1", {}, t("menu.advice")), h("div", { class: "halves" }, panel(null, question), panel(t("coach.title"), answer))];
 }
 
@@ -36,7 +49,7 @@ export async function freestyle({ lobby, signal }) {
   async function choose(game) {
     const throwDice = (position) => attempt(() => post("freestyle", { env: game.env, position }));
     toy = (await boardOf(game)).freestyle(game, throwDice);
-    show(place, toy.element);
+    show(place, toy.element).querySelector(".roll").focus(); // Else the list would take the keys.
   }
 
   // Without a card, games differ only in the faces of their dice.

@@ -4,9 +4,9 @@ import { Refusal, post } from "../api.js";
 import { field, h, options, show } from "../dom.js";
 import { t } from "../texts.js";
 
-export const gamesIn = (lobby) => [...lobby.games, ...lobby.cards];
+export const gamesIn = (lobby) => [...lobby.games, ...lobby.cards, ...lobby.own];
 
-export function gameChooser(listed, choose, { ownFile = true } = {}) {
+export function gameChooser(listed, choose, { ownFile = true, first = 0 } = {}) {
   const games = [...listed];
   const [list, own, problem] = [h("select", { onchange: () => pick(list.value) }), h("div"), h("p", { class: "bad file-problem", "aria-live": "polite" })];
   const file = h("input", { type: "file", onchange: upload });
@@ -39,6 +39,6 @@ export function gameChooser(listed, choose, { ownFile = true } = {}) {
     }
   }
 
-  draw(0);
+  draw(first);
   return [field(t("new.game"), list), own];
 }

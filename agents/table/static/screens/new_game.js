@@ -1,29 +1,37 @@
 // Choosing a game, its rules and who sits where.
 
 import { attempt, boardOf, post } from "../api.js";
-import { button, field, form, h, oneAtATime, options, panel, show } from "../dom.js";
-import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
+import { button, checkbox, form, h, oneAtATime, options, panel, show } from "../dom.js";
+import { keepForm, recalled, remember } from "../memory.js";
+import { amount, nameOf, t } from "../texts.js";
 import { damagePanel } from "./damage.js";
 import { gameChooser, gamesIn } from "./game_chooser.js";
+import { gameList } from "./game_list.js";
 
 const GROUPS = ["level", "trained", "baseline", "own"];
-const GAMES_IN_VIEW = 20;
+const OPEN = "open seat";
 
-export async function newGame({ lobby, refresh }) {
-  const seats = [{ person: lobby.last_seated ?? t("new.default_name") }, { agent: "club" }];
+export async function newGame({ lobby, signal, refresh }) {
+  const [isGuest, games, last] = [lobby.you.role === "guest", gamesIn(lobby), recalled("new game")];
+  const own = { person: lobby.last_seated ?? t("new.default_name") };
+  const isKnown = (seat) => (seat.open ? lobby.shared : seat.agent || lobby.players.some(({ name }) => name === seat.person));
+  const seats = last?.seats.every(isKnown) ? last.seats : [own, { agent: "club" }];
+  const hints = h("input", { type: "checkbox" });
+  const hintsField = checkbox(t("new.hints"), hints);
   const [seatList, rules, levels] = [h("ol", { class: "seats" }), h("div"), h("ul", { class: "levels" })];
   const addSeat = button(t("new.add_seat"), () => changeSeats(() => seats.push({ agent: "club" })));
   const levelsPanel = panel(t("new.group.level"), levels, h("p", { class: "note" }, t("new.measured")));
   let game, rulesForm;
 
   async function choose(chosen) {
-    rulesForm = (await boardOf(chosen)).rulesForm(chosen);
+    rulesForm = isGuest ? { read: () => chosen.rules } : (await boardOf(chosen)).rulesForm(chosen);
     game = chosen;
     const [fewest, most] = game.seats;
     seats.splice(most);
+    if (isGuest && !seats.some((seat) => seat.person)) seats[0] = own;
     while (seats.length < fewest) seats.push({ agent: "club" });
     for (const seat of seats) if (seat.agent && !game.agents.some(({ key }) => key === seat.agent)) seat.agent = "club";
-    show(rules, rulesForm.element);
+    show(rules, keepForm(h("div", {}, rulesForm.element), `rules of ${JSON.stringify([game.env, game.title, game.rules]).slice(0, 2000)}`));
     drawSeats();
     measureLevels();
   }
@@ -43,7 +51,7 @@ export async function newGame({ lobby, refresh }) {
   function changeSeats(change, focus) {
     change();
     drawSeats();
-    (seatList.children[focus] ?? seatList.lastChild).querySelector("select").focus();
+    (seatList.children[focus] ?? seatList.lastChild).querySelector("select, input").focus();
   }
 
   function seatRow(seat, index) {
@@ -51,7 +59,9 @@ export async function newGame({ lobby, refresh }) {
     const agents = (group) => game.agents.filter((agent) => agent.group === group);
     const choices = (group) => options(agents(group).map(({ key, name }) => [key, nameOf({ agent: key, name })]), seat.agent);
     const groups = GROUPS.filter((group) => agents(group).length);
-    const pick = ({ target: { value } }) => changeSeats(() => (seats[index] = value ? { agent: value } : { person: "" }), index);
+    const seatFor = (value) => (value === OPEN ? { open: true } : value ? { agent: value } : { person: "" });
+    const pick = ({ target: { value } }) => changeSeats(() => (seats[index] = seatFor(value)), index);
+    if (isGuest && seat.person) return h("li", {}, h("input", { value: seat.person, readonly: true, "aria-label": t("new.name_at", { number }) }));
     const rename = ({ target }) => (seat.person = target.value);
     const name = { value: seat.person, oninput: rename, required: true, maxlength: 40, list: "known-players" };
     return h(
@@ -60,7 +70,8 @@ export async function newGame({ lobby, refresh }) {
       h(
         "select",
         { "aria-label": t("new.seat", { number }), onchange: pick },
-        h("option", { value: "" }, t("new.person")),
+        !isGuest && h("option", { value: "" }, t("new.person")),
+        lobby.shared && h("option", { value: OPEN, selected: Boolean(seat.open) }, t("new.open_seat")),
         groups.map((group) => h("optgroup", { label: t(`new.group.${group}`) }, choices(group))),
       ),
       "person" in seat && h("input", { ...name, placeholder: t("new.name"), "aria-label": t("new.name_at", { number }) }),
@@ -74,42 +85,29 @@ export async function newGame({ lobby, refresh }) {
   function drawSeats() {
     show(seatList, seats.map(seatRow));
     addSeat.disabled = seats.length >= game.seats[1];
+    hintsField.hidden = !lobby.shared || seats.filter((seat) => !seat.agent).length < 2;
   }
 
   const start = oneAtATime(async () => {
-    const started = await attempt(() => post("games", { env: game.env, rules: rulesForm.read(), seats }));
+    const started = await attempt(() => post("games", { env: game.env, rules: rulesForm.read(), seats, hints: hints.checked }));
+    if (started) remember("new game", { title: started.title, seats });
     if (started) location.hash = `#/game/${started.id}`;
   });
 
-  const discard = (id) => confirm(t("new.discard_sure")) && attempt(() => post(`games/${id}/discard`)).then(refresh);
-
   rules.addEventListener("change", measureLevels);
-  await choose(lobby.games[0]);
-  const unfinished = lobby.unfinished.map(({ id, title, seats, started }) =>
-    h(
-      "li",
-      { class: "bar" },
-      h("div", {}, h("a", { href: `#/game/${id}` }, `${title}: ${listed(namesOf(seats))}`), h("small", {}, date(started))),
-      button(t("new.discard"), () => discard(id)),
-    ),
-  );
+  const first = Math.max(games.findIndex(({ title }) => title === last?.title), 0);
+  await choose(games[first]);
   const setUp = form(
     start,
-    gameChooser(gamesIn(lobby), choose),
+    gameChooser(games, choose, { first, ownFile: !isGuest }),
     h("h2", {}, t("new.seats")),
     seatList,
     addSeat,
     h("datalist", { id: "known-players" }, lobby.players.map(({ name }) => h("option", { value: name }))),
+    hintsField,
     rules,
     h("button", { class: "primary wide" }, t("new.start")),
   );
-  const list = (games) => h("ul", { class: "links" }, games);
-  const older = unfinished.splice(GAMES_IN_VIEW);
-  const folded = older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older));
-  const side = [
-    damagePanel(lobby, refresh),
-    levelsPanel,
-    unfinished.length > 0 && panel(t("new.unfinished"), list(unfinished), folded),
-  ];
-  return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
+  const side = [damagePanel(lobby, refresh), gameList({ lobby, signal, refresh }), levelsPanel];
+  return [h("h1", {}, t("menu.new")), h("div", { class: isGuest ? "halves others-first" : "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
 }

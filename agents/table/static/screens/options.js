@@ -1,11 +1,14 @@
-// The table's options. Each is saved as it is changed.
+// The table's options. Each is saved as it is changed: the host's at the table, and a guest's on their own device.
 
 import { attempt, post } from "../api.js";
 import { checkbox, field, h, options, panel } from "../dom.js";
+import { recalled, remember } from "../memory.js";
 import { LANGUAGES, language, t } from "../texts.js";
 
 export function settings({ lobby, refresh }) {
-  const save = (name, value) => attempt(() => post("options", { [name]: value })).then(refresh);
+  const isGuest = lobby.you.role === "guest";
+  const keep = (change) => (isGuest ? remember("options", { ...recalled("options"), ...change }) : post("options", change));
+  const save = (name, value) => attempt(() => keep({ [name]: value })).then(refresh);
   const choice = (name, choices, chosen) =>
     field(t(`options.${name}`), h("select", { id: name, onchange: ({ target }) => save(name, target.value) }, options(choices, chosen)));
   const toggle = (name) => {
@@ -21,7 +24,7 @@ export function settings({ lobby, refresh }) {
     panel(
       null,
       choice("language", Object.entries(LANGUAGES), language),
-      choice("pace", paces, lobby.options.pace),
+      !isGuest && choice("pace", paces, lobby.options.pace),
       ["auto_roll", "quick_points", "coach"].map(toggle),
     ),
     panel(t("options.keyboard"), h("p", {}, t("options.keys"))),

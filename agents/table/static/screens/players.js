@@ -1,23 +1,43 @@
 // A player's progress, record, achievements and history.
 
-import { get } from "../api.js";
+import { attempt, get, post } from "../api.js";
 import { lineChart } from "../chart.js";
-import { h, panel, table } from "../dom.js";
+import { button, field, form, h, panel, table } from "../dom.js";
 import { amount, date, listed, nameOf, namesOf, t } from "../texts.js";
 
 const GAMES_IN_VIEW = 20;
 
-export async function players({ id, lobby }) {
+export async function players({ id, lobby, refresh }) {
   const title = h("h1", {}, t("menu.players"));
   if (!lobby.players.length) return [title, panel(null, h("p", {}, t("players.none")))];
   id ||= (lobby.players.find(({ name }) => name === lobby.last_seated) ?? lobby.players[0]).id;
   const player = await get(`players/${id}`);
   const tab = (other) => h("a", { href: `#/players/${other.id}`, "aria-current": other.id === id && "page" }, other.name);
-  const left = [lobby.options.coach && progress(player), records(player), history(player)];
+  const left = [lobby.options.coach && progress(player), records(player), history(player), lobby.you.role === "host" && changes(player, refresh)];
   return [
     h("div", { class: "bar" }, title, h("nav", { "aria-label": t("menu.players") }, lobby.players.map(tab))),
     h("div", { class: "halves" }, h("div", { class: "column" }, left), achievements(player)),
   ];
+}
+
+function changes({ id, name }, refresh) {
+  const input = h("input", { value: name, required: true, maxlength: 40 });
+  const rename = () => attempt(() => post(`players/${id}/rename`, { name: input.value }).then(refresh));
+  const leave = () => (location.hash === "#/players" ? refresh() : (location.hash = "#/players"));
+  const remove = () => confirm(t("players.remove_sure", { name })) && attempt(() => post(`players/${id}/remove`).then(leave));
+  const actions = h("div", { class: "actions" }, h("button", {}, t("players.rename")), button(t("players.remove"), remove));
+  return panel(null, form(rename, field(t("new.name"), input), actions));
+}
+
+/** Whom a player beat, tied with and lost to. Between two who did not win, the score decides. */
+function outcomeOf({ seats, seat: own }) {
+  const names = namesOf(seats);
+  const lead = (other) => (other.resigned ?? 0) - (seats[own].resigned ?? 0) || (seats[own].won || other.won ? seats[own].won - other.won : seats[own].score - other.score);
+  const part = ([key, sign]) => {
+    const others = names.filter((_, seat) => seat !== own && Math.sign(lead(seats[seat])) === sign);
+    return others.length > 0 && t(`players.${key}`, { names: listed(others) });
+  };
+  return Object.entries({ won: 1, drawn: 0, lost: -1 }).map(part).filter(Boolean).join(". ") || t("players.solo");
 }
 
 function progress({ id, games, mistakes }) {
@@ -44,9 +64,7 @@ function history({ games, played, bests }) {
   const best = Object.entries(bests).map(([title, score]) => `${score} (${title})`).join(", ");
   if (!played) return panel(t("players.history"), h("p", {}, t("players.no_games")));
   const rows = games.map((game) => {
-    const others = namesOf(game.seats).filter((_, seat) => seat !== game.seat);
-    const outcome = others.length ? t(!game.won ? "players.lost" : game.shared ? "players.drawn" : "players.won", { names: listed(others) }) : t("players.solo");
-    const link = h("a", { href: `#/game/${game.id}` }, outcome);
+    const link = h("a", { href: `#/game/${game.id}` }, outcomeOf(game));
     const lost = (game.points_lost === null ? "" : amount(game.points_lost)) + (game.hinted ? " ○" : "");
     return [[link, h("small", {}, `${game.title}, ${date(game.finished)}`)], game.score, lost];
   });

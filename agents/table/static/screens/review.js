@@ -3,17 +3,17 @@
 import { boardOf, get } from "../api.js";
 import { prospects } from "../coach.js";
 import { h, panel, table } from "../dom.js";
-import { amount, namesOf, t } from "../texts.js";
+import { amount, ending, namesOf, t } from "../texts.js";
 
 export async function review({ id }) {
-  const { game, chart, seats, thoughts } = await get(`games/${id}/review`);
+  const { game, chart, seats, thoughts, swings } = await get(`games/${id}/review`);
   const kit = await boardOf(game);
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
 
-  function mistakes({ mistakes, unit }) {
+  function mistakes({ mistakes }) {
     if (!mistakes.length) return h("p", {}, t("review.flawless"));
-    const rows = mistakes.map(({ position, move, better, cost, grade, declines_win }) => [
+    const rows = mistakes.map(({ position, move, better, cost, unit, grade, declines_win }) => [
       kit.situation(game, position),
       moveText(move),
       moveText(better),
@@ -34,15 +34,25 @@ export async function review({ id }) {
     return h("details", {}, h("summary", {}, t("review.thoughts", { name: names[seat] })), list);
   }
 
-  const reviews = seats.map((result, seat) => {
+  function turningPoints() {
+    const told = ({ seat, move }) => h("li", {}, h("b", {}, names[seat]), " ", moveText(move));
+    const row = ({ seat, before, after, lines }) => [
+      h("ol", { class: "log" }, lines.map(told)),
+      h("span", { class: `grade ${after > before ? "good" : "bad"}` }, `${amount(before, "chances")} → ${amount(after, "chances")}`, h("small", {}, names[seat])),
+    ];
+    const list = swings.length ? table([t("review.played"), t("review.estimated")], swings.map(row)) : h("p", {}, t("review.steady"));
+    return panel(t("review.swings"), list, h("p", { class: "note" }, t("review.estimates")));
+  }
+
+  const reviews = swings ? turningPoints() : seats.map((result, seat) => {
     const summary = h("summary", {}, t("review.mistakes", { count: result.mistakes.length }));
     const slips = h("details", { open: "player" in game.seats[seat] }, summary, mistakes(result));
     return panel(t("review.of", { name: names[seat], score: game.scores[seat] }), account(result), slips, opinions(seat));
   });
   const back = h("a", { class: "button", href: `#/game/${id}` }, t("review.back"));
-  const ending = game.position.ending && h("p", { class: "banner" }, t(game.position.ending, { name: names[game.winners[0]] }));
+  const why = (game.position.ending || game.given_up) && h("p", { class: "banner" }, ending(game));
   const top = h("div", { class: "bar" }, h("h1", {}, `${t("game.review")}: ${game.title}`), back);
-  return h("div", { class: "column narrow" }, top, ending, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
+  return h("div", { class: "column narrow" }, top, why, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
 }
 
 /** The result as a sum. Luck takes up the rounding, so that the figures shown add up too. */

@@ -4,8 +4,9 @@ import { field, h, panel, show } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
 import { createMapBoard } from "../map/board.js";
 import { houseRules, say } from "../map/words.js";
+import { createPlans } from "./plans.js";
 
-export { moveText, rulesList } from "../map/words.js";
+export { moveText, rulesList, summary } from "../map/words.js";
 
 const SEEDS = 100000;
 
@@ -25,17 +26,27 @@ export function rulesForm(game) {
 }
 
 export const createBoard = (table) =>
-  createMapBoard(table, ({ game, art }) => {
+  createMapBoard(table, ({ game, art, onMove }) => {
     const continent = ([name], index) => h("li", { class: `region-${index % 8}` }, name, h("b", {}, `+${game.bonuses[index]}`));
     const legend = h("ul", { class: "continents" }, game.regions.map(continent));
     const alliances = h("ul", { class: "panel alliances" });
-    const told = (alliance) => say(game, `alliance.${alliance.state}`, { ...alliance, name: namesOf(game.seats)[alliance.seat] });
-    const update = ({ position }) => show(alliances, position.alliances?.map((alliance) => h("li", { class: alliance.state }, told(alliance))));
-    return { heavy: art.regions, dice, below: alliances, update, element: game.bonuses.length > 0 && panel(t("conquest.continents"), legend) };
+    const told = (now, alliance) => say(now, `alliance.${alliance.state}`, { ...alliance, name: namesOf(now.seats)[alliance.seat] });
+    const update = (now) => show(alliances, now.position.alliances?.map((alliance) => h("li", { class: alliance.state }, told(now, alliance))));
+    const captions = game.regions.map(([name, places], index) => ({ text: `${name} +${game.bonuses[index]}`, places }));
+    return {
+      heavy: art.regions,
+      captions,
+      describe: (_, place) => captions.filter(({ places }) => places.includes(place)).map(({ text }) => text),
+      plans: createPlans({ onMove }),
+      dice,
+      below: alliances,
+      update,
+      element: game.bonuses.length > 0 && panel(t("conquest.continents"), legend),
+    };
   });
 
-function dice({ log, colours }) {
-  const battle = log.findLast(({ move }) => move.throws);
+function dice({ log, colours, version }) {
+  const battle = log.findLast(({ move, number }) => move.throws && number === version - 1);
   const side = (faces, seat) => [...faces].map((face) => h("span", { class: `pip ${colours[seat]}` }, face));
   const both = ([attack, defence]) => h("span", {}, side(attack, battle.seat), side(defence, battle.move.player));
   return battle?.move.throws.map(both);

@@ -28,8 +28,9 @@ export function rulesForm(game) {
   const [plain, bonus] = [inputs("points"), inputs("served_points")];
   plain.forEach(([box, input], index) => {
     input.required = bonus[index][1].required = true;
-    // Changing a box's points keeps its served bonus.
+    // Changing a box's points keeps its served bonus, until a served value has been typed.
     input.oninput = () => (bonus[index][1].value = Number(input.value) + rules.served_points[box] - rules.points[box]);
+    bonus[index][1].oninput = () => (input.oninput = null);
   });
   const needing = (...patterns) => rules.boxes.filter((box) => patterns.includes(patternOf(box)));
   const runs = needing("straight").length ? FACES.toReversed().map((missing) => FACES.filter((face) => face !== missing)) : [];

@@ -5,6 +5,6 @@ import { useStyle } from "../../dom.js";
 export { createBoard } from "./board.js";
 export { positionForm, rulesForm } from "./forms.js";
 export { freestyle, situation } from "./tray.js";
-export { moveText, rulesList } from "./words.js";
+export { moveText, rulesList, summary } from "./words.js";
 
 await useStyle("boards/dice/style.css");

@@ -16,3 +16,10 @@ export function moveText(game, move) {
 }
 
 export const rulesList = (game) => h("ul", { class: "rules" }, wordsOf(game).rules.map((line) => h("li", {}, line)));
+
+/** How the game stands, in a line that stays in view. */
+export function summary({ position: { round, roll }, rules, seats, scores }) {
+  const totals = seats.length <= 3 ? namesOf(seats).map((name, seat) => `${name} ${scores[seat]}`) : [];
+  const parts = [t("dice.round", { round }), roll > 0 && t("dice.throws_left", { count: rules.rolls - roll }), ...totals];
+  return parts.filter(Boolean).map((part) => h("span", {}, part));
+}

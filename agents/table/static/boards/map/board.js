@@ -2,50 +2,65 @@
 // It holds no rules: the server lists every legal move.
 
 import { get } from "../../api.js";
-import { button, form, h, panel, show, svg, table, useStyle } from "../../dom.js";
+import { button, form, h, panel, show, table, useStyle } from "../../dom.js";
 import { language, namesOf, t } from "../../texts.js";
-import { createMap, piece } from "./drawing.js";
+import { createMap, sign } from "./drawing.js";
 import { effectOf, moveText, say } from "./words.js";
 
 await useStyle("boards/map/style.css");
 
 const percent = (odds) => Math.min(Math.max(odds, 0.01), 0.99).toLocaleString(language, { style: "percent" });
 
-/** `createExtras` makes the game's own part: {maps, heavy, decorate, dice, above, below, element, update, shows}. */
+/** `createExtras` makes the game's own part: {maps, heavy, captions, decorate, describe, dice, plans, above, below, element, update, shows}. */
 export async function createMapBoard({ game: first, onMove, onReveal }, createExtras) {
   const art = await get(`games/${first.id}/artwork`);
   let [game, settings] = [first, {}];
   let picked = null; // A place with several choices.
+  let remark = null; // About a place that was clicked, and cannot be picked.
+  let lastClicked = null; // The phase in which that was.
   let revealed = null; // On a shared screen, the seat that has asked to see its hand.
 
   const extras = createExtras({ game, art, onMove, onPick });
   const shapes = art.points.map((point, place) => ({ place, point, outline: art.outlines[place] }));
   const size = Math.min(Math.max(art.spacing / 7.5, 9), 18);
-  const land = createMap({ game, art, shapes, heavy: extras.heavy, size, label: t("map.label"), onPick });
+  const land = createMap({ game, art, shapes, heavy: extras.heavy, captions: extras.captions, size, label: t("map.label"), onPick });
+  const frame = h("div", { class: "scrolls frame" }, land.element);
+  const zoom = button(t("map.zoom"), () => zoom.setAttribute("aria-pressed", frame.classList.toggle("zoomed")), { class: "zoom", "aria-pressed": false });
+  const aside = h("p", { class: "note remark", role: "status" });
   const [question, buttons] = [h("p", { class: "question", role: "status", tabindex: -1 }), h("div", { class: "choices" })];
   const [dice, status, sides, hand] = [h("div", { class: "throws" }), h("p", { class: "note" }), h("div"), h("div")];
   const element = h(
     "div",
     { class: "column map-board" },
-    h("section", { class: "panel prompt" }, h("div", { class: "bar" }, question, dice), buttons),
+    h("section", { class: "panel prompt" }, h("div", { class: "bar" }, question, dice), buttons, aside),
+    h("div", { class: "framed" }, frame, zoom),
     extras.above,
-    h("div", { class: "scrolls" }, land.element),
     extras.below,
     panel(null, sides, status),
     h("div", { class: "halves" }, panel(t("map.hand"), hand), extras.element),
   );
 
-  const shared = game.seats.filter((seat) => "player" in seat).length > 1;
-  const curtained = () => shared && game.position.hand.length > 0 && revealed !== game.mover;
+  const shared = () => game.yours.length > 1;
+  const curtained = () => shared() && game.position.hand.length > 0 && revealed !== game.mover;
   const choices = () => (settings.active && !curtained() ? game.position.choices : []);
   const choicesAt = (place) => choices().filter(({ move }) => move.place === game.names[place]);
 
-  function onPick(place) {
+  /** The second click of a double click counts only where the same question is asked again. */
+  function onPick(place, clicks = 1) {
     const here = choicesAt(place);
+    if (clicks > 1 && lastClicked !== game.position.phase) return;
+    lastClicked = game.position.phase;
+    if (here.length && extras.plans?.pick(game, game.names[place])) return;
     if (here.length === 1) return onMove(here[0].move);
-    picked = place;
+    [picked, remark] = here.length ? [place, null] : [null, describe(place) + (settings.active ? `. ${t("map.unlit")}` : "")];
     draw();
-    buttons.querySelector("button").focus({ preventScroll: true });
+    if (here.length) buttons.querySelector("button").focus({ preventScroll: true });
+  }
+
+  function describe(place) {
+    const { seat, count, cut_off } = game.position.places[place];
+    const held = seat !== null && `${namesOf(game.seats)[seat]} ${count}`;
+    return [game.names[place], held, cut_off && t("map.cut_off"), extras.describe(game, place)].flat().filter(Boolean).join(", ");
   }
 
   function control({ move, least, odds }) {
@@ -68,10 +83,11 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
       show(question, t("map.hand_over", { name }));
       return show(buttons, button(t("map.reveal", { name }), reveal, { class: "primary" }));
     }
-    const waiting = game.mover === null ? t("map.over") : t("map.waiting", { name });
+    const waiting = game.mover === null ? t("map.over") : game.seats.some((seat) => seat.open) ? t("game.waiting") : t("map.waiting", { name });
     show(question, settings.active ? say(game, `prompt.${asks}`, prompt) : waiting);
-    const elsewhere = ({ move }) => move.place || extras.shows?.(move);
-    show(buttons, [...(picked === null ? [] : choicesAt(picked)), ...choices().filter((choice) => !elsewhere(choice))].map(control));
+    const elsewhere = ({ move }) => (move.place ? game.names.indexOf(move.place) < shapes.length : extras.shows?.(move));
+    show(buttons, [...(picked === null ? [] : choicesAt(picked)), ...choices().filter((choice) => !elsewhere(choice))].map(control), extras.plans?.element);
+    show(aside, remark);
   }
 
   function stateOf(name, place) {
@@ -82,19 +98,19 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
       chosen: name === source || name === target || place === picked,
       suggested: here.length > 0 && name === settings.suggestion?.place,
     };
-    return { classes: Object.keys(marks).filter((mark) => marks[mark]), badge: here[0]?.odds === undefined ? null : percent(here[0].odds) };
+    const badge = here[0]?.odds === undefined ? null : percent(here[0].odds);
+    return { classes: Object.keys(marks).filter((mark) => marks[mark]), badge, told: describe(place) };
   }
 
   function drawSides() {
-    const { sides: facts, prompt, fallen = [] } = game.position;
-    const sign = (seat) => svg("svg", { viewBox: "-14 -14 28 28", "aria-hidden": true }, piece(game.corners[seat], 10));
-    const heading = (name, seat) => h("span", { class: `side ${game.colours[seat]}` }, sign(seat), name);
+    const { sides: facts, fallen = [] } = game.position;
+    const heading = (name, seat) => h("span", { class: `side ${game.colours[seat]}` }, sign(game, seat), name);
     const told = (value) => (value === true ? "✓" : value === false ? "" : value);
     const row = (name, seat) => [heading(name, seat), ...(fallen.includes(seat) ? [t("side.fallen")] : Object.values(facts[seat]).map(told))];
     show(sides, table(["", ...Object.keys(facts[0]).map((key) => t(`side.${key}`))], namesOf(game.seats).map(row)));
-    show(status, say(game, "status", prompt));
+    show(status, say(game, "legend"));
     const card = (name) => h("li", { class: `playing-card ${name}` }, h("b", {}, t(`card.${name}`)), h("small", {}, effectOf(game, "card", name)));
-    const hidden = curtained() || game.mover === null || (shared && "agent" in game.seats[game.mover]);
+    const hidden = curtained() || game.mover === null || !game.yours.length || (shared() && !game.yours.includes(game.mover));
     const held = curtained() ? [] : game.position.hand;
     show(hand, held.length ? h("ul", { class: "hand" }, held.map(card)) : h("p", { class: "note" }, t(hidden ? "map.hidden" : "map.no_cards")));
   }
@@ -105,10 +121,10 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
     element.dataset.version = game.version;
     drawPrompt();
     drawSides();
+    extras.plans?.update(game, choices());
     for (const map of [land, ...(extras.maps ?? [])]) map.update(game, states, (place, size) => extras.decorate?.(game, choices(), place, size));
     extras.update?.(game, choices());
     show(dice, extras.dice(game));
-    if (!land.element.querySelector(".lit")) element.querySelector(".land.lit")?.scrollIntoView({ block: "nearest" });
     const focus = document.activeElement;
     if (hadFocus && (!element.contains(focus) || focus.matches(".land:not(.lit)"))) question.focus({ preventScroll: true });
   }
@@ -116,8 +132,10 @@ export async function createMapBoard({ game: first, onMove, onReveal }, createEx
   return {
     element,
     curtained,
+    plannedMove: () => extras.plans?.next(game),
+    giveUp: extras.plans?.giveUp,
     update(next, nextSettings) {
-      if (next.version !== game.version) picked = null;
+      if (next.version !== game.version) picked = remark = null;
       if (next.mover !== game.mover) revealed = null;
       [game, settings] = [next, nextSettings];
       draw();

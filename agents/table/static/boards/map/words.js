@@ -2,6 +2,7 @@
 
 import { field, h, options } from "../../dom.js";
 import { has, namesOf, t } from "../../texts.js";
+import { sign } from "./drawing.js";
 
 /** A game's own text, or else the one that all games on a map share. */
 export function say({ board, seats }, key, values = {}) {
@@ -11,8 +12,17 @@ export function say({ board, seats }, key, values = {}) {
 }
 
 export function moveText(game, move) {
-  const text = say(game, move.event ? `event.${move.event}` : `move.${move.action}`, move);
-  return move.withdraw ? say(game, "withdraw", { order: text }) : text;
+  const text = say(game, move.event ? `event.${move.event}` : `${move.done && !move.withdraw ? "did" : "move"}.${move.action}`, move);
+  return move.withdraw ? say(game, move.done ? "did.withdraw" : "withdraw", { order: text }) : text;
+}
+
+/** How the game stands, in a line that stays in view: the goal, each side, and one's own hand unless others look on. */
+export function summary(game) {
+  const { sides, prompt, hand, fallen = [] } = game.position;
+  const side = (name, seat) =>
+    !fallen.includes(seat) && h("span", { class: `side ${game.colours[seat]}`, title: name }, sign(game, seat), h("i", {}, name), " ", say(game, "brief", sides[seat]));
+  const cards = game.yours.length === 1 && hand.length > 0 && h("span", {}, `${t("map.hand")}: ${hand.map((card) => t(`card.${card}`)).join(", ")}`);
+  return [h("span", {}, say(game, "status", prompt)), namesOf(game.seats).map(side), cards];
 }
 
 /** What a card, a bonus or an order does under the rules in force. */

@@ -6,7 +6,7 @@ import { createMapBoard } from "../map/board.js";
 import { createMap } from "../map/drawing.js";
 import { effectOf, houseRules, moveText, rulesList as basicRules } from "../map/words.js";
 
-export { moveText };
+export { moveText, summary } from "../map/words.js";
 
 const SYMBOLS = { advance: "➜", paradrop: "▼", barrage: "✸", fly: "➜", bomb: "✸" };
 const AIR_LETTERS = 27;
@@ -27,12 +27,14 @@ export const createBoard = (table) =>
     const supportSpot = (now, choices) => (spot) => {
       const choice = choiceFor(choices, spot);
       const classes = [choice && "primary", spot.taken !== null && `taken ${now.colours[spot.taken]}`].filter(Boolean).join(" ");
-      return button(moveText(now, spot.move), () => onMove(choice.move), { class: classes, disabled: !choice, "data-action": spot.move.action });
+      const label = [moveText(now, spot.move), choice?.extra > 0 && t("map.extra", { count: choice.extra })];
+      return button(label, () => onMove(choice.move), { class: classes, disabled: !choice, "data-action": spot.move.action, title: effectOf(now, "order", spot.move.action.replace("_initiative", "")) });
     };
     return {
       maps,
       heavy: art.regions,
       decorate,
+      describe,
       dice,
       above: support,
       element: maps.map((map) => panel(t("orders.air"), map.element)),
@@ -51,6 +53,13 @@ function airMap(game, art, onPick) {
   return createMap({ game, art: { ...art, routes: [], backdrop: "sky" }, shapes, size: AIR_LETTERS, label: t("orders.air"), onPick });
 }
 
+function describe({ position, names, colours }, place) {
+  const { stars, notes } = position.places[place];
+  const spot = ({ move, colour, taken }) =>
+    [SYMBOLS[move.action], t(`order.${move.action}`), colour !== null && `(${t(`colour.${colours[colour]}`)})`, taken !== null && t("orders.taken")].filter(Boolean).join(" ");
+  return [stars > 0 && t("orders.stars", { stars }), ...notes.map((note) => t(note)), ...position.spots.filter(({ move }) => move.place === names[place]).map(spot)];
+}
+
 function decorate({ position, names, colours, mover }, choices, place, size) {
   const { stars = 0, notes } = position.places[place];
   const spots = position.spots.filter(({ move }) => move.place === names[place]);
@@ -63,13 +72,13 @@ function decorate({ position, names, colours, mover }, choices, place, size) {
   });
   return [
     drawn,
-    svg("text", { class: "stars", y: -2.6 * size }, "★".repeat(stars)),
+    svg("text", { class: "stars", y: 0, x: (1.3 + stars / 2.2) * size }, "★".repeat(stars)),
     notes.map((note, line) => svg("text", { class: "remark", y: (2.9 + 0.75 * line) * size }, t(note))),
   ];
 }
 
-function dice({ log, colours }) {
-  const last = log.findLast(({ move }) => move.event === "threw");
+function dice({ log, colours, version }) {
+  const last = log.findLast(({ move, number }) => move.event === "threw" && number === version - 1);
   const faces = last && ["misses", "singles", "doubles"].flatMap((kind, hits) => Array(last.move[kind]).fill(hits));
   return faces && h("span", {}, faces.map((hits) => h("span", { class: `pip ${colours[last.seat]}` }, hits)));
 }

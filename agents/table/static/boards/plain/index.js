@@ -23,7 +23,7 @@ export function createBoard({ onMove, onReveal }) {
 
   /** Where people share the screen, one's secrets wait until they are asked for. */
   const curtained = () =>
-    game.position.secret && game.mover !== null && game.seats.filter((seat) => "player" in seat).length > 1 && revealed !== game.position.viewer;
+    game.position.secret && game.mover !== null && game.yours.length > 1 && revealed !== game.position.viewer;
 
   function update(next, { active, suggestion }) {
     game = next;
