@@ -223,7 +223,7 @@ def test_in_pettingzoo_the_fallen_leave_one_by_one():
     for _ in env.agent_iter():
         seen, reward, done, _, _ = env.last()
         rewards += [(reward, len(env.agents))] * done
-        env.step(None if done else agent.predict(seen["observation"]))
+        env.step(None if done else agent.predict(seen["observation"])[0])
     assert [reward for reward, _ in rewards[:2]] == [-1, -1] and sorted(rewards)[-1][0] == 1
     assert [left for _, left in rewards] == [4, 3, 2, 1]
 

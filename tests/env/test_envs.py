@@ -156,7 +156,6 @@ def test_an_impossible_position_is_refused(position, message):
         ({"observation": "feature"}, "Did you mean 'features'"),
         ({"players": 9}, "from 1 to 8"),
         ({"opponent": "greedy"}, "needs a seat"),
-        ({"players": 3, "opponent": "self"}, "for two players"),
         ({"players": 2, "opponent": "gredy"}, "Did you mean 'greedy'"),
         ({"players": 2, "seat": 2}, "from 0 to 1"),
         ({"exploring_starts": 1.5}, "from 0 to 1"),

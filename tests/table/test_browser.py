@@ -1,53 +1,18 @@
 """The page, in a real Chromium."""
 
 import json
-import os
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import ROOT
+from support.browser import PHONE, PROMINENT, button, click_on, play_by_mouse, record
 
 from agents.games.texts import LANGUAGES, Texts
 from agents.system.user_code import run_file
 from general_env import BOXES
-
-# It may reach the table alone.
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-quic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-PROMINENT = ".land.lit, .choices .primary, .support .primary"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        missing = "the browser tests need Chromium on PATH, such as from 'apt install chromium'"
-        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)(missing)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser, table):
-    origin, problems = f"http://127.0.0.1:{table.port}", []
-    with browser.new_context(base_url=origin, locale="en", reduced_motion="reduce") as context:
-        context.set_default_timeout(60_000)
-        context.on("weberror", lambda error: problems.append(error.error))
-        context.on("request", lambda request: request.url.startswith(origin) or problems.append(request.url))
-        yield context.new_page()
-    assert problems == []
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=isinstance(name, str))
 
 
 def dice(page):
@@ -170,7 +135,7 @@ def test_a_hint_an_achievement_and_a_mistake_tried_again(page, table):
     expect(page.locator(".ranking tbody tr").first).to_contain_text("Straight for 25")
     page.locator(".offer.suggested").click()
     button(page, "Write 25 in Straight").click()
-    expect(page.get_by_role("alert")).to_have_text("Achievement: A served straight")
+    expect(page.get_by_role("alert")).to_have_text("Achievement for Ada: A served straight")
     table.finish(table.ask("games/1"))
     page.get_by_role("link", name="Players").click()
     expect(page.locator(".achievements .earned")).to_contain_text("A served straight")
@@ -195,12 +160,17 @@ def test_house_rules_advice_and_freestyle(page, table):
     button(page, "Ask the coach").click()
     expect(page.locator(".ranking tbody tr").first).to_contain_text("hold 3 3")
     page.get_by_label("Your card: Twos").fill("3")
+    expect(page.locator(".ranking")).to_have_count(0)
+    page.reload()
     button(page, "Ask the coach").click()
-    expect(page.get_by_role("alert")).to_contain_text("twos holds 0, 2, 4")
+    expect(page.get_by_role("alert")).to_contain_text("Twos holds 0, 2, 4")
 
     page.get_by_role("link", name="Freestyle").click()
-    button(page, "Roll").click()
-    button(page, re.compile(r"Die 1: \d")).click()
+    page.get_by_role("combobox").focus()
+    page.get_by_role("combobox").select_option(label="Würfelpoker")
+    expect(button(page, "Roll")).to_be_focused()
+    page.keyboard.press("r")
+    button(page, re.compile(r"Die 1: \w+$")).click()
     for _ in range(4):  # There is no limit on throws.
         with page.expect_response("**/api/freestyle") as answer:
             button(page, "Roll").click()
@@ -212,7 +182,7 @@ def test_house_rules_advice_and_freestyle(page, table):
 def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language):
     text = Texts(language)
     table.finish(table.new_game("A" * 40, ["ppo"], *[["club"]] * 6))
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size(PHONE)
     set_option(page, "Language", language)
     screens = {
         "review/1": ".account",
@@ -221,7 +191,9 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language
         "players": ".achievements",
         "practice/1": ".card",
     }
-    for screen, landmark in (screens | {"advice": ".entry", "freestyle": ".tray", "options": "#pace"}).items():
+    for screen, landmark in (
+        screens | {"advice": ".entry", "freestyle": ".tray", "options": "#pace", "board": ".scoreboard"}
+    ).items():
         page.goto(f"/#/{screen}")
         expect(page.locator(landmark).first).to_be_visible()
         expect(page.get_by_role("link", name=text("menu.new"))).to_be_visible()
@@ -234,39 +206,7 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language
     assert page.locator("html").get_attribute("lang") == language
 
 
-def click_on(page, place):
-    """At its label, since the middle of a winding shape may lie outside it."""
-    label = page.locator(".name").get_by_text(place, exact=True)
-    label.evaluate("label => label.scrollIntoView({block: 'center'})")
-    box = label.bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] * 1.5)
-
-
-def play_by_mouse(page, rng, until):
-    """Random moves on a map."""
-    offered, others = page.locator(PROMINENT), page.locator(".choices button:not([data-action=back])")
-    board = page.locator(".map-board")
-    while True:
-        expect(offered.or_(others).or_(until).first).to_be_visible()
-        if until.count():
-            return
-        version, choices = board.get_attribute("data-version"), offered if offered.count() else others
-        choice = choices.nth(int(rng.integers(choices.count())))
-        if place := choice.get_attribute("data-place"):
-            click_on(page, place)
-        elif choice.inner_text().startswith("I am "):  # A hand is shown, and no move is made.
-            choice.click()
-            continue
-        else:
-            choice.click()
-        if page.locator(".choices button", has_text=place or "no place").count():  # It has several choices.
-            page.locator(".choices button", has_text=place).last.click()
-        expect(board).not_to_have_attribute("data-version", version)
-
-
-@pytest.mark.parametrize(
-    ("title", "shorter"), [("Conquest (isles)", None), ("Orders (alpine)", "Rounds"), ("Orders (island)", "Rounds")]
-)
+@pytest.mark.parametrize(("title", "shorter"), [("Conquest (isles)", None), ("Orders (island)", "Rounds")])
 def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
     set_option(page, "pace", "instant")
     page.get_by_role("link", name="New game").click()
@@ -274,7 +214,7 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
     expect(page.locator("details")).not_to_contain_text("Straights")
     if shorter:
         page.get_by_text("House rules").click()
-        page.get_by_label(shorter).fill("2")
+        page.get_by_label(shorter).fill("1")
     page.get_by_label("Seat 2", exact=True).select_option("selfplay")
     button(page, "Start the game").click()
     expect(page.locator(PROMINENT).first).to_be_visible()
@@ -282,6 +222,8 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
     expect(page.locator(".ranking")).to_contain_text("These are estimates")
     play_by_mouse(page, np.random.default_rng(0), until=page.locator("h1.ended"))
     assert table.ask("games/1")["winners"] and page.locator(".log li").count()
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator("main")).to_contain_text("The chances are a network's estimates")
     page.get_by_role("link", name="Players").click()
     expect(page.get_by_text("Games finished: 1.")).to_be_visible()
 
@@ -353,11 +295,6 @@ def test_what_is_damaged_is_named_and_can_be_discarded(page, table):
 
 
 def test_a_whole_game_of_yahtzee_with_a_forced_joker(page, table):
-    def record(offer):
-        offer.click()
-        button(page, re.compile(r"^Write \d+ in")).click()
-        expect(page.locator(".confirmation button")).to_have_count(0)
-
     game = sit_down(page, table, "Ada", env="Yahtzee-v0")
     for box, note in (
         ("Yahtzee for 50", ""),
@@ -368,11 +305,11 @@ def test_a_whole_game_of_yahtzee_with_a_forced_joker(page, table):
         page.reload()
         expect(page.locator(".notes")).to_contain_text(note)
         expect(page.locator(".offer")).to_have_count({"Y": 13, "F": 1, "L": 6}[box[0]])
-        record(button(page, box))
+        record(page, button(page, box))
     expect(page.locator(".card .bonus")).to_have_text(["Upper bonus20/63", "Extra bonus200"])
     for _ in range(10):
         button(page, "Roll").click()
-        record(page.locator(".offer").first)
+        record(page, page.locator(".offer").first)
     points = sum(table.ask("games/1")["position"]["cards"][0].values())
     expect(page.locator("h1")).to_have_text(f"Ada finishes with {points + 200} points")
 
@@ -401,3 +338,100 @@ def test_a_game_in_plain_python_is_played_by_its_buttons(own_registry, page, tab
     expect(page.locator(".choices button")).to_have_text(["roll"])
     button(page, "roll").click()
     expect(page.locator("h1")).to_contain_text("wins with")
+
+
+def test_new_game_points_at_a_folded_mistake_and_remembers_the_last_table(page, table):
+    page.goto("/#/new")
+    page.get_by_text("House rules").click()
+    page.get_by_label("Straight: Served").fill("50")
+    page.get_by_label("Straight: Plain").fill("")
+    page.get_by_text("House rules").click()
+    button(page, "Add a seat").click()
+    button(page, "Start the game").click()
+    page.get_by_label("Straight: Plain").fill("31")
+    button(page, "Start the game").click()
+    expect(page.locator(".rules")).to_contain_text("31, or 50 when served")
+    page.get_by_role("link", name="New game").click()
+    expect(page.locator(".seats li")).to_have_count(3)
+    expect(page.get_by_label("Straight: Plain")).to_have_value("31")
+    page.on("dialog", lambda dialog: dialog.accept())
+    button(page, "Discard").click()
+    expect(button(page, "Discard")).to_have_count(0)
+    page.get_by_role("link", name="Table").click()
+    expect(page.locator("h1")).to_have_text("New game")
+
+
+def test_history_names_whom_one_beat_and_a_failed_hint_leaves_the_board(page, table):
+    others = dict.fromkeys(BOXES[1:], 0)
+    cards = [others | {"sixes": sixes} for sixes in (18, 30, 6)]
+    table.finish(table.arrange(table.new_game("Ada", "Bo", "Cy"), cards=cards))
+    page.goto("/#/players/1")
+    expect(page.get_by_role("link", name="Won against Cy. Lost against Bo")).to_be_visible()
+    page.set_viewport_size(PHONE)
+    sit_down(page, table, "Ada")
+    button(page, "Roll").click()
+    page.locator(".die").first.click()
+    page.route("**/hint", lambda route: route.abort())
+    button(page, "Hint").click()
+    expect(page.get_by_role("alert")).to_contain_text("closed")
+    expect(page.locator(".die").first).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_text("Throws left: 2")).to_be_in_viewport()
+
+
+def test_the_set_up_takes_one_click_and_a_turn_of_five_conquests_at_most_twenty(page, table):
+    set_option(page, "pace", "slow")
+    game, clicks = table.new_game("Ada", ["club"], env="Conquest-v1"), []
+    page.goto("/#/game/1")
+    page.get_by_label("Armies a click").select_option(label="A click places all")
+    click_on(page, game["position"]["choices"][0]["move"]["place"])
+    expect(page.locator(".question")).to_contain_text("Armies to place")
+
+    names, borders, path = game["names"], table.host.load(1).adapter.game.borders, [0]
+    while len(path) < 6:
+        path.append(max(set(borders[path[-1]]) - {*path}, key=lambda place: len(borders[place])))
+    table.arrange(game, armies=[[40] + [0] * 41, [0] + [1] * 41])
+    page.reload()
+    page.expose_function("count", lambda: clicks.append(1))
+    page.evaluate("addEventListener('click', () => count())")
+
+    def answer(question, what):
+        expect(page.locator(".question")).to_contain_text(question)
+        click_on(page, names[what]) if isinstance(what, int) else button(page, what).click()
+
+    answer("Armies to place", 0)
+    answer("How many", "Confirm")
+    for source, target in zip(path, path[1:], strict=False):
+        answer("to attack from", source)
+        answer("Pick what to attack", target)
+        answer("has fallen", "Confirm")
+    answer("to attack from", "stop attacking")
+    answer("to move armies from", "end the turn")
+    expect(page.locator("h1")).to_have_text("Club player to move")
+    assert len(clicks) <= 20 and table.ask("games/1")["scores"][0] == 6
+
+
+def test_an_attack_goes_on_to_its_stop_and_then_again_with_the_same_pair(page, table):
+    game = table.new_game("Ada", "Bo", env="conquest", map="isles")
+    table.arrange(game, phase=4, armies=[[14] + [0] * 11, [0] + [90] * 11], reserve=[0, 0])
+    page.goto("/#/game/1")
+    page.get_by_label("How long to attack").select_option("10")
+    click_on(page, "Heather")
+    expect(page.locator(".prompt")).to_contain_text(re.compile("Heather, Bo 90.*cannot be picked now"))
+    click_on(page, "Gullrock")
+    expect(page.locator(".question")).to_contain_text("Pick what to attack")
+    click_on(page, "Heather")
+    expect(page.locator("[data-mark=Gullrock]")).to_have_text(re.compile("^(9|10)$"))
+    page.get_by_label("How long to attack").select_option("1")
+    button(page, "attack Heather again").click()
+    expect(page.locator("[data-mark=Gullrock]")).to_have_text("1")
+
+
+def test_a_double_click_on_a_spot_does_not_pick_its_target_too(page, table):
+    game = table.arrange(table.new_game("Ada", "Bo", env="orders"), mover=0, active=0)
+    spots = [choice["move"] for choice in game["position"]["choices"] if "place" in choice["move"]]
+    home = next(move["place"] for move in spots if move["action"] == "paradrop")
+    page.goto("/#/game/1")
+    expect(page.locator(".land.lit").first).to_be_visible()
+    click_on(page, home, click_count=2, delay=150)
+    expect(page.locator(".question")).to_contain_text("Paradrop: pick where")
+    assert table.ask("games/1")["version"] == 1

@@ -88,3 +88,72 @@ def test_a_moves_words_come_before_a_command_that_they_resemble(command, monkeyp
     monkeypatch.setattr(sys, "stdin", io.StringIO("1\nback\n1\nall\nstop\n" + "end the turn\n" * 2))
     out = command("play", "--terminal", "--data", "data", "--env", "conquest", "--rules", "rules.yaml")[1]
     assert out.splitlines()[-1].startswith("A draw")
+
+
+def orders(table, **changes):
+    return table.arrange(table.new_game("Ada", "Bo", env="orders"), mover=0, active=0, **changes)
+
+
+def choose(table, game, action):
+    return table.move(
+        game, **next(one["move"] for one in game["position"]["choices"] if one["move"]["action"] == action)
+    )
+
+
+def test_orders_says_why_it_was_won(table):
+    game = table.move(orders(table, rounds_left=1, initiative=1, passed=[0, 1]), action="pass")
+    assert (game["winners"], game["position"]["ending"], len({*game["scores"]})) == ([1], "orders.won_initiative", 1)
+
+
+def test_the_log_holds_what_happened_and_no_card_that_was_taken_back(table):
+    game = orders(table, hand=[[0, 0, 0, 1, 0, 0, 0], [0] * 7], hand_sizes=[1, 0], reserve=[[1, 0], [9, 0]])
+    game = choose(table, choose(table, game, "paradrop"), "target")
+    game = choose(table, game, "play")
+    seen_by_bo = table.host.show(table.host.load(1), [1])
+    assert "airlift" not in str([seen_by_bo["log"], table.host.export(1, settled_only=True)["moves"]])
+    assert seen_by_bo["position"]["sides"][0]["cards"] == 1
+    game = table.arrange(table.move(game, action="back"), reserve=[[3, 0], [9, 0]])
+    game = choose(table, game, "reinforce")
+    while game["mover"] == 0:
+        game = choose(table, game, "place" if game["position"]["phase"] == "place" else "done")
+    assert [line["move"]["action"] for line in game["log"]][:2] == ["reinforce", "place"]
+    assert sum(line["move"]["count"] for line in game["log"][1:]) == 3 > len(game["log"][1:])
+
+
+@pytest.mark.parametrize(
+    ("env_id", "changes", "asks"),
+    [
+        ("conquest", {"phase": 1, "hand": [[5, 0, 0], [0] * 3], "hand_sizes": [5, 0]}, "trade_forced"),
+        ("conquest", {"phase": 1, "hand": [[3, 0, 0], [0] * 3], "hand_sizes": [3, 0]}, "trade"),
+        ("conquest", {"phase": 1}, "place"),
+        ("orders", {"commanders": [0, 0]}, "turn_idle"),
+        ("orders", {"phase": 8, "spot": 0, "target": 0, "hits": 1}, "dig_in_without"),
+    ],
+)
+def test_a_prompt_offers_only_what_can_be_done(table, env_id, changes, asks):
+    assert table.arrange(table.new_game("Ada", "Bo", env=env_id), mover=0, **changes)["position"]["asks"] == asks
+
+
+def test_a_hint_names_numbers_of_armies_and_the_review_finds_the_swings(table):
+    game = table.new_game("Ada", ["club"], env="conquest", map="isles", setup="random")
+    game = choose(table, table.arrange(game, reserve=[5, 0]), "place")
+    hinted = table.hint(game)["moves"]
+    assert all(ranked["move"] in [{"action": "armies", "count": count} for count in range(1, 6)] for ranked in hinted)
+    assert len({round(ranked["value"], 3) for ranked in hinted}) > 1
+    game = table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    review = table.ask("games/1/review")
+    assert review["chart"]["estimated"] and review["chart"]["series"][1][-1] == pytest.approx(1)
+    assert review["swings"] and all(abs(swing["after"] - swing["before"]) >= 0.02 for swing in review["swings"])
+
+
+def test_a_request_with_a_map_may_be_large_but_not_too_large(table):
+    sizes = (500_000, 530_000)
+    assert [table.post("rules", json={"env": "x" * size}).status_code for size in sizes] == [422, 413]
+
+
+def test_a_game_of_three_in_the_terminal_tells_of_alliances(command, monkeypatch):
+    Path("rules.yaml").write_text("{map: isles, setup: random, max_turns: 3}")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("offer 1\n" + "1\nall\n" * 100))
+    words = "--env", "Conquest-v1", "--players", 3, "--opponent", "club", "--rules", "rules.yaml"
+    out = command("play", "--terminal", "--data", "data", *words)[1]
+    assert "Player: offers Club player 1 an alliance" in out and "The turns have run out" in out.splitlines()[-1]

@@ -37,13 +37,13 @@ class Mix(torch.autograd.Function):
         return torch.from_numpy(after), torch.from_numpy(pooled)
 
     @staticmethod
-    def backward(context: Any, d_after: Any, d_pooled: Any) -> Any:  # type: ignore[override]
+    def backward(context: Any, d_after: Any, d_pooled: Any) -> Any:
         (hidden, weight, pools), (normed, scales, links) = context.saved_tensors, context.rest
         width, d_hidden = len(hidden), torch.empty_like(hidden)
         d_said = torch.empty(2 * width, *hidden.shape[1:])
         d_heard, d_spread = d_said[:width].numpy(), d_said[width:].zero_().numpy()
-        given = (tensor.contiguous().numpy() for tensor in (d_after, d_pooled, pools))
-        d_news = _activate_backward(*given, normed, scales, d_hidden.numpy(), d_heard)
+        d_after, d_pooled = d_after.contiguous().numpy(), d_pooled.contiguous().numpy()
+        d_news = _activate_backward(d_after, d_pooled, pools.numpy(), normed, scales, d_hidden.numpy(), d_heard)
         _spread(d_heard, d_spread, local_channels(width), *links)  # It is its own transpose.
         d_hidden.flatten(1).addmm_(weight.T, d_said.flatten(1))
         return d_hidden, d_said.flatten(1) @ hidden.flatten(1).T, torch.from_numpy(d_news), None, None

@@ -1,0 +1,40 @@
+"""The search that a network guides."""
+
+import numpy as np
+import pytest
+
+from agents.lookup.resolving import agent_for
+from general_env import make_game
+from general_env.games.conquest import state as s
+
+
+def last_stand(env_id, players):
+    """Seat 1 is to attack with 30 armies. The others have one territory each, and the first of those borders it."""
+    game = make_game(env_id, rules={"map": "isles"}, players=players)
+    state = game.start(1, np.random.default_rng(0))
+    state["owner"], state["armies"][:, :12], state["reserve"] = 1, 1, 0
+    target, *others = game.borders[0]
+    state["owner"][0, [target, *others][: players - 1]] = [0, 2][: players - 1]
+    state["armies"][0, 0], state["phase"], state["mover"] = 30, s.ATTACK, 1
+    return game, state
+
+
+@pytest.mark.parametrize(("env_id", "players"), [("Conquest-v0", 2), ("Conquest-v1", 2), ("Conquest-v1", 3)])
+def test_it_values_each_seat_and_sees_the_win(env_id, players):
+    game, state = last_stand(env_id, players)
+    search, view = agent_for("guided", game), game.view(state, game.seat(state))
+    (expected,) = search.guide.estimates(state)
+    assert expected[1] > 0.5 > -0.5 > np.delete(expected, 1).max()
+    (visits,), (returns,) = search.explore(view, game.mask(view), np.random.default_rng(0), at_least=5)
+    assert np.count_nonzero(visits) == game.mask(view).sum() == 2
+    assert returns[s.FIRST_PICK + 12] > max(returns[s.DONE], 0.9)
+
+
+def test_it_cannot_see_the_other_hand():
+    game, choices = make_game("orders"), []
+    search, state = agent_for("guided", game), game.start(1, np.random.default_rng(0))
+    for card in (1, 4):
+        state["hand"][0, 1 - state["mover"][0]], state["hand_sizes"][0, 1 - state["mover"][0]] = np.eye(7)[card], 1
+        view = game.view(state, game.seat(state))
+        choices.append(search.explore(view, game.mask(view), np.random.default_rng(0)))
+    np.testing.assert_array_equal(*choices)

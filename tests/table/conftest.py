@@ -1,0 +1,30 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+# It may reach the table alone.
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        missing = "the browser tests need Chromium on PATH, such as from 'apt install chromium'"
+        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)(missing)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def page(browser, table):
+    from support.browser import device
+
+    with device(browser, table.port) as page:
+        yield page
