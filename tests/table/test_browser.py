@@ -1,5 +1,6 @@
 """The page, in a real Chromium."""
 
+import itertools
 import json
 import re
 from pathlib import Path
@@ -400,7 +401,7 @@ def test_the_set_up_takes_one_click_and_a_turn_of_five_conquests_at_most_twenty(
 
     answer("Armies to place", 0)
     answer("How many", "Confirm")
-    for source, target in zip(path, path[1:], strict=False):
+    for source, target in itertools.pairwise(path):
         answer("to attack from", source)
         answer("Pick what to attack", target)
         answer("has fallen", "Confirm")
