@@ -173,7 +173,7 @@ def test_an_exploiter_starts_from_its_victim_if_that_has_weights(victim):
         "env.num_envs": 2,
         "total_steps": 32,
     }
-    run = train("exploiter", changes | {"evaluation.games": 2}, out="run")
+    run = train("exploiter", overrides=changes | {"evaluation.games": 2}, out="run")
     assert (Path(run, "init_from").is_dir(), "width: 192" in Path(run, "config.yaml").read_text()) == (
         victim == "selfplay",
     ) * 2

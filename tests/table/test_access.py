@@ -13,7 +13,7 @@ from agents.runs.folder import RunFolder
 from agents.table import access, addresses, limits, server
 from general_env.errors import UserError
 
-AT = {"version": 0}
+AT = {"version": 1}
 GENERAL = {"env": "General-v0"}
 STRANGERS = ("watcher", "elsewhere")
 GUESTS = (*STRANGERS, "other seat", "mover")

@@ -19,6 +19,7 @@ from general_env.games.conquest.odds import chance_of_taking
 _COUNTING = ("place_count", "occupy", "fortify_count")
 _PARLEY = ("offer", "accept", "decline", "renounce")
 _THROWS_SHOWN = 6
+_TRIES = 16  # Of each number of armies in a hint.
 
 
 class ConquestAdapter(MapAdapter):
@@ -89,16 +90,24 @@ class ConquestAdapter(MapAdapter):
     def is_routine(self, position: Data) -> bool:
         return self.phase(position) == "setup"
 
-    def hinted_move(self, position: Data, action: int, search: Search, rng: np.random.Generator) -> Data:
-        """The table asks for a number of armies at once, so the search's guide finishes the count."""
+    def ranked_moves(self, position: Data, search: Search, rng: np.random.Generator) -> list[Data]:
+        """The table asks for a number of armies at once. So the search's own is set beside a few across the range."""
         if self.phase(position) not in _COUNTING:
-            return self.move_for(position, action)
-        state, most = self.game.layout.from_data(position), self._amounts(position)[-1]
-        while action not in (s.DONE, s.ADD_ALL):
-            self.game.step(state, np.array([action]), rng)
-            view = self.game.view(state, self.game.seat(state))
-            action = int(search.guide.priors(view, self.game.mask(view), rng).argmax())
-        return {"action": "armies", "count": most if action == s.ADD_ALL else int(state["moved"][0])}
+            return super().ranked_moves(position, search, rng)
+        game, allowed, seat = self.game, self._amounts(position), position["mover"]
+        state = game.layout.from_data(position)
+        while (action := search.act(view := game.view(state, game.seat(state)), game.mask(view), rng))[0] > s.ADD_ALL:
+            game.step(state, action, rng)
+        own = allowed[-1] if action[0] == s.ADD_ALL else int(state["moved"][0])
+        counts = dict.fromkeys([own, *np.linspace(allowed[0], allowed[-1], 4).round().astype(int).tolist()])
+        moves, seen = [{"action": "armies", "count": count} for count in counts], self.view(position)
+        tries = game.state_from({key: rows.repeat(len(moves) * _TRIES, axis=0) for key, rows in seen.items()}, rng)
+        for part, move in zip(np.split(tries, len(moves)), moves, strict=True):
+            for step in self.actions_of(position, move):
+                game.step(part, np.full(_TRIES, step), rng)
+        chances = (search.guide.outcomes(tries, rng)[:, seat].reshape(-1, _TRIES).mean(axis=1) + 1) / 2
+        first, *others = ({"move": move, "value": value} for move, value in zip(moves, chances.tolist(), strict=True))
+        return [first, *sorted(others, key=lambda ranked: -ranked["value"])]
 
     def actions_of(self, position: Data, move: Data) -> list[int]:
         if move["action"] != "armies":

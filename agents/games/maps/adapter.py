@@ -141,18 +141,15 @@ class MapAdapter(ABC):
 
     def hint(self, position: Data, rng: np.random.Generator, search: Search | None = None) -> Data:
         """By that search, or else by one that the heuristic guides."""
-        view, search = self.view(position), search or self.unguided_search()
-        (visits,), (returns,) = search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
-        tried, moves = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist(), dict[str, Data]()
-        for action in tried[: 2 * _MOVES_HINTED]:
-            move = self.hinted_move(position, action, search, rng)
-            moves.setdefault(str(move), {"move": move, "value": float(np.clip((returns[action] + 1) / 2, 0, 1))})
-        values = [ranked["value"] for ranked in moves.values()]
-        decided = min(values) > 1 - _DECIDED or max(values) < _DECIDED
-        return {"unit": "chances", "decided": decided, "moves": list(moves.values())}
+        moves = self.ranked_moves(position, search or self.unguided_search(), rng)
+        values = [ranked["value"] for ranked in moves]
+        return {"unit": "chances", "decided": min(values) > 1 - _DECIDED or max(values) < _DECIDED, "moves": moves}
 
-    def hinted_move(self, position: Data, action: int, search: Search, rng: np.random.Generator) -> Data:
-        return self.move_for(position, action)
+    def ranked_moves(self, position: Data, search: Search, rng: np.random.Generator) -> list[Data]:
+        view = self.view(position)
+        (visits,), (returns,) = search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
+        tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
+        return [{"move": self.move_for(position, action), "value": (returns[action] + 1) / 2} for action in tried]
 
     def unguided_search(self) -> Search:
         guide = self.heuristic(self.game)
