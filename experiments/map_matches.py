@@ -25,9 +25,9 @@ _MATCHES = (
 )
 
 
-def seconds_a_move(game: Game) -> list[float]:
-    """The seconds of each move that `search` makes in one game against itself."""
-    agent, (chance, choices), seconds = agent_for("search", game), generators(0), []
+def seconds_a_move(game: Game, name: str = "search") -> list[float]:
+    """The seconds of each move that an agent makes in one game against itself."""
+    agent, (chance, choices), seconds = agent_for(name, game), generators(0), []
     state = game.start(1, chance)
     while not game.over(state)[0]:
         view = game.view(state, game.seat(state))
@@ -64,8 +64,8 @@ def main() -> None:
             continue
         seconds = seconds_a_move(game)
         say(f"{game}: search takes {np.median(seconds):.3f} s a move, and at most {max(seconds):.3f} s")
-        trained = shipped_folder(game, "selfplay").is_dir()
-        for name, rival, games in _MATCHES if trained else _MATCHES[:1]:
+        has_specialist = shipped_folder(game, "selfplay").parent.name == game.variant
+        for name, rival, games in _MATCHES if has_specialist else _MATCHES[:1]:
             show_match(game, name, agent_for(rival, game), rival, games)
 
 
