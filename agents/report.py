@@ -31,7 +31,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             plots.draw_curves(comparison, out / f"curves-{number}.png")
         measure, (headings, *rows) = tables.main_measure(comparison)[1], tables.results(comparison)
         page += [f"## {tables.markdown_text(comparison.title)}", f"![Learning curves](curves-{number}.png)"]
-        page += [f"The final {measure}:", tables.as_markdown([headings, *rows])]
+        fair = 1 / comparison.players if comparison.players > 1 else None
+        final = f"final {measure}" + (f", where {fair:.3g} is fair" if fair else "")
+        page += [f"The {final}:", tables.as_markdown([headings, *rows])]
         if len(comparison.settings) > 1:
             page += [
                 "The probability that a run of each row beats a run of each column:",
@@ -43,9 +45,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         for doubt in comparison.doubts:
             notice(doubt)
             page.append(tables.markdown_text(doubt))
-        all_results[:1] = [["game", "measure", *headings]]
-        all_results += ([comparison.title, measure, *row] for row in rows)
-        say(f"\n{comparison.title}: the final {measure}\n")
+        all_results[:1] = [["game", "measure", *headings, "fair share"]]
+        all_results += ([comparison.title, measure, *row, fair] for row in rows)
+        say(f"\n{comparison.title}: the {final}\n")
         show_table([str(heading) for heading in headings[:7]], (row[:7] for row in rows), numbers="{:.3f}")
     sheets = {"results": all_results, "runs": tables.all_runs(comparisons), "curves": tables.all_curves(comparisons)}
     with writing_to(out):

@@ -21,7 +21,7 @@ def main_measure(comparison: Comparison) -> tuple[str, str]:
     if comparison.players > 1:
         results = next(iter(comparison.settings.values()))[0].results
         rival = next((name for name in RIVALS if f"eval/share/{name}" in results), RIVALS[0])
-        return f"eval/share/{rival}", f"share of wins against {rival}, where {1 / comparison.players:.3g} is fair"
+        return f"eval/share/{rival}", f"share of wins against {rival}"
     if "eval/percent_of_optimum" in next(iter(comparison.settings.values()))[0].results:
         return "eval/percent_of_optimum", "percent of optimum"
     return "eval/mean_score", "mean score"

@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from support.maps import Match, armies_by_seat, conquers, event, random_play
+from support.maps import Match, armies_by_seat, conquers, event, random_play, table
 
 from agents.registry import load_agent
 from general_env import aec_env, make_game
@@ -12,17 +12,6 @@ from general_env.games.conquest import state as s
 
 UNEVENED = {"first_turn_armies": 1, "later_seat_armies": 0}
 OFFER = "offer an alliance to "
-
-
-def table(*holdings, phase="trade", **rules):
-    """On `isles`, where Kelp, Oyster and Puffin lie in a row. The last seat holds all that the others do not."""
-    match = Match("Conquest-v1", players=len(holdings) + 1, map="isles", setup="random", **rules)
-    match.hold(len(holdings), dict.fromkeys(match.game.names, 1))
-    for seat, armies in enumerate(holdings):
-        match.hold(seat, armies)
-    match["phase"] = s.PHASES.index(phase)
-    match["reserve"][0] *= phase == "trade"
-    return match
 
 
 def allies(**rules):

@@ -52,7 +52,7 @@ def test_advantages_change_sign_where_the_turn_passes():
 
 @pytest.mark.parametrize("env", [{"players": 3}, {"id": "Conquest-v1", "players": 4, "rules": {"map": "isles"}}])
 def test_with_more_seats_each_seats_return_is_its_own_result(env):
-    steps, players = 6000 if "id" in env else 70, env["players"]
+    steps, players = 6000 if "id" in env else 100, env["players"]
     settings = {"rollout_steps": steps, "batch_size": steps, "gae_lambda": 1}
     learner = learner_for(tiny_config(env={"rules": {}} | env | DUEL | {"exploring_starts": 0}, ppo=settings))
     learner.model.policy.network.apply(scramble)

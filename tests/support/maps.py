@@ -69,6 +69,17 @@ class Match:
         return events
 
 
+def table(*holdings, phase="trade", **rules):
+    """On `isles`, where Kelp, Oyster and Puffin lie in a row. The last seat holds all that the others do not."""
+    match = Match("Conquest-v1", players=len(holdings) + 1, map="isles", setup="random", **rules)
+    match.hold(len(holdings), dict.fromkeys(match.game.names, 1))
+    for seat, armies in enumerate(holdings):
+        match.hold(seat, armies)
+    match["phase"] = match.game.phases.index(phase)
+    match["reserve"][0] *= phase == "trade"
+    return match
+
+
 def event(events, kind):
     return next(found for found in events if found["event"] == kind)
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from general_env.errors import UserError
 from general_env.games.conquest.foreign_maps import read_foreign_map
 from general_env.games.conquest.generated_maps import generated_map, generated_name
-from general_env.games.conquest.map_file import Armies, ConquestMap, LargeMap
+from general_env.games.conquest.map_file import Armies, ConquestMap, LargeMap, Territory  # noqa: F401 (saved models name it here)
 from general_env.games.maps.files import MapRules
 from general_env.settings.document import Document
 from general_env.settings.model import Mistake

@@ -1,7 +1,7 @@
 // Boxes, moves and rules, in words.
 
 import { h } from "../../dom.js";
-import { language, t } from "../../texts.js";
+import { language, namesOf, t } from "../../texts.js";
 
 /** The server words a card's rows, rules and notes, in every language. */
 export const wordsOf = (game) => game.words[language];
