@@ -204,7 +204,7 @@ class Access:
 
     async def gate(self, request: Request) -> AsyncIterator[None]:
         """Every route depends on it."""
-        checks = RULES.get(f"{request.method} {request.scope['route'].path}", ())
+        checks = RULES.get(route := f"{request.method} {request.scope['route'].path}", ())
         case = Case(self, self.visitor(request), request, await _body(request))
         if case.visitor.role == GUEST:
             self._limits.requests.spend(case.visitor.player)
@@ -213,7 +213,7 @@ class Access:
         with contextlib.ExitStack() as stack:
             for mark, limit in ((costly, self._limits.costly), (stream, self._limits.stream)):
                 if mark in checks and not host(case):
-                    stack.enter_context(limit(case.visitor.player))
+                    stack.enter_context(limit(case.visitor.player, route))
             yield
 
 

@@ -32,12 +32,12 @@ class Limits:
         self.requests, self._costly = Allowance(600, 30), Allowance(40, 1)
         self._under_way = Counter[Hashable]()
 
-    def costly(self, guest: Hashable) -> contextlib.AbstractContextManager[None]:
+    def costly(self, guest: Hashable, route: str) -> contextlib.AbstractContextManager[None]:
         self._costly.spend(guest)
-        return self._at_once((guest, "costly"), _COSTLY_AT_ONCE)
+        return self._at_once((guest, route), _COSTLY_AT_ONCE)
 
-    def stream(self, guest: Hashable) -> contextlib.AbstractContextManager[None]:
-        return self._at_once((guest, "stream"), MOST_STREAMS)
+    def stream(self, guest: Hashable, route: str) -> contextlib.AbstractContextManager[None]:
+        return self._at_once((guest, route), MOST_STREAMS)
 
     @contextlib.contextmanager
     def _at_once(self, key: Hashable, most: int) -> Iterator[None]:
