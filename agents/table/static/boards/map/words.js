@@ -20,7 +20,7 @@ export function moveText(game, move) {
 export function summary(game) {
   const { sides, prompt, hand, fallen = [] } = game.position;
   const side = (name, seat) =>
-    !fallen.includes(seat) && h("span", { class: `side ${game.colours[seat]}`, title: name }, sign(game, seat), h("i", {}, name), " ", say(game, "brief", sides[seat]));
+    !fallen.includes(seat) && h("span", { class: `side ${game.colours[seat]}`, title: name }, sign(game, seat), h("i", { class: game.yours.includes(seat) && "own" }, name, ": "), say(game, "brief", sides[seat]));
   const cards = game.yours.length === 1 && hand.length > 0 && h("span", {}, `${t("map.hand")}: ${hand.map((card) => t(`card.${card}`)).join(", ")}`);
   return [h("span", {}, say(game, "status", prompt)), namesOf(game.seats).map(side), cards];
 }
