@@ -14,10 +14,10 @@ def require_room_for_network(config: Config) -> None:
     require_memory(_network_bytes(config), "the network", "Lower network.width or network.depth.")
 
 
-def training_needs(config: Config, inputs: int, actions: int) -> dict[str, int]:
-    """Bytes, by what they are for and which keys set them."""
+def training_needs(config: Config, inputs: int, actions: int, places: int) -> dict[str, int]:
+    """Bytes, by what they are for and which keys set them. A graph network has hidden numbers for all its `places`."""
     games, network = config.env.num_envs, config.network
-    a_pass = _FLOAT * (_TENSORS_A_LAYER * network.depth * network.width + inputs + 16 * actions)
+    a_pass = _FLOAT * (_TENSORS_A_LAYER * network.depth * network.width * places + inputs + 16 * actions)
     shape = config.shape
     buffer, rows = f"{config.algo}.{shape.buffer_key}", games * shape.buffer_steps
     a_row = _FLOAT * (2 * inputs + 8) + actions if shape.keeps_next else _FLOAT * (inputs + actions + 10)

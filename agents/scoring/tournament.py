@@ -110,9 +110,9 @@ class _Table:
             offended[rows, seat] = actions == WAIT
 
         play_out(game, state := game.start(games, self._chance), choose, self._chance, seen=seen)
-        # An illegal move loses, and the others share the win. Among several losers, points decide.
+        # An illegal move loses, and the others who still stand share the win. Among several losers, points decide.
         forfeited, by_side = offended.any(axis=1, keepdims=True), order.argsort()
-        returns = np.where(forfeited, -1.0 * offended, game.returns(state))[:, by_side]
+        returns = np.where(offended, -1, game.returns(state))[:, by_side]
         points = np.where(forfeited | (returns >= 0), 0, game.scores(state)[:, by_side])
         leads, margins = (values[:, :, np.newaxis] - values[:, np.newaxis] for values in (returns, points))
         best = returns == returns.max(axis=1, keepdims=True)

@@ -54,6 +54,8 @@ def anyone(case: Case) -> bool:
 
 
 def invited(case: Case) -> bool:
+    if case.visitor.role == INVITED:
+        case.access.limits.joining.spend(INVITED)
     return case.visitor.role == INVITED
 
 
@@ -88,11 +90,11 @@ def with_hints(case: Case) -> bool:
     return named(case) and (case.game.allows_hints or case.game.mover is None)
 
 
-def alone_in_it(case: Case) -> bool:
-    """The host, or the guest who started a game in which nobody else sits."""
+def may_withdraw(case: Case) -> bool:
+    """The host, or a game's founder while that takes nothing from anyone. Otherwise a loss could be thrown away."""
     if case.visitor.role != GUEST or case.game.founder != case.visitor.player:
         return host(case)
-    return all(seat.get("player", case.visitor.player) == case.visitor.player for seat in case.game.seats)
+    return case.game.can_be_withdrawn
 
 
 def own_player(case: Case) -> bool:
@@ -149,9 +151,9 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
     "GET /api/games/{game}/export": (took_part, costly),
     "POST /api/games/{game}/moves": (mover,),
     "POST /api/games/{game}/hint": (mover, with_hints, costly),
-    "POST /api/games/{game}/advance": (took_part,),
+    "POST /api/games/{game}/advance": (took_part, costly),
     "POST /api/games/{game}/rematch": (took_part, has_room, costly),
-    "POST /api/games/{game}/discard": (alone_in_it,),
+    "POST /api/games/{game}/discard": (may_withdraw,),
     "POST /api/games/{game}/seats/{seat}/take": (named,),
     "POST /api/games/{game}/seats/{seat}/resign": (seat_holder,),
     "POST /api/games/{game}/seats/{seat}/agent": (host,),
@@ -178,7 +180,7 @@ class Access:
     def __init__(self, table: Host, offers: Offers, address: str) -> None:
         """`address` is the table's own, as its links give it."""
         self.host, self.offers, self.address = table, offers, address
-        self.links, self._limits = Links(table.database), Limits()
+        self.links, self.limits = Links(table.database), Limits()
         # Browsers share cookies between the ports of one machine, so each table's has a name of its own.
         self._cookie = "table-" + hashlib.sha256(os.fsencode(table.database.path.resolve())).hexdigest()[:8]
 
@@ -207,11 +209,11 @@ class Access:
         checks = RULES.get(route := f"{request.method} {request.scope['route'].path}", ())
         case = Case(self, self.visitor(request), request, await _body(request))
         if case.visitor.role == GUEST:
-            self._limits.requests.spend(case.visitor.player)
+            self.limits.requests.spend(case.visitor.player)
         if not (checks and all(check(case) for check in checks)):
             raise Refusal("forbidden", "your link does not allow that")
         with contextlib.ExitStack() as stack:
-            for mark, limit in ((costly, self._limits.costly), (stream, self._limits.stream)):
+            for mark, limit in ((costly, self.limits.costly), (stream, self.limits.stream)):
                 if mark in checks and not host(case):
                     stack.enter_context(limit(case.visitor.player, route))
             yield

@@ -78,6 +78,9 @@ class Host:
     def resign(self, game_id: int, seat: int) -> SavedGame:
         return self._reseated(game_id, lambda db, saved: seating.resign(db, saved, seat))
 
+    def replace_agent(self, game_id: int) -> SavedGame:
+        return self._reseated(game_id, seating.replace_agent)
+
     def discard(self, game_id: int) -> None:
         with self.database.transaction(write=True) as db:
             saved_games.discard(db, game_id)

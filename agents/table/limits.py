@@ -30,6 +30,7 @@ class Allowance:
 class Limits:
     def __init__(self) -> None:
         self.requests, self._costly = Allowance(600, 30), Allowance(40, 1)
+        self.joining = Allowance(60, 0.1)  # Of the invitation, for all who hold it.
         self._under_way = Counter[Hashable]()
 
     def costly(self, guest: Hashable, route: str) -> contextlib.AbstractContextManager[None]:

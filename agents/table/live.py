@@ -9,6 +9,7 @@ from agents.games.adapter import Refusal
 from agents.system.console import notice_once
 from agents.table import options, saved_games
 from agents.table.host import Host
+from general_env.errors import UserError
 
 _SECONDS_TO_WAIT = 20  # Then a request is answered without news, before a proxy or a phone gives it up.
 _SECONDS_TO_RETRY = 2
@@ -66,10 +67,12 @@ class Live:
                 try:
                     if not self._closing:
                         await self._loop.run_in_executor(lane, self._host.move_agents, saved, skip)
-                except Refusal as refusal:
-                    if refusal.code not in ("stale", "storage"):
-                        raise
-                    await asyncio.sleep(_SECONDS_TO_RETRY * (refusal.code == "storage"))
+                except UserError as error:
+                    if (code := getattr(error, "code", "agent")) == "agent":
+                        notice_once(f"In game {game_id}, the club player takes over: {error}")
+                        self._host.replace_agent(game_id)
+                    elif code != "stale":
+                        await asyncio.sleep(_SECONDS_TO_RETRY)
         except Refusal as refusal:
             if refusal.code != "missing":
                 notice_once(f"Game {game_id} cannot go on: {refusal}")

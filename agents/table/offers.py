@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 from collections.abc import Sequence
 
 from agents.games.adapter import Adapter, Data
@@ -11,8 +10,8 @@ from agents.table import saved_games
 from agents.table.answers import described
 from agents.table.host import Host
 from agents.table.saved_games import adapter_for
+from agents.table.titles import Titles, basis_of
 from general_env.errors import UserError
-from general_env.game import Game
 from general_env.registry import GAMES, make_game, named_games
 
 _OWN_GAMES = 8
@@ -33,13 +32,13 @@ class Offers:
 
     def own(self) -> list[Adapter]:
         """The newest maps and cards that have been played here, and are not bundled."""
-        known, found = {_basis(adapter.game) for adapter in self.games + self.cards}, dict[str, Adapter]()
+        known, found = {basis_of(*_stored(adapter)) for adapter in self.games + self.cards}, dict[str, Adapter]()
         with self._host.database.transaction() as db:
             recent = saved_games.recent_rules(db)
         for env_id, rules in recent:
             with contextlib.suppress(UserError, ValueError, LookupError):
-                if (basis := _basis((adapter := saved_games.stored_adapter(env_id, rules)).game)) not in known:
-                    found.setdefault(basis, adapter)
+                if (basis := basis_of(env_id, rules)) not in known:
+                    found.setdefault(basis, saved_games.stored_adapter(env_id, rules))
         return list(found.values())[:_OWN_GAMES]
 
     def includes(self, env_id: object, rules: object) -> bool:
@@ -54,6 +53,15 @@ class Offers:
         levels = (level for adapter in self.games if adapter.game.id == env_id for level in adapter.levels)
         return {*levels, *built_in_names(env_id), *self._host.roster.typed}
 
+    def listed(self, *, for_a_guest: bool) -> dict[str, list[Data]]:
+        titles, lists = Titles(), {"games": self.games, "cards": self.cards, "own": self.own()}
+        return {
+            key: [
+                self.described(one, for_a_guest=for_a_guest) | {"title": titles.of(*_stored(one))} for one in adapters
+            ]
+            for key, adapters in lists.items()
+        }
+
     def described(self, adapter: Adapter, *, for_a_guest: bool = False) -> Data:
         counts, agents = adapter.game.player_counts, self._host.roster.listing(adapter)
         if for_a_guest:
@@ -61,7 +69,5 @@ class Offers:
         return described(adapter) | {"seats": [counts[0], counts[-1]], "agents": agents}
 
 
-def _basis(game: Game) -> str:
-    """What house rules leave alone."""
-    rules = game.rules.model_dump(mode="json")
-    return json.dumps([game.id, rules.get("map"), rules.get("boxes")])
+def _stored(adapter: Adapter) -> tuple[str, str]:
+    return adapter.game.id, adapter.game.rules.model_dump_json()

@@ -112,13 +112,14 @@ def record_results(db: Connection, saved: SavedGame) -> None:
         coach = coach.in_points()
         db.execute("UPDATE games SET judged_in_points = 1 WHERE id = ?", (saved.id,))
     for index, seat in enumerate(saved.seats):
-        resigned, changed_hands = "resigned" in seat, "stand_in" in seat
+        resigned, changed_hands = "resigned" in seat, bool(seat.keys() & {"stand_in", "left"})
         player, agent = seat.get("left" if resigned else "player") or None, None if changed_hands else seat.get("agent")
         review = coach.review(history, index) if coach and not changed_hands else {"mistakes": [], "points_lost": None}
         result = agent, seat["name"], scores[index], index in winners and not resigned, review["points_lost"], resigned
-        columns = "game, seat, player, agent, name, score, won, points_lost, resigned"
+        columns = "game, seat, player, agent, name, score, won, points_lost, resigned, person"
         db.execute(
-            f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (saved.id, index, player, *result)
+            f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (saved.id, index, player, *result, resigned or "player" in seat),
         )
         if player is None:
             continue

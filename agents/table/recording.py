@@ -15,19 +15,19 @@ from general_env.game import Game
 
 
 def peoples_episodes(database: Database, game: Game) -> Iterator[Episode]:
-    """One for each person in each game that was played to its end, under exactly these rules and with so many seats."""
+    """One for each person without hints, in each game that was played to its end, under exactly these rules and with so many seats."""
     with database.transaction() as db:
         numbers = saved_games.finished(db, game.id)
     for number in numbers:
         try:
             with database.transaction() as db:
-                saved, history = saved_games.load_whole(db, number)
+                (saved, history), hinted = saved_games.load_whole(db, number), saved_games.hinted_seats(db, number)
         except Damaged as damage:
             notice(f"Left out: {damage}")
             continue
         if saved.adapter is saved_games.adapter_for(game) and not saved.was_given_up:
             kept = saved.adapter.settled(history, saved.position)
-            for seat in (index for index, seat in enumerate(saved.seats) if "player" in seat):
+            for seat in (index for index, seat in enumerate(saved.seats) if "player" in seat and index not in hinted):
                 if moves := [played for played in kept if played.seat == seat]:
                     yield _episode(saved, moves, seat)
 

@@ -44,7 +44,10 @@ class Room:
             sound = saved_games.unfinished(db)[0]
         return [
             {"id": saved.id, "title": saved.adapter.game.heading, "seats": saved.seats, "started": saved.started}
-            | {"yours": self.own_seats(visitor, saved.seats), "founder": saved.founder}
+            | {
+                "yours": self.own_seats(visitor, saved.seats),
+                "may_discard": visitor.role == HOST or (saved.founder == visitor.player and saved.can_be_withdrawn),
+            }
             for saved in sound
         ]
 

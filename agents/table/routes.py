@@ -1,5 +1,7 @@
 """The HTTP API that the page uses. Each route reads its request and hands it on. access.py says who may ask."""
 
+import asyncio
+
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
@@ -26,6 +28,7 @@ def _download(name: str) -> dict[str, str]:
 def game_routes(room: Room) -> APIRouter:
     """Quick routes are `async`, so that they run one after another. In threads they would compete for the GIL."""
     router, host = APIRouter(prefix="/api/games"), room.host
+    thinking = asyncio.Lock()  # Searches queue here, and not in the threads that other requests need.
 
     @router.post("")
     def new_game(body: NewGame, request: Request) -> JSONResponse:
@@ -59,7 +62,8 @@ def game_routes(room: Room) -> APIRouter:
     async def hint(game: Id, body: AtVersion) -> Data:
         if (coach := host.load(game).adapter.coach) and coach.is_ready:
             return host.hint(game, body.version)
-        return await run_in_threadpool(host.hint, game, body.version)  # A search takes its time.
+        async with thinking:
+            return await run_in_threadpool(host.hint, game, body.version)
 
     @router.get("/{game}/artwork")
     def artwork(game: Id) -> JSONResponse:
@@ -83,8 +87,9 @@ def game_routes(room: Room) -> APIRouter:
         return JSONResponse(host.chart(game) if is_quick else await run_in_threadpool(host.chart, game))
 
     @router.get("/{game}/review")
-    def review(game: Id, request: Request) -> Data:
-        return host.review(game) | {"game": room.shown(request, host.load(game))}
+    async def review(game: Id, request: Request) -> Data:
+        async with thinking:
+            return await run_in_threadpool(host.review, game) | {"game": room.shown(request, host.load(game))}
 
     @router.get("/{game}/export")
     def export(game: Id) -> JSONResponse:
@@ -106,8 +111,7 @@ def lobby_routes(room: Room) -> APIRouter:
         if not (guest := visitor.role == GUEST):
             host.roster.look_for_runs()
         runs = [{"name": path.name, "reason": reason} for path, reason in host.roster.damaged_runs.items()]
-        lists = {"games": offers.games, "cards": offers.cards, "own": offers.own()}
-        games = {key: [offers.described(one, for_a_guest=guest) for one in lists[key]] for key in lists}
+        games = offers.listed(for_a_guest=guest)
         with transaction() as db:
             damaged_games = saved_games.unfinished(db)[1]
             players, last_seated = people.everyone(db), people.last_seated(db, room.hosts_seats)

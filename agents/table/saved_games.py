@@ -60,6 +60,12 @@ class SavedGame:
         return any("open" in seat for seat in self.seats)
 
     @property
+    def can_be_withdrawn(self) -> bool:
+        """Whether it is played alone, or has not begun and seats no other person."""
+        people = [seat["player"] for seat in self.seats if "player" in seat]
+        return len(self.seats) == 1 or ((self.has_open_seats or not self.version) and set(people) <= {self.founder})
+
+    @property
     def is_agents_turn(self) -> bool:
         return self.mover is not None and "agent" in self.seats[self.mover] and not self.has_open_seats
 

@@ -22,17 +22,28 @@ def hand_over(db: Connection, saved: SavedGame, index: int, agent: Data) -> Save
     """Give an open or abandoned seat to an agent. A game that a person began counts for neither of the two."""
     if "agent" in (seat := _seat(saved, index)):
         raise Refusal("taken", "an agent already has that seat")
-    left = {"name": seat["name"], "stand_in": True, "left": seat["player"]} if "player" in seat else {}
-    return _with_seat(db, saved, index, agent | left)
+    if "player" in seat:
+        agent = agent | {"name": seat["name"], "agents_name": agent["name"], "stand_in": True, "left": seat["player"]}
+    return _with_seat(db, saved, index, agent)
+
+
+def replace_agent(db: Connection, saved: SavedGame) -> SavedGame:
+    """Let the stand-in play on for the agent that is to move, and has failed."""
+    if saved.mover is None or saved.seats[saved.mover].get("agent") in (None, STAND_IN):
+        raise Refusal("agent", "its agent has failed")
+    return _with_seat(db, saved, saved.mover, {"name": STAND_IN, "agent": STAND_IN, "stand_in": True})
 
 
 def resign(db: Connection, saved: SavedGame, index: int) -> SavedGame:
     """The person has lost. Where other people are left in a larger game, an agent plays that seat on for them."""
-    if "player" not in (seat := _seat(saved, index)) or len(saved.seats) == 1 or saved.has_open_seats:
-        raise Refusal("illegal", "only a person can resign, and only from a game that has begun against others")
-    left = {"name": seat["name"], "agent": STAND_IN, "stand_in": True, "left": seat["player"], "resigned": True}
-    goes_on = len(saved.seats) > 2 and sum("player" in other for other in saved.seats) > 1
-    saved = _with_seat(db, saved, index, left, ends=not goes_on)
+    if "player" not in (seat := _seat(saved, index)) or len(saved.seats) == 1:
+        raise Refusal("illegal", "only a person can resign, and only from a game against others")
+    if saved.has_open_seats:  # It has not begun.
+        return _with_seat(db, saved, index, OPEN)
+    others = [other for other in saved.seats if other is not seat and "resigned" not in other]
+    goes_on = len(others) > 1 and any("player" in other for other in others)
+    left = {"name": seat["name"], "agent": STAND_IN, "left": seat["player"], "resigned": True}
+    saved = _with_seat(db, saved, index, left | ({"stand_in": True} if goes_on else {}), ends=not goes_on)
     if saved.mover is None:
         people.record_results(db, saved)
     return saved
@@ -43,7 +54,7 @@ def for_a_rematch(saved: SavedGame) -> list[Data]:
     seats = [
         {"name": seat["name"], "player": seat["left"]}
         if "resigned" in seat
-        else {"name": seat["agent"], "agent": seat["agent"]}
+        else {"name": seat["agents_name"], "agent": seat["agent"]}
         if "left" in seat
         else {key: value for key, value in seat.items() if key != "stand_in"}
         for seat in saved.seats

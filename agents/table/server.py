@@ -18,6 +18,7 @@ from agents.games.adapter import Refusal
 from agents.games.texts import LANGUAGE_FILES
 from agents.system.signals import deferred_signals
 from agents.table.guard import Guard, refusal_response, refused
+from agents.table.links import HOST
 from agents.table.room import Room
 from agents.table.routes import coach_routes, game_routes, lobby_routes, people_routes
 from agents.table.sharing_routes import sharing_routes
@@ -49,6 +50,8 @@ def create_app(room: Room, preparing: Future[None] | None = None) -> FastAPI:
 
     @app.exception_handler(Refusal)
     async def on_refusal(request: Request, refusal: Refusal) -> JSONResponse:
+        if refusal.code == "agent" and room.visitor(request).role != HOST:  # Its reason may name the host's files.
+            refusal = Refusal("agent", "ask the host why")
         return refused(refusal)
 
     @app.exception_handler(RequestValidationError)

@@ -148,7 +148,9 @@ class Terminal:
 
     def _name(self, seat: Data) -> str:
         key = f"agent.{seat.get('agent')}"
-        return self._text(key) if key in self._text and "left" not in seat else seat["name"]
+        if "left" in seat:
+            return self._text("seats.stand_in", name=seat["name"])
+        return self._text(key) if key in self._text else seat["name"]
 
     def _amount(self, value: float, unit: str) -> str:
         return (f"{value:.1%}" if unit == "chances" else f"{value:.1f}").replace(".", self._text("terminal.decimal"))

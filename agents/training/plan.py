@@ -25,6 +25,7 @@ from agents.runs.layers import (
 )
 from agents.runs.memory import training_needs
 from agents.runs.merging import apply_changes
+from agents.runs.mix import drawn_game
 from agents.runs.recorded_settings import require_last_value
 from agents.runs.sections import NetworkConfig, StockConfig
 from agents.system.console import notice_once
@@ -59,10 +60,11 @@ class Plan:
         return records_of(part for parts in self.config.named_parts().values() for part in parts)
 
     def memory_needs(self) -> dict[str, int]:
-        game = self.config.env.game()
-        shape = self.custom.encoder(self.config, game).space.shape
+        env = self.config.env
+        game = max([env.game(), *(drawn_game(env, table, max) for table in env.mix)], key=lambda one: one.n_actions)
+        shape, graph = self.custom.encoder(self.config, game).space.shape, self.config.fits_any_map and game.graph()
         assert shape
-        return training_needs(self.config, shape[0], game.n_actions)
+        return training_needs(self.config, shape[0], game.n_actions, len(graph.borders) if graph else 1)
 
     def write_to(self, folder: RunFolder) -> None:
         """The config, beside copies of the runs that it names."""

@@ -58,6 +58,13 @@ def test_both_forms_as_people_save_them(text, encoding):
         )
 
 
+@pytest.mark.parametrize(("text", "section"), [(CONQUEST, "Continents"), (DOMINATION, "borders")])
+def test_a_comment_may_end_any_line_and_a_missing_section_is_named(text, section):
+    assert game_on(text.replace("\n", ";so\n")).borders == game_on(text).borders
+    with pytest.raises(UserError, match=f"none named .{section.lower()}"):
+        game_on(text.replace(section, section[:-1]))
+
+
 @pytest.mark.parametrize(
     ("text", "old", "new", "line", "cause"),
     [
@@ -69,6 +76,16 @@ def test_both_forms_as_people_save_them(text, encoding):
         (CONQUEST, "North=2", "North=-2", 6, "at least 0"),
         (CONQUEST, "Delta,30", "tundra,30", 12, "given twice, first in line 10"),
         (CONQUEST, "Fjord,Delta", "Fjord", 12, "not connected"),
+        (
+            CONQUEST,
+            "North,Tundra,Grüne Au\nTundra,30,10,North\nGrüne Au,10,30,Süd Land,Fjord",
+            "North\nTundra,30,10,North\nGrüne Au,10,30,Süd Land,Tundra",
+            9,
+            "to 'Fjord'",
+        ),
+        (DOMINATION, "Tundra 1 30", "Tundra 1 2 30", 10, "number name continent x y"),
+        (DOMINATION, "Tundra 1 30 10", "Tundra 1 2", 10, "number name continent x y"),
+        (DOMINATION, "North 2 blue", "North 7 2", 6, "name bonus colour"),
         (DOMINATION, "3 1 4", "3 1 5", 15, "no country has the number 5"),
         (DOMINATION, "3 1 4", "3 1 Delta", 15, "number neighbours"),
         (DOMINATION, "Delta 2", "Delta 3", 12, "no continent has the number 3"),

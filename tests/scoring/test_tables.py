@@ -8,6 +8,7 @@ import pytest
 from scipy import special
 
 from agents.arena import arena
+from agents.games.conquest.heuristic import HeuristicV1
 from agents.scoring.standings import Pair, Standings
 from agents.scoring.tournament import _tables
 from general_env import Agent, make_game
@@ -76,3 +77,12 @@ def test_a_cycle_is_named_only_beyond_the_intervals(wins, is_a_cycle):
     cycles = Standings(pairs).cycles
     assert len(cycles) == is_a_cycle
     assert all(" ".join(cycle) in "rock scissors paper rock scissors" for cycle in cycles)
+
+
+def test_an_illegal_move_gives_the_fallen_no_share_of_the_win():
+    class Late(HeuristicV1):
+        def act(self, observation, mask, rng):
+            return np.where(observation["result"].any(axis=1), mask.argmin(axis=1), super().act(observation, mask, rng))
+
+    shares = arena([Late, "heuristic", "random"], "Conquest-v1", players=3, games=24).shares
+    assert shares["random"] < 0.15 and shares["heuristic"] > 0.8

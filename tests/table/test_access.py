@@ -3,6 +3,7 @@
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace as Record
 
 import httpx
@@ -139,6 +140,29 @@ def test_a_guest_cannot_move_for_the_next_seat_by_naming_a_later_version(host):
     ada, _ = host.guest("Ada"), host.guest("Bo")
     host.new_game("Ada", "Bo")
     assert ada.post("games/1/moves", json={"version": 2, "move": {"throw": True}}).status_code == 409
+
+
+def test_a_guest_can_leave_before_a_game_begins_but_cannot_discard_a_loss(host):
+    ada, bo = host.guest("Ada"), host.guest("Bo")
+    ada.new_game("Ada", None, None)
+    bo.ask("games/1/seats/1/take", {"person": "Bo"})
+    assert ada.post("games/1/discard").status_code == 403
+    assert bo.ask("games/1/seats/1/resign", {})["seats"][1]["open"] and ada.post("games/1/discard").is_success
+    ada.move(ada.new_game("Ada", ["club"], env="Yahtzee-v0"), throw=True)
+    assert ada.post("games/2/discard").status_code == 403
+
+
+def test_a_failing_agent_is_replaced_and_no_guest_hears_of_its_file(host):
+    Path("secret.py").write_text("def agent(observation, mask):\n    raise RuntimeError")
+    ada, key = host.guest("Ada"), host.host.roster.add_typed("secret.py", host.room.offers.games[4])
+    host.host.listeners.clear()
+    ada.new_game([key], "Ada", env="Yahtzee-v0")
+    refusal = ada.post("games/1/advance", json={"version": 0, "skip": True})
+    assert refusal.json()["code"] == "agent" and "secret" not in refusal.text
+    host.ask("options", {"pace": "instant"})
+    host.room.live.changed(1, True)
+    host.host.listeners.append(host.room.live.changed)
+    assert ada.ask("games/1/next?after=1")["seats"][0]["agent"] == "club"
 
 
 def test_hints_between_people_are_by_agreement(host):

@@ -167,6 +167,7 @@ def test_house_rules_advice_and_freestyle(page, table):
     expect(page.get_by_role("alert")).to_contain_text("Twos holds 0, 2, 4")
 
     page.get_by_role("link", name="Freestyle").click()
+    expect(page.locator(".tray")).to_be_visible()
     page.get_by_role("combobox").focus()
     page.get_by_role("combobox").select_option(label="Würfelpoker")
     expect(button(page, "Roll")).to_be_focused()

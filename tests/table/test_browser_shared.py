@@ -78,7 +78,7 @@ def test_two_people_and_an_agent_finish_a_dice_game_across_a_killed_server(devic
         assert same_links == links
         expect(ada.locator("#working")).to_be_hidden()
         bo.reload()
-        play_rounds(2)
+        play_rounds(1)
         expect(bo.locator("h1")).to_have_text(ada.locator("h1.ended").inner_text())
         bo.get_by_role("link", name="Scoreboard").click()
         expect(bo.locator(".scoreboard tbody tr")).to_contain_text(["Club player"])

@@ -26,8 +26,20 @@ def test_resigning_ends_a_duel_as_a_loss(table):
 def test_the_others_play_on_when_one_of_three_resigns(table):
     table.new_game("Ada", "Bo", "Cy", rolls=1)
     game = table.finish(table.ask("games/1/seats/0/resign", {}))
-    assert game["winners"] == [0] and not table.ask("players/1")["games"][0]["won"]
+    assert game["winners"] == [0] and game["seats"][0]["stand_in"] and not table.ask("players/1")["games"][0]["won"]
     assert table.ask("players/2")["records"] == table.ask("scoreboard")["rows"] == []
+    table.new_game("Ada", "Bo", "Cy")
+    assert [table.ask(f"games/2/seats/{seat}/resign", {})["winners"] for seat in (0, 1)] == [[], [2]]
+
+
+def test_the_scoreboard_tells_maps_apart_and_keeps_a_removed_players_games(table):
+    for size in (2, 3, 2):
+        lands = {f"L{n}": {"at": [n, 0], "borders": [f"L{(n + 1) % size}"]} for n in range(size)}
+        game = table.new_game("Ada", ["club"], env="conquest", map={"territories": lands})
+        table.ask(f"games/{game['id']}/seats/0/resign", {})
+    table.ask("players/1/remove", {})
+    rows = [(row["title"], row["games"]) for row in table.ask("scoreboard")["rows"]]
+    assert rows == [("Conquest (custom)", 2), ("Conquest (custom) 2", 1)]
 
 
 def test_agents_move_unasked_after_a_restart_and_in_an_abandoned_seat():

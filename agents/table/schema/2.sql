@@ -17,3 +17,6 @@ ALTER TABLE games ADD judged_in_points INTEGER NOT NULL DEFAULT 0;
 
 -- A seat that changed hands has a result with neither a player nor an agent, unless its person resigned.
 ALTER TABLE results ADD resigned INTEGER NOT NULL DEFAULT 0;
+-- It stays when that player is removed.
+ALTER TABLE results ADD person INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET person = player IS NOT NULL;

@@ -12,6 +12,7 @@ export class Refusal extends Error {
 
 const MOMENT = 400; // Milliseconds, after which a request shows that it is under way.
 const RETRY = 2000;
+const SILENCE = 30_000; // The server answers sooner even without news, so the connection is dead.
 const WAITING_FOR = [[/^lobby|^games$|rematch|artwork/, "game"], [/hint|review|advice|strengths|tries/, "coach"], [/advance/, "agent"], [/./, "move"]];
 
 const notices = new Map();
@@ -54,7 +55,7 @@ export async function follow(id, current, onNews, signal) {
   while (!signal.aborted && current().mover !== null) {
     asking = new AbortController();
     try {
-      const next = await get(inTouch ? `games/${id}/next?after=${current().version}` : `games/${id}`, { quietly: true, signal: asking.signal });
+      const next = await get(inTouch ? `games/${id}/next?after=${current().version}` : `games/${id}`, { quietly: true, signal: AbortSignal.any([asking.signal, AbortSignal.timeout(SILENCE)]) });
       inTouch = true;
       working(signal, null);
       if (next.version > current().version) onNews(next);

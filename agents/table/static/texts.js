@@ -32,7 +32,7 @@ export const listed = (words) => new Intl.ListFormat(language).format(words);
 
 export function nameOf(seat) {
   if (seat.open) return t("seats.open");
-  if ("left" in seat) return seat.resigned ? seat.name : t("seats.stand_in", seat);
+  if ("left" in seat) return seat.stand_in ? t("seats.stand_in", seat) : seat.name;
   return has(`agent.${seat.agent}`) ? t(`agent.${seat.agent}`) : seat.name;
 }
 
@@ -40,7 +40,7 @@ export function nameOf(seat) {
 export function ending({ seats, winners, scores, position, given_up }) {
   const names = namesOf(seats);
   const plain = names.length === 1 ? "game.alone" : winners.length === 1 ? "game.won" : "game.shared";
-  const quitters = listed(names.filter((_, seat) => seats[seat].resigned));
+  const quitters = listed(seats.filter((seat) => seat.resigned).map((seat) => seat.name));
   const values = { ...position.prompt, name: listed(winners.map((seat) => names[seat])), score: Math.max(...scores), quitters };
   return t(given_up ? "game.given_up" : (position.ending ?? plain), values);
 }

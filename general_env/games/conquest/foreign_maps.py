@@ -13,6 +13,9 @@ from general_env.settings.parsing import Line
 
 Sections = Mapping[str, list[Line]]
 
+# A name of Domination's. Were a bare number part of it, a line with one too many or too few would be misread.
+_WORDS = r"\S+(?: (?!-?[\d.]+\b)\S+)*?"
+
 
 class _Continent(NamedTuple):
     name: str
@@ -32,10 +35,13 @@ def read_foreign_map(text: str, file: Path) -> Document:
     """The map, with each setting's line. The map's own type then checks it like any other."""
     sections, own = defaultdict[str, list[Line]](list), list[Line]()
     for number, written in enumerate(text.split("\n"), start=1):
-        if heading := re.fullmatch(r"\[\s*([^\]]*?)\s*\]\s*(;.*)?", written := written.strip()):
+        if heading := re.fullmatch(r"\[\s*([^\]]*?)\s*\]", written := written.partition(";")[0].strip()):
             own = sections[heading[1].lower()]
-        elif written and not written.startswith(";"):
+        elif written:
             own.append(Line(file, number, written))
+    for found, needed in (("territories", "continents"), ("countries", "continents"), ("countries", "borders")):
+        if found in sections and needed not in sections:
+            raise UserError(f"{file} has a section [{found}], but none named [{needed}]")
     if "territories" in sections:
         return _document(file, *_in_conquests_form(sections))
     if "countries" in sections:
@@ -59,10 +65,10 @@ def _in_conquests_form(sections: Sections) -> tuple[list[_Continent], list[_Terr
 def _in_dominations_form(sections: Sections) -> tuple[list[_Continent], list[_Territory]]:
     continents, territories, names = dict[int, _Continent](), dict[int, _Territory](), set[str]()
     for number, line in enumerate(sections["continents"], start=1):
-        name, bonus = _fields(line, r"(.+?)\s+(-?\d+)(?:\s+\S+)?", "name bonus colour")
+        name, bonus = _fields(line, rf"({_WORDS})\s+(-?\d+)(?:\s+(?!\d+$)\S+)?", "name bonus colour")
         continents[number] = _Continent(_unique(name, number, names), bonus, line)
     names.clear()
-    pattern = r"(\d{1,9})\s+(.+?)\s+(\d{1,9})(?:\s+(-?[\d.]+)\s+(-?[\d.]+))?"
+    pattern = rf"(\d{{1,9}})\s+({_WORDS})\s+(\d{{1,9}})(?:\s+(-?[\d.]+)\s+(-?[\d.]+))?"
     for line in sections["countries"]:
         written, name, continent, *at = _fields(line, pattern, "number name continent x y")
         if (number := int(written)) in territories:
@@ -77,7 +83,7 @@ def _in_dominations_form(sections: Sections) -> tuple[list[_Continent], list[_Te
 
 
 def _fields(line: Line, pattern: str, form: str) -> tuple[str, ...]:
-    if match := re.fullmatch(pattern + r"(?: ;.*)?", " ".join(line.text.split())):
+    if match := re.fullmatch(pattern, " ".join(line.text.split())):
         return match.groups()
     raise line.error(f"expected a line in the form '{form}'")
 

@@ -104,10 +104,15 @@ def connected_borders(section: str, kind: str, places: Mapping[str, Place]) -> l
                 raise Mistake(blame, f"{quoted(name)} cannot border itself")
             touching[index].add(other)
             touching[other].add(index)
-    reached = steps_from(0, touching)
+    start = (
+        0
+        if 2 * len(steps_from(0, touching)) >= len(places)
+        else min({*range(len(places))} - steps_from(0, touching).keys())
+    )
+    reached = steps_from(start, touching)  # From the larger part, so that the one that is cut off gets the blame.
     for index, name in enumerate(places):
         if index not in reached:
-            cause = f"the map is not connected: no borders lead from {quoted(next(iter(places)))} to {quoted(name)}"
+            cause = f"the map is not connected: no borders lead from {quoted(list(places)[start])} to {quoted(name)}"
             raise Mistake((section, name), cause)
         if (count := len(touching[index])) > MAX_BORDERS:
             raise Mistake((section, name), f"{quoted(name)} has {count} borders, and the limit is {MAX_BORDERS}")

@@ -43,14 +43,14 @@ def draw_map(
     most_lines = _SHARED_LINES + len(colours)
     height = atlas.height + _LINE_HEIGHT * (most_lines + 1)
     canvas = Canvas(WIDTH, height + height % 2, _BACKDROPS[backdrop])  # Video codecs want even sizes.
-    for route in atlas.routes:
-        canvas.line(atlas.points[list(route)].tolist(), _PAPER, 3)
     for outline, mark in zip(atlas.outlines, marks, strict=True):
         for line in outline:
             canvas.polygon(line, _EMPTY if mark.seat is None else colours[mark.seat].land)
             canvas.line(line, "#5c6157", 1)
     for line in (line for region in regions for line in atlas.outline_of(region)):
         canvas.line(line, _INK, 2)
+    for route in atlas.routes:
+        canvas.line(atlas.points[list(route)].tolist(), _INK, 1)
     size = int(np.clip(atlas.spacing / 8, 8, 15))
     for (x, y), mark in zip(atlas.points.tolist(), marks, strict=True):
         canvas.write(x, y - 1.6 * size, mark.name, size, _INK, "mm")

@@ -127,7 +127,7 @@ export async function game({ id, lobby, signal }) {
   /** On a screen that people share, it is the mover who resigns. */
   function resign() {
     const seat = game.yours.length === 1 ? game.yours[0] : game.mover;
-    if (game.yours.includes(seat) && confirm(t("game.resign_sure", { name: names[seat] }))) changeSeat(seat, "resign");
+    if (game.yours.includes(seat) && (waiting() || confirm(t("game.resign_sure", { name: names[seat] })))) changeSeat(seat, "resign");
   }
 
   function drawSeats() {
@@ -137,8 +137,8 @@ export async function game({ id, lobby, signal }) {
     show(banners, game.seats.map(gone), shared && !game.yours.length && !waiting() && h("p", { class: "banner" }, t("game.watching")));
     show(vacancies, waiting() && seats);
     show(guests, !waiting() && seats);
-    const mayResign = game.yours.length > 0 && game.seats.length > 1 && !waiting();
-    show(leaving, game.mover !== null && [mayResign && button(t("game.resign"), resign), exportLink()]);
+    const mayResign = game.yours.length > 0 && game.seats.length > 1;
+    show(leaving, game.mover !== null && [mayResign && button(t(waiting() ? "game.leave" : "game.resign"), resign), exportLink()]);
     show(actions, game.mover === null ? endingActions() : skipButton);
   }
 

@@ -9,7 +9,6 @@ const GAMES_IN_VIEW = 20;
 export function gameList({ lobby, signal, refresh }) {
   const element = h("div", { class: "column" });
   const discard = (id) => confirm(t("new.discard_sure")) && attempt(() => post(`games/${id}/discard`)).then(refresh);
-  const isAlone = ({ founder, seats, yours }) => founder === lobby.you.player && seats.filter((seat) => seat.player).length === yours.length;
   const groupOf = ({ seats, yours }) => (yours.length || !lobby.shared ? "unfinished" : seats.some((seat) => seat.open) ? "open" : "watch");
 
   const item = (game) =>
@@ -17,7 +16,7 @@ export function gameList({ lobby, signal, refresh }) {
       "li",
       { class: "bar" },
       h("div", {}, h("a", { href: `#/game/${game.id}` }, `${game.title}: ${listed(namesOf(game.seats))}`), h("small", {}, date(game.started))),
-      (lobby.you.role === "host" || isAlone(game)) && button(t("new.discard"), () => discard(game.id)),
+      game.may_discard && button(t("new.discard"), () => discard(game.id)),
     );
 
   function draw({ unfinished }) {
