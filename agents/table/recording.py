@@ -15,7 +15,7 @@ from general_env.game import Game
 
 
 def peoples_episodes(database: Database, game: Game) -> Iterator[Episode]:
-    """One for each person without hints, in each game that was played to its end, under exactly these rules and with so many seats."""
+    """One for each person without hints, in each game with just these rules and seats that was played to its end."""
     with database.transaction() as db:
         numbers = saved_games.finished(db, game.id)
     for number in numbers:

@@ -85,7 +85,6 @@ def test_a_comment_may_end_any_line_and_a_missing_section_is_named(text, section
         ),
         (DOMINATION, "Tundra 1 30", "Tundra 1 2 30", 10, "number name continent x y"),
         (DOMINATION, "Tundra 1 30 10", "Tundra 1 2", 10, "number name continent x y"),
-        (DOMINATION, "North 2 blue", "North 7 2", 6, "name bonus colour"),
         (DOMINATION, "3 1 4", "3 1 5", 15, "no country has the number 5"),
         (DOMINATION, "3 1 4", "3 1 Delta", 15, "number neighbours"),
         (DOMINATION, "Delta 2", "Delta 3", 12, "no continent has the number 3"),

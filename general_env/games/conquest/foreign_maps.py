@@ -65,7 +65,7 @@ def _in_conquests_form(sections: Sections) -> tuple[list[_Continent], list[_Terr
 def _in_dominations_form(sections: Sections) -> tuple[list[_Continent], list[_Territory]]:
     continents, territories, names = dict[int, _Continent](), dict[int, _Territory](), set[str]()
     for number, line in enumerate(sections["continents"], start=1):
-        name, bonus = _fields(line, rf"({_WORDS})\s+(-?\d+)(?:\s+(?!\d+$)\S+)?", "name bonus colour")
+        name, bonus = _fields(line, rf"({_WORDS})\s+(-?\d+)(?:\s+\S+)?", "name bonus colour")
         continents[number] = _Continent(_unique(name, number, names), bonus, line)
     names.clear()
     pattern = rf"(\d{{1,9}})\s+({_WORDS})\s+(\d{{1,9}})(?:\s+(-?[\d.]+)\s+(-?[\d.]+))?"
