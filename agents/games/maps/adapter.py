@@ -147,8 +147,10 @@ class MapAdapter(ABC):
 
     def ranked_moves(self, position: Data, search: Search, rng: np.random.Generator) -> list[Data]:
         view = self.view(position)
-        (visits,), (returns,) = search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
-        tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
+        visits, returns = (
+            part[0].tolist() for part in search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
+        )
+        tried = np.argsort(np.negative(visits), kind="stable")[: np.count_nonzero(visits)].tolist()
         return [{"move": self.move_for(position, action), "value": (returns[action] + 1) / 2} for action in tried]
 
     def unguided_search(self) -> Search:
