@@ -6,6 +6,7 @@ from agents.evaluate import evaluate
 from agents.lookup.resolving import agent_for
 from agents.registry import load_agent
 from agents.scoring.measuring import measure
+from general_env import make_game
 from general_env.errors import UserError
 
 
@@ -29,7 +30,9 @@ def test_the_agents_of_the_other_cards_lose_few_points(name, env_id, most):
     assert measure(agent.game, agent, games=500, sweep=False).points_lost < most
 
 
-def test_a_shipped_agent_brings_its_only_map_and_is_refused_on_another():
-    assert load_agent("selfplay", "conquest").game.variant == "isles"
-    with pytest.raises(UserError, match=r"selfplay was trained for isles, and not for .*world"):
-        load_agent("selfplay", "conquest", rules={"map": "world"})
+def test_a_specialist_brings_its_map_and_the_graph_network_plays_the_others():
+    assert [load_agent("selfplay", env_id).game.variant for env_id in ("conquest", "Conquest-v1")] == ["isles", "world"]
+    assert evaluate("selfplay", "conquest", rules={"map": "world"}, games=20).share > 0.6
+    own_map = make_game("orders").map.model_dump()
+    with pytest.raises(UserError, match="selfplay was trained for alpine and island, and not for"):
+        load_agent("selfplay", "orders", rules={"map": own_map})

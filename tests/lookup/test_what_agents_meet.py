@@ -14,11 +14,10 @@ from general_env import Agent
     "meet",
     [
         lambda agent: gymnasium.make("Conquest-v0", opponent=agent),
-        lambda agent: gymnasium.make("Conquest-v0", opponent="selfplay"),
         lambda agent: agent.predict(gymnasium.make("Conquest-v0").reset(seed=0)[0]),
         lambda agent: evaluate(agent, rules={"map": "world"}),
     ],
-    ids=["opponent", "named opponent", "predict", "evaluate"],
+    ids=["opponent", "predict", "evaluate"],
 )
 def test_an_agent_on_another_map_names_both_and_the_rules_to_pass(meet):
     agent = load_agent("selfplay", "Conquest-v0")

@@ -26,9 +26,9 @@ class RulesWithAnotherKey(GeneralRules):
 @pytest.fixture
 def another_rules_key(monkeypatch):
     monkeypatch.setattr(General, "rules_type", RulesWithAnotherKey)
-    saved_games._adapter.cache_clear()
+    saved_games.stored_adapter.cache_clear()
     yield
-    saved_games._adapter.cache_clear()
+    saved_games.stored_adapter.cache_clear()
 
 
 @pytest.fixture
