@@ -26,7 +26,7 @@ def datasets(monkeypatch, tmp_path):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
 
 
-@pytest.mark.parametrize(("name", "env_id"), [("dqn", "General-v0"), ("ppo", "Yahtzee-v0")])
+@pytest.mark.parametrize(("name", "env_id"), [("dqn", "General-v0"), ("selfplay", "Conquest-v1")])
 def test_onnxruntime_picks_the_agents_moves(command, name, env_id):
     import onnxruntime
 

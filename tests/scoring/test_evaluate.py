@@ -90,6 +90,7 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "share",
         "share_lost",
         "points_lost_ci95",
+        "fair_share",
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",

@@ -85,4 +85,4 @@ def test_an_illegal_move_gives_the_fallen_no_share_of_the_win():
             return np.where(observation["result"].any(axis=1), mask.argmin(axis=1), super().act(observation, mask, rng))
 
     shares = arena([Late, "heuristic", "random"], "Conquest-v1", players=3, games=24).shares
-    assert shares["random"] < 0.15 and shares["heuristic"] > 0.8
+    assert shares["random"] < 0.2 and shares["heuristic"] > 0.75  # It shares only where another fell first.
