@@ -391,7 +391,7 @@ def test_the_set_up_takes_one_click_and_a_turn_of_five_conquests_at_most_twenty(
     names, borders, path = game["names"], table.host.load(1).adapter.game.borders, [0]
     while len(path) < 6:
         path.append(max(set(borders[path[-1]]) - {*path}, key=lambda place: len(borders[place])))
-    table.arrange(game, armies=[[40] + [0] * 41, [0] + [1] * 41])
+    table.arrange(game, armies=[[40] + [0] * 41, [0] + [1] * 41], reserve=[7, 0])
     page.reload()
     page.expose_function("count", lambda: clicks.append(1))
     page.evaluate("addEventListener('click', () => count())")
