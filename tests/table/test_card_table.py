@@ -17,7 +17,7 @@ def upload(table, content, env="Yahtzee-v0"):
 def test_every_bundled_card_is_offered_worded_and_played_to_its_review(table):
     lobby = table.ask("lobby")
     assert [card["title"] for card in lobby["cards"]] == ["Bozó", "Kniffel", "Mini", "Yacht"]
-    for offer in (*lobby["games"][-3:], *lobby["cards"]):
+    for offer in (*(game for game in lobby["games"][2:] if game["board"] == "dice"), *lobby["cards"]):
         assert all("{" not in str(offer["words"][language]["rules"]) for language in LANGUAGES)
         game = table.finish(table.new_game("Ada", ["club"], ["beginner"], env=offer["env"], **offer["rules"]))
         assert game["title"] == offer["title"]
