@@ -1,6 +1,9 @@
 """Whether a network that was trained on one game can read another."""
 
+import contextlib
+
 from agents.runs.config import Config
+from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import game_from
 from general_env.settings.document import Document
@@ -15,7 +18,8 @@ def reader_for(trained: Config, game: Game) -> Game | None:
     if trained.fits_any_map:
         if trained_on.id == game.more_seats_in:
             rules = game.rules.model_dump() | game.rules.settled(game.players)  # type: ignore[attr-defined]
-            return game_from(trained_on.id, Document(rules), game.players)
+            with contextlib.suppress(UserError):  # The later version needs a larger map.
+                return game_from(trained_on.id, Document(rules), game.players)
         return game if game.id == trained_on.id else None
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
     shapes = [(each.view_space.keys(), each.n_actions, each.numbering()) for each in (reader, trained_on)]
