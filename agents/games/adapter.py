@@ -185,3 +185,8 @@ class TerminalAdapter(Protocol):
     def move_text(self, move: Data) -> str: ...
 
     def read_move(self, typed: str, shown: Data) -> Data | None: ...
+
+
+def all_mistakes(review: Data) -> list[Data]:
+    """Those in the review's own unit, and then those made once the game was decided, which cost only points."""
+    return [*review.get("mistakes", ()), *review.get("once_decided", ())]

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from sqlite3 import Connection, Row
 
-from agents.games.adapter import Achievement, Data, Feats, Refusal
+from agents.games.adapter import Achievement, Data, Feats, Refusal, all_mistakes
 from agents.table import saved_games
 from agents.table.saved_games import Damaged, SavedGame
 from general_env.games.maps.files import is_legible, plain_name
@@ -114,7 +114,7 @@ def record_results(db: Connection, saved: SavedGame) -> None:
     for index, seat in enumerate(saved.seats):
         resigned, changed_hands = "resigned" in seat, bool(seat.keys() & {"stand_in", "left"})
         player, agent = seat.get("left" if resigned else "player") or None, None if changed_hands else seat.get("agent")
-        review = coach.review(history, index) if coach and not changed_hands else {"mistakes": [], "points_lost": None}
+        review = coach.review(history, index) if coach and not changed_hands else {"points_lost": None}
         result = agent, seat["name"], scores[index], index in winners and not resigned, review["points_lost"], resigned
         columns = "game, seat, player, agent, name, score, won, points_lost, resigned, person"
         db.execute(
@@ -124,7 +124,7 @@ def record_results(db: Connection, saved: SavedGame) -> None:
         if player is None:
             continue
         # Store the costliest mistake last, since practice offers the newest first.
-        rows = [(player, saved.id, slip["number"]) for slip in review["mistakes"][::-1] if slip["grade"] != "slight"]
+        rows = [(player, saved.id, slip["number"]) for slip in all_mistakes(review)[::-1] if slip["grade"] != "slight"]
         db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from agents.games.adapter import Data, Refusal
+from agents.games.adapter import Data, Refusal, all_mistakes
 from agents.games.catalogue import KITS
 from agents.games.texts import LANGUAGES, Texts
 from agents.games.typos import folded, nearest, vocabulary
@@ -141,7 +141,7 @@ class Terminal:
             coached = options.load(db).coach and game["coached"]
         reviews = self._host.review(game["id"])["seats"] if coached else []
         for name, seat, review in zip(self._names, game["seats"], reviews, strict=False):
-            for slip in review["mistakes"][:_MISTAKES_SHOWN] if "player" in seat else ():
+            for slip in all_mistakes(review)[:_MISTAKES_SHOWN] if "player" in seat else ():
                 made, better = (self._adapter.move_text(slip[key]) for key in ("move", "better"))
                 told = text("terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], slip["unit"]))
                 say(f"{name}: {self._adapter.situation(slip['position'])} - {told}")

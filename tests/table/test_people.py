@@ -71,7 +71,7 @@ def test_a_run_is_reloaded_when_extended_and_a_stand_ins_game_counts_for_nobody(
     adapter, roster = table.host.load(1).adapter, table.host.roster
     before = roster.agent(key, adapter)
     assert roster.agent(key, adapter) is before
-    resume("runs/mine", ["total_steps=1408"])
+    resume("runs/mine", overrides=["total_steps=1408"])
     assert roster.agent(key, adapter) is not before
     shutil.rmtree("runs/mine")
     assert table.finish(game)["seats"][1]["gone"] and not listed()
@@ -114,7 +114,7 @@ def test_a_decided_duel_is_judged_in_points(table, solved_duel):
     hint = table.hint(game)
     assert (hint["unit"], hint["decided"], hint["moves"][0]["move"]["record"]) == ("points", True, "five_of_a_kind")
     table.finish(table.move(game, **hint["moves"][1]["move"]))
-    (slip, *_) = table.ask("games/1/review")["seats"][0]["mistakes"]
+    (slip, *_) = table.ask("games/1/review")["seats"][0]["once_decided"]
     assert (slip["unit"], slip["cost"]) == ("points", pytest.approx(hint["moves"][1]["cost"], abs=1e-3))
 
 
@@ -154,5 +154,5 @@ def test_peoples_games_become_a_dataset_without_names(table, command, tmp_path, 
     assert not any(b"Augusta" in path.read_bytes() for path in (tmp_path / "sets").rglob("*") if path.is_file())
     assert (
         "nobody has finished"
-        in command("record", "--people", "--data", "data", "--minari", "a/b-v0", "--players", 3)[2]
+        in command("record", "--people", "--data", "data", "--minari", "class/three-v0", "--players", 3)[2]
     )

@@ -104,7 +104,7 @@ def test_advice_on_a_typed_position(table):
         return table.post("advice", json=question).json()
 
     assert [best(served=served)["moves"][0]["value"] for served in (False, True)] == [50, 80]
-    assert "twos holds 0, 2, 4" in best(cards=[{"twos": 3}])["reason"]
+    assert "Tens holds 0, 2, 4" in best(cards=[{"twos": 3}])["reason"]
     assert "Did you mean 'twos'" in best(cards=[{"two": 2}])["reason"]
 
 

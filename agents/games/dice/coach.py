@@ -105,10 +105,7 @@ class DiceCoach:
         own = np.array([played.seat == seat for played in moves], bool)
         before, after = np.where(own, best, 1 - best), np.where(own, made, 1 - made)
         decided = self._decided(measure, own_moves)
-        mistakes = self._mistakes(
-            measure, [played for played, it_is in zip(own_moves, decided, strict=True) if not it_is]
-        )
-        mistakes += self._mistakes(self._points, list(itertools.compress(own_moves, decided)))
+        undecided = [played for played, it_is in zip(own_moves, decided, strict=True) if not it_is]
         # Where a served five of a kind ends the game, the turns that were never played count as luck.
         result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
         return {
@@ -119,7 +116,8 @@ class DiceCoach:
             "opponent": float((after - before)[~own].sum()),
             "result": result,
             "points_lost": self._points_lost(measure, own_moves),
-            "mistakes": mistakes,
+            "mistakes": self._mistakes(measure, undecided),
+            "once_decided": self._mistakes(self._points, list(itertools.compress(own_moves, decided))),
         }
 
     def _decided(self, measure: _Measure, moves: Sequence[Played]) -> list[bool]:

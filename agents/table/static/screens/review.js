@@ -11,7 +11,7 @@ export async function review({ id }) {
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
 
-  function mistakes({ mistakes }) {
+  function mistakeTable(mistakes) {
     if (!mistakes.length) return h("p", {}, t("review.flawless"));
     const rows = mistakes.map(({ position, move, better, cost, unit, grade, declines_win }) => [
       kit.situation(game, position),
@@ -45,8 +45,9 @@ export async function review({ id }) {
   }
 
   const reviews = swings ? turningPoints() : seats.map((result, seat) => {
-    const summary = h("summary", {}, t("review.mistakes", { count: result.mistakes.length }));
-    const slips = h("details", { open: "player" in game.seats[seat] }, summary, mistakes(result));
+    const mistakes = [...result.mistakes, ...result.once_decided];
+    const summary = h("summary", {}, t("review.mistakes", { count: mistakes.length }));
+    const slips = h("details", { open: "player" in game.seats[seat] }, summary, mistakeTable(mistakes));
     return panel(t("review.of", { name: names[seat], score: game.scores[seat] }), account(result), slips, opinions(seat));
   });
   const back = h("a", { class: "button", href: `#/game/${id}` }, t("review.back"));
