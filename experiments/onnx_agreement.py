@@ -16,7 +16,7 @@ from general_env.game import View
 _POSITIONS = 10_000
 
 
-def agreement(agent: Any, session: Any, positions: int) -> float:
+def agreement(agent: Any, session: Any, positions: int, games_at_once: int = 64) -> float:
     """Over positions that are drawn from the agent's own games."""
     game, rng, same = agent.game, np.random.default_rng(0), list[bool]()
 
@@ -25,7 +25,7 @@ def agreement(agent: Any, session: Any, positions: int) -> float:
         same.extend(session.run(["action"], inputs)[0] == actions)
 
     while len(same) < positions:
-        play_out(game, game.start(64, rng), lineup(game, [agent] * game.players, rng), rng, seen=compare)
+        play_out(game, game.start(games_at_once, rng), lineup(game, [agent] * game.players, rng), rng, seen=compare)
     return float(rng.permutation(same)[:positions].mean())
 
 

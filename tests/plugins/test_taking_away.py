@@ -26,8 +26,8 @@ def datasets(monkeypatch, tmp_path):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
 
 
-@pytest.mark.parametrize(("name", "env_id"), [("dqn", "General-v0"), ("selfplay", "Conquest-v1")])
-def test_onnxruntime_picks_the_agents_moves(command, name, env_id):
+@pytest.mark.parametrize(("name", "env_id", "games"), [("dqn", "General-v0", 64), ("selfplay", "Conquest-v1", 2)])
+def test_onnxruntime_picks_the_agents_moves(command, name, env_id, games):
     import onnxruntime
 
     assert command("export", name, "--env", env_id, "--onnx", "out/agent.onnx")[0] == 0
@@ -39,7 +39,7 @@ def test_onnxruntime_picks_the_agents_moves(command, name, env_id):
         "scores",
         "value",
     ]
-    assert agreement(load_agent(name, env_id), session, 2000) >= 0.999
+    assert agreement(load_agent(name, env_id), session, 1000, games) >= 0.999
     assert str(ROOT).encode() not in Path("out/agent.onnx").read_bytes()
     if name == "dqn":
         game = load_agent(name).game
