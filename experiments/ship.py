@@ -18,8 +18,9 @@ def main() -> None:
     replaced = RunFolder(target).lineage() if target.exists() else []  # So that studies begun from those stay valid.
     shutil.rmtree(target, ignore_errors=True)
     run.copy_agent_to(target)
-    if config.init_from:  # So that its config still repeats it.
-        RunFolder(run.path / "init_from").copy_agent_to(target / "init_from")
+    for copy in (config.init_from, *config.env.opponents):  # So that its config still repeats it.
+        if copy and copy.startswith("./"):
+            RunFolder(run.path / copy).copy_agent_to(target / copy)
     (target / SUMMARY).write_text(json.dumps(run.summary() | {"replaces": replaced}, indent=2) + "\n")
 
 
