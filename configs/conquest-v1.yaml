@@ -1,7 +1,9 @@
 # PPO against itself at Conquest, on generated maps and for two to six players. One graph network learns them all.
+# Small maps teach more in a step than large ones, and what is learned there carries over.
+# The shipped `selfplay` has this mix, but lower rates, and starts from a short run on still smaller maps.
 algo: ppo
 seed: 0
-total_steps: 12M
+total_steps: 14M
 checkpoint_steps: 1M
 log_steps: 160k
 
@@ -14,13 +16,11 @@ env:
   exploring_starts: 0            # Games on a map have no later starts; their deal is random anyway.
   mix:                           # Each table draws a map's size and seed anew, once it has played enough on one.
     - {players: 2, map: generated-10..18-1000..999999, max_turns: 60}
-    - {players: 2, map: generated-16..28-1000..999999, max_turns: 60}
-    - {players: 2, map: generated-24..40-1000..999999, max_turns: 60}
-    - {players: 2, map: generated-36..52-1000..999999, max_turns: 60}
-    - {players: 3, map: generated-12..26-1000..999999, max_turns: 90}
-    - {players: 3, map: generated-26..44-1000..999999, max_turns: 90}
-    - {players: 4, map: generated-16..44-1000..999999, max_turns: 120}
-    - {players: 6, map: generated-14..36-1000..999999, max_turns: 150}
+    - {players: 2, map: generated-16..26-1000..999999, max_turns: 60}
+    - {players: 2, map: generated-22..36-1000..999999, max_turns: 60}
+    - {players: 3, map: generated-12..24-1000..999999, max_turns: 90}
+    - {players: 4, map: generated-14..28-1000..999999, max_turns: 120}
+    - {players: 6, map: generated-12..22-1000..999999, max_turns: 150}
 
 network:
   kind: graph
