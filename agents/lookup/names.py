@@ -34,8 +34,9 @@ def built_in_names(env_id: str) -> list[str]:
 
 @functools.cache
 def shipped_folders(env_id: str) -> list[Path]:
-    folders = (summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json"))
-    return sorted(folder for folder in folders if folder.name != "init_from")
+    """Without the runs that they hold: those that they started from, or trained against."""
+    folders = {summary.parent for summary in SHIPPED.glob(f"{env_id}/**/summary.json")}
+    return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
 
 
 def shipped_folder(game: Game, name: str) -> Path:
