@@ -35,6 +35,8 @@ class NetworkGuide:
         """(games, players): each seat's return where it is settled, and else what the mover's network expects."""
         game = self._game
         settled, expected = game.returns(state), self.network.expected_returns(game.view(state, game.seat(state)))
+        chances = np.where(settled != 0, 0, expected + 1).clip(min=1e-9)  # One seat wins, so they are scaled to add up.
+        expected = 2 * chances / chances.sum(axis=1, keepdims=True) - 1
         return np.where(game.over(state)[:, np.newaxis] | (settled != 0), settled, expected)
 
 

@@ -17,7 +17,7 @@ from general_env.settings.values import read_whole
 
 Table = Mapping[str, Any]
 
-_RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})")  # In a map's name, it stands for any number from the one to the other.
+_RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})")  # In a house rule, it stands for any number from the one to the other.
 
 
 def drawn_game(env: EnvConfig, table: Table, pick: Callable[[int, int], int]) -> Game:
@@ -59,7 +59,7 @@ def _completed(document: Document, at: KeyPath, env: EnvConfig) -> Table:
 
 
 def is_held_out(game: Game, measured_on: Game) -> bool:
-    return getattr(game.rules, "map", None) == getattr(measured_on.rules, "map", None)
+    return getattr(game, "map", None) == getattr(measured_on, "map", None)
 
 
 def _picked(value: Any, pick: Callable[[int, int], int]) -> Any:

@@ -38,7 +38,11 @@ class Estimator:
         """The "chart" of each seat's winning chances, and the moves that were the largest "swings" for their makers."""
         if not can_review(adapter):
             raise Refusal("missing", f"no network ships for {adapter.game}, so it has no review")
-        starts = [index for index, played in enumerate(history) if not adapter.half_made(played.position)]
+        starts = [  # A set-up's small moves would show little but whose view each estimate is from.
+            index
+            for index, played in enumerate(history)
+            if not (adapter.half_made(played.position) or adapter.is_routine(played.position))
+        ]
         positions = [*(history[index].position for index in starts), last]
         chances, swings = self._call(_chances, adapter, positions), []
         for step, (start, end) in enumerate(itertools.pairwise([*starts, len(history)])):

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agents.games.kit import GUIDE, GUIDED
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.lookup.resolving import existing_run
 from agents.runs.code_records import CodeRecords, records_of, require_registered
@@ -117,7 +118,10 @@ def plan_from(document: Document, custom: CustomCode) -> Plan:
         env = config.env.model_copy(update={"opponent": names if len(names) > 1 else names[0]})
         config = config.model_copy(update={"env": env})
     if config.init_from == _THE_OPPONENTS and not (start := _victim(opponents, config)):
-        notice_once(f"The opponent has no {config.algo} weights to start from, so this run starts from scratch.")
+        notice_once(
+            f"The opponent has no {config.algo} weights to start from, so this run starts from scratch, and may never "
+            "see a win to learn from. init_from= names another start, such as a shipped agent."
+        )
         config = config.model_copy(update={"init_from": None})
     if config.init_from:
         copies["init_from"] = start if config.init_from == _THE_OPPONENTS and start else _starting_run(document, config)
@@ -195,7 +199,10 @@ def _opponent(document: Document, config: Config, name: str) -> str | RunFolder:
 def _victim(opponents: Sequence[str | RunFolder], config: Config) -> RunFolder | None:
     """The first opponent's run, if this one can start from its weights."""
     if isinstance(run := next(iter(opponents), ""), str):
-        if (folder := shipped_folder(config.env.game(), run.lower())) not in shipped_folders(config.env.id):
+        game, name = config.env.game(), GUIDE if run.lower() == GUIDED else run.lower()
+        if (folder := shipped_folder(game, name)) not in shipped_folders(game.id):
+            if game.more_seats_in and folder in shipped_folders(game.more_seats_in):
+                raise UserError(f"{run} was trained on {game.more_seats_in}, so exploit it with that as env.id")
             return None
         run = RunFolder(folder)
     return run if run.config().algo == config.algo else None

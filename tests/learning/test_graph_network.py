@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support import curve, learner_for, random_legal, weights
+from support import ROOT, curve, learner_for, random_legal, weights
 from support.runs import quick_config
 
 from agents.learning.graph_network import GraphNetwork, MixedGraphNetwork, wiring_for
@@ -18,6 +18,7 @@ from general_env.errors import UserError
 
 SHAPE = NetworkConfig(kind="graph", width=8, depth=2)
 MIX = [{"map": "generated-6..9-1..999", "players": 3}, {"map": "isles"}]
+ISLES_FILE = str(ROOT / "general_env/games/conquest/maps/isles.yaml")
 HELD_OUT = {"map": "generated-7-0", "max_turns": 2, "setup": "random"}
 
 pytestmark = pytest.mark.usefixtures("short_evaluations")
@@ -153,6 +154,7 @@ def test_features_of_ones_own_go_to_the_whole():
         (graph_config(network={}), "needs network.kind: graph"),
         (graph_config([], precision="bfloat16"), "does not work with precision"),
         (graph_config([{"players": 3}]), "must leave it out"),
+        (graph_config([{"map": ISLES_FILE}], env={"rules": {"map": "isles"}}), "leave it out"),
         (graph_config([{"map": "generated-2..9-1"}]), "4 to"),
         (graph_config([{"map": "generated-6..20-1", "players": 6}]), "need 12 territories"),
         (graph_config([{"map": "isles", "player": 3}]), "unknown key 'player'"),
@@ -164,7 +166,7 @@ def test_what_cannot_work_is_refused(config, cause):
         train(config)
 
 
-@pytest.mark.parametrize("victim", ["selfplay", "heuristic"])
+@pytest.mark.parametrize("victim", ["selfplay", "guided", "heuristic"])
 def test_an_exploiter_starts_from_its_victim_if_that_has_weights(victim):
     changes = {
         "env.id": "Orders-v0",
@@ -175,5 +177,10 @@ def test_an_exploiter_starts_from_its_victim_if_that_has_weights(victim):
     }
     run = train("exploiter", overrides=changes | {"evaluation.games": 2}, out="run")
     assert (Path(run, "init_from").is_dir(), "width: 192" in Path(run, "config.yaml").read_text()) == (
-        victim == "selfplay",
+        victim != "heuristic",
     ) * 2
+
+
+def test_an_exploiter_is_sent_to_the_game_that_its_victim_trained_on():
+    with pytest.raises(UserError, match="trained on Conquest-v1"):
+        train("exploiter", overrides={"env.id": "Conquest-v0", "env.opponent": "selfplay"})

@@ -24,6 +24,7 @@ def test_it_values_each_seat_and_sees_the_win(env_id, players):
     game, state = last_stand(env_id, players)
     search, view = agent_for("guided", game), game.view(state, game.seat(state))
     (expected,) = search.guide.estimates(state)
+    assert ((expected + 1) / 2).sum() == pytest.approx(1)
     assert expected[1] > 0.5 > -0.5 > np.delete(expected, 1).max()
     (visits,), (returns,) = search.explore(view, game.mask(view), np.random.default_rng(0), at_least=5)
     assert np.count_nonzero(visits) == game.mask(view).sum() == 2

@@ -146,6 +146,13 @@ def test_a_hint_names_numbers_of_armies_and_the_review_finds_the_swings(table):
     assert review["swings"] and all(abs(swing["after"] - swing["before"]) >= 0.02 for swing in review["swings"])
 
 
+def test_the_review_begins_after_the_set_up(table):
+    game = table.new_game("Ada", "Bo", env="conquest", map="isles", max_turns=1)
+    table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    made = [played["move"]["action"] for played in table.ask("games/1/export")["moves"]]
+    assert len(table.ask("games/1/review")["chart"]["series"][0]) <= len(made) - 12 + 1
+
+
 def test_a_request_with_a_map_may_be_large_but_not_too_large(table):
     sizes = (500_000, 530_000)
     assert [table.post("rules", json={"env": "x" * size}).status_code for size in sizes] == [422, 413]
