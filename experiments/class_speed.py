@@ -8,7 +8,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -25,16 +24,14 @@ _GUESTS, _SECONDS, _BETWEEN_MOVES = 40, 30, 0.5
 
 class Device:
     def __init__(self, link: str) -> None:
-        self._address, self.token = urlsplit(link).netloc, link.rpartition("/")[2]
-        self._connections = threading.local()
+        self.connection, self.token = http.client.HTTPConnection(urlsplit(link).netloc), link.rpartition("/")[2]
 
     def ask(self, path: str, body: object = None) -> Any:
-        connection = vars(self._connections).setdefault("own", http.client.HTTPConnection(self._address))
         headers = {"content-type": "application/json", "authorization": f"Bearer {self.token}"}
-        connection.request(
+        self.connection.request(
             *(("GET", f"/api/{path}") if body is None else ("POST", f"/api/{path}", json.dumps(body))), headers=headers
         )
-        answer = json.load(response := connection.getresponse())
+        answer = json.load(response := self.connection.getresponse())
         if response.status != 200:
             raise SystemExit(f"{path}: {answer}")
         return answer
@@ -79,6 +76,7 @@ class Guest(Device):
             own = (played["move"] for played in self.ask(f"games/{game}/export")["moves"] if played["seat"] == 0)
             return [{key: move[key] for key in ("hold", "record") if key in move} for move in own]
 
+        self.connection.close()  # The server may have dropped it while it idled. The next request opens another.
         return sum(stored(game) != moves for game, moves in self.sent.items())
 
 
