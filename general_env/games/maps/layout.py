@@ -165,6 +165,7 @@ def _collect(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, values: n
         owners, pieces = matrix[game, cells[0, 0] :], matrix[game, cells[1, 0] :]
         for later in range(players):
             shown, holder = values[game, later * size :], np.int32((seat + later) % players)
+            for place in range(size):  # Without a branch, which the processor could not foresee.
+                owners[place] = max(owners[place], np.int32(holder * (shown[place] != 0)))
             for place in range(size):
-                owners[place] = holder if shown[place] else owners[place]
                 pieces[place] += shown[place]
