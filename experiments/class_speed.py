@@ -28,9 +28,8 @@ class Device:
 
     def ask(self, path: str, body: object = None) -> Any:
         headers = {"content-type": "application/json", "authorization": f"Bearer {self.token}"}
-        self.connection.request(
-            *(("GET", f"/api/{path}") if body is None else ("POST", f"/api/{path}", json.dumps(body))), headers=headers
-        )
+        method, sent = ("GET", None) if body is None else ("POST", json.dumps(body))
+        self.connection.request(method, f"/api/{path}", sent, headers)
         answer = json.load(response := self.connection.getresponse())
         if response.status != 200:
             raise SystemExit(f"{path}: {answer}")
@@ -98,7 +97,7 @@ def main() -> None:
                 assert server.stdout
                 own_link, invitation = (server.stdout.readline().split()[-1] for _ in range(2))
                 Device(own_link).ask("options", {"pace": "instant"})
-                run_class(invitation, 100, 1, 25)  # A whole game, so that all is loaded.
+                run_class(invitation, 100, 1, _SECONDS)  # A whole game, so that all is loaded.
                 asker, *players = run_class(invitation, 0, _GUESTS, _SECONDS)
                 differing = sum(guest.games_that_differ() for guest in players)
             finally:

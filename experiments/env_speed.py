@@ -4,17 +4,20 @@ Random legal games are recorded first and then replayed, so choosing the actions
 It needs the `benchmarks` extra.
 """
 
+import functools
 import time
 from collections.abc import Callable
-from typing import Any
 
 import gymnasium
 import numpy as np
 import pyspiel
 
-from experiments.measuring import compare_speeds
+from agents.system.console import say
+from experiments.measuring import compare_speeds, show_speeds, take_turns
+from experiments.vector_worker import GAMES, vector
+from experiments.versions import TODAY, ask, first_release, worker
 
-_EPISODES, _GAMES, _VECTOR_STEPS = 300, 1024, 300
+_EPISODES = 300
 
 
 def single(env_id: str) -> Callable[[], float]:
@@ -37,23 +40,6 @@ def single(env_id: str) -> Callable[[], float]:
                 env.step(action)
             seconds += time.perf_counter() - started
         return sum(map(len, episodes)) / seconds
-
-    return measure
-
-
-def vector(env_id: str, **keywords: Any) -> Callable[[], float]:
-    envs = gymnasium.make_vec(env_id, num_envs=_GAMES, **keywords)
-    rng, (_, info), batches = np.random.default_rng(0), envs.reset(seed=0), []
-    for _ in range(_VECTOR_STEPS):
-        batches.append((rng.random(info["action_mask"].shape) * info["action_mask"]).argmax(axis=1))
-        info = envs.step(batches[-1])[-1]
-
-    def measure() -> float:
-        envs.reset(seed=0)
-        started = time.perf_counter()
-        for actions in batches:
-            envs.step(actions)
-        return _GAMES * _VECTOR_STEPS / (time.perf_counter() - started)
 
     return measure
 
@@ -83,23 +69,32 @@ def yacht() -> Callable[[], float]:
     return measure
 
 
+def beside_the_release() -> None:
+    asked = "general_env:Conquest-v0", {"rules": {"map": "world"}, "opponent": "self"}
+    say(f"\nConquest-v0 on world, {GAMES:,} games:\n")
+    with worker(first_release(), "vector_worker") as release, worker(TODAY, "vector_worker") as today:
+        versions = {"first release": release, "today": today}
+        show_speeds(take_turns({name: functools.partial(ask, one, *asked) for name, one in versions.items()}, 31))
+
+
 def main() -> None:
     general = "general_env:General-v0"
     contenders = {
         "CartPole-v1": single("CartPole-v1"),
         "OpenSpiel yacht": yacht(),
         "General-v0": single(general),
-        f"General-v0, {_GAMES:,} games": vector(general),
-        f"General-v0, {_GAMES:,} games, features": vector(general, observation="features"),
-        f"Yahtzee-v0, {_GAMES:,} games": vector("Yahtzee-v0"),
-        f"Yahtzee-v0, {_GAMES:,} games, features": vector("Yahtzee-v0", observation="features"),
+        f"General-v0, {GAMES:,} games": vector(general),
+        f"General-v0, {GAMES:,} games, features": vector(general, observation="features"),
+        f"Yahtzee-v0, {GAMES:,} games": vector("Yahtzee-v0"),
+        f"Yahtzee-v0, {GAMES:,} games, features": vector("Yahtzee-v0", observation="features"),
     }
     for env_id, name in (("Conquest-v0", "world"), ("Orders-v0", "alpine"), ("Orders-v0", "island")):
-        contenders[f"{env_id} on {name}, {_GAMES:,} games"] = vector(env_id, rules={"map": name}, opponent="self")
+        contenders[f"{env_id} on {name}, {GAMES:,} games"] = vector(env_id, rules={"map": name}, opponent="self")
     for name in ("world", "generated-32-0", "generated-320-0"):
         envs = vector("Conquest-v1", rules={"map": name, "setup": "random"}, players=4, opponent="self")
-        contenders[f"Conquest-v1 on {name}, {_GAMES:,} games of four"] = envs
+        contenders[f"Conquest-v1 on {name}, {GAMES:,} games of four"] = envs
     compare_speeds(contenders, rounds=9)
+    beside_the_release()
 
 
 if __name__ == "__main__":

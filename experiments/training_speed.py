@@ -1,9 +1,7 @@
 """Our trainers beside the first release's, on its settings: speed, share of the matrix-product limit, and memory."""
 
 import functools
-import json
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -16,7 +14,7 @@ from agents.system.console import say, show_table
 from agents.training.plan import plan_new_run
 from experiments.measuring import show_hardware, show_speeds, take_turns, watch_python
 from experiments.products import Products
-from experiments.versions import RELEASED_CONFIGS, TODAY, environment_for, first_release
+from experiments.versions import RELEASED_CONFIGS, TODAY, ask, environment_for, first_release, worker
 
 _CONFIGS = {"PPO": str(RELEASED_CONFIGS / "quickstart.yaml"), "DQN": str(RELEASED_CONFIGS / "dqn.yaml")}
 _ROUNDS = 5
@@ -26,7 +24,7 @@ _SHORT_RUN = 200_000
 def main() -> None:
     torch.set_num_threads(1)
     show_hardware()
-    with _worker(first_release(), "release") as release, _worker(TODAY) as today:
+    with worker(first_release(), "speed_worker", "release") as release, worker(TODAY, "speed_worker") as today:
         for precision in ["float32", "bfloat16"] if torch.cpu._is_avx512_bf16_supported() else ["float32"]:
             for algorithm, config in _CONFIGS.items():
                 say(f"{algorithm} in {precision}, medians of {_ROUNDS} rounds:\n")
@@ -38,7 +36,7 @@ def main() -> None:
 def _second_core(today: subprocess.Popen[str]) -> None:
     say(f"The ppo config, whose minibatches are larger, in float32, medians of {_ROUNDS} rounds:\n")
     trainers = {
-        threads: functools.partial(_speed, today, "ppo", "precision=float32", threads)
+        threads: functools.partial(ask, today, "ppo", "precision=float32", threads)
         for threads in ("threads=1", "threads=2")
     }
     show_speeds(take_turns(trainers, _ROUNDS))
@@ -60,9 +58,9 @@ def _compare(release: subprocess.Popen[str], today: subprocess.Popen[str], confi
     learner = Learner(plan_new_run(config, [precision], CustomCode()).config, CustomCode(), None)
     work = {"the plain network": Products(learner, fast_path=False), "the fast path": Products(learner, fast_path=True)}
     trainers = {
-        "first release": functools.partial(_speed, release, config, precision),
-        "today": functools.partial(_speed, today, config, precision),
-        "today, threads=2": functools.partial(_speed, today, config, precision, "threads=2"),
+        "first release": functools.partial(ask, release, config, precision),
+        "today": functools.partial(ask, today, config, precision),
+        "today, threads=2": functools.partial(ask, today, config, precision, "threads=2"),
     }
     speeds = take_turns(trainers | {name: products.limit for name, products in work.items()}, _ROUNDS)
     show_speeds({name: speeds[name] for name in trainers})
@@ -75,19 +73,6 @@ def _compare(release: subprocess.Popen[str], today: subprocess.Popen[str], confi
         rows.append([name, *figures, share, release_share if name == "the plain network" else ""])
     show_table(["products of", "operations a step", "GFLOP/s", "limit, steps a second", "today", "release"], rows)
     say("")
-
-
-def _worker(version: Path, *words: str) -> subprocess.Popen[str]:
-    command = [sys.executable, str(Path(__file__).with_name("speed_worker.py")), *words]
-    return subprocess.Popen(
-        command, env=environment_for(version), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    )
-
-
-def _speed(worker: subprocess.Popen[str], *settings: str) -> float:
-    assert worker.stdin and worker.stdout
-    print(json.dumps(settings), file=worker.stdin, flush=True)
-    return float(worker.stdout.readline())
 
 
 def _peak_memory(version: Path, config: str, steps: int) -> float:

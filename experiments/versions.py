@@ -1,8 +1,10 @@
 """Today's code and the first release's, each to be run by this interpreter in a process of its own."""
 
 import io
+import json
 import os
 import subprocess
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -27,3 +29,17 @@ def first_release() -> Path:
 def environment_for(version: Path) -> dict[str, str]:
     """Under it Python imports that version, whatever the current folder, and libraries start no threads unasked."""
     return os.environ | {"PYTHONPATH": str(version), "PYTHONSAFEPATH": "1", "OMP_NUM_THREADS": "1"}
+
+
+def worker(version: Path, script: str, *words: str) -> subprocess.Popen[str]:
+    """One of today's scripts, running on that version's code."""
+    command = [sys.executable, str(Path(__file__).with_name(f"{script}.py")), *words]
+    return subprocess.Popen(
+        command, env=environment_for(version), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+
+def ask(process: subprocess.Popen[str], *settings: object) -> float:
+    assert process.stdin and process.stdout
+    print(json.dumps(settings), file=process.stdin, flush=True)
+    return float(process.stdout.readline())

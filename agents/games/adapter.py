@@ -69,8 +69,13 @@ class Coach(Protocol):
     def chart(self, history: Sequence[Played]) -> Data:
         """Returns "unit", "solving" and "series": each seat's prospects at the start and after each move."""
 
+    def points_lost(self, history: Sequence[Played], seat: int) -> float: ...
+
+    def mistakes(self, history: Sequence[Played], seat: int) -> Data:
+        """A seat's "mistakes", and apart from them those made "once_decided"."""
+
     def review(self, history: Sequence[Played], seat: int) -> Data:
-        """A seat's "mistakes", "points_lost" and "result", which is split into "start", "luck", "skill", "opponent"."""
+        """Its `mistakes`, "points_lost" and "result", which is split into "start", "luck", "skill", "opponent"."""
 
 
 class Aids(Protocol):

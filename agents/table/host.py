@@ -92,6 +92,7 @@ class Host:
         with contextlib.suppress(UserError):  # The move that needs it will say what is wrong.
             saved = self.load(game_id)
             adapter, rng = saved.adapter, np.random.default_rng(0)
+            adapter.game.returns(adapter.game.start(1, rng))  # Only a game's last move asks for them.
             position = adapter.start(rng)
             if forced_move := adapter.forced_move(position):
                 position = adapter.play(position, forced_move, rng)[0]

@@ -114,17 +114,17 @@ def record_results(db: Connection, saved: SavedGame) -> None:
     for index, seat in enumerate(saved.seats):
         resigned, changed_hands = "resigned" in seat, bool(seat.keys() & {"stand_in", "left"})
         player, agent = seat.get("left" if resigned else "player") or None, None if changed_hands else seat.get("agent")
-        review = coach.review(history, index) if coach and not changed_hands else {"points_lost": None}
-        result = agent, seat["name"], scores[index], index in winners and not resigned, review["points_lost"], resigned
+        lost = coach.points_lost(history, index) if coach and not changed_hands else None
+        result = agent, seat["name"], scores[index], index in winners and not resigned, lost, resigned
         columns = "game, seat, player, agent, name, score, won, points_lost, resigned, person"
         db.execute(
             f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (saved.id, index, player, *result, resigned or "player" in seat),
         )
-        if player is None:
+        if player is None or coach is None or changed_hands:
             continue
-        # Store the costliest mistake last, since practice offers the newest first.
-        rows = [(player, saved.id, slip["number"]) for slip in all_mistakes(review)[::-1] if slip["grade"] != "slight"]
+        slips = all_mistakes(coach.mistakes(history, index))[::-1]  # Practice offers the newest row first.
+        rows = [(player, saved.id, slip["number"]) for slip in slips if slip["grade"] != "slight"]
         db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
 
 

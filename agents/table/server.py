@@ -5,6 +5,7 @@ import mimetypes
 import signal
 import socket
 import sys
+import warnings
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -91,6 +92,8 @@ def make_server(room: Room, listener: socket.socket, preparing: Future[None] | N
     """Build the server. The caller starts it with `run([listener])`."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
     sys.setswitchinterval(0.0005)  # So that an agent's turn, in its thread, does not hold up people's moves.
+    # FastAPI hides this warning about its own code, but in a way that another thread can undo.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value", module="pydantic")
     app = Guard(create_app(room, preparing), listener.getsockname()[1], room.access)
     quiet = {"log_level": "warning", "access_log": False, "proxy_headers": False, "server_header": False}
     server = _Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]

@@ -21,7 +21,7 @@ from agents.games.dice.table_positions import action_of, extra_bonuses, move_of,
 from agents.games.dice.wording import card_rows, five_in_words, row_titles, rules_lines
 from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
-from general_env.game import State, View, row
+from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
 from general_env.games.dice.game import DiceGame
 
@@ -105,7 +105,7 @@ class DiceAdapter(WholeMoves):
         return [action_of(self.game, position, move)]
 
     def move_for(self, position: Data, action: int) -> Data:
-        return move_of(self.game, position, action, self.game.box_scores(row(self.view(position), 0)))
+        return move_of(self.game, position, action)
 
     def play(self, position: Data, move: Data, rng: np.random.Generator) -> tuple[Data, Data]:
         held = sorted(_read(_Move, move, "malformed").hold)

@@ -13,7 +13,7 @@ from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
 from agents.games.dice.judge import FIRST_EQUAL, declines_a_win, points_of
 from agents.games.dice.solver import optimal_values
 from agents.games.dice.table_positions import action_of, move_of, totals, totals_in, view_of
-from general_env.game import View, row
+from general_env.game import View
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
@@ -61,11 +61,11 @@ class DiceCoach:
         distinct = FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers
         actions = np.flatnonzero(distinct & np.isfinite(values)).tolist()
         declines = declines_a_win(self._game, view, numbers).tolist()
-        best, offers = values.max(), self._game.box_scores(row(view, 0))
+        best = values.max()
         costs = np.where(best - values > ROUNDING, best - values, 0).tolist()
         moves = [
             {
-                "move": move_of(self._game, position, action, offers),
+                "move": move_of(self._game, position, action),
                 "value": float(values[action]),
                 "cost": costs[action],
                 "declines_win": declines[action],
@@ -99,13 +99,11 @@ class DiceCoach:
 
     def review(self, history: Sequence[Played], seat: int) -> Data:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
-        measure, own_moves = self._measure(), [played for played in history if played.seat == seat]
-        moves = history if measure.unit == "chances" else own_moves
+        measure = self._measure()
+        moves = history if measure.unit == "chances" else _made_by(seat, history)
         _, best, made = self._priced(measure, moves)
         own = np.array([played.seat == seat for played in moves], bool)
         before, after = np.where(own, best, 1 - best), np.where(own, made, 1 - made)
-        decided = self._decided(measure, own_moves)
-        undecided = [played for played, it_is in zip(own_moves, decided, strict=True) if not it_is]
         # Where a served five of a kind ends the game, the turns that were never played count as luck.
         result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
         return {
@@ -115,9 +113,16 @@ class DiceCoach:
             "skill": float((after - before)[own].sum()),
             "opponent": float((after - before)[~own].sum()),
             "result": result,
-            "points_lost": self._points_lost(measure, own_moves),
+            "points_lost": self.points_lost(history, seat),
+        } | self.mistakes(history, seat)
+
+    def mistakes(self, history: Sequence[Played], seat: int) -> Data:
+        measure, moves = self._measure(), _made_by(seat, history)
+        decided = self._decided(measure, moves)
+        undecided = [played for played, it_is in zip(moves, decided, strict=True) if not it_is]
+        return {
             "mistakes": self._mistakes(measure, undecided),
-            "once_decided": self._mistakes(self._points, list(itertools.compress(own_moves, decided))),
+            "once_decided": self._mistakes(self._points, list(itertools.compress(moves, decided))),
         }
 
     def _decided(self, measure: _Measure, moves: Sequence[Played]) -> list[bool]:
@@ -146,8 +151,9 @@ class DiceCoach:
         gain = last.move.get("points", 0) + last.move.get("bonus", 0)
         return totals(self._game, last.position)[seat] + gain * (last.seat == seat)
 
-    def _points_lost(self, measure: _Measure, moves: Sequence[Played]) -> float:
+    def points_lost(self, history: Sequence[Played], seat: int) -> float:
         """Points lost against the coach's first choice, so that points rightly given up to win a duel do not count."""
+        measure, moves = self._measure(), _made_by(seat, history)
         if not moves:
             return 0.0
         view = view_of(self._game, [played.position for played in moves])
@@ -160,14 +166,11 @@ class DiceCoach:
 
     def _mistake(self, played: Played, better: int, cost: float, unit: str) -> Data:
         position, declines = played.position, self._declines_a_win(played)
-        offers = self._game.box_scores(row(view_of(self._game, [position]), 0))
         return {
             "number": played.number,
             "position": _situation(position),
             "move": played.move,
-            "better": self.rank(position)["moves"][0]["move"]
-            if declines
-            else move_of(self._game, position, better, offers),
+            "better": self.rank(position)["moves"][0]["move"] if declines else move_of(self._game, position, better),
             "cost": cost,
             "unit": unit,
             "grade": "blunder" if declines else _grade(cost, unit),
@@ -192,6 +195,10 @@ class DiceCoach:
 
     def _solving(self) -> bool:
         return self._duels and is_being_solved(self._game)
+
+
+def _made_by(seat: int, history: Sequence[Played]) -> list[Played]:
+    return [played for played in history if played.seat == seat]
 
 
 def _are_decided(chances: np.ndarray) -> np.ndarray:

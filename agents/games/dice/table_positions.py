@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.games.adapter import Data
-from general_env.game import View
+from general_env.game import View, row
 from general_env.games.dice.actions import FIRST_RECORD, OPEN, held_faces, hold_action
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.positions import all_bonuses, all_cards, upper_bonuses
@@ -58,8 +58,9 @@ def action_of(game: DiceGame, position: Data, move: Data) -> int:
     return hold_action(position["dice"], [position["dice"][place] for place in move["hold"]])
 
 
-def move_of(game: DiceGame, position: Data, action: int, offers: np.ndarray) -> Data:
+def move_of(game: DiceGame, position: Data, action: int) -> Data:
     if action >= FIRST_RECORD:
+        offers = game.box_scores(row(view_of(game, [position]), 0))
         return {"record": game.boxes[action - FIRST_RECORD], "points": int(offers[action - FIRST_RECORD])}
     return holding(position, held_faces(sorted(position["dice"]), action))
 

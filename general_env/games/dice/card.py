@@ -157,6 +157,12 @@ def box_points(card: Card, summary: int, served: bool, hand: int, box: int) -> i
 
 
 @compiled
+def points_by_box(cards: Cards, scorecard: np.ndarray, served: bool, hand: int) -> np.ndarray:
+    summary = summary_of(cards[0], scorecard)
+    return np.array([box_points(cards[0], summary, served, hand, box) for box in range(len(scorecard))], np.int64)
+
+
+@compiled
 def extra_bonus(card: Card, summary: int, hand: int) -> int:
     """What recording the hand pays on top, in whichever box."""
     return card["extra_bonus"] if FIVE_EQUAL[hand] and summary & card["scored_bit"] else 0

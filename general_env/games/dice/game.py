@@ -13,7 +13,7 @@ from general_env.game import LEGAL, Game, Position, State, View, batch_of_one, r
 from general_env.games.dice import bonus_features, drawing, features, positions, step
 from general_env.games.dice.actions import FACE_BOXES, FACES, FIRST_RECORD, MAX_BOXES, N_DICE, N_FACES, OPEN, held_faces
 from general_env.games.dice.boxes import MAX_POINTS
-from general_env.games.dice.card import box_points, compiled_card, summary_of
+from general_env.games.dice.card import compiled_card, points_by_box
 from general_env.games.dice.hands import hand_of, is_served
 from general_env.games.dice.rules import (
     MAX_ENTRY,
@@ -208,8 +208,7 @@ class DiceGame(Game):
 
     def box_scores(self, position: Position) -> np.ndarray:
         """What the dice would write in each box."""
-        facts = summary_of(self.card, position["scorecard"]), self.served(position), hand_of(position["dice"])
-        return np.array([box_points(self.card, *facts, box) for box in range(len(self.boxes))])
+        return points_by_box(self.cards, position["scorecard"], self.served(position), hand_of(position["dice"]))
 
     def text(self, position: Position) -> str:
         return drawing.text(self._scene(position))
