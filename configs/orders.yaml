@@ -1,4 +1,4 @@
-# PPO against itself at Orders. The shipped `selfplay` agents come from it.
+# PPO against itself at Orders. The shipped `selfplay` agents began with it, and then met their exploiters.
 # For the one on the other map, add env.rules.map=island total_steps=12M.
 algo: ppo
 seed: 0
