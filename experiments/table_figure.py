@@ -44,6 +44,7 @@ def set_the_scene(host: Host, name: str) -> int:
     """Play up to a position worth a picture. The person's seat makes the moves that the opponent would make."""
     make, opponent, is_ready = _SCENES[name]
     saved = host.new_game(make(), [{"person": "Player"}, {"agent": opponent}])
+    host.warm_up(saved.id)
     while saved.mover or not is_ready(host.show(saved)["position"]):
         as_an_agent = replace(saved, seats=[saved.seats[1]] * 2)
         at = saved.id, saved.version

@@ -1,6 +1,8 @@
 """Other cards at the table: bonuses, jokers, a served win, and a card of one's own."""
 
 import base64
+import itertools
+from unittest.mock import Mock
 
 import pytest
 from support.cards import TOO_LARGE
@@ -63,6 +65,15 @@ def test_a_served_generala_ends_the_game_before_the_other_has_moved(table):
     assert (game["winners"], game["scores"], game["position"]["ending"]) == ([0], [0, 0], "dice.served_five_won")
     for review in table.ask(f"games/{game['id']}/review")["seats"]:
         assert (review["mistakes"], review["result"], review["start"] + review["luck"]) == ([], 0, 0)
+
+
+def test_a_duel_that_is_solved_during_a_hint_is_not_called_unsolvable(table, monkeypatch):
+    game = table.arrange(table.new_game("Ada", "Bo"), dice=[1, 2, 3, 3, 5])
+    duels = itertools.chain([None], itertools.repeat(Mock()))
+    monkeypatch.setattr("agents.games.dice.coach.duel_if_ready", lambda game: next(duels))
+    monkeypatch.setattr("agents.games.dice.coach.is_being_solved", lambda game: False)
+    hint = table.hint(game)
+    assert (hint["unit"], hint["solving"], hint["no_duel"]) == ("points", True, False)
 
 
 def test_throwing_a_served_win_away_is_a_blunder_even_where_it_costs_no_points(table):

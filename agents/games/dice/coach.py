@@ -54,7 +54,7 @@ class DiceCoach:
 
     def rank(self, position: Data) -> Data:
         measure, view = self._measure(), view_of(self._game, [position])
-        values, points = measure.values(view)[0], self._points.values(view)[0]
+        values, points, solving = measure.values(view)[0], self._points.values(view)[0], self._solving(measure)
         if decided := measure.unit == "chances" and bool(_are_decided(values[np.newaxis])[0]):
             measure, values = self._points, points
         numbers = np.arange(len(values))
@@ -72,14 +72,8 @@ class DiceCoach:
             }
             for action in sorted(actions, key=lambda action: (declines[action], costs[action], -points[action]))
         ]
-        no_duel = self._duels and measure.unit == "points" and not (self._solving() or decided)
-        return {
-            "unit": measure.unit,
-            "solving": self._solving(),
-            "no_duel": no_duel,
-            "decided": decided,
-            "moves": moves,
-        }
+        no_duel = self._duels and measure.unit == "points" and not (solving or decided)
+        return {"unit": measure.unit, "solving": solving, "no_duel": no_duel, "decided": decided, "moves": moves}
 
     def judge(self, position: Data, move: Data) -> Data:
         ranking, action = self.rank(position), action_of(self._game, position, move)
@@ -95,7 +89,7 @@ class DiceCoach:
             series.append(line := [measure.start(seat)])
             for played, value in zip(history, made.tolist(), strict=True):
                 line.append(value if played.seat == seat else 1 - value if measure.unit == "chances" else line[-1])
-        return {"unit": measure.unit, "solving": self._solving(), "series": series}
+        return {"unit": measure.unit, "solving": self._solving(measure), "series": series}
 
     def review(self, history: Sequence[Played], seat: int) -> Data:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
@@ -193,8 +187,9 @@ class DiceCoach:
             else self._points
         )
 
-    def _solving(self) -> bool:
-        return self._duels and is_being_solved(self._game)
+    def _solving(self, used: _Measure) -> bool:
+        """Whether an answer in points is for now alone. The duel's table may have come since it was asked for."""
+        return self._duels and used.unit == "points" and (is_being_solved(self._game) or self.unit == "chances")
 
 
 def _made_by(seat: int, history: Sequence[Played]) -> list[Played]:
