@@ -14,7 +14,7 @@ env:
   opponent: self
   num_envs: 1024
   exploring_starts: 0            # Games on a map have no later starts; their deal is random anyway.
-  mix:                           # Each table draws a map's size and seed anew, once it has played enough on one.
+  mix:                           # Each entry draws a map's size and seed anew, once it has played enough on one.
     - {players: 2, map: generated-10..18-1000..999999, max_turns: 60}
     - {players: 2, map: generated-16..26-1000..999999, max_turns: 60}
     - {players: 2, map: generated-22..36-1000..999999, max_turns: 60}

@@ -37,7 +37,7 @@ class Parser(argparse.ArgumentParser):
     def add_game(self, *, players: str = "the game's own") -> None:
         self.add_argument("--env", metavar="ID", help="the game (default: General-v0, or a run folder's own)")
         self.add_argument("--rules", metavar="FILE", help="a YAML file of house rules, or a bundled card's name")
-        self.add_argument("--map", metavar="NAME", help="of Conquest or Orders: a bundled one, or a YAML file")
+        self.add_argument("--map", metavar="NAME", help="of Conquest or Orders: a bundled or generated one, or a file")
         self.add_argument("--players", metavar="N", type=number, help=f"how many play (default: {players})")
 
     def add_sampling(self, what: str) -> None:

@@ -94,6 +94,8 @@ class DiceCoach:
     def review(self, history: Sequence[Played], seat: int) -> Data:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
         measure = self._measure()
+        if self._duels and measure.unit == "points":  # The duel's table must not come halfway through.
+            return self.in_points().review(history, seat)
         moves = history if measure.unit == "chances" else _made_by(seat, history)
         _, best, made = self._priced(measure, moves)
         own = np.array([played.seat == seat for played in moves], bool)
