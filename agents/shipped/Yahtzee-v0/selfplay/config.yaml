@@ -10,11 +10,11 @@ env:
   past_steps: 1000000
   observation: features
   wrappers: []
-  num_envs: 2000
+  num_envs: 4000
   exploring_starts: 0.7
 seed: 0
 init_from: ./init_from
-total_steps: 40000000
+total_steps: 220000000
 earlier_stages: []
 checkpoint_steps: 10000000
 keep_checkpoints: 3
@@ -25,7 +25,7 @@ precision: auto
 custom: []
 callbacks: []
 evaluation:
-  steps: 40000000
+  steps: 220000000
   games: 1000
 network:
   kind: mlp
@@ -44,7 +44,7 @@ optimizer:
   max_grad_norm: 1.0
 ppo:
   rollout_steps: 4
-  batch_size: 8000
+  batch_size: 16000
   epochs: 1
   gamma: 1.0
   gae_lambda: 0.1
