@@ -9,8 +9,8 @@ from general_env.agent import best_legal
 from general_env.game import State, View
 
 _TEMPERATURE = 1.5  # Training leaves a policy surer than it should be.
-_PLACES_SIMULATED = 4420  # For each decision. A larger map gets fewer simulations, and so about the same time.
-_FEWEST, _MOST = 32, 384
+_PLACES_SIMULATED = 4500  # For each decision. A larger map gets fewer simulations, and so about the same time.
+_FEWEST, _MOST = 32, 192
 
 
 class NetworkGuide:
