@@ -106,6 +106,10 @@ class Game(ABC):
         A finished game allows action 0 alone.
         """
 
+    def legal_in(self, state: State, view: View) -> np.ndarray:
+        """Exactly `legal(view)`, for a caller who has the state too. With it, some games are quicker."""
+        return self.legal(view)
+
     def mask(self, view: View) -> np.ndarray:
         """(games, actions): True where the mover may take an action."""
         return self.legal(view) == LEGAL

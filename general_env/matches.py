@@ -82,7 +82,7 @@ class Matches:
     def observe(self) -> View:
         """The caller's view of every game. This also updates `mask`, so it must be called before each `step`."""
         view = self.game.view(self.state, self.seats)
-        _fill_mask(self.game.legal(view), self.over, self.mask)
+        _fill_mask(self.game.legal_in(self.state, view), self.over, self.mask)
         return view
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

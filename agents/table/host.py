@@ -245,11 +245,16 @@ class Host:
         after, move = adapter.play(before, move, self.rng)
         played = None if adapter.forced_move(before) else Played(saved.version, mover, before, move, thought)
         player, feats = saved.seats[mover].get("player"), adapter.feats(before, move, after)
+        verdict = None
+        if adapter.coach and played and adapter.mover(after) is None:  # It takes a while, so it locks nobody out.
+            with self.database.transaction() as db:
+                history = saved_games.history(db, saved.id)
+            verdict = people.judged(adapter.coach, saved.seats, [*history, played])
         with self.database.transaction(write=True) as db:
             saved = saved_games.move_on(db, saved, after, played)
             earned = people.record_feats(db, player, feats, adapter.achievements) if player else []
             if saved.mover is None:
-                people.record_results(db, saved)
+                people.record_results(db, saved, verdict)
         return saved, earned
 
 

@@ -3,8 +3,9 @@
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from sqlite3 import Connection, Row
+from typing import NamedTuple
 
-from agents.games.adapter import Achievement, Data, Feats, Refusal, all_mistakes
+from agents.games.adapter import Achievement, Coach, Data, Feats, Played, Refusal, all_mistakes
 from agents.table import saved_games
 from agents.table.saved_games import Damaged, SavedGame
 from general_env.games.maps.files import is_legible, plain_name
@@ -105,27 +106,42 @@ def progress(db: Connection, player: int, achievements: Sequence[Achievement]) -
     ]
 
 
-def record_results(db: Connection, saved: SavedGame) -> None:
-    (scores, winners), coach = saved.standing, None if saved.was_given_up else saved.adapter.coach
-    history = saved_games.history(db, saved.id) if coach else []
-    if coach and coach.unit == "points":
+class Verdict(NamedTuple):
+    """The coach's word on a game that was played to its end."""
+
+    in_points: bool
+    points_lost: list[float]
+    to_practise: dict[int, list[int]]  # For each person's seat, the numbers of their mistakes, the costliest first.
+
+
+def judged(coach: Coach, seats: Sequence[Data], history: Sequence[Played]) -> Verdict:
+    if in_points := coach.unit == "points":
         coach = coach.in_points()
+    to_practise = {
+        index: [slip["number"] for slip in all_mistakes(coach.mistakes(history, index)) if slip["grade"] != "slight"]
+        for index, seat in enumerate(seats)
+        if "player" in seat
+    }
+    return Verdict(in_points, [coach.points_lost(history, index) for index in range(len(seats))], to_practise)
+
+
+def record_results(db: Connection, saved: SavedGame, verdict: Verdict | None = None) -> None:
+    scores, winners = saved.standing
+    if verdict and verdict.in_points:
         db.execute("UPDATE games SET judged_in_points = 1 WHERE id = ?", (saved.id,))
     for index, seat in enumerate(saved.seats):
         resigned, changed_hands = "resigned" in seat, bool(seat.keys() & {"stand_in", "left"})
         player, agent = seat.get("left" if resigned else "player") or None, None if changed_hands else seat.get("agent")
-        lost = coach.points_lost(history, index) if coach and not changed_hands else None
+        lost = verdict.points_lost[index] if verdict and not changed_hands else None
         result = agent, seat["name"], scores[index], index in winners and not resigned, lost, resigned
         columns = "game, seat, player, agent, name, score, won, points_lost, resigned, person"
         db.execute(
             f"INSERT INTO results ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (saved.id, index, player, *result, resigned or "player" in seat),
         )
-        if player is None or coach is None or changed_hands:
-            continue
-        slips = all_mistakes(coach.mistakes(history, index))[::-1]  # Practice offers the newest row first.
-        rows = [(player, saved.id, slip["number"]) for slip in slips if slip["grade"] != "slight"]
-        db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
+        if player and verdict and not changed_hands:  # Practice offers the newest row first.
+            rows = [(player, saved.id, number) for number in reversed(verdict.to_practise.get(index, []))]
+            db.executemany("INSERT INTO mistakes (player, game, number) VALUES (?, ?, ?)", rows)
 
 
 def profile(db: Connection, player: int, achievements: Sequence[Achievement]) -> Data:

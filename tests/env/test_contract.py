@@ -34,7 +34,9 @@ def test_no_action_undoes_a_choice(game):
     state, seen = game.start(1, rng), set()
     while not game.over(state)[0]:
         seen.add(state.tobytes())
-        actions = np.flatnonzero(game.mask(game.view(state, game.seat(state)))[0])
+        view = game.view(state, game.seat(state))
+        assert np.array_equal(game.legal_in(state, view), game.legal(view))
+        actions = np.flatnonzero(game.mask(view)[0])
         after = state.repeat(len(actions))
         game.step(after, actions, rng)
         assert not seen & {position.tobytes() for position in after}

@@ -39,6 +39,7 @@ def test_nothing_that_a_player_sees_depends_on_the_other_hand(env_id, name):
             other = game.state_from(view := game.view(state, seats), rng)
             redealt += (other["hand"] != state["hand"]).any(axis=(1, 2)).sum()
             assert all(np.array_equal(values, view[key]) for key, values in game.view(other, seats).items())
+            assert np.array_equal(game.legal_in(state, view), game.legal(view))
             game.check_view(game.view(other, 1 - seats))
             # Nor does who is asked next, or what for.
             actions = np.where(game.seat(state) == seat, game.mask(view).argmax(axis=1), -1)

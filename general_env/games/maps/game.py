@@ -99,8 +99,11 @@ class MapGame(Game):
         return self.layout.view(state, seats)
 
     def legal(self, view: View) -> np.ndarray:
+        return self.legal_in(self.layout.known(view), view)
+
+    def legal_in(self, state: State, view: View) -> np.ndarray:
         reasons = np.empty((len(view["seat"]), self.n_actions), np.uint8)
-        type(self).fill_reasons(self.layout.known(view), self.board, viewers(view), reasons)
+        type(self).fill_reasons(state, self.board, viewers(view), reasons)
         return reasons
 
     def state_from(self, view: View, rng: np.random.Generator) -> State:
