@@ -8,6 +8,7 @@ from types import SimpleNamespace as Record
 
 import httpx
 import pytest
+from support.processes import wait_for
 from support.table import Client, open_table
 
 from agents.runs.folder import RunFolder
@@ -160,12 +161,9 @@ def test_a_failing_agent_is_replaced_and_no_guest_hears_of_its_file(host):
     refusal = ada.post("games/1/advance", json={"version": 0, "skip": True})
     assert refusal.json()["code"] == "agent" and "secret" not in refusal.text
     host.ask("options", {"pace": "instant"})
-    version = ada.ask("games/1")["version"]
     host.host.listeners.append(host.room.live.changed)
     host.room.live.changed(1, True)
-    while (game := ada.ask(f"games/1/next?after={version}"))["mover"] == 0 and game["version"] > version:
-        version = game["version"]
-    assert game["seats"][0]["agent"] == "club"
+    wait_for(lambda: ada.ask("games/1")["seats"][0]["agent"] == "club")
 
 
 def test_hints_between_people_are_by_agreement(host):
