@@ -13,7 +13,7 @@ from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
 from agents.games.dice.judge import FIRST_EQUAL, declines_a_win, points_of
 from agents.games.dice.solver import optimal_values
 from agents.games.dice.table_positions import action_of, move_of, totals, totals_in, view_of
-from general_env.game import View
+from general_env.game import View, row
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
@@ -61,11 +61,11 @@ class DiceCoach:
         distinct = FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers
         actions = np.flatnonzero(distinct & np.isfinite(values)).tolist()
         declines = declines_a_win(self._game, view, numbers).tolist()
-        best = values.max()
+        best, offers = values.max(), self._game.box_scores(row(view, 0))
         costs = np.where(best - values > ROUNDING, best - values, 0).tolist()
         moves = [
             {
-                "move": move_of(self._game, position, action),
+                "move": move_of(self._game, position, action, offers),
                 "value": float(values[action]),
                 "cost": costs[action],
                 "declines_win": declines[action],

@@ -58,9 +58,10 @@ def action_of(game: DiceGame, position: Data, move: Data) -> int:
     return hold_action(position["dice"], [position["dice"][place] for place in move["hold"]])
 
 
-def move_of(game: DiceGame, position: Data, action: int) -> Data:
+def move_of(game: DiceGame, position: Data, action: int, offers: np.ndarray | None = None) -> Data:
+    """A caller who asks for many moves gives the position's `box_scores` as `offers`, so that they are counted once."""
     if action >= FIRST_RECORD:
-        offers = game.box_scores(row(view_of(game, [position]), 0))
+        offers = game.box_scores(row(view_of(game, [position]), 0)) if offers is None else offers
         return {"record": game.boxes[action - FIRST_RECORD], "points": int(offers[action - FIRST_RECORD])}
     return holding(position, held_faces(sorted(position["dice"]), action))
 
