@@ -67,3 +67,10 @@ def play_by_mouse(page, rng, until):
         if until.count():
             return
         make_a_move(page, rng)
+
+
+def set_option(page, label, value):
+    page.goto("/#/options")
+    with page.expect_response("**/api/lobby"), page.expect_response("**/api/options"):
+        control = page.get_by_role("checkbox" if isinstance(value, bool) else "combobox", name=label)
+        control.set_checked(value) if isinstance(value, bool) else control.select_option(value)
