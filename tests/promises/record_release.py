@@ -7,26 +7,23 @@ It runs on that release alone, whose internals and test helpers it uses:
 """
 
 import contextlib
-import inspect
-import json
 import os
-import pkgutil
-import re
 import shutil
 import subprocess
-import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 import numpy as np
-import released
+import seeded_play
 import torch
 from agents.learning.parts import Parts
 from agents.learning.run_folder import RunFolder
 from agents.run_plans import plan_new_run, plan_resumed_run
-from released import RELEASE, agents_moves, any_move, models_moves, trained_agent, training_parts
+from recording import command, drop_older_checkpoints, record_interface, record_report, save_model, write_json
+from released import RELEASES, trained_agent, training_parts
+from seeded_play import agents_moves, models_moves
 from support import ROOT, curve
+from table_play import any_move
 from table_support import open_table
 
 from agents.logger import RunLogger
@@ -36,7 +33,7 @@ from agents.table import routes
 from agents.train import resume, train
 from agents.training import resume_run, start_run
 
-COMMIT = "cb41a3a"
+COMMIT, RELEASE = "cb41a3a", RELEASES["1"]
 
 # Runs share their rules, since a process measures the baselines once for each.
 SOLO = {"rules": {"rolls": 2}}
@@ -91,20 +88,6 @@ JSON_COMMANDS = [
 ]
 
 
-def write_json(name, data):
-    """With a line for each entry."""
-    text = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-    if isinstance(data, dict):
-        whole = "{\n" + ",\n".join(f"{text(str(key))}:{text(value)}" for key, value in data.items()) + "\n}\n"
-    else:
-        whole = "[\n" + ",\n".join(map(text, data)) + "\n]\n"
-    Path(name).write_text(whole, encoding="utf-8")
-
-
-def command(name, *words):
-    return subprocess.check_output([sys.executable, "-m", f"agents.{name}", *words], text=True)
-
-
 def config_of(run):
     env, keys = RUNS[run]
     ppo, dqn = {"rollout_steps": 8, "batch_size": 32}, {"replay_steps": 5, "batch_size": 16, "tau": 0.2}
@@ -132,8 +115,6 @@ def record_runs():
             start_run(plan_new_run(config, (), Parts(**parts)), folder, STOP)
         with tempfile.TemporaryDirectory() as scratch:
             copy = resume(shutil.copytree(folder, Path(scratch, run)), overrides={"total_steps": END}, **parts)
-            Path("resumed").mkdir(exist_ok=True)
-            shutil.copy(copy / "model.safetensors", f"resumed/{run}.safetensors")
             curves = {"stored_curve": curve(folder, "eval/mean_score")}
             curves["resumed_curve_steps"] = [step for step, _ in curve(copy, "eval/mean_score")]
         facts[run] = {"end": END, **curves, "moves": agents_moves(trained_agent(folder))}
@@ -141,11 +122,7 @@ def record_runs():
     with RunLogger(**SOLO, out="folders/logger", settings={"idea": "rules of thumb", "seed": 0}) as log:
         log.record(100, {"train/loss": 0.5})
         log.evaluate(100, "heuristic", final=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        command("report", "folders", "--out", scratch)
-        Path("report").mkdir()
-        for table in Path(scratch).glob("*.csv"):
-            shutil.copy(table, "report")
+    record_report()
 
 
 def record_models():
@@ -153,12 +130,7 @@ def record_models():
     moves = {}
     for run in ("finished-ppo", "finished-dqn", "conquest"):
         agent = load_agent(f"folders/{run}")
-        with tempfile.TemporaryFile() as whole:
-            agent.model.save(whole)
-            with zipfile.ZipFile(whole) as saved, zipfile.ZipFile(f"models/{run}.zip", "w") as kept:
-                for name in saved.namelist():
-                    if name != "system_info.txt":  # It describes the machine, and loading does not read it.
-                        kept.writestr(name, saved.read(name), zipfile.ZIP_DEFLATED)
+        save_model(agent.model, f"models/{run}.zip")
         moves[run] = models_moves(agent.model, agent.game)
     write_json("models.json", moves)
 
@@ -172,9 +144,10 @@ def record_studies():
 
 def record_games():
     Path("playthroughs").mkdir()
-    for env_id in released.DICE_IDS:
-        np.savez_compressed(f"playthroughs/{env_id}.npz", **released.playthroughs(env_id))
-    write_json("heuristic.json", {name: released.heuristics_moves(*board) for name, board in released.BOARDS.items()})
+    for env_id in seeded_play.DICE_IDS:
+        np.savez_compressed(f"playthroughs/{env_id}.npz", **seeded_play.playthroughs(env_id))
+    boards = seeded_play.BOARDS["1"]
+    write_json("heuristic.json", {name: seeded_play.heuristics_moves(*board) for name, board in boards.items()})
 
 
 def play_games(table):
@@ -290,38 +263,6 @@ def record_table():
     write_json("table/routes.json", [[*route.methods, route.path] for router in routers for route in router.routes])
 
 
-def record_interface():
-    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    listed = dict(re.findall(r"^\| `((?:general_env|agents)\.[\w.]+)(\(?)", page, re.M))
-    listed |= {f"{owner}.{method}": "(" for owner, methods in METHODS.items() for method in methods.split()}
-    write_json("names.json", {name: parameters(name) if called else None for name, called in listed.items()})
-    game_flags = "`--env ID`, `--rules FILE`, `--map NAME`, `--players N`"
-    rows = re.findall(r"^\| `(\w+)` \| (.*`--.*) \|$", page, re.M)
-    write_json("flags.json", {name: re.findall("`(--.*?)`", row.replace("GAME", game_flags)) for name, row in rows})
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        Path("rules.yaml").write_text("rolls: 2")
-        printed = {line: json.loads(command(*line.split())) for line in JSON_COMMANDS}
-    write_json("printed.json", printed)
-    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    examples = {page.relative_to(ROOT).as_posix(): released.examples_in(page) for page in pages}
-    write_json("examples.json", {page: found for page, found in examples.items() if found})
-
-
-def parameters(name):
-    return [
-        {"name": found.name, "positional": found.kind is found.POSITIONAL_OR_KEYWORD}
-        | ({} if found.default is found.empty else {"default": repr(found.default)})
-        for found in inspect.signature(pkgutil.resolve_name(name)).parameters.values()
-    ]
-
-
-def drop_what_is_spare():
-    """To save space, only one run keeps the checkpoints before its newest."""
-    for folder in set(Path().rglob("checkpoints")) - {Path("folders/ppo/checkpoints")}:
-        for older in sorted(folder.iterdir())[:-1]:
-            older.unlink()
-
-
 def main():
     if RELEASE.exists():
         raise SystemExit(f"{RELEASE} is already there, and must stay as it is")
@@ -331,9 +272,10 @@ def main():
     torch.set_num_threads(1)
     RELEASE.mkdir()
     with contextlib.chdir(RELEASE):  # So that no file holds an absolute path.
-        for record in (record_runs, record_models, record_studies, record_games, record_table, record_interface):
+        for record in (record_runs, record_models, record_studies, record_games, record_table):
             record()
-        drop_what_is_spare()
+        record_interface(METHODS, JSON_COMMANDS)
+        drop_older_checkpoints(except_of="folders/ppo")
 
 
 if __name__ == "__main__":

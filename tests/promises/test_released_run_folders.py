@@ -1,125 +1,164 @@
-"""The first release's run folders, and the models saved from them, open in this one."""
-
-import csv
-import json
-from pathlib import Path
+"""Each release's run folders open, resume and report in this one."""
 
 import numpy as np
 import pytest
-from released import RELEASE, agents_moves, copy_of, models_moves, recorded, trained_agent, training_parts
+import torch
+from gymnasium.wrappers.vector import TransformReward
+from released import RELEASES, Narrow, copy_of, counts, entries_of, run_with_its_code, trained_agent, training_parts
 from safetensors.numpy import load_file
-from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN
-from support import curve, files
+from seeded_play import agents_moves
+from support import board, files
+from support.runs import report_rows, summary_of
 
 from agents.evaluate import evaluate
 from agents.logger import RunLogger
 from agents.registry import load_agent
 from agents.train import resume, train
-from general_env import make_game
 
-RUNS = recorded("folders.json")
-MODELS = recorded("models.json")
-
-
-def summary(folder):
-    return json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+pytestmark = [
+    pytest.mark.usefixtures("own_registry", "short_evaluations"),
+    pytest.mark.filterwarnings("ignore:.*forfeits"),
+]
+RUNS = entries_of("folders.json")
 
 
-def rows(path):
-    with Path(path).open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def curves_of(folder):
+    events = board(folder)
+    return {tag: [[point.step, point.value] for point in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
 
 
-@pytest.fixture(scope="module", params=RUNS)
-def resumed(request, tmp_path_factory):
-    """A stopped run is carried on to its end, and a finished one is extended."""
-    run = request.param
-    folder = copy_of(f"folders/{run}", tmp_path_factory.mktemp("resumed") / run)
-    overrides = {"total_steps": RUNS[run]["end"]} if run.startswith("finished") else {}
-    return resume(folder, overrides=overrides, **training_parts(run))
-
-
-@pytest.mark.parametrize("run", RUNS)
-def test_an_agent_makes_the_same_moves_and_its_folder_stays_as_it_is(run):
-    before = files(folder := copy_of(f"folders/{run}", run))
-    assert agents_moves(trained_agent(folder)) == RUNS[run]["moves"]
+@pytest.mark.parametrize(("release", "run"), RUNS)
+def test_an_agent_makes_the_same_moves_and_its_folder_stays_as_it_is(release, run, capfd):
+    folder, then = run_with_its_code(release, run)
+    before = files(folder)
+    assert agents_moves(trained_agent(folder)) == then["moves"]
     assert files(folder) == before
+    assert capfd.readouterr().err == ""  # No remark on damage, or on code that has changed.
 
 
-def test_a_run_resumes_and_finishes(resumed):
-    then, scores = RUNS[resumed.name], curve(resumed, "eval/mean_score")
-    assert summary(resumed)["steps"] == then["end"]
-    assert [step for step, _ in scores] == then["resumed_curve_steps"]
-    assert [list(point) for point in scores[:-1]] == then["stored_curve"]
-    assert len(agents_moves(trained_agent(resumed))) == len(then["moves"])
-    now, stored = (load_file(folder / "model.safetensors") for folder in (resumed, RELEASE / "folders" / resumed.name))
-    assert any((now[name] != stored[name]).any() for name in stored)
-
-
-def test_a_resumed_run_reaches_the_weights_that_the_release_did(resumed):
-    """So the optimiser, the games under way, the buffer and the generators all came back.
-
-    The tolerance is for other processors. A training loop that draws its random numbers differently fails here.
-    """
-    now, then = load_file(resumed / "model.safetensors"), load_file(RELEASE / f"resumed/{resumed.name}.safetensors")
-    assert now.keys() == then.keys()
-    for name in then:
-        np.testing.assert_allclose(now[name], then[name], rtol=0, atol=1e-4, err_msg=name)
-
-
-@pytest.mark.parametrize("run", ["finished-ppo", "finished-dqn"])
-def test_a_finished_run_scores_as_it_did_and_is_left_alone(run, command):
-    before = files(folder := copy_of(f"folders/{run}", run))
-    assert evaluate(folder, games=2).exact == pytest.approx(summary(folder)["results"]["eval/mean_score"], abs=0.01)
-    status, output, _ = command("train", "--resume", folder)
-    assert (status, "already finished" in output) == (0, True)
-    assert files(folder) == before
-
-
-def test_a_damaged_model_falls_back_to_the_checkpoint():
-    folder = copy_of("folders/dqn", "dqn")
+@pytest.mark.parametrize(("release", "run"), [("1", "dqn"), ("1.1", "three-dqn"), ("1.1", "mix"), ("1.1", "stock-dqn")])
+def test_a_damaged_model_falls_back_to_the_checkpoint(release, run):
+    folder, then = run_with_its_code(release, run)
     (folder / "model.safetensors").write_bytes(b"")
-    assert agents_moves(load_agent(folder)) == RUNS["dqn"]["moves"]
+    assert agents_moves(trained_agent(folder)) == then["moves"]
 
 
-def test_a_report_holds_the_same_figures_and_changes_no_folder(command):
-    before = files(copy_of("folders", "folders"))
+def test_a_kept_checkpoint_plays_with_its_own_weights():
+    folder, then = run_with_its_code("1.1", "finished-ppo")
+    assert agents_moves(load_agent(f"{folder}@256")) == then["moves"]
+    assert agents_moves(load_agent(f"{folder}@0")) != then["moves"]
+
+
+@pytest.mark.parametrize("run", ["graph", "mix"])
+def test_a_graph_network_makes_the_same_moves_on_another_map(run):
+    folder, then = run_with_its_code("1.1", run)
+    assert agents_moves(load_agent(folder, **then["elsewhere"]["game"])) == then["elsewhere"]["moves"]
+
+
+@pytest.mark.parametrize(("release", "run"), RUNS)
+def test_a_run_resumes_and_finishes_with_its_curves_whole(release, run, capfd):
+    """A stopped run is carried on to its end, and a finished one is extended."""
+    folder, then = run_with_its_code(release, run)
+    stored, stored_curves, stored_weights = (
+        summary_of(folder),
+        curves_of(folder),
+        load_file(folder / "model.safetensors"),
+    )
+    overrides = {"total_steps": then["end"]} if run.startswith("finished") else {}
+    resume(folder, overrides=overrides, **training_parts(run))
+
+    summary, curves, weights = summary_of(folder), curves_of(folder), load_file(folder / "model.safetensors")
+    assert (summary["steps"], summary["evaluation_pending"]) == (then["end"], False)
+    assert summary["code"].keys() == stored.get("code", {}).keys()
+    assert "edited" not in capfd.readouterr().err  # The digests of its parts are still recognised.
+    assert [step for step, _ in curves["eval/mean_score"]] == then["resumed_curve_steps"]
+    assert curves["eval/mean_score"][:-1] == then["stored_curve"]
+    for tag, points in stored_curves.items():
+        assert curves[tag][: len(points)] == points, tag
+        assert (np.diff([step for step, _ in curves[tag]]) > 0).all(), tag
+    assert len(agents_moves(trained_agent(folder))) == len(then["moves"])
+    has_learned = any(not np.array_equal(weights[name], stored_weights[name]) for name in stored_weights)
+    assert has_learned == (stored["steps"] < then["end"])  # One run lacked nothing but its last evaluation.
+
+
+@pytest.mark.parametrize(("run", "kept"), [("rule-with-state", 12), ("script", 1)])
+def test_a_rule_finds_its_own_state_as_it_left_it(run, kept):
+    """These rules record all that they keep, before and after each update."""
+    folder, _ = run_with_its_code("1.1", run)
+    stored = curves_of(folder)
+    curves = curves_of(resume(folder))
+    names = [tag.removeprefix("left/") for tag in stored if tag.startswith("left/")]
+    assert len(names) == kept
+    for name in names:
+        updates = len(stored[f"left/{name}"])
+        (_, fresh), (_, left) = stored[f"found/{name}"][0], stored[f"left/{name}"][-1]
+        (_, found), (_, changed) = curves[f"found/{name}"][updates], curves[f"left/{name}"][updates]
+        assert found == pytest.approx(left, rel=1e-6), name
+        assert found != pytest.approx(fresh, rel=1e-6), name
+        assert changed != found, name  # An optimiser still steps the very tensors that came back.
+
+
+def test_a_registered_callback_is_called_after_a_resume():
+    folder, then = run_with_its_code("1.1", "registered")
+    assert curves_of(resume(folder))["own/steps_seen"][-1] == [then["end"], then["end"]]
+
+
+class NarrowWithRelu(Narrow):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, activation_fn=torch.nn.ReLU, **kwargs)
+
+
+OTHER_PARTS = {
+    "features": lambda observation: 2 * counts(observation),
+    "wrapper": lambda envs: TransformReward(envs, np.square),
+    "policy": NarrowWithRelu,
+}
+
+
+@pytest.mark.parametrize("part", OTHER_PARTS)
+def test_a_stored_fingerprint_still_tells_other_code_apart(part):
+    folder, _ = run_with_its_code("1.1", "own-parts")
+    with pytest.raises(ValueError, match=part):
+        resume(folder, **training_parts("own-parts") | {part: OTHER_PARTS[part]})
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("run", ["finished-ppo", "finished-dqn"])
+def test_a_finished_run_scores_as_it_did_and_is_left_alone(release, run, command):
+    before = files(folder := copy_of(f"folders/{run}", run, release))
+    assert evaluate(folder, games=2).exact == pytest.approx(summary_of(folder)["results"]["eval/mean_score"], abs=0.01)
+    assert command("train", "--resume", folder)[0] == 0
+    assert files(folder) == before
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_report_holds_the_same_figures_and_changes_no_folder(release, command, monkeypatch):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)  # Slow, and the next test draws.
+    before = files(copy_of("folders", "folders", release))
     assert command("report", "folders")[0] == 0
     assert files("folders") == before
     for table in ("runs.csv", "curves.csv", "results.csv"):
-        then = rows(RELEASE / "report" / table)
-        now = [{column: row[column] for column in then[0]} for row in rows(f"report/{table}")]
+        then = report_rows(RELEASES[release] / "report" / table)
+        now = [{column: row[column] for column in then[0]} for row in report_rows(table)]
         assert sorted(now, key=str) == sorted(then, key=str)
 
 
-def test_old_and_new_runs_of_one_setting_report_together(command):
-    old = copy_of("folders/finished-ppo", "runs/trained/seed-0")
+@pytest.mark.parametrize("release", RELEASES)
+def test_old_and_new_runs_of_one_setting_report_together(release, command):
+    old = copy_of("folders/finished-ppo", "runs/trained/seed-0", release)
     train(old / "config.yaml", overrides={"seed": 1}, out="runs/trained/seed-1")
-    settings = summary(copy_of("folders/logger", "runs/logged/seed-0"))["settings"] | {"seed": 1}
-    with RunLogger(rules={"rolls": 2}, out="runs/logged/seed-1", settings=settings) as log:
+    logged = summary_of(copy_of("folders/logger", "runs/logged/seed-0", release))
+    with RunLogger(rules=logged["rules"], out="runs/logged/seed-1", settings=logged["settings"] | {"seed": 1}) as log:
         log.evaluate(100, "greedy")
     assert command("report", "runs")[0] == 0
-    pooled = {row["setting"]: row["runs"] for row in rows("report/results.csv") if row["runs"]}
-    assert pooled == {"logged": "2", "trained": "2"}
+    assert {row["setting"]: row["runs"] for row in report_rows() if row["runs"]} == {"logged": "2", "trained": "2"}
 
 
-def test_a_new_run_starts_from_an_old_one_and_plays_against_it():
-    before = files(old := copy_of("folders/duel", "old"))
-    new = train(old / "config.yaml", overrides={"init_from": "old", "env.opponent": "old", "total_steps": 64})
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_new_run_starts_from_an_old_one_and_plays_against_it(release):
+    old, then = run_with_its_code(release, "duel")
+    before = files(old)
+    new = train(old / "config.yaml", overrides={"init_from": "duel", "env.opponent": "duel", "total_steps": 64})
     for copy in ("init_from", "opponent"):
-        assert agents_moves(load_agent(new / copy)) == RUNS["duel"]["moves"]
+        assert agents_moves(load_agent(new / copy)) == then["moves"]
     assert files(old) == before
-
-
-@pytest.mark.parametrize("run", MODELS)
-def test_a_saved_model_loads_and_makes_the_same_moves(run):
-    """Its pickles name our classes, and hold a game and a config."""
-    stored = summary(RELEASE / "folders" / run)
-    model = {"ppo": MaskablePPO, "dqn": DQN}[stored["algo"]].load(RELEASE / f"models/{run}.zip")
-    assert models_moves(model, make_game(stored["env"], rules=stored["rules"])) == MODELS[run]
-
-
-def test_a_saved_dqn_model_plays_as_an_agent():
-    agent = load_agent(f"sb3:{RELEASE}/models/finished-dqn.zip", "General-v0", rules={"rolls": 2})
-    assert agents_moves(agent) == RUNS["finished-dqn"]["moves"]

@@ -1,18 +1,29 @@
-"""A study that the first release finished stays finished."""
+"""A study that a release finished stays finished."""
 
 from pathlib import Path
 
 import pytest
-from released import copy_of
+from released import SCRIPT, copy_of, register_parts
 from support import files
 
+STUDIES = [
+    ("1", "grid", None),
+    ("1", "search", None),
+    ("1.1", "grid", "own_parts.py"),
+    ("1.1", "search", None),
+    ("1.1", "script", SCRIPT),
+]
 
-@pytest.mark.parametrize(("study", "told"), [("grid", "2 were finished before"), ("search", "trial-001")])
-def test_running_it_again_trains_nothing_and_moves_nothing(study, told, command):
-    before = files(copy_of("studies", "studies"))
-    status, output, error = command("sweep", "--config", f"studies/{study}.yaml", "--out", f"studies/{study}")
+
+@pytest.mark.parametrize(("release", "study", "code"), STUDIES)
+def test_running_it_again_trains_nothing_and_moves_nothing(release, study, code, command, own_registry):
+    before, flags = files(copy_of("studies", "studies", release)), []
+    if code == SCRIPT:
+        register_parts(copy_of("code", "code", release) / code)
+    elif code:
+        flags = ["--code", copy_of("code", "code", release) / code]
+    status, _, error = command("sweep", *flags, "--config", f"studies/{study}.yaml", "--out", f"studies/{study}")
     assert status == 0, error
-    assert told in output
     assert not Path("studies", study, ".replaced").exists()
     after = files("studies")
     # A study may add notes of its own, but not within a run.

@@ -1,56 +1,76 @@
-"""The first release's saved games open whole, and its routes answer as they did."""
+"""Each release's saved games open whole, its links still hold, and its routes answer as they did."""
 
+import contextlib
 import re
+from urllib.parse import urljoin, urlsplit
 
 import numpy as np
 import pytest
-from released import any_move, copy_of, differences, recorded
+from json_differences import differences
+from released import RELEASES, copy_of, recorded
 from support.table import open_table
+from table_play import PUBLIC_URL, answer_to, play_on, visitors_of
 
-EXPORTS, REQUESTS = recorded("table/exports.json"), recorded("table/requests.json")
+EXPORTS = {release: recorded("table/exports.json", release) for release in RELEASES}
+UNFINISHED = [
+    (release, number) for release in RELEASES for number, export in EXPORTS[release].items() if not export["finished"]
+]
 
 
 @pytest.fixture
-def old_table():
-    with open_table(copy_of("table", "data")) as table:
-        yield table
+def visitors(release):
+    """Opens a copy of the release's table, shared if it has links. Gives a client for each, by its holder's name."""
+    folder = copy_of("table", "data", release)
+    with contextlib.ExitStack() as stack:
+        if (folder / "links.json").exists():
+            table = stack.enter_context(open_table(folder, shared=True, public_url=PUBLIC_URL))
+            yield stack.enter_context(visitors_of(table, recorded("table/links.json", release)))
+        else:
+            yield {"host": stack.enter_context(open_table(folder))}
 
 
-def test_every_game_exports_as_it_did(old_table):
-    for number, export in EXPORTS.items():
-        assert old_table.ask(f"games/{number}/export") == export
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_game_exports_as_it_did(release, visitors):
+    for number, export in EXPORTS[release].items():
+        assert visitors["host"].ask(f"games/{number}/export") == export
 
 
-def test_every_route_answers_as_it_did(old_table):
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_route_answers_as_it_did(release, visitors):
     """The requests build on each other, so they go in their order."""
-    for request in REQUESTS:
-        path, body = request["path"], request["body"]
-        response = old_table.get(path) if body is None else old_table.post(path, json=body)
-        assert response.status_code == request["status"], path
+    for request in recorded("table/requests.json", release):
+        path, then = request["path"], request["answer"]
+        status, now = answer_to(visitors, request)
+        assert status == request["status"], path
         # Games, agents and achievements may be added, and moves of equal worth are ranked by the last bits.
-        loose = ("games", "agents") if path == "lobby" else ("achievements", "moves", "mistakes")
-        now, then = response.json(), request["answer"]
-        if then and then.get("env") == "Orders-v0":  # Its log and its ending misled, so they keep only their form.
+        loose = ("games", "cards", "agents") if path in ("lobby", "rules") else ("achievements", "moves", "mistakes")
+        if release == "1" and then and then.get("env") == "Orders-v0":
+            # Its log and its ending misled, so they keep only their form.
             assert all(line.keys() == then["log"][0].keys() for line in now["log"]) and now["log"]
             then = {key: value for key, value in then.items() if key != "log"}
             now["position"]["ending"] = now["position"].get("ending", "").removesuffix("_initiative")
         assert not list(differences(now, then, values=request["exact"], loose=loose)), path
 
 
-def test_the_requests_cover_every_released_route():
-    answered = [request for request in REQUESTS if request["status"] == 200]
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_requests_cover_every_released_route(release):
+    answered = [request for request in recorded("table/requests.json", release) if request["status"] < 400]
     asked = {("GET" if request["body"] is None else "POST", request["path"]) for request in answered}
-    asked |= {("GET", f"games/{number}/export") for number in EXPORTS}
-    assert {(method, re.sub(r"\d+", "N", f"/api/{path}")) for method, path in asked} == {
-        (method, re.sub(r"{\w+}", "N", path)) for method, path in recorded("table/routes.json")
+    asked |= {("GET", f"games/{number}/export") for number in EXPORTS[release]}
+    paths = {(method, urlsplit(urljoin("/api/", path)).path) for method, path in asked}
+    assert {(method, re.sub(r"(?<=^/enter/).*|\d+", "N", path)) for method, path in paths} == {
+        (method, re.sub(r"{\w+}", "N", path)) for method, path in recorded("table/routes.json", release)
     }
 
 
-@pytest.mark.parametrize("number", [number for number, export in EXPORTS.items() if not export["finished"]])
-def test_an_unfinished_game_can_be_finished(number, old_table):
-    rng, earlier = np.random.default_rng(0), EXPORTS[number]["moves"]
-    assert old_table.finish(old_table.ask(f"games/{number}"), lambda game: any_move(game, rng))["winners"]
-    export = old_table.ask(f"games/{number}/export")
+@pytest.mark.parametrize(("release", "number"), UNFINISHED)
+def test_an_unfinished_game_can_be_finished(release, number, visitors):
+    host, earlier = visitors["host"], EXPORTS[release][number]["moves"]
+    for place, seat in enumerate(host.ask(f"games/{number}")["seats"]):
+        if seat.get("open"):
+            host.ask(f"games/{number}/seats/{place}/agent", {"agent": "club"})
+    assert play_on(visitors, number, np.random.default_rng(0))["winners"]
+    export = host.ask(f"games/{number}/export")
     assert export["finished"]
     assert export["moves"][: len(earlier)] == earlier
 
