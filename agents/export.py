@@ -1,13 +1,13 @@
-"""Write a trained agent as an ONNX model, which plays without this package."""
+"""Write a trained agent as an ONNX model, which plays without torch."""
 
 from collections.abc import Sequence
 
+from agents.interop.extras import require_extra
 from agents.lookup.names import kind_of
 from agents.lookup.resolving import agent_for, game_for
 from agents.system.cli import Parser, run
 from agents.system.console import say
 from agents.system.files import make_folder, write_atomically, writing_to
-from agents.taking.extras import require_extra
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
@@ -22,11 +22,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     game, path = game_for([args.agent], args.env, args.rules, args.players), user_path(args.onnx)
     agent = None if kind_of(args.agent).runs_code else agent_for(args.agent, game)
 
-    from agents.learning.network_agent import NetworkAgent  # Only now, since importing torch takes seconds.
-    from agents.taking.onnx_file import as_onnx
+    from agents.interop.onnx_file import as_onnx
+    from agents.learning.agent import NetworkAgent  # Only now, since importing torch takes seconds.
 
     if not isinstance(agent, NetworkAgent):
-        raise UserError(f"only a run folder's network or a shipped one can be exported, and {args.agent} is neither")
+        raise UserError(
+            f"only a run folder's network or a shipped one can be exported, and {args.agent} moves by other code"
+        )
     model = as_onnx(agent)
     with writing_to(path):
         write_atomically(make_folder(path.parent) / path.name, model)

@@ -1,18 +1,17 @@
 """Bring your own features, wrapper, policy, callback, algorithm or game, under a name that a config can hold."""
 
+import importlib
 import sys
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from agents.config.schema import OUR_NAMES, WrittenConfig
 from agents.games.catalogue import add_kit
 from agents.games.plain.kit import plain_kit
+from agents.lookup.own_parts import adapted, require_defaults
 from agents.lookup.resolving import agent_for
-from agents.runs import custom_code  # noqa: F401 (it registers our own features)
-from agents.runs.config import AlgorithmKind, Config
-from agents.runs.learning_rule import LearningRule, Rollout
-from agents.runs.sections import RuleConfig
 from agents.scoring.measuring import measure
 from agents.system import registry
 from agents.system.registry import KINDS, Origin
@@ -25,7 +24,39 @@ from general_env.observations import sample_view
 from general_env.plugins import line_of, quoted_line
 from general_env.registry import RulesArgument, make_game
 
-__all__ = ["Field", "LearningRule", "PlainGame", "Rollout", "check_game", "register"]
+if TYPE_CHECKING:
+    from agents.learning.algorithm import Algorithm
+    from agents.learning.positions import Positions
+    from agents.learning.rollout import Rollout
+    from agents.learning.rule import LearningRule
+    from agents.nets.network import Choice
+
+__all__ = [
+    "Algorithm",
+    "Choice",
+    "Field",
+    "LearningRule",
+    "PlainGame",
+    "Positions",
+    "Rollout",
+    "check_game",
+    "register",
+]
+
+_NEED_TORCH = {
+    "Algorithm": "agents.learning.algorithm",
+    "Choice": "agents.nets.network",
+    "LearningRule": "agents.learning.rule",
+    "Positions": "agents.learning.positions",
+    "Rollout": "agents.learning.rollout",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports a name that needs torch only when it is asked for, so that a game of one's own loads quickly."""
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_NEED_TORCH[name]), name)
 
 
 def register(kind: str, name: str, value: Any) -> None:
@@ -58,33 +89,15 @@ def check_game(env_id: str, *, rules: RulesArgument = None) -> None:
 def _add(kind: str, name: str, value: Any, origin: Origin) -> None:
     if kind not in KINDS:
         raise UserError(unknown("kind", kind, KINDS))
-    registry.require_free(kind, name, origin)
+    registry.require_free(kind, name, origin, OUR_NAMES.get(kind, ()))
     if not callable(value):
         raise UserError(f"the {kind} {quoted(name)} must be a function or a class, not {quoted(value)}")
     if kind == "game":
         game_type = game_type_for(name, value)
-        _require_defaults(game_type.rules_type, "Rules")
+        require_defaults(game_type.rules_type, "Rules")
         game_type(game_type.rules_type())
         add_kit(game_type, plain_kit(game_type), origin)
-    else:
-        registry.add(kind, name, _algorithm(name, value) if kind == "algo" else value, origin)
-
-
-def _algorithm(name: str, value: Any) -> AlgorithmKind:
-    if hasattr(Config, name.lower()) or name.lower() in Config.model_fields:
+    elif kind == "algo" and name.lower() in WrittenConfig.model_fields:
         raise UserError(f"an algo's config section has its name, and {quoted(name)} is taken there")
-    if not (isinstance(value, type) and issubclass(value, LearningRule)):
-        from agents.learning.stock import section_for  # Only now, since it imports torch.
-
-        return AlgorithmKind(section_for(value), value)
-    if not issubclass(value.Settings, RuleConfig):
-        raise UserError("a learning rule's Settings must subclass LearningRule.Settings")
-    _require_defaults(value.Settings, "Settings")
-    return AlgorithmKind(value.Settings, value)
-
-
-def _require_defaults(section: Any, name: str) -> None:
-    if not hasattr(section, "model_fields"):
-        raise UserError(f"{name} must subclass the base class's {name}")
-    for key in (key for key, field in section.model_fields.items() if field.is_required()):
-        raise UserError(f"{name}.{key} needs a default")
+    else:
+        registry.add(kind, name, adapted(kind, value), origin)

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents.games.catalogue import KITS
+from agents.interop.episodes import Episode, play_episodes
+from agents.interop.extras import require_extra
+from agents.interop.film import as_gif
 from agents.lookup.isolation import entered
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import game_against, game_for
@@ -16,9 +19,6 @@ from agents.system.files import make_folder, write_atomically, writing_to
 from agents.system.user_folders import data_folder
 from agents.table.database import FILE_NAME, Database
 from agents.table.recording import peoples_episodes
-from agents.taking.episodes import Episode, play_episodes
-from agents.taking.extras import require_extra
-from agents.taking.film import as_gif
 from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.settings.text import user_path
@@ -50,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("a film shows one game, so --games needs --minari. Choose the game with --seed")
     if args.minari:
         require_extra("minari", "minari", "h5py")
-        from agents.taking import datasets
+        from agents.interop import datasets
 
         datasets.require_free(args.minari)
     if args.people:
@@ -79,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
-    from agents.taking import datasets
+    from agents.interop import datasets
 
     if not (folder / FILE_NAME).is_file():
         raise UserError(f"there are no saved games in {folder}. Name the table's folder with --data")

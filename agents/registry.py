@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from agents.config.encoding import Features
+from agents.lookup.own_parts import nameless_parts
 from agents.lookup.resolving import AgentLike, agent_for, game_for
-from agents.runs.custom_code import CustomCode, Features
 from general_env.agent import Agent
 from general_env.registry import RulesArgument
 
@@ -24,4 +25,4 @@ def load_agent(
     Without `env_id`, the game is a run folder's own, or else General-v0. A run that was trained with its own
     `policy` or `features` needs the same here.
     """
-    return agent_for(name, game_for([name], env_id, rules, players), CustomCode(policy, features))
+    return agent_for(name, game_for([name], env_id, rules, players), nameless_parts(policy, features))

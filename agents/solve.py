@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from agents.config.writing import as_yaml
 from agents.games.catalogue import KITS
 from agents.games.dice.tabular import TabularModel
 from agents.lookup.resolving import DEFAULT_GAME, game_for
-from agents.runs.layers import as_yaml
 from agents.system.cli import Parser, print_json, run
 from agents.system.console import say
 from general_env.agent import checked_view

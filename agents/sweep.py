@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from agents.config.reading import ConfigSource
 from agents.runs.folder import RunFolder
-from agents.runs.layers import ConfigSource
 from agents.studies.local_workers import LocalWorkers
 from agents.studies.ray_workers import RayWorkers
 from agents.studies.runner import Runner, Workers

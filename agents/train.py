@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agents.runs.custom_code import CustomCode, Features, Wrapper
+from agents.config.encoding import Features
+from agents.config.parts import NO_PARTS, Parts
+from agents.config.reading import ConfigSource, Overrides, bundled_configs
+from agents.lookup.own_parts import nameless_parts
+from agents.runs.code_records import in_use
 from agents.runs.folder import RunFolder, require_free
-from agents.runs.layers import ConfigSource, Overrides, bundled_configs
 from agents.scoring.result_tables import show_results
 from agents.system.cli import Parser, run
 from agents.system.console import command_line, say
@@ -17,6 +20,7 @@ from agents.training.plan import plan_new_run, plan_resumed_run
 from general_env.settings.text import user_path
 
 if TYPE_CHECKING:
+    from agents.learning.envs import Wrapper
     from agents.training.launch import Outcome
 
 __all__ = ["resume", "train"]
@@ -29,14 +33,14 @@ def train(
     out: str | os.PathLike[str] | None = None,
     policy: type[Any] | None = None,
     features: Features | None = None,
-    wrapper: Wrapper | None = None,
+    wrapper: "Wrapper | None" = None,
     callback: Any = None,
 ) -> Path:
     """Train from a mapping, a YAML file or a bundled config's name, and return the run folder.
 
     `overrides` maps dotted keys to values, or lists "key=value" texts. docs/research.md shows the rest.
     """
-    return _start(config, overrides, out, CustomCode(policy, features, wrapper, _listed(callback))).folder
+    return _start(config, overrides, out, nameless_parts(policy, features, wrapper, callback)).folder
 
 
 def resume(
@@ -45,11 +49,11 @@ def resume(
     overrides: Overrides = (),
     policy: type[Any] | None = None,
     features: Features | None = None,
-    wrapper: Wrapper | None = None,
+    wrapper: "Wrapper | None" = None,
     callback: Any = None,
 ) -> Path:
     """Carry a run on from its newest checkpoint. A larger `total_steps` in `overrides` extends it."""
-    _resume(folder, overrides, CustomCode(policy, features, wrapper, _listed(callback)))
+    _resume(folder, overrides, nameless_parts(policy, features, wrapper, callback))
     return user_path(folder)
 
 
@@ -63,36 +67,33 @@ def main(argv: Sequence[str] | None = None) -> None:
     if (args.config is None) == (args.resume is None):
         parser.error("give either --config, such as --config quickstart, or --resume")
     if args.config is not None:
-        _show(_start(args.config, args.overrides, args.out, CustomCode()))
+        _show(_start(args.config, args.overrides, args.out, NO_PARTS))
     elif args.out is not None:
         parser.error("--out contradicts --resume, which carries on in the run's own folder")
-    elif outcome := _resume(args.resume, args.overrides, CustomCode()):
+    elif outcome := _resume(args.resume, args.overrides, NO_PARTS):
         _show(outcome)
 
 
-def _listed(callback: Any) -> tuple[Any, ...]:
-    return tuple(callback) if isinstance(callback, list | tuple) else () if callback is None else (callback,)
-
-
 def _start(
-    config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, custom: CustomCode
+    config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, arguments: Parts
 ) -> "Outcome":
-    plan, folder = plan_new_run(config, overrides, custom), None if out is None else user_path(out)
+    plan, folder = plan_new_run(config, overrides, arguments), None if out is None else user_path(out)
     if folder:
         require_free(folder)
     from agents.training.launch import start_run  # Only now, since importing torch takes seconds.
 
-    return start_run(plan, folder)
+    with in_use(plan.parts):
+        return start_run(plan, folder)
 
 
-def _resume(path: str | os.PathLike[str], overrides: Overrides, custom: CustomCode) -> "Outcome | None":
+def _resume(path: str | os.PathLike[str], overrides: Overrides, arguments: Parts) -> "Outcome | None":
     folder = RunFolder(user_path(path))
-    plan = plan_resumed_run(folder, overrides, custom)
+    plan = plan_resumed_run(folder, overrides, arguments)
     if folder.has_reached(plan.config.total_steps):
         steps = folder.steps_done()
         say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
         return None
-    with folder.locked():
+    with folder.locked(), in_use(plan.parts):
         from agents.training.launch import resume_run
 
         return resume_run(plan, folder)

@@ -15,7 +15,7 @@ import pyspiel
 from agents.system.console import say
 from experiments.measuring import compare_speeds, show_speeds, take_turns
 from experiments.vector_worker import GAMES, vector
-from experiments.versions import TODAY, ask, first_release, worker
+from experiments.versions import TODAY, ask, release, worker
 
 _EPISODES = 300
 
@@ -72,8 +72,8 @@ def yacht() -> Callable[[], float]:
 def beside_the_release() -> None:
     asked = "general_env:Conquest-v0", {"rules": {"map": "world"}, "opponent": "self"}
     say(f"\nConquest-v0 on world, {GAMES:,} games:\n")
-    with worker(first_release(), "vector_worker") as release, worker(TODAY, "vector_worker") as today:
-        versions = {"first release": release, "today": today}
+    with worker(release("1.0"), "vector_worker") as old, worker(TODAY, "vector_worker") as today:
+        versions = {"first release": old, "today": today}
         show_speeds(take_turns({name: functools.partial(ask, one, *asked) for name, one in versions.items()}, 31))
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import onnxruntime
 
 from agents.games.catalogue import KITS
+from agents.interop.onnx_file import as_onnx
 from agents.lookup.names import shipped_folders
 from agents.players.batches import lineup, play_out
 from agents.registry import load_agent
 from agents.system.console import show_table
-from agents.taking.onnx_file import as_onnx
 from general_env.game import View
 
 _POSITIONS = 10_000

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from agents.learning.fast import layers
-from agents.learning.learner import Learner
+from agents.learning.trainer import Trainer
+from agents.nets.fast import layers
 
 _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 
@@ -19,14 +19,13 @@ _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 class Products(TorchDispatchMode):
     """Watches one rollout and its update, so that acting, learning and Muon all count."""
 
-    def __init__(self, learner: Learner, fast_path: bool) -> None:
+    def __init__(self, trainer: Trainer) -> None:
         super().__init__()
         self._counts: Counter[Any] = Counter()  # By the two factors' shapes, strides and types.
-        self._steps, self._in_torch, self._in_numba = learner.config.steps_per_update, 0, 0
-        learner.model.use_fast_path = fast_path
-        learner.advance()  # Fills DQN's replay buffer.
+        self._steps, self._in_torch, self._in_numba = trainer.config.steps_per_update, 0, 0
+        trainer.advance()  # Fills DQN's replay buffer.
         with self, self._counting("outputs_of"), self._counting("outputs_backward"):
-            learner.advance()
+            trainer.advance()
         self.operations = (self._in_torch + self._in_numba) / self._steps  # For each sample. A multiply-add is two.
 
     def limit(self) -> float:
@@ -48,7 +47,7 @@ class Products(TorchDispatchMode):
         return function(*arguments, **options or {})
 
     def _counting(self, name: str) -> Any:
-        """The fast path works out the outputs in loops of its own: the value, and each group with a wanted action."""
+        """The kernels work out an output for each group that has a wanted action."""
         original = getattr(layers, name)
 
         def counted(*arguments: np.ndarray) -> None:
@@ -57,7 +56,7 @@ class Products(TorchDispatchMode):
             else:
                 wanted, hidden, _, table, keys, *_ = arguments
             rows, actions = wanted.nonzero()
-            outputs = len(hidden) + len(set(zip(rows, table[keys[rows], actions], strict=True)))
+            outputs = len(set(zip(rows, table[keys[rows], actions], strict=True)))
             self._in_numba += (2 if name == "outputs_of" else 4) * outputs * hidden.shape[1]
             original(*arguments)
 

@@ -18,7 +18,7 @@ from experiments.measuring import show_hardware
 from experiments.peers.racing import PEERS, train_peer
 from experiments.peers.tuning import tune
 from experiments.race_results import draw_race, show_race
-from experiments.versions import TODAY, environment_for, first_release
+from experiments.versions import TODAY, environment_for, release
 
 _OURS, _RELEASE = "quickstart", "first release"
 _OVERRIDES = ("threads=1", "device=cpu", "evaluation.steps=100k", "evaluation.games=2000")
@@ -37,7 +37,7 @@ def main() -> None:
 
     precision, peers = ("bfloat16", ()) if args.bfloat16 else ("float32", PEERS)
     names, folder = (_OURS, _RELEASE, *peers), Path("runs/race", precision, args.env)
-    versions = {_OURS: TODAY, _RELEASE: first_release()}
+    versions = {_OURS: TODAY, _RELEASE: release("1.0")}
 
     def race(seed: int) -> None:
         for name in names:

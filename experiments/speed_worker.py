@@ -7,31 +7,30 @@ from typing import Any
 
 import torch
 
-if sys.argv[1:] == ["release"]:
-    from agents.learning.parts import Parts as CustomCode
-    from agents.learning.trainer import Trainer as Learner
-    from agents.run_plans import plan_new_run
-else:
-    from agents.learning.learner import Learner
-    from agents.runs.custom_code import CustomCode
-    from agents.training.plan import plan_new_run
+from agents.system.user_code import run_file
+from agents.training import launch, plan
 
-_STEPS = 100_000
+_SECONDS = 1.5
 
 
 @functools.cache
-def learner_for(config: str, *overrides: str) -> Any:
-    return Learner(plan_new_run(config, overrides, CustomCode()).config, CustomCode(), None)
+def trainer_for(config: str, *overrides: str) -> Any:
+    if sys.argv[1] == "today":
+        return launch.make_trainer(plan.plan_new_run(config, overrides))
+    trainer = launch._learner(plan.plan_new_run(config, overrides, plan.CustomCode()))  # type: ignore[attr-defined]
+    trainer.model.begin()
+    return trainer
 
 
 def main() -> None:
+    run_file(sys.argv[2])
     for line in sys.stdin:
-        learner = learner_for(*json.loads(line))
-        torch.set_num_threads(learner.config.threads)
-        steps, seconds = learner.steps, learner.seconds
-        while learner.steps < steps + _STEPS:
-            learner.advance()
-        print((learner.steps - steps) / (learner.seconds - seconds), flush=True)
+        trainer = trainer_for(*json.loads(line))
+        torch.set_num_threads(trainer.config.threads)
+        steps, seconds = trainer.steps, trainer.seconds
+        while trainer.seconds < seconds + _SECONDS:
+            trainer.advance()
+        print((trainer.steps - steps) / (trainer.seconds - seconds), flush=True)
 
 
 if __name__ == "__main__":

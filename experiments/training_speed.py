@@ -1,4 +1,4 @@
-"""Our trainers beside the first release's, on its settings: speed, share of the matrix-product limit, and memory."""
+"""Our trainers beside those of release 1.1: speed, share of the matrix-product limit, and memory."""
 
 import functools
 import subprocess
@@ -8,71 +8,61 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from agents.learning.learner import Learner
-from agents.runs.custom_code import CustomCode
 from agents.system.console import say, show_table
+from agents.training.launch import make_trainer
 from agents.training.plan import plan_new_run
-from experiments.measuring import show_hardware, show_speeds, take_turns, watch_python
+from experiments.measuring import show_hardware, take_turns, watch_python
 from experiments.products import Products
-from experiments.versions import RELEASED_CONFIGS, TODAY, ask, environment_for, first_release, worker
+from experiments.versions import TODAY, ask, environment_for, release, worker
 
-_CONFIGS = {"PPO": str(RELEASED_CONFIGS / "quickstart.yaml"), "DQN": str(RELEASED_CONFIGS / "dqn.yaml")}
-_ROUNDS = 5
+_CASES = ["quickstart", "dqn", "selfplay", "conquest-v1", "quickstart algo=a2c", "ppo", "ppo threads=2"]
+_WITH_LIMITS = ["quickstart", "dqn"]
+_ROUNDS = 9
 _SHORT_RUN = 200_000
 
 
 def main() -> None:
     torch.set_num_threads(1)
     show_hardware()
-    with worker(first_release(), "speed_worker", "release") as release, worker(TODAY, "speed_worker") as today:
-        for precision in ["float32", "bfloat16"] if torch.cpu._is_avx512_bf16_supported() else ["float32"]:
-            for algorithm, config in _CONFIGS.items():
-                say(f"{algorithm} in {precision}, medians of {_ROUNDS} rounds:\n")
-                _compare(release, today, config, f"precision={precision}")
-        _second_core(today)
+    code = str(TODAY / "examples/a2c.py")
+    with (
+        worker(release("1.1"), "speed_worker", "1.1", code) as old,
+        worker(TODAY, "speed_worker", "today", code) as new,
+    ):
+        say(f"Steps a second, as the medians of {_ROUNDS} rounds in which the two take turns:\n")
+        rows = [_compare(old, new, case) for case in _CASES]
+        show_table(["config", "1.1", "today", "today / 1.1", "its range"], rows)
+        say("\nThe speed if the trainer did nothing but its matrix products, at torch's best rate for their shapes:\n")
+        show_table(["config", "operations a step", "limit", "share of it"], [_limit(new, it) for it in _WITH_LIMITS])
     _memory()
 
 
-def _second_core(today: subprocess.Popen[str]) -> None:
-    say(f"The ppo config, whose minibatches are larger, in float32, medians of {_ROUNDS} rounds:\n")
-    trainers = {
-        threads: functools.partial(ask, today, "ppo", "precision=float32", threads)
-        for threads in ("threads=1", "threads=2")
-    }
-    show_speeds(take_turns(trainers, _ROUNDS))
+def _compare(old: subprocess.Popen[str], new: subprocess.Popen[str], case: str) -> list[str]:
+    words = *case.split(), "total_steps=1000M"
+    speeds = take_turns(
+        {"old": functools.partial(ask, old, *words), "new": functools.partial(ask, new, *words)}, _ROUNDS
+    )
+    ratios = speeds["new"] / speeds["old"]
+    medians = (f"{np.median(speeds[name]):,.0f}" for name in ("old", "new"))
+    return [case, *medians, f"{np.median(ratios):.2f}", f"{ratios.min():.2f} to {ratios.max():.2f}"]
+
+
+def _limit(new: subprocess.Popen[str], config: str) -> list[str]:
+    products = Products(make_trainer(plan_new_run(config)))
+    speeds = take_turns({"own": functools.partial(ask, new, config, "total_steps=1000M"), "limit": products.limit}, 3)
+    share = np.median(speeds["own"] / speeds["limit"])
+    return [config, f"{products.operations:,.0f}", f"{np.median(speeds['limit']):,.0f}", f"{share:.0%}"]
 
 
 def _memory() -> None:
-    versions = {"first release": first_release(), "today": TODAY}
+    versions = {"1.1": release("1.1"), "today": TODAY}
     for version in versions.values():
-        _peak_memory(version, _CONFIGS["PPO"], 1)  # Fills the caches, since compiling and solving take memory too.
+        _peak_memory(version, "quickstart", 1)  # Fills the caches, since compiling and solving take memory too.
     say(f"\nPeak MB of a whole run of {_SHORT_RUN:,} steps, with its evaluations:\n")
     rows = [
-        [name, *(_peak_memory(each, config, _SHORT_RUN) for each in versions.values())]
-        for name, config in _CONFIGS.items()
+        [config, *(_peak_memory(each, config, _SHORT_RUN) for each in versions.values())] for config in _WITH_LIMITS
     ]
-    show_table(["", *versions], rows, numbers="{:.0f}")
-
-
-def _compare(release: subprocess.Popen[str], today: subprocess.Popen[str], config: str, precision: str) -> None:
-    learner = Learner(plan_new_run(config, [precision], CustomCode()).config, CustomCode(), None)
-    work = {"the plain network": Products(learner, fast_path=False), "the fast path": Products(learner, fast_path=True)}
-    trainers = {
-        "first release": functools.partial(ask, release, config, precision),
-        "today": functools.partial(ask, today, config, precision),
-        "today, threads=2": functools.partial(ask, today, config, precision, "threads=2"),
-    }
-    speeds = take_turns(trainers | {name: products.limit for name, products in work.items()}, _ROUNDS)
-    show_speeds({name: speeds[name] for name in trainers})
-    say("")
-    rows = []
-    for name, products in work.items():
-        limit = np.median(speeds[name])
-        release_share, share = (f"{np.median(speeds[each] / speeds[name]):.0%}" for each in ("first release", "today"))
-        figures = f"{products.operations:,.0f}", f"{limit * products.operations / 1e9:.0f}", f"{limit:,.0f}"
-        rows.append([name, *figures, share, release_share if name == "the plain network" else ""])
-    show_table(["products of", "operations a step", "GFLOP/s", "limit, steps a second", "today", "release"], rows)
-    say("")
+    show_table(["config", *versions], rows, numbers="{:.0f}")
 
 
 def _peak_memory(version: Path, config: str, steps: int) -> float:

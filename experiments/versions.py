@@ -1,4 +1,4 @@
-"""Today's code and the first release's, each to be run by this interpreter in a process of its own."""
+"""Today's code and that of a release, each to be run by this interpreter in a process of its own."""
 
 import io
 import json
@@ -11,14 +11,14 @@ from pathlib import Path
 
 TODAY = Path(__file__).resolve().parents[1]
 RELEASED_CONFIGS = TODAY / "agents/studies/format_1_bases"
-_RELEASE = "cb41a3a"
+_COMMITS = {"1.0": "cb41a3a", "1.1": "b197023"}
 
 
-def first_release() -> Path:
+def release(version: str) -> Path:
     """Its files, which are unpacked from Git's history once."""
-    folder = TODAY / f"runs/.release-{_RELEASE}"
+    folder = TODAY / f"runs/.release-{_COMMITS[version]}"
     if not folder.exists():
-        archive = subprocess.check_output(["git", "archive", _RELEASE], cwd=TODAY)
+        archive = subprocess.check_output(["git", "archive", _COMMITS[version]], cwd=TODAY)
         folder.parent.mkdir(exist_ok=True)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(unfinished := tempfile.mkdtemp(prefix=".", dir=folder.parent), filter="data")

@@ -47,3 +47,7 @@ def blamed(what: str, error: BaseException) -> UserError:
     place = quoted_line(own[-1].filename, own[-1].lineno or 0) if own else ""
     cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     return UserError(f"{what}: {cause}{'' if place in cause else place}")
+
+
+def came_through_users_code(error: BaseException) -> bool:
+    return any(is_users(frame.filename) for frame in extract_tb(error.__traceback__))

@@ -1,8 +1,9 @@
-"""The networks and the algorithms that train them. Nothing here imports a solver."""
+"""The algorithms, and the loop that gives them experience. Nothing here imports a solver or Stable-Baselines3.
 
-import sys
+To follow one update, read `Trainer.advance`, `Algorithm.advance`, `collecting.collect`, and then ppo.py or dqn.py.
+"""
 
-from agents.runs import config
+from agents.learning import dqn, ppo
+from agents.runs.upgrades.pickles import serve_old_names
 
-# Zips that release 1.0 saved from an agent's `.model` name the config's classes under this module.
-sys.modules[f"{__name__}.config"] = config
+serve_old_names(dqn, ppo)  # Zips that earlier releases saved look for their classes in these modules.

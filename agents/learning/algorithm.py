@@ -1,98 +1,183 @@
-"""What PPO and DQN share: stepping the games, following the schedules, and descending a gradient."""
+"""The protocol that PPO, DQN and users' algorithms share, and what the trainer gives to each of them."""
 
-from typing import Any, Self
+import contextlib
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from gymnasium.spaces import flatdim
-from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
-from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
-from stable_baselines3.common.vec_env import VecEnv
+from torch import Tensor, nn
 
-from agents.learning.fast.threads import FastNetwork, compile_passes
-from agents.learning.network import Network, NetworkPolicy
-from agents.learning.optimizer import scale_learning_rates
-from agents.learning.sb3_env import GameVecEnv
-from agents.learning.seats import Handover
+from agents.config.encoding import encoder_of, input_size
+from agents.config.parts import Parts
+from agents.config.schema import Config
+from agents.config.sections import AlgorithmConfig, OwnConfig
+from agents.learning.agent import NetworkAgent
+from agents.learning.collecting import collect
+from agents.learning.envs import Env
+from agents.learning.mixed_env import Maps
+from agents.learning.observer import Observer
+from agents.learning.positions import Positions
+from agents.learning.rollout import Rollout
+from agents.learning.states import WholeState
+from agents.nets.graph import GraphNetwork, MixedGraphNetwork
+from agents.nets.mlp import MLP
+from agents.nets.network import Choice, Network, OwnNetwork
+from agents.nets.optimizer import gradient_step
+from agents.system.errors import RunError
+from general_env.agent import Agent
+from general_env.errors import UserError, quoted
+from general_env.game import Game, View
+from general_env.plugins import blamed, came_through_users_code, line_of
 
 
-class Algorithm(BaseAlgorithm):
-    """A Stable-Baselines3 model whose `learn` runs our own loop, on our batched env or on any other `VecEnv`."""
+class Algorithm(ABC):
+    """A way to learn. The trainer plays the games with `act`, and hands each rollout to `update`.
 
-    stage: tuple[int, int] | None = None  # The steps over which the schedules run. By default, one call of `learn`.
-    use_fast_path = True
-    max_grad_norm: float
-    _threads = 1
+    Subclasses define `update`, and any of `make_network`, `setup`, `act` and `make_agent`. To play a finished run,
+    only `make_network` and `make_agent` are called, so all that the agent needs must be in the network.
+    """
 
-    def learn(self, *args: Any, **kwargs: Any) -> Self:
-        """On the fast path, torch's threads become ours. Its own would spin beside them."""
-        self._threads = torch.get_num_threads()
-        takes_over = self._threads > 1 and self._has_fast_path
-        if takes_over:
-            torch.set_num_threads(1)
-        try:
-            return super().learn(*args, **kwargs)  # type: ignore[safe-super]
-        finally:
-            if takes_over:
-                torch.set_num_threads(self._threads)
+    Settings: ClassVar[type[AlgorithmConfig]] = OwnConfig  # Subclass it, with a default for each key of your section.
+    network_name: ClassVar[str] = "network"  # What the stored weights' names begin with.
+    learns_q_values: ClassVar[bool] = False  # Whether the network's outputs are read through its dueling head.
 
-    @property
-    def _has_fast_path(self) -> bool:
-        is_ours = isinstance(self.policy, NetworkPolicy) and not self.policy.config.fits_any_map
-        return self.use_fast_path and is_ours and self.device.type == "cpu"
+    settings: Any  # The config's section of the algorithm's name.
+    game: Game
+    device: torch.device
+    inputs: int  # The length of an observation.
+    network: Any  # What `make_network` returned.
+    rng: np.random.Generator
+    steps: int  # The decisions made before the rollout in hand.
+    progress: float  # Runs from 0 to 1 as the learning rates fall to 0.
 
-    def fast_form_of(self, network: Any, rows: int) -> FastNetwork | None:
-        """The fast path, which serves our own network on the CPU. `rows` is the most that a pass will take."""
-        if not self._has_fast_path:
-            return None
-        made = vars(self).setdefault("_fast_forms", {})
-        key = network, rows, torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32, self._threads
-        return made.get(key) or made.setdefault(key, FastNetwork(*key))
+    def __init__(self, config: Config, parts: Parts, game: Game, device: str = "cpu", maps: Maps | None = None) -> None:
+        """With `maps`, the network reads the observations of a mix."""
+        self.config, self.parts, self._maps = config, parts, maps
+        self.settings, self.game, self.device = config.settings, game, torch.device(device)
+        self.encoder = encoder_of(config, parts, game)
+        self.inputs = input_size(self.encoder)
+        self.rng, self.steps, self.progress = np.random.default_rng([config.seed, 2]), 0, 0.0
+        self.figures: dict[str, float] = {}  # What was recorded since the last point of the curves.
+        with blaming_the_user("the network cannot be built"):
+            self.network = self.make_network()
+        if not isinstance(self.network, nn.Module):
+            raise UserError(f"make_network must give a torch module, not {quoted(self.network)}")
+        self.network.to(self.device)
+        self.base_network: Network = self.network if isinstance(self.network, Network) else OwnNetwork(self.network)
 
-    def begin(self) -> None:
-        """Called once before training, when the first weights are in place."""
+    # Yours to define.
 
-    def compile_fast_path(self, dtype: torch.dtype) -> None:
-        if self._has_fast_path:
-            compile_passes(next(part for part in self.policy.children() if isinstance(part, Network)), dtype)
+    def make_network(self) -> nn.Module:
+        """The module whose weights the run stores. By default it is the one that the config's `network` describes."""
+        config, policy = self.config, self.parts.one("policy")
+        if policy is not None:
+            return policy.network_for(self)
+        given = self.inputs, self.game, config.network, config.valued_seats
+        if self._maps:
+            return MixedGraphNetwork(*given, self._maps.wiring, self._maps.actions)
+        return GraphNetwork(*given) if config.fits_any_map else MLP(*given)
 
-    def follow_schedules(self) -> float:
-        """Set the learning rates, and return the share of the stage that remains, which falls from 1 to 0."""
-        start, end = self.stage or (self._num_timesteps_at_start, self._total_timesteps)
-        share = remaining = (end - self.num_timesteps) / (end - start)
-        if isinstance(self.policy, NetworkPolicy):  # A rate that was given to `load` scales Adam's and Muon's alike.
-            share *= self.lr_schedule(remaining) / self.policy.config.optimizer.learning_rate
-        scale_learning_rates(self.policy.optimizer, share)
-        self.logger.record("train/learning_rate", self.policy.optimizer.param_groups[0]["lr"])
-        return remaining
+    def setup(self) -> None:  # noqa: B027
+        """Make what only training needs, such as a target network. All that is kept on `self` is checkpointed."""
 
-    def masks_of(self, env: VecEnv) -> np.ndarray:
-        if isinstance(env, GameVecEnv):
-            return env.action_masks()
-        if is_masking_supported(env):
-            return get_action_masks(env).astype(bool)
-        return np.ones((env.num_envs, flatdim(self.action_space)), bool)
+    def act(self, positions: Positions) -> Choice | Tensor | np.ndarray:
+        """A legal action for each game in training. By default it is drawn from the softmax of the outputs."""
+        return self.base_network.sample(positions.observations, positions.masks, self.rng)
 
-    def play(self, env: VecEnv, actions: np.ndarray, callback: BaseCallback) -> tuple[Any, ...]:
-        """One step of every game: observations, rewards, endings, infos, and the `Handover`."""
-        unwatched = isinstance(callback, ConvertCallback) and callback.callback is None
-        step = env.step_unwatched if unwatched and isinstance(env, GameVecEnv) else env.step
-        observations, rewards, dones, infos = step(actions)
-        self.num_timesteps += env.num_envs
-        self._update_info_buffer(infos)
-        seats = self.policy.config.valued_seats if isinstance(self.policy, NetworkPolicy) else 1
-        if isinstance(games := env.unwrapped, GameVecEnv):
-            return observations, rewards, dones, infos, games.handover(seats)
-        kept = Handover(
-            np.zeros(env.num_envs, np.int64), np.zeros((env.num_envs, seats - 1)), np.full(env.num_envs, seats)
+    @abstractmethod
+    def update(self, rollout: Rollout) -> None:
+        """Learn from one rollout."""
+
+    def make_agent(self) -> Agent:
+        """The finished agent. By default it takes the legal action with the highest output."""
+        return NetworkAgent(
+            self.game, self.base_network, self.encoder, self.learns_q_values, self.game.reward_scale, self
         )
-        return observations, rewards, dones, infos, kept
 
-    def descend(self) -> None:
-        weights = [weight for group in self.policy.optimizer.param_groups for weight in group["params"]]
-        torch.nn.utils.clip_grad_norm_(weights, self.max_grad_norm)
-        self.policy.optimizer.step()
+    # Yours to call.
 
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "stage", "_threads", "_fast_forms"]
+    def descend(self, loss: Tensor) -> None:
+        """Take one step of the run's optimiser down a loss, with the gradient clipped to `optimizer.max_grad_norm`."""
+        gradient_step(self.optimizer, loss, self.config.optimizer.max_grad_norm)
+        self.record("train/loss", loss)
+
+    def record(self, tag: str, value: float | Tensor) -> None:
+        """Give a curve, such as "train/entropy", its value for the next point."""
+        self.figures[tag] = float(value.detach() if isinstance(value, Tensor) else value)
+
+    def encode(self, view: View) -> Tensor:
+        """A view of `game` as observations for the network."""
+        return torch.as_tensor(self.encoder.encode(view), device=self.device)
+
+    def between(self, start: float, end: float) -> float:
+        """The value of a linear schedule at this `progress`."""
+        return start + self.progress * (end - start)
+
+    @functools.cached_property
+    def optimizer(self) -> torch.optim.Optimizer:
+        """The network's optimiser, with the `optimizer.*` settings. Its learning rates fall linearly to 0."""
+        return self.base_network.make_optimizer(self.config.optimizer)
+
+    # The trainer's side.
+
+    def start(self, env: Env) -> WholeState:
+        """Get ready to train, and return what saves and restores all that is kept beside the network."""
+        given = dict(vars(self))
+        with blaming_the_user("the algorithm failed"):
+            self.setup()
+        for name in given:
+            if getattr(self, name) is not given[name]:
+                advice = "Return yours from make_network" if name == "network" else "Choose another name"
+                raise UserError(f"setup replaces self.{name}, which the trainer gives. {advice}{line_of(self.setup)}")
+        return WholeState(self, self.device, skip={*given, "optimizer"})
+
+    def advance(self, env: Env, observer: Observer) -> None:
+        """Collect one rollout, and learn from it."""
+        for group in self.optimizer.param_groups:
+            group["lr"] = (1 - self.progress) * group.setdefault("initial_lr", group["lr"])
+        self.record("train/learning_rate", self.optimizer.param_groups[0]["lr"])
+        self.base_network.eval()
+        rollout = collect(env, self.config.shape.rollout_steps, self._choose, self._values, self.device, observer)
+        self.base_network.train()
+        with blaming_the_user("the algorithm failed"):
+            self.update(rollout)
+
+    def weights(self) -> nn.Module:
+        """The network, as a module whose `state_dict` has the names that a run folder stores."""
+        return self.base_network.saved_as(self.network_name)
+
+    def _choose(self, positions: Positions) -> Choice:
+        with blaming_the_user("the algorithm failed"):
+            answer = self.act(positions)
+        choice = answer if isinstance(answer, Choice) else Choice(torch.as_tensor(answer))
+        require_legal(choice.actions, positions.masks, self.act)
+        return choice._replace(actions=choice.actions.to(self.device, torch.int64))
+
+    def _values(self, observations: Tensor) -> Tensor:
+        """With no action legal, the network spends nothing on their outputs."""
+        actions = self._maps.actions if self._maps else self.game.n_actions
+        return self.base_network(
+            observations, torch.zeros(len(observations), actions, dtype=torch.bool, device=self.device)
+        )[1]
+
+
+def require_legal(actions: Tensor, masks: Tensor, chooser: Any) -> None:
+    """Raise a `UserError`, which names the function that chose them, unless there is a legal action for each game."""
+    chosen, legal = actions.numpy(force=True), masks.numpy(force=True)
+    in_space = chosen.shape == (len(legal),) and chosen.dtype.kind in "iu" and chosen.min() >= 0
+    if not (in_space and chosen.max() < legal.shape[1] and legal[np.arange(len(legal)), chosen].all()):
+        raise UserError(f"{chooser.__name__} must give a legal action for each game{line_of(chooser)}")
+
+
+@contextlib.contextmanager
+def blaming_the_user(what: str) -> Iterator[None]:
+    """Turn an error that came through a user's code into a `UserError` that quotes their line."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, RunError) or not came_through_users_code(error):
+            raise
+        raise blamed(what, error) from error

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from agents.learning.network_agent import NetworkAgent
+from agents.learning.agent import NetworkAgent
 from agents.players.search import Search
 from general_env.agent import best_legal
 from general_env.game import State, View
@@ -41,6 +41,7 @@ class NetworkGuide:
 
 
 def guided_by(network: NetworkAgent) -> Search:
+    """The tree search that this network guides."""
     graph = network.game.graph()
     assert graph is not None
     simulations = min(max(_PLACES_SIMULATED // len(graph.borders), _FEWEST), _MOST)

@@ -1,58 +1,76 @@
-"""A run folder's trained agent. The model is rebuilt from the config: nothing is unpickled or imported."""
+"""From stored weights to an agent, or to the first weights of a new run. Nothing is unpickled or imported."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from agents.learning.models import build_player, load_weights
-from agents.learning.network_agent import NetworkAgent
-from agents.learning.probes import require_same_code
-from agents.runs.code_records import FOR_PLAYING, require_registered
-from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
+from agents.config.encoding import encoder_of, input_size
+from agents.config.memory import require_room_for_network
+from agents.config.parts import FOR_PLAYING, Parts
+from agents.config.schema import Config
+from agents.learning.agent import NetworkAgent
+from agents.learning.players import agent_of, algorithm_type, load_weights, make_player
+from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder
-from agents.runs.memory import require_room_for_network
+from agents.runs.same_code import require_same_code
+from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import Game
 
 
-def load_trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> NetworkAgent:
+def load_trained(folder: RunFolder, game: Game, arguments: Parts, name: str) -> Agent:
+    """A run's agent for a game. `arguments` are the nameless parts that its user has brought."""
+    parts = playing_parts(folder, arguments, name, "load_agent")
+    return agent_with(folder.weights(), folder.config(), parts, game, name)
+
+
+def playing_parts(folder: RunFolder, arguments: Parts, name: object, function: str) -> Parts:
+    """The parts that give a run's weights their meaning. Missing or other code raises a `UserError`."""
     config = folder.config()
-    custom.require(tuple(part for part in config.custom if part != "wrapper"), name, "load_agent")
+    arguments.require_arguments([kind for kind in config.custom if kind in FOR_PLAYING], name, function)
     require_registered(folder.summary(), name, FOR_PLAYING)
-    custom = custom.completed(config, playing=True)
-    reader = readable_form(game, config, custom, name)
+    parts = arguments.with_named(config, FOR_PLAYING)
+    require_same_code(folder, parts, name)
+    return parts
+
+
+def agent_with(weights: Mapping[str, np.ndarray], config: Config, parts: Parts, game: Game, name: str) -> Agent:
     require_room_for_network(config)
-    require_same_code(folder, custom, name)
-    model = build_player(config, reader, custom)
-    load_weights(model, folder.weights(), name)
-    return NetworkAgent(game, reader, model, custom.encoder(config, reader), sweepable=config.sweepable_in(reader))
+    player = make_player(config, parts, readable_form(game, config, parts, name))
+    load_weights(player.weights(), weights, name)
+    agent = agent_of(player)
+    if isinstance(agent, NetworkAgent):
+        agent.game = game
+    return agent
 
 
-def starting_weights(folder: RunFolder, config: Config) -> dict[str, np.ndarray]:
-    """A run's weights, for a new run. A network that played alone can go on to play against others, or against more."""
-    trained, game, weights = folder.config(), config.env.game(), dict(folder.weights())
-    if config.has_own_policy or config.fits_any_map:
+def readable_form(game: Game, config: Config, parts: Parts, name: object) -> Game:
+    """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
+    trained_on, reader = config.env.game(), reader_for(config, game)
+    if reader is not None and config.fits_any_map:
+        return reader
+    if reader is None or len({input_size(encoder_of(config, parts, each)) for each in (reader, trained_on)}) > 1:
+        raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
+    return reader
+
+
+def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[str, np.ndarray]:
+    """A run's weights, for a new run. An MLP that played alone can go on to play against others, or against more."""
+    trained, game, weights = folder.config(), config.env.game(), folder.weights()
+    prefix = algorithm_type(config, parts).network_name
+    first_layer, value_head = f"{prefix}.trunk.0.weight", (f"{prefix}.value.weight", f"{prefix}.value.bias")
+    if not {first_layer, *value_head} <= weights.keys():
         return weights
     was_alone = trained.sweepable_in(trained.env.game())
     sees_more = was_alone or trained.env.observation != config.env.observation
     widens = sees_more and trained.reads_game_features and config.reads_game_features and game.players > 1
-    inputs = CustomCode().encoder(config, game).space.shape[0] if widens else 0  # type: ignore[index]
-    for name, array in weights.items():
-        if name.endswith(".trunk.0.weight"):  # The opponents' features come last, and at first count for nothing.
-            weights[name] = np.pad(array, [(0, 0), (0, max(inputs - array.shape[1], 0))])
-        elif ".value." in name:
-            weights[name] = np.zeros((config.valued_seats, *array.shape[1:]), array.dtype)
-            kept = 0 if was_alone and widens else min(len(array), config.valued_seats)  # Points give way to wins.
-            weights[name][:kept] = array[:kept]
+    if widens:  # The opponents' features come last, and at first count for nothing.
+        matrix = weights[first_layer]
+        added = max(input_size(encoder_of(config, parts, game)) - matrix.shape[1], 0)
+        weights[first_layer] = np.pad(matrix, [(0, 0), (0, added)])
+    for name in value_head:
+        old, weights[name] = weights[name], np.zeros((config.valued_seats, *weights[name].shape[1:]), np.float32)
+        kept = 0 if was_alone and widens else min(len(old), config.valued_seats)  # Points give way to wins.
+        weights[name][:kept] = old[:kept]
     return weights
-
-
-def readable_form(game: Game, config: Config, custom: CustomCode, name: str) -> Game:
-    """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
-    trained_on = config.env.game()
-    reader = reader_for(config, game)
-    if reader is not None and config.fits_any_map:
-        return reader
-    if reader is None or custom.encoder(config, reader).space.shape != custom.encoder(config, trained_on).space.shape:
-        raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")
-    return reader

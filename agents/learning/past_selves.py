@@ -1,40 +1,42 @@
 """Earlier copies of the network that is being trained, as its opponents."""
 
-from typing import Any
-
-import numpy as np
-
-from agents.learning.models import build_player, load_weights
-from agents.learning.network_agent import NetworkAgent
-from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
+from agents.config.parts import Parts
+from agents.config.schema import Config
+from agents.learning.algorithm import Algorithm
+from agents.learning.packing import Saved
+from agents.learning.players import agent_of, load_weights, make_player, weights_of
+from agents.nets.network import share_weights
 from agents.runs.folder import playing_weights
+from general_env.agent import Agent
 from general_env.game import Game
 
 
 class PastSelves:
     """At first all are the starting network. Every `env.past_steps`, the oldest becomes a copy of the newest."""
 
-    def __init__(self, config: Config, game: Game, custom: CustomCode) -> None:
-        self._config, encoder = config, custom.encoder(config, game)
-        models = (build_player(config, game, custom.for_playing()) for _ in range(config.env.past_selves))
-        self.agents = [NetworkAgent(game, game, model, encoder) for model in models]
+    def __init__(self, config: Config, parts: Parts, learner: Algorithm) -> None:
+        self._config, self._parts, self._learner = config, parts, learner
+        self.copies = [make_player(config, parts, learner.game).weights() for _ in range(config.env.past_selves)]
+        for copy in self.copies:
+            copy.load_state_dict(learner.weights().state_dict())
 
-    def follow(self, model: Any) -> None:
-        """Call it before each update."""
-        steps, every = model.num_timesteps, self._config.env.past_steps
-        if steps // every > (steps - self._config.steps_per_update) // every:
-            replaced = steps // max(every, self._config.steps_per_update)
-            for agent in [self.agents[replaced % len(self.agents)]] if steps else self.agents:
-                load_weights(agent.model, _weights(model), "this run")
+    def agents_for(self, game: Game) -> list[Agent]:
+        """An agent for each copy, which follows it when it is replaced. A mix needs them for each map."""
+        players = [make_player(self._config, self._parts, game) for _ in self.copies]
+        for copy, player in zip(self.copies, players, strict=True):
+            share_weights(copy, player.weights())
+        return [agent_of(player) for player in players]
 
-    def snapshot(self) -> dict[str, Any]:
-        return {str(place): _weights(agent.model) for place, agent in enumerate(self.agents)}
+    def follow(self, steps: int) -> None:
+        """Replace the oldest copy, if that fell due in the update that ended at `steps`."""
+        every, an_update = self._config.env.past_steps, self._config.steps_per_update
+        if steps // every > (steps - an_update) // every:
+            oldest = steps // max(every, an_update) % len(self.copies)
+            self.copies[oldest].load_state_dict(self._learner.weights().state_dict())
 
-    def restore(self, saved: dict[str, Any]) -> None:
-        for place, agent in enumerate(self.agents):
-            load_weights(agent.model, saved[str(place)], "this run")
+    def snapshot(self) -> Saved:
+        return {str(place): playing_weights(weights_of(copy)) for place, copy in enumerate(self.copies)}
 
-
-def _weights(model: Any) -> dict[str, np.ndarray]:
-    return {name: weight.numpy(force=True) for name, weight in playing_weights(model.policy.state_dict()).items()}
+    def restore(self, saved: Saved) -> None:
+        for place, copy in enumerate(self.copies):
+            load_weights(copy, saved[str(place)], "this run")

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeGuard
 
+from agents.config.parts import NO_PARTS, Parts
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDE, GUIDED
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
-from agents.runs.custom_code import CustomCode
 from agents.runs.fitting import suits_rules
 from agents.runs.folder import RunFolder
 from general_env.agent import Agent, RandomAgent, rules_to_pass
@@ -67,11 +67,11 @@ def game_against(
     return type(game)(game.rules, 2)
 
 
-def agent_for(source: AgentLike, game: Game, custom: CustomCode = CustomCode()) -> Agent:  # noqa: B008 (it is frozen)
+def agent_for(source: AgentLike, game: Game, arguments: Parts = NO_PARTS) -> Agent:
     if not is_name(source):
         agent = own_agents.as_agent(source, game, getattr(source, "__name__", type(source).__name__))
     else:
-        agent = _named(source, game, custom)
+        agent = _named(source, game, arguments)
         vars(agent)["name"] = os.fspath(source)  # A class of the user's may have a fixed one of its own.
     require_same_game(agent, game)
     return agent
@@ -129,13 +129,13 @@ def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
     return RunFolder(path)
 
 
-def _named(source: str | os.PathLike[str], game: Game, custom: CustomCode) -> Agent:
+def _named(source: str | os.PathLike[str], game: Game, arguments: Parts) -> Agent:
     name, kind = os.fspath(source), kind_of(source)
     if kind is Kind.RUN_FOLDER:
-        return _trained(existing_run(source, game.id), game, custom, name)
-    custom.require((), name, "load_agent")
+        return _trained(existing_run(source, game.id), game, arguments, name)
+    arguments.require_arguments((), name, "load_agent")
     if kind is Kind.SB3_MODEL:
-        from agents.learning.foreign_models import load_sb3_model
+        from agents.interop.sb3.zips import load_sb3_model
 
         return load_sb3_model(name, game)
     if kind is not Kind.BUILT_IN:
@@ -148,11 +148,11 @@ def _named(source: str | os.PathLike[str], game: Game, custom: CustomCode) -> Ag
     if name == GUIDED:
         from agents.learning.guide import guided_by
 
-        return guided_by(_shipped(GUIDE, game, custom))
-    return _shipped(name, game, custom)
+        return guided_by(_shipped(GUIDE, game, arguments))
+    return _shipped(name, game, arguments)
 
 
-def _shipped(name: str, game: Game, custom: CustomCode) -> Any:
+def _shipped(name: str, game: Game, arguments: Parts) -> Any:
     if not (folder := shipped_folder(game, name)).is_dir():
         others = [other for other in shipped_folders(game.id) if other.name == name]
         maps, trained_on = " and ".join(other.parent.name for other in others), RunFolder(others[0]).config().env.game()
@@ -160,13 +160,13 @@ def _shipped(name: str, game: Game, custom: CustomCode) -> Any:
             f"{name} was trained for {maps}, and not for {game}. Pass {rules_to_pass(trained_on, game)} "
             f"(to a command, --map {trained_on.variant}), train your own, or choose another agent"
         )
-    return _trained(RunFolder(folder), game, custom, name)
+    return _trained(RunFolder(folder), game, arguments, name)
 
 
-def _trained(folder: RunFolder, game: Game, custom: CustomCode, name: str) -> Agent:
+def _trained(folder: RunFolder, game: Game, arguments: Parts, name: str) -> Agent:
     from agents.learning.loading import load_trained  # Only now, since it imports torch.
 
-    return load_trained(folder, game, custom, name)
+    return load_trained(folder, game, arguments, name)
 
 
 def _require_game_for_map(env_id: str, rules: RulesArgument) -> None:

@@ -1,1 +1,1 @@
-"""A run's settings, and its folder on disk with that folder's formats. Nothing here imports torch."""
+"""A run on disk: its folder, checkpoints and curves, and the upgrades of earlier formats."""

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from agents.runs.config import Config
+from agents.config.schema import Config
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import game_from

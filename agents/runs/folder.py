@@ -16,13 +16,15 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from agents.config.resolving import resolve
+from agents.config.schema import Config
+from agents.config.writing import as_yaml
 from agents.runs.archives import Damaged, digest_of, read_archive, write_archive
 from agents.runs.code_records import require_registered
-from agents.runs.config import Config
-from agents.runs.layers import as_yaml, complete_config
 from agents.runs.recorded_settings import checked_document
 from agents.runs.summary import read_summary
 from agents.runs.upgrades import FORMAT, require_known_format
+from agents.runs.upgrades.format_2 import with_todays_names
 from agents.system.console import notice
 from agents.system.files import make_folder, remove_partial_files, write_atomically, writing_to
 from general_env.errors import UserError
@@ -30,13 +32,15 @@ from general_env.game import Game
 from general_env.settings.document import Document
 
 CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
-EVENTS, BASELINES = "events.out.tfevents.", "baselines"
-_CONTENTS = (CONFIG, MODEL, CHECKPOINTS, BASELINES, "opponent", "init_from")
+METRICS, EVENTS, BASELINES = "metrics.jsonl", "events.out.tfevents.", "baselines"
+_CONTENTS = (CONFIG, MODEL, METRICS, CHECKPOINTS, BASELINES, "opponent", "init_from")
 _LONGEST_NAME = 100
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
 
 
 class RunFolder:
+    """Reads and writes the files of one run. A damaged file is named, and a sound one stands in where there is one."""
+
     def __init__(self, path: Path, step: int | None = None) -> None:
         """With a `step`, the run's weights are those of that checkpoint."""
         self.path, self.step = path, step
@@ -68,17 +72,26 @@ class RunFolder:
         summary = self.summary()
         return self.steps_done() >= summary["steps"] >= step and not summary.get("evaluation_pending")
 
+    def needs_no_training(self, step: int) -> bool:
+        """Whether it has reached this step, or one of its own callbacks has ended it before."""
+        summary = self.summary()
+        return self.has_reached(min(step, summary["steps"]) if summary.get("stopped_by_callback") else step)
+
     def document(self) -> Document:
-        """The run's settings: its config.yaml, as far as the summary's record bears that out."""
+        """The run's settings: its config.yaml, checked against the summary's record."""
         if "algo" not in (summary := self.summary()):
             raise UserError(f"{self} holds the log of another training loop, and no agent")
         require_registered(summary, self, ("algo", "game"))
         return checked_document(self.path / CONFIG, summary, self.path / SUMMARY, self._tell)
 
     def config(self) -> Config:
-        return complete_config(self.document())
+        return resolve(self.document())
 
     def weights(self) -> dict[str, Any]:
+        """The arrays that the agent plays with, by name."""
+        return with_todays_names(self._stored_weights())
+
+    def _stored_weights(self) -> dict[str, Any]:
         try:
             if self.step is None:
                 return read_archive(self.path / MODEL)
@@ -203,7 +216,7 @@ class RunFolder:
 
 
 def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
-    """What an agent needs in order to play: DQN's target network is left out."""
+    """The weights without the target network that a Stable-Baselines3 DQN policy holds."""
     return {name: values for name, values in policy.items() if not name.startswith("q_net_target.")}
 
 

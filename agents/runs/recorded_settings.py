@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agents.runs.config import Config
-from agents.runs.format_1_maps import read_stored_config
-from agents.runs.layers import as_yaml, complete_config
-from agents.runs.upgrades import LAST_KEY_OF_FORMAT_1
+from agents.config.resolving import resolve
+from agents.config.schema import Config
+from agents.config.writing import as_yaml
+from agents.runs.upgrades.format_1_config import read_stored_config, require_whole
 from general_env.errors import UserError, quoted
 from general_env.settings.document import Document, dotted
 from general_env.settings.parsing import Line, parse
@@ -23,18 +23,20 @@ _LARGEST_WRITTEN = 8 * MAX_FILE_BYTES
 def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Callable[[str], None]) -> Document:
     """The run's settings. `summary` is what the file `record` holds, which in format 1 has no config."""
     if (recorded := summary.get("config")) is None:
-        return _whole(_read(path, summary["rules"]))
+        document = _read(path, summary["rules"])
+        require_whole(document, path)
+        return document
     original = Document(copy.deepcopy(recorded), {(): Line(record)})
     if is_cut_short(path, recorded):
         tell(f"{path} is missing or cut short. Using the settings in {record}.")
         return original
     if _beginning(path) == as_yaml(recorded).encode():
         return original
-    edited, before = _read(path, summary["rules"]), complete_config(original)
+    edited, before = _read(path, summary["rules"]), resolve(original)
     advice = f"Undo the edit, or delete the file, since {record.name} has the settings too."
     if lost := [key for key in recorded if key not in edited.data]:
         raise UserError(f"{path} lacks '{lost[0]}', so it was cut short or edited. {advice}")
-    config = complete_config(copy.deepcopy(edited))
+    config = resolve(copy.deepcopy(edited))
     if config.total_steps > before.total_steps and config.earlier_stages == before.earlier_stages:
         edited.data["earlier_stages"] = list(before.stage_ends)  # As `total_steps=N` extends a run.
         config = config.model_copy(update={"earlier_stages": before.stage_ends})
@@ -61,19 +63,6 @@ def first_change(before: Config, after: Config) -> tuple[str, Any] | None:
     old, new = (dict(dotted(config.as_data())) for config in (before, after))
     changed = (key for key in old | new if key.partition(".")[0] not in free and old.get(key) != new.get(key))
     return next(((key, old.get(key)) for key in changed), None)
-
-
-def require_last_value(path: Path, config: Config) -> None:
-    """Without a record, only the line's end shows that the number in which a DQN run's file ends is whole."""
-    if config.algo == "dqn" and b"epsilon_end" in _beginning(path).rpartition(b"\n")[2]:
-        raise UserError(f"{path} ends within a line, so it may be cut short. If it is whole, add the line's end")
-
-
-def _whole(document: Document) -> Document:
-    algo = str(document.get(("algo",))).lower()
-    if document.get((algo, LAST_KEY_OF_FORMAT_1.get(algo, ""))) is None:
-        raise document.error((), "it is cut short, and the run's last settings are lost. Put back a whole copy")
-    return document
 
 
 def _read(path: Path, rules: dict[str, Any]) -> Document:

@@ -13,6 +13,7 @@ from general_env.errors import UserError
 class _CodeRecord(BaseModel):
     file: str
     digest: str
+    earlier_digests: list[str] = []
 
 
 class _Summary(BaseModel):
@@ -28,6 +29,9 @@ class _Summary(BaseModel):
     # Only some summaries have these.
     algo: str = ""
     evaluation_pending: bool = False
+    stopped_by_callback: bool = False
+    baselines: dict[str, dict[str, float]] = {}
+    metrics_bytes: int | None = None
     config: dict[str, Any] = {}
     fingerprints: dict[str, list[list[Annotated[list[float], Field(min_length=2)]]]] = {}
     code: dict[str, _CodeRecord] = {}

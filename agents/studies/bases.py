@@ -3,9 +3,9 @@
 import contextlib
 from pathlib import Path
 
+from agents.config.reading import KEPT_BASES
 from agents.runs.archives import digest_of
 from agents.runs.folder import SUMMARY, RunFolder
-from agents.runs.layers import KEPT_BASES
 from agents.system.console import notice
 from agents.system.files import write_atomically
 from general_env.errors import UserError

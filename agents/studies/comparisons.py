@@ -1,5 +1,6 @@
 """Run folders, read and sorted into comparisons: one for each game, with a setting for each config."""
 
+import contextlib
 import json
 import os
 import re
@@ -9,10 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agents.runs.code_records import digests
+from agents.config.parts import NAMELESS
+from agents.config.schema import OUR_ALGORITHMS, WrittenConfig
+from agents.runs.curves import Curves, as_logged, read_baselines, read_curves
 from agents.runs.fingerprints import Fingerprints, same_code
 from agents.runs.folder import CONFIG, EVENTS, MODEL, SUMMARY, RunFolder
-from agents.studies.logged_curves import Curves, as_logged, read_baselines, read_curves
 from agents.system.console import notice
 from general_env.errors import UserError
 from general_env.registry import game_from
@@ -52,9 +54,10 @@ class Comparison:
 def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
     by_game: dict[str, list[Run]] = defaultdict(list)
     paths = {path.resolve(): path for folder in folders for path in _runs_under(folder)}
+    todays = _todays_digests(paths.values())
     for path in paths.values():
         try:
-            run = _read_run(path)
+            run = _read_run(path, todays)
             if "eval/mean_score" not in run.results:
                 raise UserError("it has no evaluation yet")
             by_game[run.game].append(run)
@@ -77,31 +80,45 @@ def _runs_under(folder: Path) -> list[Path]:
     return found
 
 
-def _read_run(path: Path) -> Run:
+def _todays_digests(paths: Iterable[Path]) -> dict[str, str]:
+    """For the digests that release 1.1 gave to code which a newer run has too, that run's digest."""
+    todays: dict[str, str] = {}
+    for path in paths:
+        with contextlib.suppress(UserError):  # Reading the run will name it.
+            for record in RunFolder(path).summary().get("code", {}).values():
+                todays |= dict.fromkeys(record.get("earlier_digests", ()), record["digest"])
+    return todays
+
+
+def _digests(summary: dict[str, Any], todays: dict[str, str]) -> dict[str, str]:
+    return {key: todays.get(record["digest"], record["digest"]) for key, record in summary.get("code", {}).items()}
+
+
+def _read_run(path: Path, todays: dict[str, str]) -> Run:
     """It needs no weights, so a run whose weights were deleted still gives what was measured."""
     folder = RunFolder(path)
     summary = folder.summary()
     if is_ours := "algo" in summary:
-        settings, code = _recipe(folder)
-        finished = summary["steps"] >= settings["total_steps"] and not summary.get("evaluation_pending")
+        settings, code = _recipe(folder, todays)
+        has_ended = summary["steps"] >= settings["total_steps"] or summary.get("stopped_by_callback", False)
+        finished = has_ended and not summary.get("evaluation_pending")
     else:
         settings, code, finished = dict(dotted(summary["settings"])), {}, summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
-    curves = read_curves(path, summary, folder.config() if is_ours and "events" not in summary else None)
+    curves = read_curves(path, summary)
     results = {tag: points[max(points)] for tag, points in curves.items() if tag.startswith("eval/")}
     if not curves or (is_ours and finished):
         results |= {tag: as_logged(value) for tag, value in summary["results"].items()}
-    return Run(path, summary, *_game_of(path, summary), texts, settings.get("seed"), finished, curves, results, code)
+    title, game = _game_of(path, summary, todays)
+    return Run(path, summary, title, game, texts, settings.get("seed"), finished, curves, results, code)
 
 
-def _game_of(path: Path, summary: dict[str, Any]) -> tuple[str, str]:
+def _game_of(path: Path, summary: dict[str, Any], todays: dict[str, str]) -> tuple[str, str]:
     """Its title and its key. A user's game is known by its record alone, so that a report needs no code."""
     env, players, rules = (summary[key] for key in ("env", "players", "rules"))
-    if record := summary.get("code", {}).get(f"game {env}"):
-        details = ", ".join([*(f"{key} {value}" for key, value in dotted(rules)), f"code {record['digest'][:8]}"])
-        return f"{env} for {players} player{'s' * (players > 1)} ({details})", json.dumps(
-            [env, players, rules, record["digest"]]
-        )
+    if digest := _digests(summary, todays).get(f"game {env}"):
+        details = ", ".join([*(f"{key} {value}" for key, value in dotted(rules)), f"code {digest[:8]}"])
+        return f"{env} for {players} player{'s' * (players > 1)} ({details})", json.dumps([env, players, rules, digest])
     try:
         game = game_from(env, Document(rules), players)  # With the defaults of any rules keys that were added since.
     except UserError as error:
@@ -109,32 +126,35 @@ def _game_of(path: Path, summary: dict[str, Any]) -> tuple[str, str]:
     return str(game), json.dumps([game.id, game.players, game.rules.model_dump_json()])
 
 
-def _settings_of(folder: RunFolder) -> dict[str, Any]:
+def _settings_of(folder: RunFolder, todays: dict[str, str]) -> dict[str, Any]:
+    """A run with code of the user's is known by its record, with the defaults of any keys that were added since."""
     summary = folder.summary()
-    code, taken_at = summary.get("code"), {"checkpoint": summary.get("checkpoint")}
-    return (summary.get("config", {}) | {"code": digests(code)} if code else folder.config().as_data()) | taken_at
+    taken_at = {"checkpoint": summary.get("checkpoint")}
+    if not (summary.get("code") and "config" in summary):
+        return folder.config().as_data() | taken_at
+    defaults = WrittenConfig().model_dump(mode="json", exclude=set(OUR_ALGORITHMS))
+    return defaults | summary["config"] | {"code": _digests(summary, todays)} | taken_at
 
 
-def _recipe(folder: RunFolder) -> tuple[dict[str, Any], dict[str, Fingerprints]]:
+def _recipe(folder: RunFolder, todays: dict[str, str]) -> tuple[dict[str, Any], dict[str, Fingerprints]]:
     """Its settings and its code, with those of the runs that it holds copies of, since those have one name."""
-    own = _settings_of(folder)
-    if "total_steps" not in own:
-        raise UserError(f"{folder.path / SUMMARY} is damaged: its 'config' is missing")
+    own = _settings_of(folder, todays)
     opponent = own["env"]["opponent"]
     named = [own["init_from"], *(opponent if isinstance(opponent, list) else [opponent])]
     copies = [name[2:] for name in named if re.fullmatch(r"\./(init_from|opponent(/\d+)?)", str(name))]
     settings, code = {}, {}
     for prefix, part in ({"": folder} | {f"{name}.": RunFolder(folder.path / name) for name in copies}).items():
         try:
-            config = _settings_of(part) if prefix else own
+            config = _settings_of(part, todays) if prefix else own
         except UserError as error:
             notice(f"{folder} is pooled with no other run: {error}")
             settings[f"{prefix}unknown"] = str(part)
             continue
         settings |= dotted(config, prefix)
-        if config.get("custom"):
-            code[f"{prefix}custom"] = part.summary().get("fingerprints", {})
-        elif fingerprints := part.summary().get("fingerprints"):  # A named part may read more than its own file.
+        fingerprints = part.summary().get("fingerprints", {})
+        if any(f"{kind} {NAMELESS}" not in config.get("code", {}) for kind in config["custom"]):
+            code[f"{prefix}custom"] = fingerprints  # Earlier releases took no digest of an argument.
+        elif "features" in fingerprints:  # They may read more than their own code.
             settings[f"{prefix}{_BEHAVIOUR}"], code[f"{prefix}{_BEHAVIOUR}"] = "", fingerprints
     return settings, code
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from loky import cpu_count
 
-from agents.studies.segments import Files, train_segment
+from agents.studies.segments import Recipe, train_segment
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
 from agents.system.user_code import for_workers
@@ -30,7 +30,7 @@ class LocalWorkers:
         self._all: list[ChildProcess] = []
         self._lock, self._closed = threading.Lock(), False
 
-    def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None:
+    def train(self, recipe: Recipe, folder: Path, until: int, threads: int) -> None:
         with self._lock:
             if self._closed:
                 raise RunError("the study was stopped")

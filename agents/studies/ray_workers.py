@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agents.runs.folder import RunFolder
-from agents.studies.segments import Files, read_files, train_segment_elsewhere, write_files
+from agents.studies.segments import Files, Recipe, read_files, train_segment_elsewhere, write_files
 from agents.system.errors import RunError
 from agents.system.user_code import for_workers
 from agents.training.plan import Plan
@@ -44,7 +44,7 @@ class RayWorkers:
         self.slots = int(ray.cluster_resources()["CPU"]) // threads
         self._task = ray.remote(train_segment_elsewhere)
 
-    def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None:
+    def train(self, recipe: Recipe, folder: Path, until: int, threads: int) -> None:
         """Ray tries again when a worker is lost, and this loop when one was told to end and saved."""
         for _ in range(1 + _RETRIES):
             so_far = read_files(folder)
@@ -61,7 +61,7 @@ class RayWorkers:
                 raise RunError(files)
             with self._connected():  # So that a stop cannot come between the two renames.
                 _replace(folder, files)
-            if files and RunFolder(folder).has_reached(until):
+            if files and RunFolder(folder).needs_no_training(until):
                 return
         raise RunError(f"its workers were told to end {1 + _RETRIES} times. What they trained is kept")
 

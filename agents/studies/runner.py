@@ -10,11 +10,11 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from agents.runs.code_records import digests
-from agents.runs.fingerprints import same_code
+from agents.runs.code_records import all_unedited
+from agents.runs.fingerprints import same_code, take_fingerprints
 from agents.runs.folder import RunFolder
 from agents.runs.upgrades import NewerFormat
-from agents.studies.segments import Files, has_begun, recipe_of
+from agents.studies.segments import Recipe, has_begun, recipe_of
 from agents.studies.study import Job, Study
 from agents.system.console import notice, progress
 from agents.system.errors import RunError
@@ -30,7 +30,7 @@ class Workers(Protocol):
     slots: int
     segments: int
 
-    def train(self, recipe: Files, folder: Path, until: int, threads: int) -> None: ...
+    def train(self, recipe: Recipe, folder: Path, until: int, threads: int) -> None: ...
     def close(self) -> None: ...
 
 
@@ -65,7 +65,7 @@ class Runner:
             if self.is_outdated(job):
                 self.set_aside(job.name)
             with naming_damage(folder.path):
-                reached = has_begun(folder.path) and folder.has_reached(until)
+                reached = has_begun(folder.path) and folder.needs_no_training(until)
             if not reached:
                 self.trained.add(job.name)
                 with self._lock:
@@ -82,22 +82,18 @@ class Runner:
             return False
         named = {name: run.lineage() for name, run in job.plan.copies.items()}
         with naming_damage(path):
-            if digests(RunFolder(path).summary().get("code", {})) != digests(job.plan.code) or self._acts_otherwise(
-                job
-            ):
+            run = RunFolder(path)
+            if not all_unedited(run.summary().get("code", {}), job.plan.code) or self._features_differ(run, job):
                 return True
-            return RunFolder(path).config().as_data() != job.plan.config.as_data() or any(
+            return run.config().as_data() != job.plan.config.as_data() or any(
                 RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
 
-    def _acts_otherwise(self, job: Job) -> bool:
-        """Unedited code can, if it reads a file or a variable."""
-        if not (job.plan.custom.names() and (recorded := RunFolder(self.out / job.name).summary().get("fingerprints"))):
-            return False
-        from agents.learning.probes import take_fingerprints  # Only now, since it imports torch.
-
+    def _features_differ(self, run: RunFolder, job: Job) -> bool:
+        """Whether they give other numbers than the run's did. Unedited code can, if it reads a file."""
         with self._lock:
-            return same_code(recorded, take_fingerprints(job.plan.config, job.plan.custom)) is False
+            found = take_fingerprints(job.plan.config, job.plan.parts)
+        return same_code(run.summary().get("fingerprints", {}), found) is False
 
     def fail(self, name: str, error: Exception) -> None:
         if not self.stopping.is_set():

@@ -6,9 +6,10 @@ Resuming is exact, so a run in several segments ends as it would in one.
 import contextlib
 import io
 import tempfile
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agents.runs.custom_code import CustomCode
+from agents.runs.code_records import CodeRecords
 from agents.runs.folder import CONFIG, RunFolder
 from agents.system.errors import Interrupted, RunError
 from agents.system.user_code import UserCode
@@ -17,18 +18,25 @@ from agents.training.plan import Plan, plan_new_run, plan_resumed_run
 Files = dict[str, bytes]  # A folder's contents, by relative path.
 
 
-def recipe_of(plan: Plan) -> Files:
-    """All that starting the run needs, on a machine that shares no disk with this one."""
+@dataclass(frozen=True)
+class Recipe:
+    """All that starting a run needs, on a machine that shares no disk with this one."""
+
+    files: Files
+    code: CodeRecords  # Taken here, since a worker has no source of the parts that a script or a notebook registered.
+
+
+def recipe_of(plan: Plan) -> Recipe:
     with tempfile.TemporaryDirectory() as folder:
         plan.write_to(RunFolder(Path(folder)))
-        return read_files(Path(folder))
+        return Recipe(read_files(Path(folder)), plan.code)
 
 
 def has_begun(folder: Path) -> bool:
     return any(folder.glob("[!.]*"))
 
 
-def train_segment(code: UserCode, recipe: Files, folder: Path, until: int) -> None:
+def train_segment(code: UserCode, recipe: Recipe, folder: Path, until: int, may_use_gpus: bool = True) -> None:
     from agents.training.launch import resume_run, start_run  # Only in the worker, since they import torch.
 
     with contextlib.redirect_stderr(io.StringIO()), tempfile.TemporaryDirectory() as scratch:
@@ -36,20 +44,21 @@ def train_segment(code: UserCode, recipe: Files, folder: Path, until: int) -> No
         if has_begun(folder):
             run = RunFolder(folder)
             with run.locked():
-                resume_run(plan_resumed_run(run, (), CustomCode()), run, until)
+                resume_run(replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus), run, until)
         else:
-            write_files(Path(scratch), recipe)
-            start_run(plan_new_run(Path(scratch, CONFIG), (), CustomCode()), folder, until)
+            write_files(Path(scratch), recipe.files)
+            plan = plan_new_run(Path(scratch, CONFIG))
+            start_run(replace(plan, code=recipe.code, may_use_gpus=may_use_gpus), folder, until)
 
 
-def train_segment_elsewhere(code: UserCode, recipe: Files, so_far: Files, until: int) -> Files | str:
+def train_segment_elsewhere(code: UserCode, recipe: Recipe, so_far: Files, until: int) -> Files | str:
     """The run's folder after the segment, or as far as it came before a signal, or else the cause of its failure."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
         write_files(folder, so_far)
         try:
             with contextlib.suppress(Interrupted):  # Ray would take it for a cancelled task, and never try again.
-                train_segment(code, recipe, folder, until)
+                train_segment(code, recipe, folder, until, may_use_gpus=False)  # Ray has reserved none.
         except (ValueError, RunError) as error:
             return str(error)
         return read_files(folder)

@@ -11,11 +11,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from agents.runs.custom_code import CustomCode
+from agents.config.merging import Changes, changes_in, joined
+from agents.config.reading import ConfigSource, bundled_configs, find_config, open_changed_config
+from agents.config.sections import Count, Name, Seed
 from agents.runs.folder import as_folder_name
-from agents.runs.layers import ConfigSource, bundled_configs, find_config, open_changed_config
-from agents.runs.merging import Changes, changes_in, joined
-from agents.runs.sections import Count, Name, Seed
 from agents.studies.bases import base_of_study, keep_base
 from agents.training.plan import Plan, plan_from
 from general_env.errors import quoted
@@ -153,7 +152,7 @@ class Study:
         for seed in self.file.seeds:
             seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
             document = open_changed_config(self._base, self._overrides, seeded)
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document, CustomCode())))
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document)))
         return jobs
 
     def _line(self, place: KeyPath) -> Line:

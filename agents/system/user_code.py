@@ -3,19 +3,17 @@
 import ast
 import hashlib
 import importlib.util
-import inspect
-import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import Any
 
 import cloudpickle
 
+from agents.system.digests import files_digest, value_digest
 from agents.system.registry import Origin
 from general_env.errors import UserError
 from general_env.plugins import blamed, is_users
@@ -94,15 +92,14 @@ def run_file(name: str | Path) -> None:
         raise blamed(f"{path.name} failed to load", error) from error
 
 
-def origin_of(frame: FrameType, value: Any) -> Origin:
-    """Where a part is being registered. A module's whole code counts; of a script or a notebook, the part's alone."""
+def origin_of(frame: FrameType, value: object) -> Origin:
+    """Where a part is being registered. A module's whole code counts; of a script or a notebook, what the part uses."""
     if module := _module_being_imported(frame):
-        source = _sources.get(path := _file_of(module)) or _source_at(path)
-        texts = [_without_layout(data) for _, data in sorted(source.files.items())]
-    else:
-        path, texts = Path(frame.f_code.co_filename), list(_texts_of(value))
-    is_cell = module is None and "__file__" not in frame.f_globals
-    return Origin(path.name, frame.f_lineno, hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16], is_cell)
+        path = _file_of(module)
+        files = (_sources.get(path) or _source_at(path)).files
+        return Origin(path.name, frame.f_lineno, files_digest(files), False, value, files)
+    is_cell = "__file__" not in frame.f_globals
+    return Origin(Path(frame.f_code.co_filename).name, frame.f_lineno, value_digest(value), is_cell, value, None)
 
 
 def note_registration(frame: FrameType, repeat: Callable[[], None]) -> None:
@@ -127,29 +124,6 @@ def _file_of(frame: FrameType) -> Path:
     return Path(frame.f_code.co_filename).resolve()
 
 
-def _texts_of(value: Any) -> Iterator[str]:
-    """A class is taken apart, since a notebook keeps the source of functions alone."""
-    if isinstance(value, partial):
-        parts = [value.func, *value.args, *value.keywords.items()]
-    elif isinstance(value, type):
-        own = [kind for kind in value.__mro__ if kind.__module__ == "__main__"]
-        parts = [
-            value.__name__,
-            *(item for kind in own for item in vars(kind).items() if item[0][:2] != "__" and item[0] != "_abc_impl"),
-        ]
-        parts += [*getattr(value, "model_fields", {}).items(), vars(value).get("__init__") if own else None]
-    elif isinstance(value, property | staticmethod | classmethod | tuple):
-        parts = list(value) if isinstance(value, tuple) else [getattr(value, "fget", None) or value.__func__]  # type: ignore[union-attr]
-    else:
-        try:
-            yield inspect.getsource(value)
-        except (OSError, TypeError):
-            yield re.sub(r"0x[0-9a-f]+|:\d+", "", repr(value))  # Without addresses, which differ in each process.
-        return
-    for part in parts:
-        yield from _texts_of(part)
-
-
 def _source_at(path: Path) -> Source:
     files, due = dict[str, bytes](), [path]
     while due:
@@ -169,14 +143,6 @@ def _imported_by(data: bytes) -> set[str]:
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
     return {name.partition(".")[0] for name in names}
-
-
-def _without_layout(data: bytes) -> str:
-    """Comments, spacing and line ends are no edit."""
-    try:
-        return ast.unparse(ast.parse(data))
-    except (SyntaxError, ValueError):
-        return data.hex()
 
 
 def _is_as_it_was(source: Source) -> bool:

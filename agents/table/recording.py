@@ -6,11 +6,11 @@ import numpy as np
 
 from agents.games.adapter import Played
 from agents.games.catalogue import KITS
+from agents.interop.episodes import Episode
 from agents.system.console import notice
 from agents.table import saved_games
 from agents.table.database import Database
 from agents.table.saved_games import Damaged, SavedGame
-from agents.taking.episodes import Episode
 from general_env.game import Game
 
 

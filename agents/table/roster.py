@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from agents.config.schema import Config
 from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDED, UNGUIDED
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.lookup.resolving import agent_for, existing_run, ships_for
-from agents.runs.config import Config
 from agents.runs.fitting import suits_rules
 from agents.runs.folder import CONFIG, MODEL, SUMMARY, RunFolder
 from agents.scoring.measuring import measure

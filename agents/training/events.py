@@ -1,6 +1,5 @@
 """TensorBoard's event files, written without a thread, so that a full disk is an error and not a hang."""
 
-import contextlib
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,12 +27,13 @@ class EventWriter:
         for _ in range(2):  # Some readers ignore the first start that they meet.
             self._write(step=first_step, session_log=SessionLog(status=SessionLog.START))
 
-    def scalars(self, step: int, values: Mapping[str, float]) -> None:
+    def figures(self, step: int, values: Mapping[str, float | str]) -> None:
+        """Numbers as points of curves, and texts as Markdown."""
         for tag, value in values.items():
-            self._write(step=step, summary=summary.scalar(tag, float(value)))
+            self.summary(step, summary.text(tag, value) if isinstance(value, str) else summary.scalar(tag, value))
 
-    def text(self, step: int, tag: str, markdown: str) -> None:
-        self._write(step=step, summary=summary.text(tag, markdown))
+    def summary(self, step: int, content: object) -> None:
+        self._write(step=step, summary=content)
 
     def histogram(self, step: int, tag: str, counts: Mapping[float, int]) -> None:
         values, weights = np.array(list(counts)), np.array(list(counts.values()))
@@ -52,8 +52,7 @@ class EventWriter:
         self._file.flush()
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):  # `flush` is where a failed write is reported.
-            self._file.close()
+        self._file.close()
 
     def _write(self, **content: Any) -> None:
         self._records.write(Event(wall_time=time.time(), **content).SerializeToString())

@@ -1,4 +1,4 @@
-"""Carrying out a plan: the learner, its folder and its curves, put together."""
+"""Carrying out a plan: the trainer, its folder and its figures, put together."""
 
 import contextlib
 import dataclasses
@@ -13,24 +13,26 @@ import torch
 from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
-from agents.learning.learner import Learner
-from agents.learning.loading import readable_form, starting_weights
-from agents.learning.models import load_weights
-from agents.learning.probes import require_same_code, take_fingerprints
-from agents.runs.code_records import FOR_PLAYING, digests, records_of, require_registered
-from agents.runs.custom_code import CustomCode
-from agents.runs.fingerprints import same_code
+from agents.config.parts import FOR_PLAYING, NO_PARTS, Parts, look_up
+from agents.config.resolving import resolve
+from agents.learning.devices import choose_device
+from agents.learning.loading import playing_parts, readable_form, starting_weights
+from agents.learning.trainer import Trainer
+from agents.runs.code_records import after_resuming, is_unedited
+from agents.runs.curves import read_rows
+from agents.runs.fingerprints import same_code, take_fingerprints
 from agents.runs.folder import CHECKPOINTS, CONFIG, RunFolder, as_folder_name, new_run_folder
-from agents.runs.layers import complete_config
 from agents.runs.recorded_settings import first_change, is_cut_short
+from agents.runs.same_code import require_same_code
 from agents.runs.upgrades import upgraded
 from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
 from agents.system.files import writing_to
 from agents.system.signals import deferred_signals
-from agents.training.curves import CurveWriter
-from agents.training.loop import RunState, TrainingLoop
+from agents.training.figures import Figures
+from agents.training.loop import TrainingLoop
 from agents.training.plan import Plan
+from agents.training.run_state import RunState
 from general_env.errors import UserError
 from general_env.settings.document import Document
 from general_env.settings.parsing import Line
@@ -52,21 +54,17 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
             recipe = RunFolder(Path(stack.enter_context(tempfile.TemporaryDirectory())))
             plan.write_to(recipe)
         opponents = list(plan.opponents)
-        for place, name in enumerate(config.env.opponents):
-            if isinstance(run := opponents[place], RunFolder):
-                require_registered(run.summary(), run, FOR_PLAYING)
-                readable_form(
-                    config.env.game(), run.config(), CustomCode().completed(run.config(), playing=True), str(run)
-                )
+        for place, (name, run) in enumerate(zip(config.env.opponents, plan.opponents, strict=True)):
+            if isinstance(run, RunFolder):
+                readable_form(config.env.game(), run.config(), playing_parts(run, NO_PARTS, run, "load_agent"), run)
                 opponents[place] = RunFolder(recipe.path / name)
+        first_weights = None
         if source := plan.copies.get("init_from"):
             _require_fit_to_start_from(source, plan)
-        fingerprints = take_fingerprints(config, plan.custom)
-        learner = _learner(dataclasses.replace(plan, opponents=opponents))
-        if source:
-            load_weights(learner.model, starting_weights(RunFolder(recipe.path / "init_from"), config), source)
-        learner.model.begin()
-        state = RunState(learner, fingerprints, plan.code, {})
+            first_weights = starting_weights(RunFolder(recipe.path / "init_from"), config, plan.parts), source
+        fingerprints = take_fingerprints(config, plan.parts)
+        trainer = make_trainer(dataclasses.replace(plan, opponents=opponents), first_weights)
+        state = RunState(trainer, fingerprints, plan.code)
 
         def fill(folder: RunFolder) -> None:
             for path in recipe.path.iterdir():
@@ -75,7 +73,9 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
 
         label = as_folder_name(config.label or f"{config.env.id.partition('-')[0].lower()}-{config.algo}")
         with deferred_signals() as signals, new_run_folder(out, label, fill) as folder:
-            return _train(plan, state, folder, signals, until)
+            with writing_to(folder):
+                figures = stack.enter_context(contextlib.closing(Figures(folder.path)))
+            return _train(plan, state, folder, figures, signals, until)
 
 
 def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcome:
@@ -86,81 +86,100 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
             f"Start a new run from its weights with init_from={folder}"
         )
     _require_own(checkpoint, folder, plan)
-    with _threads(plan.config.threads):
-        require_same_code(folder, plan.custom, folder, to_train_on=True)
-        learner = _learner(plan)
-        learner.model.begin()
-        try:
-            learner.restore(upgraded(checkpoint, plan.config, learner.parameter_names()))
-        except (LookupError, ValueError, RuntimeError, TypeError) as error:
-            raise UserError(f"the checkpoints of {folder} do not fit its {CONFIG}. Was that edited?") from error
-        # Code that was never recorded stays unknown, since it need not be what is given now.
-        fingerprints, code = (folder.summary().get(key, {}) for key in ("fingerprints", "code"))
-        if digests(code) != digests(plan.code):  # It now holds the work of both, and must pass for neither.
-            code = {key: record | {"digest": _both(record, plan.code.get(key, record))} for key, record in code.items()}
-        state = RunState(learner, fingerprints, code, checkpoint["results"], checkpoint.get("pending"))
-        with deferred_signals() as signals:
-            with writing_to(folder, "Its last checkpoint is intact."):
-                recorded = folder.summary().get("config")
-                if plan.config.as_data() != recorded or is_cut_short(folder.path / CONFIG, recorded):
-                    folder.write_config(plan.config)
-                state.write_summary(folder)  # It may have claimed the step of a damaged checkpoint.
-            return _train(plan, state, folder, signals, until)
+    require_same_code(folder, plan.parts, folder)
+    with _threads(plan.config.threads), contextlib.ExitStack() as stack:
+        state = _restored_state(checkpoint, folder, plan)
+        steps, summary = state.trainer.steps, folder.summary()
+        earlier = read_rows(folder.path, summary) if steps else {}
+        # A step whose evaluation is pending is written anew, since a kill may have come after a part of it.
+        first_step = steps + 1 if steps and state.pending is None else steps
+        signals = stack.enter_context(deferred_signals())
+        with writing_to(folder, "Its last checkpoint is intact."):
+            if plan.config.as_data() != summary.get("config") or is_cut_short(
+                folder.path / CONFIG, summary.get("config")
+            ):
+                folder.write_config(plan.config)
+            figures = stack.enter_context(contextlib.closing(Figures(folder.path, first_step, earlier)))
+            state.metrics_bytes = None if earlier is None else figures.metrics.size
+            state.write_summary(folder)  # It may have claimed the step of a damaged checkpoint.
+        return _train(plan, state, folder, figures, signals, until)
 
 
-def _both(recorded: dict[str, str], now: dict[str, str]) -> str:
-    return "+".join(dict.fromkeys([*recorded["digest"].split("+"), now["digest"]]))
+def make_trainer(plan: Plan, first_weights: tuple[dict[str, Any], RunFolder] | None = None) -> Trainer:
+    """The plan's trainer, with its dataset and its callbacks, if it has any."""
+    config, recording = plan.config, None
+    if config.dataset:
+        from agents.interop.datasets import read_recording  # Only now, since Minari is optional.
+
+        recording = read_recording(config.dataset, config.env.game())
+    opponents = [one if isinstance(one, str) else Path(str(one)) for one in plan.opponents]
+    device = choose_device(config, plan.may_use_gpus)
+    trainer = Trainer(config, plan.parts, opponents, device=device, first_weights=first_weights, recording=recording)
+    if callbacks := plan.parts.all("callback"):
+        from agents.interop.sb3.callbacks import (
+            Callbacks,  # Only now, since nothing else in training needs that library.
+        )
+
+        trainer.observer = Callbacks(callbacks, trainer)
+    return trainer
+
+
+def _restored_state(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan) -> RunState:
+    trainer, summary = make_trainer(plan), folder.summary()
+    try:
+        trainer.restore(upgraded(checkpoint, plan.config, trainer.parameter_names()))
+    except UserError:
+        raise
+    except (LookupError, ValueError, RuntimeError, TypeError, AttributeError) as error:
+        raise UserError(f"the checkpoints of {folder} do not fit its {CONFIG} and its code. Was one edited?") from error
+    code, pending = after_resuming(summary.get("code", {}), plan.code), checkpoint.get("pending")
+    # A run that a callback stopped goes on, unless the evaluation that ends it is still to be made.
+    stopped = pending is not None and checkpoint.get("stopped_by_callback", False)
+    results = checkpoint["results"], summary.get("baselines", {})
+    return RunState(trainer, summary.get("fingerprints", {}), code, *results, pending, stopped)
 
 
 def _require_fit_to_start_from(source: RunFolder, plan: Plan) -> None:
     """Its weights mean something only to the features and the policy that they were trained with."""
     config = source.config()
-    needed = tuple(part for part in config.custom if part != "wrapper")
-    shared = CustomCode(**{part: getattr(plan.custom, part) for part in needed})
-    shared.require(needed, source, "train")
-    require_registered(source.summary(), source, FOR_PLAYING)
+    shared = Parts([entry for entry in plan.parts.listed if entry[0] in config.custom and entry[0] in FOR_PLAYING])
+    parts = playing_parts(source, shared, source, "train")
     for key in (("env", "observation"), ("network", "policy")):
-        theirs, ours = (each.named_parts()[key] for each in (config, plan.config))
-        if theirs != ours and records_of([*theirs, *ours]):
-            setting = f"{'.'.join(key)}={theirs[0][1] if theirs else 'null'}"
+        (kind, theirs), (_, ours) = config.named_parts()[key], plan.config.named_parts()[key]
+        if theirs != ours and look_up(kind, [*theirs, *ours]):
+            setting = f"{'.'.join(key)}={theirs[0] if theirs else 'null'}"
             raise UserError(f"{source} was trained with {setting}, so this run needs that too")
-    shared = shared.completed(config, playing=True)
-    readable_form(plan.config.env.game(), config, plan.custom, str(source))
-    require_same_code(source, shared, source)
+    readable_form(plan.config.env.game(), config, parts, source)
 
 
 def _require_own(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan) -> None:
-    place = folder.path / CHECKPOINTS
+    """Refuse a checkpoint of another run, and a dataset that is no longer the run's."""
+    place, summary = folder.path / CHECKPOINTS, folder.summary()
     recorded = checkpoint.get("config")  # Format 1 has none.
-    change = recorded and first_change(complete_config(Document(recorded, {(): Line(place)})), plan.config)
-    if change or same_code(checkpoint.get("fingerprints", {}), folder.summary().get("fingerprints", {})) is False:
+    change = recorded and first_change(resolve(Document(recorded, {(): Line(place)})), plan.config)
+    if change or same_code(checkpoint.get("fingerprints", {}), summary.get("fingerprints", {})) is False:
         raise UserError(
             f"the checkpoint of step {checkpoint['steps']:,} in {place} comes from another run: "
             f"its {change[0] if change else 'code'} differs. Take it out of that folder"
         )
+    dataset = summary.get("code", {}).get("dataset")
+    if dataset and not is_unedited(dataset, plan.code["dataset"]):
+        raise UserError(f"the dataset {plan.config.dataset} has other games than when {folder} was trained on it")
 
 
-def _learner(plan: Plan) -> Learner:
-    learner = Learner(plan.config, plan.custom, plan.opponent)
-    learner.agent.name = f"this run ({plan.config.label or plan.config.algo})"
-    return learner
-
-
-def _train(plan: Plan, state: RunState, folder: RunFolder, signals: list[int], until: float) -> Outcome:
-    config, learner, steps = plan.config, state.learner, state.learner.steps
+def _train(
+    plan: Plan, state: RunState, folder: RunFolder, figures: Figures, signals: list[int], until: float
+) -> Outcome:
+    config, trainer, steps = plan.config, state.trainer, state.trainer.steps
     threads = f"{config.threads} thread{'s' * (config.threads > 1)}"
     notice(
-        f"{config.algo.upper()} on {learner.game}, {f'from step {steps:,} to ' if steps else ''}"
-        f"{config.total_steps:,} steps, on {learner.model.device} with {threads} and {learner.precision}, in {folder}"
+        f"{config.algo.upper()} on {trainer.game}, {f'from step {steps:,} to ' if steps else ''}"
+        f"{config.total_steps:,} steps, on {trainer.device} with {threads} and {trainer.precision}, in {folder}"
     )
-    # A step whose evaluation is pending is written anew, since a kill may have come after a part of it.
-    first_step = steps + 1 if steps and state.pending is None else steps
-    curves = CurveWriter(folder.path, learner.game, config.evaluation.games, first_step)
-    with contextlib.closing(curves):
-        TrainingLoop(state, folder, curves, signals).run(until, plan.resume_words)
-        learner.end()
-    results = [curves.last_evaluation, *curves.baseline_results()] if curves.last_evaluation else []
-    return Outcome(folder.path, curves.rival, results)
+    loop = TrainingLoop(state, folder, figures, signals)
+    loop.run(until, plan.resume_words)
+    last = loop.evaluator.last_evaluation
+    return Outcome(folder.path, loop.evaluator.rival, [last, *loop.evaluator.baseline_results()] if last else [])
 
 
 @contextlib.contextmanager

@@ -1,50 +1,21 @@
 """Training to the end: logs, evaluations and checkpoints at fixed steps, and a clean stop on a signal."""
 
 import contextlib
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from agents.learning.learner import Learner
-from agents.runs.code_records import CodeRecords
-from agents.runs.config import Config
-from agents.runs.fingerprints import Fingerprints
+from agents.config.schema import Config
+from agents.config.sections import EvaluationConfig
+from agents.players.batches import global_generators
 from agents.runs.folder import RunFolder
-from agents.runs.sections import EvaluationConfig
 from agents.system.console import Report, command_line, notice, progress
 from agents.system.errors import Interrupted, RunError
 from agents.system.files import writing_to
-from agents.training.curves import CurveWriter
+from agents.training.evaluations import Evaluator
+from agents.training.figures import Figures
 from agents.training.first_screen import how_to_watch
+from agents.training.run_state import RunState
 
 _POINTS_OF_A_CURVE = 10
-
-
-@dataclass
-class RunState:
-    """All that a checkpoint holds."""
-
-    learner: Learner
-    fingerprints: Fingerprints
-    code: CodeRecords
-    results: dict[str, float]  # Of the last evaluation.
-    # While this step's evaluation is still to be made: training's curves at this step, which a resume writes with it.
-    pending: dict[str, float] | None = None
-
-    def write(self, folder: RunFolder, snapshot: dict[str, Any] | None = None) -> None:
-        """Write a checkpoint and then the summary, so that the summary never claims more than is saved."""
-        notes = self._origin() | {"results": self.results, "pending": self.pending}
-        folder.write_checkpoint((snapshot or self.learner.snapshot()) | notes, self.learner.config.keep_checkpoints)
-        self.write_summary(folder)
-
-    def write_summary(self, folder: RunFolder) -> None:
-        learner = self.learner
-        how = {"algo": learner.config.algo, "device": str(learner.model.device), "precision": learner.precision}
-        more = how | {"evaluation_pending": self.pending is not None} | self._origin()
-        folder.write_summary(learner.game, learner.steps, learner.seconds, self.results, **more)
-
-    def _origin(self) -> dict[str, Any]:
-        return {"config": self.learner.config.as_data(), "fingerprints": self.fingerprints, "code": self.code}
 
 
 class _Stopped(BaseException):
@@ -52,82 +23,91 @@ class _Stopped(BaseException):
 
 
 class TrainingLoop:
-    def __init__(self, state: RunState, folder: RunFolder, curves: CurveWriter, signals: list[int]) -> None:
-        self._state, self._folder, self._curves, self._signals = state, folder, curves, signals
-        self._learner, self._config = state.learner, state.learner.config
+    """Calls `Trainer.advance` until the run ends, a callback stops it, or `signals` gets an entry."""
+
+    def __init__(self, state: RunState, folder: RunFolder, figures: Figures, signals: list[int]) -> None:
+        self._state, self._folder, self._figures, self._signals = state, folder, figures, signals
+        self._trainer, self._config = state.trainer, state.trainer.config
+        self.evaluator = Evaluator(state.trainer.game, self._config.evaluation.games)
         self._remark = ""
 
     def run(self, until: float, resume_words: list[str]) -> None:
-        learner, folder = self._learner, self._folder
+        """`until` is a step at which to save and return early."""
+        trainer, folder = self._trainer, self._folder
         how_to_resume = f"Carry on with:\n  {command_line('agents.train', '--resume', folder, *resume_words)}"
         notice(how_to_watch(folder.path))
         with (
             writing_to(folder, f"Its last checkpoint is intact. {how_to_resume}"),
-            progress("Training", self._config.total_steps, learner.steps) as report,
+            progress("Training", self._config.total_steps, trainer.steps) as report,
         ):
+            trainer.observer.training_started(self._figures)
             try:
                 self._train(min(until, self._config.total_steps), report)
             except RunError as error:
                 raise RunError(f"{error} The last good checkpoint is kept in {folder}.") from error
-        if learner.is_asked_to_stop and not learner.finished:
-            notice(f"A callback stopped the run at step {learner.steps:,}. {how_to_resume}")
+            self._save()
+            trainer.observer.training_ended()
+            self._figures.flush()
+        if self._state.stopped_by_callback:
+            notice(f"A callback stopped the run at step {trainer.steps:,}. {how_to_resume}")
         if self._signals:
             still_due = "" if self._state.pending is None else ", whose evaluation is still to be made"
-            raise Interrupted(self._signals[0], f"Saved at step {learner.steps:,}{still_due}. {how_to_resume}")
+            raise Interrupted(self._signals[0], f"Saved at step {trainer.steps:,}{still_due}. {how_to_resume}")
 
     def _train(self, until: float, report: Report) -> None:
-        learner, config, state = self._learner, self._config, self._state
-        if not learner.steps:
-            self._curves.describe(config.as_data())
+        trainer, config, state = self._trainer, self._config, self._state
+        if not trainer.steps:
+            self._figures.describe(config.as_data())
             state.pending = {"time/seconds": 0.0}
         if state.pending is not None:
-            self._curves.record(learner.steps, state.pending)
-            if not self._evaluate(report):
-                return
-        while learner.steps < until and not self._signals and not learner.is_asked_to_stop:
-            learner.advance()
-            evaluation_due, log_due, checkpoint_due = (
-                self._stage_ended() or learner.steps // every > (learner.steps - config.steps_per_update) // every
-                for every in (_steps_between_evaluations(config), config.log_steps, config.checkpoint_steps)
-            )
-            evaluation_due |= learner.is_asked_to_stop
-            if log_due or evaluation_due:
-                self._curves.record(learner.steps, metrics := learner.metrics())
+            self._figures.write(trainer.steps, state.pending)
+            self._evaluate(report)
+        while trainer.steps < until and not self._signals and not state.stopped_by_callback:
+            trainer.advance()
+            state.stopped_by_callback = trainer.observer.asks_to_stop and not trainer.finished
+            evaluation_due = self._is_due(_steps_between_evaluations(config))
+            if evaluation_due or self._is_due(config.log_steps):
+                self._figures.record(trainer.steps, trainer.take_figures())
             if evaluation_due:
-                state.pending = metrics
-                if self._stage_ended():  # This evaluation is the long one.
+                trainer.require_trained_network()
+                state.pending = self._figures.metrics.last_figures
+                if self._has_ended():  # This evaluation is the long one.
                     self._save_if_free()
-                if not self._evaluate(report):
-                    return
-            report(learner.steps, f"{learner.steps:,} steps  {self._remark}")
-            if checkpoint_due and not learner.finished:
+                self._evaluate(report)
+            report(trainer.steps, f"{trainer.steps:,} steps  {self._remark}")
+            if self._is_due(config.checkpoint_steps) and not trainer.finished:
                 self._save_if_free()
-        self._save()
 
-    def _stage_ended(self) -> bool:
-        """Whether the last update ended one."""
-        return any(0 <= self._learner.steps - end < self._config.steps_per_update for end in self._config.stage_ends)
+    def _is_due(self, every: int | Fraction) -> bool:
+        """Whether the last update has passed a multiple of that many steps. At an end, everything is due."""
+        steps = self._trainer.steps
+        return self._has_ended() or steps // every > (steps - self._config.steps_per_update) // every
 
-    def _evaluate(self, report: Report) -> bool:
-        """False if a signal stopped it. The run is then saved as it was before."""
-        steps, before = self._learner.steps, self._learner.snapshot()
+    def _has_ended(self) -> bool:
+        """Whether the last update ended a stage, or a callback has stopped the run."""
+        steps, an_update = self._trainer.steps, self._config.steps_per_update
+        return self._state.stopped_by_callback or any(0 <= steps - end < an_update for end in self._config.stage_ends)
+
+    def _evaluate(self, report: Report) -> None:
+        """If a signal stops it, it stays pending."""
+        steps, state, evaluator = self._trainer.steps, self._state, self.evaluator
 
         def watch(remark: str) -> None:
             if self._signals:
                 raise _Stopped
             report(steps, remark)
 
-        with contextlib.suppress(_Stopped):
-            self._remark = self._curves.evaluate(steps, self._learner.agent, final=self._stage_ended(), watch=watch)
-            # The untrained agent's score is no result: a search would prune by it.
-            self._state.results, self._state.pending = self._curves.latest if steps else {}, None
-            return True
-        self._save(before)
-        return False
+        with contextlib.suppress(_Stopped), global_generators(0):  # A user's agent may draw from those.
+            agent = self._trainer.agent()
+            self._remark = evaluator.evaluate(self._figures, steps, agent, final=self._has_ended(), watch=watch)
+            state.results = evaluator.latest if steps else {}  # A search would prune by the untrained agent's score.
+            state.baselines, state.pending = evaluator.reference_lines, None
 
-    def _save(self, snapshot: dict[str, Any] | None = None) -> None:
-        self._curves.flush()
-        self._state.write(self._folder, snapshot)
+    def _save(self) -> None:
+        self._figures.flush()
+        if self._state.metrics_bytes is not None:
+            self._state.metrics_bytes = self._figures.metrics.size
+        self._state.write(self._folder)
 
     def _save_if_free(self) -> None:
         """On Windows, a program that keeps a file open blocks its update. That is no reason to stop training."""

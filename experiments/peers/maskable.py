@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
-from agents.learning.network import Network
-from agents.learning.network_agent import NetworkAgent
-from agents.runs.config import Config
+from agents.config.schema import Config
+from agents.interop.sb3.zips import agent_for_model
+from agents.nets.mlp import MLP
 from experiments.peers.peer import Games, Tuning, optimizer_named
 from general_env.agent import Agent
 
@@ -19,13 +19,14 @@ class Maskable:
         torch.distributions.Distribution.set_default_validate_args(False)  # These checks only cost time.
         torch.manual_seed(config.seed)
         games, self._tuning = Games(config, tuning), tuning
+        settings: Any = config.settings
         self._model = MaskablePPO(
             "MlpPolicy",
             games,
             n_steps=tuning.rollout_steps,
-            batch_size=config.ppo.batch_size,
-            n_epochs=config.ppo.epochs,
-            gamma=config.ppo.gamma,
+            batch_size=settings.batch_size,
+            n_epochs=settings.epochs,
+            gamma=settings.gamma,
             gae_lambda=tuning.gae_lambda,
             policy_kwargs={
                 "features_extractor_class": _Extractor,
@@ -42,7 +43,8 @@ class Maskable:
             policy: Any = self._model.policy
             policy.action_net, policy.value_net = _Columns(slice(-1)), _Columns(slice(-1, None))
         self._model.set_logger(Logger(None, []))
-        self.agent: Agent = NetworkAgent(games.game, games.game, self._model, games.encoder, sweepable=True)
+        self.agent: Agent = agent_for_model(self._model, games.game, games.encoder)
+        self.agent.sweepable = True
 
     def advance(self, remaining: float) -> int:
         self._model.lr_schedule = lambda _: remaining * self._tuning.learning_rate
@@ -51,7 +53,7 @@ class Maskable:
 
 
 class _Extractor(BaseFeaturesExtractor):
-    def __init__(self, observation_space: Any, network: Network, whole: bool) -> None:
+    def __init__(self, observation_space: Any, network: MLP, whole: bool) -> None:
         super().__init__(observation_space, network.value.in_features)
         self.network, self._whole = network, whole
 

@@ -10,11 +10,13 @@ import torch
 from gymnasium.spaces import flatdim
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
-from agents.learning.models import build_env
-from agents.learning.network import Network
+from agents.config.encoding import encoder_of
+from agents.config.parts import NO_PARTS
+from agents.config.schema import Config
+from agents.interop.sb3.vec_env import GameVecEnv
+from agents.learning.envs import BatchEnv, vector_env_of
 from agents.logger import RunLogger
-from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
+from agents.nets.mlp import MLP
 from general_env.agent import Agent
 
 _EVALUATIONS = 25
@@ -57,15 +59,16 @@ class Games(VecEnvWrapper):
 
     def __init__(self, config: Config, tuning: Tuning) -> None:
         """A rollout holds as many samples as ours, so longer ones take fewer games."""
-        self.game, self.encoder = (game := config.env.game()), CustomCode().encoder(config, game)
-        self._games = build_env(config, game, CustomCode(), config.steps_per_update // tuning.rollout_steps)
+        self.game, self.encoder = (game := config.env.game()), encoder_of(config, NO_PARTS, game)
+        core = vector_env_of(game, config.steps_per_update // tuning.rollout_steps, None, config.env.exploring_starts)
+        self._games = GameVecEnv(BatchEnv(core, self.encoder), self.encoder.space)
         self._shape = config.network.model_copy(
             update=dict.fromkeys(["group_actions", "scale_value"], tuning.our_heads)
         )
         super().__init__(self._games)
 
-    def network(self) -> Network:
-        return Network(flatdim(self.encoder.space), self.game, self._shape)
+    def network(self) -> MLP:
+        return MLP(flatdim(self.encoder.space), self.game, self._shape)
 
     def reset(self) -> Any:
         return self._games.reset()
@@ -74,8 +77,9 @@ class Games(VecEnvWrapper):
         self._actions = actions.astype(np.int64)
 
     def step_wait(self) -> Any:
-        vectors, rewards, dones, _ = self._games.step_unwatched(self._actions)
-        return vectors, self.game.reward_scale * rewards, dones, [{}] * self.num_envs
+        step = self._games.batch.step(self._actions)
+        rewards = self.game.reward_scale * step.rewards[:, 0]
+        return self._games.batch.observations, rewards, step.terminated, [{}] * self.num_envs
 
 
 def optimizer_named(name: str) -> Callable[..., torch.optim.Optimizer]:

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from gymnasium.spaces import Box, flatdim
 
-from agents.learning.network import masked
-from agents.runs.config import Config
+from agents.config.schema import Config
+from agents.nets.categorical import masked
 from experiments.peers.peer import Games, Tuning, optimizer_named
 from general_env.agent import Agent, best_legal
 from general_env.game import View
@@ -50,6 +50,7 @@ class Puffer:
         torch.manual_seed(config.seed)
         optimizer_named(tuning.optimizer)
         games, self._tuning = Games(config, tuning), tuning
+        ours: Any = config.settings
         settings: dict[str, Any] = _DEFAULTS | tuning.own
         settings |= {
             "seed": config.seed,
@@ -57,11 +58,11 @@ class Puffer:
             "use_rnn": False,
             "optimizer": tuning.optimizer,
             "learning_rate": tuning.learning_rate,
-            "gamma": config.ppo.gamma,
+            "gamma": ours.gamma,
             "gae_lambda": tuning.gae_lambda,
             "bptt_horizon": tuning.rollout_steps,  # It learns nothing from each one's last step, so longer is better.
-            "minibatch_size": config.ppo.batch_size // tuning.rollout_steps * tuning.rollout_steps,
-            "update_epochs": config.ppo.epochs,
+            "minibatch_size": ours.batch_size // tuning.rollout_steps * tuning.rollout_steps,
+            "update_epochs": ours.epochs,
             "vf_coef": settings["vf_coef"] / _SHRINK**2,
             "vf_clip_coef": settings["vf_clip_coef"] * _SHRINK,
             "anneal_lr": False,  # `advance` does it, by the clock.

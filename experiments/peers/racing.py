@@ -6,7 +6,6 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from agents.logger import RunLogger
-from agents.runs.custom_code import CustomCode
 from agents.training.plan import plan_new_run
 from experiments.peers.peer import Peer, train_for
 from experiments.peers.stock import Stock
@@ -19,7 +18,7 @@ PEERS = ("tuned MaskablePPO", "tuned PufferLib", STOCK)
 def train_peer(name: str, overrides: list[str], seconds: float, out: Path) -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
-    config = plan_new_run("quickstart", overrides, CustomCode()).config
+    config = plan_new_run("quickstart", overrides).config
 
     def fresh() -> Peer:
         return Stock(config) if name == STOCK else best_tuned(name.removeprefix("tuned "), config)

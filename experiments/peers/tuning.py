@@ -7,8 +7,7 @@ from typing import Any
 import torch
 from ruamel.yaml import YAML
 
-from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
+from agents.config.schema import Config
 from agents.scoring.measuring import measure
 from agents.system.console import say
 from agents.training.plan import plan_new_run
@@ -27,7 +26,7 @@ def best_tuned(name: str, config: Config) -> Peer:
 def tune(only_new: bool) -> None:
     """Run the trials, and write each one's percentage of the optimum into trials.yaml."""
     torch.set_num_threads(1)
-    config, yaml = plan_new_run("quickstart", {"seed": _SEED}, CustomCode()).config, YAML()
+    config, yaml = plan_new_run("quickstart", {"seed": _SEED}).config, YAML()
     yaml.width = 200
     for name, trials in YAML(typ="safe").load(_TRIALS).items():
         for index, trial in enumerate(trials):

@@ -39,14 +39,11 @@ def text_in(data: bytes, path: Path) -> str:
         if len(data) > MAX_FILE_BYTES:
             raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
         found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
-        text = data.decode(encoding := found["encoding"] or "utf-8")
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not a text file in a known encoding: save it as UTF-8") from None
     if "\0" in text:
         raise UserError(f"{path} is not a text file")
-    accented = (line for line in data.splitlines() if not line.isascii())
-    if encoding == "Windows-1252" and any(line.decode(errors="ignore").encode() == line for line in accented):
-        raise UserError(f"{path} mixes lines in UTF-8 with lines in another encoding: save all of it as UTF-8")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stable_baselines3.common.callbacks import BaseCallback
 from support import board, python, tiny_config, weights
 
 from agents.plugins import register
@@ -17,8 +16,8 @@ from agents.studies.study import Study
 from agents.sweep import sweep
 from agents.system.processes import ChildProcess
 from agents.system.registry import find, lookup
-from agents.system.user_code import _texts_of, for_workers, run_file
-from agents.train import resume, train
+from agents.system.user_code import for_workers, run_file
+from agents.train import train
 
 pytestmark = pytest.mark.usefixtures("own_registry", "short_evaluations")
 
@@ -133,7 +132,7 @@ def test_a_worker_that_cannot_see_the_files_gets_copies():
         Path(name).unlink()
     with contextlib.closing(ChildProcess()) as worker:
         worker.call(for_workers().run)
-        assert worker.call(find, "features", "counts") == find("features", "counts")
+        assert worker.call(find, "features", "counts").origin == find("features", "counts").origin
 
 
 def test_a_part_that_a_script_registers_reaches_the_workers():
@@ -151,23 +150,6 @@ def test_runs_with_different_labels_are_never_pooled(command):
     assert command("report", "runs")[0] == 0
     with Path("report/results.csv").open(encoding="utf-8-sig") as file:
         assert {row["setting"]: row["runs"] for row in csv.DictReader(file) if row["runs"]} == {"a b": "1", "c": "2"}
-
-
-def test_a_callback_sees_one_training_and_can_stop_it_where_a_resume_goes_on():
-    class Stop(BaseCallback):
-        def _on_training_start(self):
-            events.append("start")
-
-        def _on_step(self):
-            return self.num_timesteps < 160
-
-        def _on_training_end(self):
-            events.append(self.num_timesteps)
-
-    events, longer = [], {"total_steps": 512}
-    stopped = train("tiny.json", overrides=longer, callback=Stop())
-    assert events == ["start", 256]
-    assert weights(resume(stopped)) == weights(train("tiny.json", overrides=longer))
 
 
 @pytest.mark.parametrize(
@@ -214,7 +196,7 @@ def test_an_installed_package_registers_through_its_entry_point():
     Path("mine-1.dist-info").mkdir()
     Path("mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     Path("mine-1.dist-info/entry_points.txt").write_text("[general_rl.plugins]\nmine = ideas\n")
-    script = "from agents.system.registry import lookup; print(lookup('features', 'counts').__name__)"
+    script = "from agents.system.registry import lookup; print(lookup('features', 'counts').value.__name__)"
     assert python("-c", script).stdout == "counts\n"
 
 
@@ -237,14 +219,6 @@ def test_a_digest_covers_a_file_that_registers_through_a_function(own_registry):
     assert len(digests) == 2
 
 
-def test_a_digest_covers_the_methods_of_a_scripts_class():
-    def digest(method):
-        kind = type("Spy", (), {"__module__": "__main__", "step": method})
-        return list(_texts_of(kind))
-
-    assert digest(weights) == digest(weights) != digest(tiny_config)
-
-
 def test_a_part_in_a_package_reaches_a_worker(monkeypatch):
     Path("lab").mkdir()
     for name, text in {
@@ -257,4 +231,4 @@ def test_a_part_in_a_package_reaches_a_worker(monkeypatch):
     importlib.import_module("lab.ideas")
     with contextlib.closing(ChildProcess()) as worker:
         worker.call(for_workers().run)
-        assert worker.call(lookup, "features", "counts").__module__ == "lab.ideas"
+        assert worker.call(lookup, "features", "counts").value.__module__ == "lab.ideas"

@@ -92,18 +92,18 @@ def test_the_clone_of_the_example_plays_nearly_as_well_as_its_teacher(command, m
 
 @pytest.mark.parametrize("name", ["features", "a2c"])
 def test_each_variant_of_an_examples_study_trains(name, own_registry):
-    from support import learner_for
+    from support import trainer_for
 
     run_file(ROOT / f"examples/{name}.py")
     assert len((ROOT / f"examples/{name}.py").read_text().splitlines()) <= 30
     jobs = Study(str(ROOT / f"examples/{name}.yaml"), Path("out")).grid_jobs()
     assert len(jobs) == 6
     for job in jobs[::3]:
-        learner = learner_for(
+        trainer = trainer_for(
             job.plan.config.as_data() | {"network": job.plan.config.as_data()["network"] | tiny_config()["network"]}
         )
-        learner.advance()
-        assert np.isfinite(learner.metrics()["train/loss"])
+        trainer.advance()
+        assert np.isfinite(trainer.take_figures()["train/loss"])
 
 
 def test_the_notebook_runs_and_shows_tables_and_bars():

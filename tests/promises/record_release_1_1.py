@@ -20,6 +20,7 @@ from pathlib import Path
 
 import seeded_play
 import torch
+from agents.runs.custom_code import CustomCode
 from record_table_1_1 import SHORT_YAHTZEE, record_table
 from recording import command, drop_older_checkpoints, record_interface, record_report, save_model, write_json
 from released import RELEASES, SCRIPT, register_parts, trained_agent, training_parts
@@ -29,7 +30,6 @@ from support import ROOT, curve
 
 from agents.logger import RunLogger
 from agents.registry import load_agent
-from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder
 from agents.system.errors import Interrupted
 from agents.system.user_code import run_file

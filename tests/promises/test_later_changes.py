@@ -9,7 +9,7 @@ from released import copy_of, recorded
 from support import files
 from support.table import open_table
 
-from agents.runs import layers
+from agents.config import reading
 from agents.runs.archives import read_archive, write_archive
 from agents.studies.study import Study
 from agents.table import saved_games
@@ -36,7 +36,7 @@ def retune(monkeypatch):
     def with_epochs(epochs):
         Path("bundled").mkdir(exist_ok=True)
         Path("bundled/quickstart.yaml").write_text(f"ppo: {{epochs: {epochs}}}")
-        monkeypatch.setattr(layers, "_BUNDLED", Path("bundled").resolve())
+        monkeypatch.setattr(reading, "_BUNDLED", Path("bundled").resolve())
 
     return with_epochs
 
@@ -55,7 +55,7 @@ def test_an_old_study_trains_nothing_after_a_retuning_and_a_new_rules_key(study,
 
 def test_a_new_study_keeps_the_recipe_that_it_began_on(retune):
     def epochs(out):
-        return Study("s.yaml", Path(out)).grid_jobs()[0].plan.config.ppo.epochs
+        return Study("s.yaml", Path(out)).grid_jobs()[0].plan.config.settings.epochs
 
     Path("s.yaml").write_text("base: quickstart")
     Path("begun").mkdir()
@@ -88,5 +88,5 @@ def test_checkpoints_are_stored_by_name_and_one_from_the_future_is_refused():
     assert checkpoint["optimizer"].keys() == checkpoint["policy"].keys()
     assert checkpoint["env"]["matches"]["state"]["dice"].shape[1:] == (5,)
     write_archive(newest, checkpoint | {"format": 99})
-    with pytest.raises(ValueError, match="format 99, and this release reads formats up to 2"):
+    with pytest.raises(ValueError, match="format 99, and this release reads formats up to 3"):
         resume(run, overrides={"total_steps": 1000})

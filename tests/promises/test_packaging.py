@@ -14,7 +14,7 @@ def test_the_wheel_works_away_from_the_checkout():
         "general_env",
         "general_rl",
     }
-    code = "from agents.runs.layers import bundled_configs; print(bundled_configs()['quickstart'])"
+    code = "from agents.config.reading import bundled_configs; print(bundled_configs()['quickstart'])"
     found = python("-c", code, PYTHONPATH=str(Path("site").resolve())).stdout.strip()
     assert Path(found) == Path("site/agents/configs/quickstart.yaml").resolve()
     assert "evaluate" in python("-m", "agents", "--help", PYTHONPATH="site").stdout

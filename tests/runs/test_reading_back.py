@@ -10,9 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from agents.runs.custom_code import CustomCode
+from agents.config.writing import as_yaml
 from agents.runs.folder import RunFolder
-from agents.runs.layers import as_yaml
 from agents.training.plan import plan_new_run
 from general_env import make_game
 from general_env.errors import UserError
@@ -61,7 +60,7 @@ def orders(names, y=0):
 
 def stored(settings):
     """A run folder without weights, and the config that went into it."""
-    config, folder = plan_new_run(settings, (), CustomCode()).config, RunFolder(Path())
+    config, folder = plan_new_run(settings).config, RunFolder(Path())
     folder.write_config(config)
     folder.write_summary(config.env.game(), 0, 0, {}, algo=config.algo)
     return folder, config
@@ -86,7 +85,7 @@ def as_released(config):
 @example(AWKWARD, 0)
 def test_any_map_reads_back(game, names, y):
     folder, config = stored({"env": game(names, y)})
-    assert folder.config() == plan_new_run("config.yaml", (), CustomCode()).config == config
+    assert folder.config() == plan_new_run("config.yaml").config == config
 
 
 @pytest.mark.parametrize("game", [conquest, orders])
@@ -104,7 +103,7 @@ def test_a_map_at_every_limit_reads_back():
     around = [[names[(index + step) % 100] for step in range(-8, 9) if step] for index in range(100)]
     territories = {name: {"at": [x / 3, -x / 7], "borders": around[x] * 2} for x, name in enumerate(names)}
     _, config = stored({"env": {"id": "conquest", "num_envs": 1, "rules": {"map": {"territories": territories}}}})
-    assert plan_new_run("config.yaml", (), CustomCode()).config == config
+    assert plan_new_run("config.yaml").config == config
 
 
 @settings(max_examples=15)

@@ -12,7 +12,6 @@ from support import curve, files, tiny_config, weights
 from agents.evaluate import evaluate
 from agents.registry import load_agent
 from agents.runs.archives import read_archive
-from agents.runs.custom_code import CustomCode
 from agents.train import resume, train
 from agents.training.plan import plan_new_run
 
@@ -82,9 +81,9 @@ def test_a_run_stands_without_the_files_that_it_started_from(run):
 
 
 def test_a_bundled_recipe_takes_the_size_of_the_weights_that_it_starts_from(run):
-    network = plan_new_run("quickstart", {"init_from": run}, CustomCode()).config.network
+    network = plan_new_run("quickstart", {"init_from": run}).config.network
     assert (network.width, network.depth) == (16, 1)
-    assert plan_new_run("quickstart", {"init_from": run, "network.width": 8}, CustomCode()).config.network.width == 8
+    assert plan_new_run("quickstart", {"init_from": run, "network.width": 8}).config.network.width == 8
 
 
 def test_a_network_that_played_alone_starts_a_duel_with_the_same_moves(run):

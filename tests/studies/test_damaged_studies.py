@@ -8,7 +8,7 @@ import pytest
 from support import files, weights
 
 from agents import sweep
-from agents.runs import layers
+from agents.config import reading
 from agents.studies.segments import train_segment
 from agents.system.user_code import for_workers
 
@@ -73,7 +73,7 @@ def rerun(finished, command, monkeypatch):
 def retune(monkeypatch):
     Path("bundled").mkdir()
     Path("bundled/quickstart.yaml").write_text("ppo: {epochs: 7}")
-    monkeypatch.setattr(layers, "_BUNDLED", Path("bundled").resolve())
+    monkeypatch.setattr(reading, "_BUNDLED", Path("bundled").resolve())
 
 
 @pytest.mark.parametrize("study", STUDIES)

@@ -12,8 +12,7 @@ import pytest
 from support import tiny_config, weights
 
 from agents import sweep
-from agents.learning.learner import Learner
-from agents.runs.custom_code import CustomCode
+from agents.learning.trainer import Trainer
 from agents.runs.folder import RunFolder
 from agents.studies.ray_workers import RayWorkers
 from agents.studies.segments import recipe_of
@@ -55,18 +54,18 @@ class FakeRay:
 @pytest.fixture
 def cluster(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", ray := FakeRay())
-    plan = plan_new_run(tiny_config(), (), CustomCode())
+    plan = plan_new_run(tiny_config())
     workers = RayWorkers("stand-in", [plan])
     return ray, workers, lambda: workers.train(recipe_of(plan), Path("run"), 1280, 1)
 
 
 def terminate_at(steps, monkeypatch):
-    def advance(learner, advance=Learner.advance):
-        advance(learner)
-        if learner.steps in steps:
+    def advance(trainer, advance=Trainer.advance):
+        advance(trainer)
+        if trainer.steps in steps:
             signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(Learner, "advance", advance)
+    monkeypatch.setattr(Trainer, "advance", advance)
 
 
 def test_a_run_goes_on_from_where_a_ray_worker_was_told_to_end(cluster, trained_run, monkeypatch):

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -26,13 +27,26 @@ def tiny_config(algo="ppo", **changes):
     return config | changes
 
 
-def learner_for(config):
-    from agents.learning.learner import Learner
-    from agents.runs.custom_code import CustomCode
+def trainer_for(config):
+    from agents.training.launch import make_trainer
     from agents.training.plan import plan_new_run
 
-    plan = plan_new_run(config, (), CustomCode())
-    return Learner(plan.config, plan.custom, plan.opponent)
+    return make_trainer(plan_new_run(config))
+
+
+def next_rollout(trainer):
+    """The rollout that the trainer would learn from next. Nothing is learned from it."""
+    rollouts = []
+    with mock.patch.object(trainer.algorithm, "update", rollouts.append):
+        trainer.advance()
+    return rollouts.pop()
+
+
+def scramble(network, deviation=0.3):
+    """A new network's outputs and values are near 0, which would hide a wrong term."""
+    for parameter in network.parameters():
+        parameter.data.normal_(std=deviation)
+    return network
 
 
 def python(*words, **environment):

@@ -18,6 +18,32 @@ def quick_config(algo="ppo", **changes):
     return tiny_config(algo, env=env, **{"total_steps": 4 * steps} | often | changes)
 
 
+def own_config(algo, **changes):
+    """512 steps on the mini card, for any algorithm."""
+    env = {"rules": "mini"} | changes.pop("env", {})
+    settings = tiny_config("dqn" if algo == "dqn" else "ppo", env=env, total_steps=512, checkpoint_steps=128)
+    if algo not in settings:
+        del settings["ppo"]
+    return settings | {"algo": algo} | changes
+
+
+def train_in_two_parts(config, pause, out="parts"):
+    """Saves at the step `pause` and resumes, as a search or a Ray cluster does."""
+    from agents.train import resume
+    from agents.training.launch import start_run
+    from agents.training.plan import plan_new_run
+
+    start_run(plan_new_run(config), Path(out), pause)
+    assert summary_of(out)["steps"] == pause
+    return resume(out)
+
+
+def logged(folder, tag):
+    """A curve in metrics.jsonl, by step."""
+    rows = map(json.loads, Path(folder, "metrics.jsonl").read_text().splitlines())
+    return {row["step"]: row[tag] for row in rows if tag in row}
+
+
 def summary_of(folder):
     return json.loads(Path(folder, "summary.json").read_text())
 
@@ -44,4 +70,4 @@ def shorten_evaluations(patch):
     """A last evaluation plays 6 games, and the baselines' results from so few are kept apart."""
     for name, kit in KITS.items():
         patch.setitem(KITS, name, dataclasses.replace(kit, games=6))
-    patch.setattr("agents.training.curves._BASELINE_RESULTS", _SHORT_BASELINES, raising=False)
+    patch.setattr("agents.training.evaluations._BASELINE_RESULTS", _SHORT_BASELINES, raising=False)

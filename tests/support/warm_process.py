@@ -1,8 +1,7 @@
 """Imported once by the process that the tests' trainers are forked from."""
 
-from support import learner_for, tiny_config
+from support import tiny_config, trainer_for
 
-import agents.training.launch  # noqa: F401
-from agents.training.curves import CurveWriter
+from agents.training.evaluations import Evaluator
 
-CurveWriter(None, learner_for(tiny_config()).game, games=1).baseline_results()  # They are cached.
+Evaluator(trainer_for(tiny_config()).game, games=1).baseline_results()  # They are cached.

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3.common.callbacks import ConvertCallback
-from support import learner_for, random_legal, tiny_config, weights
+from support import random_legal, tiny_config, trainer_for, weights
 
 from agents.registry import load_agent
 from agents.train import resume, train
@@ -49,12 +49,12 @@ def test_with_self_in_the_pool_the_caller_plays_both_seats_of_some_games():
 
 
 def test_past_selves_are_replaced_in_turn():
-    learner = learner_for(tiny_config(env={"opponent": ["self", "past"], "past_selves": 2, "past_steps": 256}))
+    trainer = trainer_for(tiny_config(env={"opponent": ["self", "past"], "past_selves": 2, "past_steps": 256}))
     history = []
     for _ in range(5):
-        history.append(learner.model.policy.network.value.weight.clone())
-        learner.advance()
-    kept = [agent.model.policy.network.value.weight for agent in learner._past.agents]
+        history.append(trainer.algorithm.network.value.weight.clone())
+        trainer.advance()
+    kept = [agent.network.value.weight for agent in trainer.env.core.matches.opponent.members[1:]]
     assert [next(age for age, old in enumerate(history) if torch.equal(old, weight)) for weight in kept] == [4, 2]
 
 
@@ -78,7 +78,7 @@ def test_runs_against_different_checkpoints_are_not_pooled(trained_run, command)
 
 def test_a_checkpoint_is_an_agent(trained_run, command):
     def value_weights(name):
-        return load_agent(name).model.policy.network.value.weight
+        return load_agent(name).network.value.weight
 
     assert torch.equal(value_weights(f"{trained_run}@1280"), value_weights(trained_run))
     assert torch.equal(value_weights(f"{trained_run}@1k"), value_weights(f"{trained_run}@1024"))

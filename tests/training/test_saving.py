@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 from support import board, curve, weights
-from support.runs import quick_config, report_rows, summary_of
+from support.runs import logged, quick_config, report_rows, summary_of
 from tensorboard.backend.event_processing import data_provider, plugin_event_multiplexer
 from tensorboard.context import RequestContext
 from tensorboard.plugins.base_plugin import TBContext
 from tensorboard.plugins.hparams import api_pb2, backend_context, list_session_groups
 
-from agents.learning.network_agent import NetworkAgent
+from agents.learning.agent import NetworkAgent
 from agents.train import resume, train
+from agents.training.evaluations import Evaluator
 
 
 class Killed(BaseException):
@@ -42,16 +43,21 @@ def config_file():
 
 def during_evaluation(patch, step, event):
     """Returns a list that grows with each batch of moves that the agent makes at this step."""
-    act, batches = NetworkAgent.act, []
+    act, evaluate, batches, steps = NetworkAgent.act, Evaluator.evaluate, [], [None]
+
+    def noted(evaluator, figures, at, *arguments, **options):
+        steps.append(at)
+        return evaluate(evaluator, figures, at, *arguments, **options)
 
     def watched(agent, *arguments):
-        if agent.model.num_timesteps == step:
+        if steps[-1] == step:
             batches.append(step)
             if len(batches) == 2:
                 event()
         return act(agent, *arguments)
 
     patch.setattr(NetworkAgent, "act", watched)
+    patch.setattr(Evaluator, "evaluate", noted)
     return batches
 
 
@@ -60,6 +66,7 @@ def assert_resumes_to(reference):
     assert weights("run") == weights(reference)
     assert summary_of("run")["results"] == summary_of(reference)["results"]
     for tag in board(reference).Tags()["scalars"]:
+        assert tag.startswith("time/") or logged("run", tag) == logged(reference, tag)
         assert [step for step, _ in curve("run", tag)] == [step for step, _ in curve(reference, tag)]
         assert tag.startswith("time/") or curve("run", tag) == curve(reference, tag)
 

@@ -11,14 +11,13 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from support import ROOT, board, curve, files, tiny_config, weights
 
+from agents.config.reading import bundled_configs
+from agents.config.schema import WrittenConfig
 from agents.evaluate import evaluate
 from agents.logger import RunLogger
 from agents.lookup.names import shipped_folders
 from agents.registry import load_agent
-from agents.runs.config import Config
-from agents.runs.custom_code import CustomCode
 from agents.runs.folder import RunFolder
-from agents.runs.layers import bundled_configs
 from agents.train import train
 from agents.training.plan import plan_new_run
 from general_env.registry import GAMES
@@ -35,7 +34,7 @@ def test_a_runs_config_repeats_it_and_another_seed_does_not(trained_run):
 
 def test_a_run_describes_itself(trained_run):
     summary = json.loads((trained_run / "summary.json").read_text())
-    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (2, 1280, 2, "cpu")
+    assert (summary["format"], summary["steps"], summary["rules"]["rolls"], summary["device"]) == (3, 1280, 2, "cpu")
     assert summary["seconds"] > 0
     assert summary["versions"]["torch"] == torch.__version__
     assert isinstance(load_agent(trained_run).model, MaskablePPO)
@@ -106,7 +105,7 @@ def test_a_run_is_never_overwritten(command, trained_run):
 
 
 def test_bundled_configs_are_valid_and_the_shipped_agents_are_finished_runs_on_their_seed():
-    configs = {name: plan_new_run(name, (), CustomCode()).config for name in bundled_configs()}
+    configs = {name: plan_new_run(name).config for name in bundled_configs()}
     assert configs["dqn"].algo == configs["dqn-long"].algo == "dqn"
     folders = [RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)]
     assert len(folders) == 15
@@ -116,7 +115,7 @@ def test_bundled_configs_are_valid_and_the_shipped_agents_are_finished_runs_on_t
 
 def test_the_docs_list_every_config_key():
     page = (ROOT / "docs/training.md").read_text()
-    assert [key for key, _ in dotted(Config().model_dump()) if f"`{key}`" not in page] == []
+    assert [key for key, _ in dotted(WrittenConfig().model_dump()) if f"`{key}`" not in page] == []
 
 
 def test_own_parts_train_and_must_be_brought_again():

@@ -13,7 +13,6 @@ import pytest
 from support import ROOT, board, curve, weights
 from support.runs import edit_summary, quick_config, report_rows, summary_of
 
-from agents.runs.custom_code import CustomCode
 from agents.train import resume, train
 from agents.training.launch import start_run
 from agents.training.opening_page import opening_page
@@ -68,7 +67,7 @@ def test_a_short_run_gets_ten_points_which_change_no_weight():
 
 def test_the_untrained_score_is_no_result_for_a_search_or_a_report(command, run, monkeypatch):
     monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
-    start_run(plan_new_run(quick_config(), (), CustomCode()), Path("run"), until=32)
+    start_run(plan_new_run(quick_config()), Path("run"), until=32)
     assert (steps("run"), summary_of("run")["results"]) == ([0], {})
     assert curve(resume("run"), "eval/mean_score") == curve(run, "eval/mean_score")
     assert command("report", "run")[0] == 0

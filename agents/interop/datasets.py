@@ -1,0 +1,114 @@
+"""Games as a Minari dataset, and such a dataset as experience to learn from."""
+
+import hashlib
+import json
+import shutil
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import minari
+import numpy as np
+from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_dataset import parse_dataset_id
+from minari.dataset.minari_storage import MinariStorage
+from minari.storage import get_dataset_path
+
+from agents.interop.episodes import Episode
+from general_env.errors import UserError, quoted
+from general_env.game import Game
+from general_env.registry import game_from
+from general_env.settings.document import Document
+
+if TYPE_CHECKING:
+    from agents.learning.recorded_env import Recording
+
+
+def require_free(dataset_id: str) -> None:
+    if (path := _path_of(dataset_id)).exists():
+        raise UserError(f"the dataset {dataset_id} already exists, in {path}. Take another id or version")
+
+
+def write_dataset(dataset_id: str, game: Game, episodes: Iterable[Episode], player: str, opponent: str | None) -> Any:
+    """`opponent` goes into the env's spec, so it must be a name that runs no code. Nothing is left of a failure."""
+    spec = gymnasium.spec(game.id)
+    keywords = {"rules": game.rules.model_dump(mode="json"), "players": game.players, "opponent": opponent}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About each field that we leave empty, such as the author's.
+            return minari.create_dataset_from_buffers(
+                dataset_id,
+                map(_buffer, episodes),
+                env=replace(spec, kwargs=spec.kwargs | keywords),
+                algorithm_name=player,
+                description=f"Games of {game}, played by {player}.",
+            )
+    except BaseException:
+        shutil.rmtree(get_dataset_path(dataset_id), ignore_errors=True)
+        raise
+
+
+def require_dataset_of(dataset_id: str, game: Game) -> str:
+    """Refuse a dataset that is missing, or that has games of another kind. Returns a digest of its files."""
+    data = _path_of(dataset_id) / "data"
+    if not data.is_dir():
+        raise UserError(f"there is no dataset {dataset_id} in {data.parent}. agents.record --minari writes one")
+    try:
+        metadata = MinariStorage.read_raw_metadata(data)
+        spec = json.loads(metadata["env_spec"])
+        # Without its spaces, Minari would import and run whatever the spec names.
+        _ = metadata["observation_space"], metadata["action_space"]
+        keywords = spec["kwargs"]
+        recorded = game_from(spec["id"], Document(keywords.get("rules") or {}), keywords.get("players"))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UserError(f"the dataset {dataset_id} does not say which of our games it has: {error}") from None
+    if (recorded.id, recorded.players, recorded.rules) != (game.id, game.players, game.rules):
+        raise UserError(f"the dataset {dataset_id} has games of {recorded}, and this run is for {game}")
+    digest = hashlib.sha256()
+    for path in sorted(path for path in data.rglob("*") if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def read_recording(dataset_id: str, game: Game) -> "Recording":
+    from agents.learning.recorded_env import Recording  # Only now, since it imports torch.
+
+    require_dataset_of(dataset_id, game)
+    try:
+        episodes = list(minari.load_dataset(dataset_id))
+        views = {key: np.concatenate([episode.observations[key] for episode in episodes]) for key in game.view_space}
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise UserError(f"the dataset {dataset_id} must hold games with dict observations: {error}") from None
+
+    def column(name: str, dtype: type) -> np.ndarray:
+        return np.concatenate([np.append(getattr(episode, name), 0) for episode in episodes]).astype(dtype)
+
+    moves = column("actions", np.int64), column("rewards", np.float32)
+    starts = np.cumsum([0, *(len(episode.actions) + 1 for episode in episodes[:-1])])
+    terminated, truncated = column("terminations", bool), np.zeros(len(moves[0]), bool)
+    truncated[starts - 2] = ~terminated[starts - 2]  # Each episode's last move.
+    return Recording(views, game.mask(views), *moves, terminated, truncated, starts)
+
+
+def _path_of(dataset_id: str) -> Path:
+    try:
+        parse_dataset_id(dataset_id)
+    except (ValueError, TypeError):
+        raise UserError(f"a dataset's id looks like general/optimal-v0, unlike {quoted(dataset_id)}") from None
+    return get_dataset_path(dataset_id)
+
+
+def _buffer(episode: Episode) -> EpisodeBuffer:
+    moves = len(episode.actions)
+    costs = {} if episode.costs is None else {"cost": np.append(episode.costs, 0)}
+    return EpisodeBuffer(
+        observations=episode.observations,
+        actions=episode.actions,
+        rewards=episode.rewards,
+        terminations=np.arange(moves) == moves - 1,
+        truncations=np.zeros(moves, bool),
+        infos={"action_mask": episode.masks.astype(np.int8)} | costs,
+    )

@@ -1,0 +1,36 @@
+"""A game as an animated GIF."""
+
+import io
+
+from PIL import Image
+
+from agents.interop.episodes import Episode
+from general_env.game import Game, row
+from general_env.games.drawing import Canvas
+
+_CAPTION = 36
+_MOST_SECONDS, _SLOWEST, _FASTEST, _AT_THE_END = 60, 900, 100, 4000  # The last three in milliseconds a frame.
+
+
+def as_gif(game: Game, episode: Episode, player: str) -> bytes:
+    """A frame for each of the agent's decisions, with the move that it makes there, and one for the end."""
+    captions = []
+    for step, action in enumerate(episode.actions.tolist()):
+        cost = 0 if episode.costs is None else episode.costs[step]
+        remark = f"  (gives away {cost:.2f} points)" if cost >= 0.005 else ""
+        captions.append(f"{player}: {game.action_name(row(episode.observations, step), action)}{remark}")
+    total = episode.rewards.sum()
+    ending = f"scores {total:g}" if game.players == 1 else "wins" if total > 0 else "loses" if total else "ties"
+    frames = [_frame(game, episode, *shown) for shown in enumerate([*captions, f"{player} {ending}"])]
+    pace = min(max(1000 * _MOST_SECONDS // len(frames), _FASTEST), _SLOWEST)
+    durations = [*[pace] * len(captions), _AT_THE_END]
+    frames[0].save(data := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    return data.getvalue()
+
+
+def _frame(game: Game, episode: Episode, step: int, caption: str) -> Image.Image:
+    picture = game.picture(row(episode.observations, step))
+    canvas = Canvas(picture.width, picture.height + _CAPTION, "#23282b")
+    canvas.write(16, picture.height + _CAPTION / 2, caption, 16, "#fbf7ec")
+    (frame := canvas.image()).paste(picture)
+    return frame.quantize(64, dither=Image.Dither.NONE)

@@ -1,0 +1,81 @@
+"""A network as an `Agent`."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import special
+from torch import Tensor
+
+from agents.nets.network import Network
+from general_env.agent import Agent, best_legal
+from general_env.game import Game, View
+from general_env.observations import Encoder
+
+_CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the processor's cache.
+
+
+class NetworkAgent(Agent):
+    """Takes the legal action to which its network gives the highest logit or Q-value."""
+
+    def __init__(
+        self,
+        game: Game,
+        network: Network,
+        encoder: Encoder,
+        has_q_values: bool = False,
+        reward_scale: float = 1,
+        algorithm: Any = None,
+    ) -> None:
+        """`reward_scale` is what the rewards were multiplied by in training, and `algorithm` what made the agent."""
+        super().__init__(game)
+        self.reader = game  # The game as the network sees it. `game` may become one with more seats, or an earlier one.
+        self.network, self.encoder, self.algorithm = network.eval(), encoder, algorithm
+        self.has_q_values, self.reward_scale = has_q_values, reward_scale
+
+    @cached_property
+    def model(self) -> Any:
+        """A Stable-Baselines3 model that shares the agent's weights."""
+        from agents.interop.sb3.models import model_of  # Only now, since nothing else in playing needs that library.
+
+        return model_of(self.algorithm)
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return best_legal(self.preferences(observation), mask)
+
+    def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
+        """What the network thinks of each action, and in which unit: "probability", "chances" or "points" to come."""
+        outputs = self.preferences(view)
+        if not self.has_q_values:
+            return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
+        returns = outputs / self.reward_scale
+        return ("points", returns) if self.reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
+
+    @torch.no_grad()
+    def preferences(self, view: View) -> np.ndarray:
+        """(games, actions): the logits or Q-values, unmasked."""
+        games = len(next(iter(view.values())))
+        outputs = np.empty((games, self.game.n_actions), np.float32)
+        for start in range(0, games, _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            observations = self._encoded({key: values[rows] for key, values in view.items()})
+            outputs[rows] = self.outputs_and_values(observations)[0][:, : self.game.n_actions].cpu().numpy()
+        return outputs
+
+    @torch.no_grad()
+    def expected_returns(self, view: View) -> np.ndarray:
+        """(games, players), in the order of the seats, from a network that was trained by self-play."""
+        values = self.network(self._encoded(view))[1].cpu().numpy() / self.reward_scale
+        values = np.hstack([values, -values]) if values.shape[1] == 1 else values
+        return np.take_along_axis(values, (np.arange(self.game.players) - view["seat"]) % self.game.players, axis=1)
+
+    def outputs_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """The unmasked logits or Q-values, and the seats' values. It can be traced."""
+        return self.network.q_values(observations) if self.has_q_values else self.network(observations)
+
+    def _encoded(self, view: View) -> Any:
+        """The network's input. A later version of a game shows more keys, which are 0 in the earlier one."""
+        games, spaces = len(next(iter(view.values()))), self.reader.view_space.spaces.items()
+        seen = {key: view[key] if key in view else np.zeros((games, *box.shape), box.dtype) for key, box in spaces}  # type: ignore[misc]
+        return self.network.as_input(self.encoder.encode(seen))

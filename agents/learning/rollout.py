@@ -1,0 +1,95 @@
+"""A rollout: a few steps of every game, and their advantages.
+
+Values and rewards have a column for each seat: the mover's first, then the others' in turn order. One column is enough
+for a lone player, against opponents, and in self-play for two, where each seat wins what the other loses.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from general_env.errors import UserError
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """Tensors with a row for each decision: the first step of all games, then the second step, and so on.
+
+    The positions and the next positions share their memory, so change neither in place.
+    """
+
+    observations: Tensor  # (rows, inputs)
+    masks: Tensor  # (rows, actions)
+    actions: Tensor  # (rows,)
+    seat_rewards: Tensor  # (rows, valued seats), multiplied by the game's `reward_scale`.
+    next_observations: Tensor  # As the next mover sees them. After a game has terminated, they are a new game's.
+    next_masks: Tensor
+    terminated: Tensor  # (rows,): the move ended the game.
+    truncated: Tensor  # (rows,): the game was cut short, so the next position's value still counts.
+    passed: Tensor  # (rows,): by how many seats the turn moved on. It is 0 except in self-play.
+    players: Tensor  # (rows,)
+    games: int  # The rows of one step.
+    # These are there if `act` gave them. They are the network's at the time of play.
+    log_probs: Tensor | None = None  # (rows,)
+    seat_values: Tensor | None = None  # (rows, valued seats)
+    next_seat_values: Tensor | None = None  # Of the next positions, with the next mover's first.
+
+    def td_targets(self, next_values: Tensor, gamma: float) -> Tensor:
+        """(rows, valued seats): each seat's reward, plus its discounted value of the next position if there is one."""
+        next_values = to_previous_mover(next_values, self.passed, self.players)
+        return self.seat_rewards + gamma * ~self.terminated[:, None] * next_values
+
+    def seat_advantages(self, gamma: float, gae_lambda: float) -> Tensor:
+        """(rows, valued seats): generalised advantage estimates (Schulman et al., 2016) for each seat."""
+        values, next_values = self._require_values()
+        advantages = self.td_targets(next_values, gamma) - values  # So far, the TD errors.
+        decays = gamma * gae_lambda * ~(self.terminated | self.truncated)[:, None]
+        for start in reversed(range(0, len(advantages) - self.games, self.games)):
+            step, next_step = slice(start, start + self.games), slice(start + self.games, start + 2 * self.games)
+            later = to_previous_mover(advantages[next_step], self.passed[step], self.players[step])
+            advantages[step] += decays[step] * later
+        return advantages
+
+    # The rest is the mover's side alone, with the shape (rows,), for algorithms that keep one value.
+
+    def advantages(self, gamma: float = 1.0, gae_lambda: float = 0.0) -> Tensor:
+        """The mover's generalised advantage estimates. With `values` added, they are the returns."""
+        return self.seat_advantages(gamma, gae_lambda)[:, 0]
+
+    @property
+    def values(self) -> Tensor:
+        return self._require_values()[0][:, 0]
+
+    @property
+    def follows(self) -> Tensor:
+        """What the next mover's value counts for, so that `rewards + follows * next_value` is a TD target.
+
+        It is 1 where the mover goes on, -1 where the turn passed to the only rival, and 0 at the end of a game. Among
+        more seats it is 0 where the turn passed, and `rewards` holds what the mover can expect from there.
+        """
+        if self.seat_rewards.shape[1] == 1:
+            return torch.where(self.passed > 0, -1.0, 1.0) * ~self.terminated
+        return ((self.passed == 0) & ~self.terminated).float()
+
+    @property
+    def rewards(self) -> Tensor:
+        if self.seat_rewards.shape[1] == 1:
+            return self.seat_rewards[:, 0]
+        return torch.where(
+            self.passed > 0, self.td_targets(self._require_values()[1], 1)[:, 0], self.seat_rewards[:, 0]
+        )
+
+    def _require_values(self) -> tuple[Tensor, Tensor]:
+        if self.seat_values is None or self.next_seat_values is None:
+            raise UserError("this rollout has no values, since it comes from a dataset or `act` gave none")
+        return self.seat_values, self.next_seat_values
+
+
+def to_previous_mover(values: Tensor, passed: Tensor, players: Tensor) -> Tensor:
+    """Rotate the next positions' (rows, valued seats) values, so that column 0 is the seat that just moved."""
+    if values.shape[1] == 1:
+        return torch.where(passed[:, None] > 0, -values, values)
+    # In a mix, a game may have fewer seats than there are columns. Its values then repeat.
+    columns = torch.arange(values.shape[1], device=values.device)
+    return values.gather(1, (columns - passed[:, None]) % players[:, None])

@@ -1,0 +1,85 @@
+"""Muon for the hidden matrices and Adam for the rest, as one optimiser.
+
+Torch's own Muon always computes in bfloat16, which is many times slower on a processor without it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from agents.config.sections import OptimizerConfig
+
+# The quintic Newton-Schulz iteration of Keller Jordan's Muon, as torch.optim.Muon has it.
+_A, _B, _C = 3.4445, -4.7750, 2.0315
+_ITERATIONS = 5
+
+
+class MuonAndAdam(torch.optim.Adam):
+    """Adam, except that each of `matrices` steps along its orthogonalised Nesterov momentum, computed in `dtype`."""
+
+    def __init__(
+        self, parameters: list[Tensor], matrices: list[Tensor], config: OptimizerConfig, dtype: torch.dtype
+    ) -> None:
+        self._config, self._dtype = config, dtype
+        matrices = matrices if config.muon else []
+        rest = [parameter for parameter in parameters if all(parameter is not matrix for matrix in matrices)]
+        groups = [{"params": rest, "lr": config.learning_rate}, {"params": matrices, "lr": config.muon_learning_rate}]
+        super().__init__(groups, fused=True)
+
+    @torch.no_grad()
+    def step(self, closure: Callable[[], float] | None = None) -> float | None:  # type: ignore[override]
+        group, momentum = self.param_groups[1], self._config.muon_momentum
+        matrices, directions = [matrix for matrix in group["params"] if matrix.grad is not None], []
+        for matrix in matrices:
+            # Adam expects a step count in every state that it loads.
+            state = self.state[matrix] or {"step": torch.zeros(()), "momentum": torch.zeros_like(matrix)}
+            self.state[matrix] = state
+            state["momentum"].lerp_(matrix.grad, 1 - momentum)
+            directions.append(matrix.grad.lerp_(state["momentum"], momentum))
+            matrix.grad = None  # So that Adam passes it by.
+        for matrix, direction in zip(matrices, _all_orthogonalised(directions, self._dtype), strict=True):
+            matrix.mul_(1 - group["lr"] * self._config.muon_weight_decay)
+            matrix.add_(direction, alpha=-group["lr"] * max(1, matrix.shape[0] / matrix.shape[1]) ** 0.5)
+        return super().step(closure)
+
+
+def parameters_of(optimizer: torch.optim.Optimizer) -> list[Tensor]:
+    return [parameter for group in optimizer.param_groups for parameter in group["params"]]
+
+
+def gradient_step(optimizer: torch.optim.Optimizer, loss: Tensor, max_norm: float) -> None:
+    """Backpropagate the loss, clip the gradient's norm, and step. Every algorithm's steps are taken here."""
+    parameters = parameters_of(optimizer)
+    for parameter in parameters:
+        parameter.grad = None
+    loss.backward()
+    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+    if gradients:  # As `clip_grad_norm_`, whose bookkeeping would be 2% of an update.
+        norm = torch.linalg.vector_norm(torch.cat([gradient.reshape(-1) for gradient in gradients])).item()
+        if norm > max_norm:
+            torch._foreach_mul_(gradients, max_norm / (norm + 1e-6))
+    optimizer.step()
+
+
+def _all_orthogonalised(matrices: list[Tensor], dtype: torch.dtype) -> list[Tensor]:
+    """Orthogonalise each matrix. Those that have one shape once padded to squares share each product."""
+    places_by_shape, results = defaultdict(list), list(matrices)
+    for place, matrix in enumerate(matrices):
+        places_by_shape[len(matrix), max(matrix.shape)].append(place)
+    for (_, columns), places in places_by_shape.items():
+        batch = torch.stack([pad(matrices[place], (0, columns - matrices[place].shape[1])) for place in places])
+        for place, result in zip(places, _orthogonalised(batch, dtype), strict=True):
+            results[place] = result[:, : matrices[place].shape[1]]
+    return results
+
+
+def _orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:
+    """(matrices, rows, columns), with all of their singular values brought near 1."""
+    matrices = (matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-7)).to(dtype)
+    for _ in range(_ITERATIONS):
+        gram = torch.bmm(matrices, matrices.mT)
+        matrices = torch.baddbmm(matrices, torch.baddbmm(gram, gram, gram, beta=_B, alpha=_C), matrices, beta=_A)
+    return matrices.float()

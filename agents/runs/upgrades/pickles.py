@@ -1,0 +1,22 @@
+"""The names under which zips of releases 1.0 and 1.1 pickled our classes. interop/sb3/old_zips.py has the classes."""
+
+import importlib
+import sys
+from functools import partial
+from types import ModuleType
+
+_GONE_MODULES = ("agents.learning.config", "agents.runs.config", "agents.runs.sections")
+_POLICY_NAMES = ("Policy", "TurnTakingBuffer", "MaskedReplayBuffer")
+
+
+def serve_old_names(*modules: ModuleType) -> None:
+    """Let pickle find the old classes in these modules, and in those that are gone. They load when it asks."""
+    gone = [sys.modules.setdefault(name, ModuleType(name)) for name in _GONE_MODULES]
+    for module in (*modules, *gone):
+        vars(module)["__getattr__"] = partial(_old_object, module.__name__)
+
+
+def _old_object(module: str, name: str) -> object:
+    if not (name.endswith(("Config", "_opponents")) if module in _GONE_MODULES else name in _POLICY_NAMES):
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    return importlib.import_module("agents.interop.sb3.old_zips").old_object(module, name)

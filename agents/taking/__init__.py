@@ -1,1 +1,0 @@
-"""Agents and their games, in the formats of other tools."""
