@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.interop.extras import require_extra
-from agents.lookup.names import kind_of
+from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import agent_for, game_for
 from agents.system.cli import Parser, run
 from agents.system.console import say
@@ -25,10 +25,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     from agents.interop.onnx_file import as_onnx
     from agents.learning.agent import NetworkAgent  # Only now, since importing torch takes seconds.
 
+    if agent and kind_of(args.agent) is Kind.RUN_FOLDER and not isinstance(agent, NetworkAgent):
+        raise UserError(f"{args.agent} moves by its algorithm's own code, which an ONNX model cannot hold")
     if not isinstance(agent, NetworkAgent):
-        raise UserError(
-            f"only a run folder's network or a shipped one can be exported, and {args.agent} moves by other code"
-        )
+        raise UserError(f"only a run folder's network or a shipped one can be exported, and {args.agent} is neither")
     model = as_onnx(agent)
     with writing_to(path):
         write_atomically(make_folder(path.parent) / path.name, model)

@@ -1,4 +1,4 @@
-# A long DQN run. The shipped `dqn` of each dice game comes from it.
+# A long DQN run. The shipped `dqn` of General, Würfelpoker and Yahtzee comes from it.
 algo: dqn
 seed: 0
 total_steps: 32M

@@ -34,7 +34,7 @@ def test_a_variants_section_keeps_the_rest_of_an_overridden_one():
 
 def test_a_variants_nested_key_beats_a_dotted_override():
     found = configs("overrides: {ppo.epochs: 2}\nvariants: {plain: , more: {ppo: {epochs: 5}}}")
-    assert {name: config.ppo.epochs for name, config in found.items()} == {"plain": 2, "more": 5}
+    assert {name: config.settings.epochs for name, config in found.items()} == {"plain": 2, "more": 5}
 
 
 KEYS = ["env.num_envs", "env.rules.rolls", "env.rules.points.straight", "env.rules.points.full_house", "ppo.epochs"]
@@ -97,7 +97,7 @@ def test_a_variant_and_a_grid_may_share_a_section():
 def test_a_search_beats_overrides_and_may_be_nested():
     search = study("overrides: {ppo.epochs: 2}\nsearch: {trials: 1, space: {ppo: {gamma: {low: 0, high: 1}}}}")
     assert list(search.space()) == ["ppo.gamma"]
-    ppo = search.trial_jobs("t", {"ppo.gamma": 0.25})[0].plan.config.ppo
+    ppo = search.trial_jobs("t", {"ppo.gamma": 0.25})[0].plan.config.settings
     assert (ppo.epochs, ppo.gamma) == (2, 0.25)
     with pytest.raises(UserError, match=r"line 3: 'ppo\.epochs' is given twice, first on line 2"):
         study("grid:\n  ppo.epochs: [1]\n  ppo: {epochs: [2]}")
@@ -124,7 +124,7 @@ def test_a_map_replaces_a_map_and_keeps_the_dots_in_its_names():
 
 def test_the_last_choice_of_algorithm_decides_whose_settings_stay():
     found = configs("overrides: {algo: dqn, dqn.tau: 0.5}\nvariants: {stay: , back: {algo: ppo}}")
-    assert (found["stay"].dqn.tau, found["back"].ppo) == (0.5, config("quickstart").ppo)
+    assert (found["stay"].settings.tau, found["back"].settings) == (0.5, config("quickstart").settings)
 
 
 def test_a_game_of_another_kind_brings_its_own_rules():
@@ -136,9 +136,9 @@ def test_a_game_of_another_kind_brings_its_own_rules():
 
 def test_nothing_is_undone_in_silence(capfd):
     notice_once.cache_clear()
-    assert config("quickstart", {"ppo.epochs": 3, "ppo": {"epochs": 2}}).ppo.epochs == 3
+    assert config("quickstart", {"ppo.epochs": 3, "ppo": {"epochs": 2}}).settings.epochs == 3
     assert "ppo.epochs is given twice, and 3 counts, not 2" in capfd.readouterr().err
-    assert config("quickstart", ["ppo.epochs=2", "ppo="]).ppo == config({"ppo": {"epochs": 2}}).ppo
+    assert config("quickstart", ["ppo.epochs=2", "ppo="]).settings == config({"ppo": {"epochs": 2}}).settings
     assert "ppo is given without a value" in capfd.readouterr().err
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agents.config.schema import Config
+from agents.config.schema import WrittenConfig
 from agents.config.usual_keys import USUAL_KEYS
 from general_env.settings.document import dotted
 
@@ -33,7 +33,7 @@ def test_a_key_from_elsewhere_is_told_ours(typed, ours, command):
 
 def test_the_advice_names_only_keys_that_exist():
     named = set(re.findall(r"'([\w.]+)'", " ".join(USUAL_KEYS.values())))
-    assert named and named <= dict(dotted(Config().model_dump())).keys()
+    assert named and named <= dict(dotted(WrittenConfig().model_dump())).keys()
 
 
 @pytest.mark.parametrize(

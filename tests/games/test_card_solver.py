@@ -39,7 +39,7 @@ LOOKS_BACK = {
     ],
 )
 def test_the_published_optima(env_id, rules, published):
-    # docs/cards.md names their sources.
+    # docs/results.md names their sources.
     assert f"{solve(env_id, rules=rules).value:.{len(published) - 4}f}" == published
 
 

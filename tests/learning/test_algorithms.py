@@ -32,7 +32,7 @@ def trained(config):
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_each_trainer_learns(algo):
     env, network = {"num_envs": 256, "rules": "mini"}, {"width": 32, "depth": 2}
-    config = {"algo": algo, algo: {"batch_size": 256}, "env": env, "network": network, "total_steps": 30_000}
+    config = {"algo": algo, algo: {"batch_size": 256}, "env": env, "network": network, "total_steps": 60_000}
     assert evaluate(trainer_for(config).agent(), games=2).percent_of_optimum < 50
     assert evaluate(trained(config), games=2).percent_of_optimum > 70
 

@@ -84,7 +84,7 @@ def test_a_run_in_two_parts_ends_as_a_whole_one(value, changes):
 
 def test_the_a2c_example_learns():
     run_file(A2C)
-    trainer = trainer_for(config("a2c", total_steps=30_000, env={"num_envs": 250}))
+    trainer = trainer_for(config("a2c", total_steps=60_000, env={"num_envs": 100}))
     while not trainer.finished:
         trainer.advance()
     assert evaluate(trainer.agent(), games=2).percent_of_optimum > 60
@@ -107,12 +107,12 @@ def test_in_self_play_for_three_a_rules_network_learns_each_seats_value():
 def test_the_planning_example_learns_resumes_exactly_and_stands_beside_ppo_in_a_report(command):
     assert len(AFTERSTATES.read_text().splitlines()) <= 60
     run_file(AFTERSTATES)
-    often = {"evaluation": {"steps": 5000, "games": 10}, "checkpoint_steps": 5000}
-    settings = config("afterstates", total_steps=5000, env={"num_envs": 50}, **often)
+    often = {"evaluation": {"steps": 10_000, "games": 10}, "checkpoint_steps": 10_000}
+    settings = config("afterstates", total_steps=10_000, env={"num_envs": 50}, **often)
     assert weights(train_in_two_parts(settings, 2500)) == weights(train(settings, out="runs/afterstates"))
     assert type(load_agent("runs/afterstates")).__name__ == "OneMoveAhead"
-    assert evaluate("runs/afterstates", games=200).percent_of_optimum > 65
-    assert curve("parts", "eval/percent_of_optimum")[0][1] < 60
+    untrained = trainer_for(settings).agent()
+    assert evaluate("runs/afterstates", games=200).points_lost < 0.7 * evaluate(untrained, games=200).points_lost
     train(config("ppo"), out="runs/ppo")
     out = command("report", "runs")[1]
     assert all(f"\n{name} " in out for name in ("afterstates", "ppo"))

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # Released programs rely on these. Add to the list, and never take from it.
 PUBLIC = """
@@ -31,6 +31,9 @@ agents.arena.Standings
 agents.plugins.register(kind, name, value)
 agents.plugins.LearningRule
 agents.plugins.Rollout
+agents.plugins.Algorithm
+agents.plugins.Positions
+agents.plugins.Choice(actions, log_probs, values)
 agents.plugins.PlainGame
 agents.plugins.Field(low, high, *, shape, per_seat, seen_by)
 agents.plugins.check_game(env_id, *, rules)

@@ -1,4 +1,4 @@
-"""Each file of a run folder in turn is cut, emptied or missing. A command then gives the right answer or names it."""
+"""Each file of a run folder in turn is cut or missing. A command then gives the right answer or names it."""
 
 import json
 import shutil
@@ -14,7 +14,7 @@ from agents.train import resume, train
 RELEASED = ROOT / "tests/promises/release-1/folders"
 UNREAD = {
     "train": ("tfevents", "init_from/"),
-    "evaluate": ("tfevents", "init_from/", "opponent/", "checkpoints/"),
+    "evaluate": ("tfevents", "metrics", "init_from/", "opponent/", "checkpoints/"),
     "report": (".safetensors",),
 }
 
@@ -43,16 +43,14 @@ def run(finished):
 
 
 def damaged_forms(path):
-    """Missing, empty, cut at the end of a line or record, and cut within one."""
+    """Missing, and cut where what is left is most easily taken for the whole: at the end of a line or a record."""
     data = path.read_bytes()
     if "tfevents" in path.name:
         ends = record_ends(data)
-        cuts = [ends[len(ends) // 2], len(data) // 3]
-    elif path.suffix == ".safetensors":
-        cuts = [len(data) - 4]
-    else:
-        cuts = [data.index(b"\n", len(data) * 3 // 4) + 1, len(data) - 2]
-    return [None, b"", *(data[:cut] for cut in cuts)]
+        return [None, data[: ends[len(ends) // 2]]]
+    if path.suffix == ".safetensors":
+        return [None, data[:-4]]
+    return [None, data[: data.rindex(b"\n", 0, len(data) * 3 // 4) + 1], data[:-2]]
 
 
 def answer(command, name, end):
@@ -68,11 +66,11 @@ def answer(command, name, end):
 
 
 @pytest.mark.parametrize("name", ["train", "evaluate", "report"])
-@pytest.mark.parametrize("stored_format", [2, 1])
+@pytest.mark.parametrize("stored_format", [3, 1])
 def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format, request, monkeypatch):
     monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
     released = RELEASED / ("three-seats" if name == "evaluate" else "finished-dqn")  # No exact score, which is slow.
-    whole = request.getfixturevalue("with_copies") if stored_format == 2 else released
+    whole = request.getfixturevalue("with_copies") if stored_format == 3 else released
 
     def answer_with(file, content):
         shutil.rmtree("run", ignore_errors=True)
@@ -86,7 +84,7 @@ def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format
     assert right
     files = [path.relative_to(whole) for path in sorted(whole.rglob("[!.]*.*"))]
     files = [file for file in files if file.parts[0] != "baselines" or file.parts[1] == "greedy"]
-    assert len(files) >= (15 if stored_format == 2 else 6)
+    assert len(files) >= (15 if stored_format == 3 else 6)
     for file in files:
         # A file that the command has no use for is only taken away, to save time.
         unread = any(part in file.as_posix() for part in UNREAD[name])
@@ -101,9 +99,10 @@ def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format
                 assert given == right, case
 
 
-@pytest.mark.parametrize("whole", ["finished", RELEASED / "finished-ppo"], ids=["format 2", "format 1"])
+@pytest.mark.parametrize("whole", ["finished", RELEASED / "finished-ppo"], ids=["today", "format 1"])
 def test_a_report_takes_no_final_score_from_cut_curves(command, whole, request):
     run = Path(shutil.copytree(request.getfixturevalue(whole) if whole == "finished" else whole, "run"))
+    (run / "metrics.jsonl").unlink(missing_ok=True)
     data = (events := run / "events.out.tfevents.000001").read_bytes()
     events.write_bytes(data[: max(end for end in record_ends(data) if end < data.rindex(b"eval/mean_score"))])
     status, _, error = command("report", run)

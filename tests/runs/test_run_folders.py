@@ -158,7 +158,7 @@ def test_a_name_in_a_folder_is_never_imported(command, run, changes, monkeypatch
 def test_a_newer_format_is_refused_by_name(run):
     (run / "summary.json").write_text('{"format": 7}')
     for opener in (load_agent, resume):
-        with pytest.raises(ValueError, match="format 7, and this release reads formats up to 2"):
+        with pytest.raises(ValueError, match="format 7, and this release reads formats up to 3"):
             opener(run)
 
 

@@ -37,7 +37,7 @@ def trainer_for(config):
 def next_rollout(trainer):
     """The rollout that the trainer would learn from next. Nothing is learned from it."""
     rollouts = []
-    with mock.patch.object(trainer.algorithm, "update", rollouts.append):
+    with mock.patch.object(type(trainer.algorithm), "update", rollouts.append):
         trainer.advance()
     return rollouts.pop()
 

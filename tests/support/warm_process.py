@@ -1,7 +1,13 @@
 """Imported once by the process that the tests' trainers are forked from."""
 
+import pytest
 from support import tiny_config, trainer_for
+from support.runs import shorten_evaluations
 
 from agents.training.evaluations import Evaluator
 
-Evaluator(trainer_for(tiny_config()).game, games=1).baseline_results()  # They are cached.
+shorten_evaluations(pytest.MonkeyPatch())
+for algo in ("ppo", "dqn"):
+    trainer = trainer_for(tiny_config(algo))
+    trainer.advance()  # Loads the kernels, and all that torch imports for an optimiser.
+Evaluator(trainer.game, games=1).baseline_results()  # They are cached.

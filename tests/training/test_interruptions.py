@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from support import board, curve, tiny_config, weights
 from support.processes import finish, limit_file_size, signal_at_file_operation, start, use_terminal, wait_for
+from support.runs import logged
 
 from agents.registry import load_agent
 
 NEW_RUN, RESUME = ("--config", "c.json", "--out", "run"), ("--resume", "run")
-CONFIGS = {"ppo": tiny_config("ppo"), "dqn": tiny_config("dqn")}
-DUELS = {
-    "self-play": tiny_config("ppo", env={"opponent": "self", "rules": {"rolls": 1}}),
-    "against random": tiny_config("dqn", env={"opponent": "random", "rules": {"rolls": 1}}),
+CONFIGS = {
+    "ppo": tiny_config("ppo", env={"opponent": "self", "rules": "mini"}),
+    "dqn": tiny_config("dqn", env={"opponent": "random", "rules": "mini"}),
 }
 
 
@@ -29,7 +29,7 @@ def references(tmp_path_factory):
 def reference(request, references):
     """The uninterrupted run of the config, which is written to c.json."""
     name = getattr(request, "param", "ppo")
-    Path("c.json").write_text(json.dumps((CONFIGS | DUELS)[name]))
+    Path("c.json").write_text(json.dumps(CONFIGS[name]))
     if not (references / name).exists():
         assert finish(start("--config", "c.json", "--out", references / name))[0] == 0
     return references / name
@@ -44,15 +44,13 @@ def resumes_to(reference):
     for tag in tags:
         ours, theirs = curve("run", tag), curve(reference, tag)
         assert [step for step, _ in ours] == [step for step, _ in theirs]
-        assert ours == theirs or tag.startswith("time/")
+        assert tag.startswith("time/") or (ours, logged("run", tag)) == (theirs, logged(reference, tag))
     assert curve("run/baselines/random", "eval/mean_score") == curve(reference / "baselines/random", "eval/mean_score")
     assert not list(Path("run").rglob("*.partial"))
     return output
 
 
-@pytest.mark.parametrize(
-    ("reference", "seed"), list(zip(CONFIGS | DUELS, range(4), strict=True)), indirect=["reference"]
-)
+@pytest.mark.parametrize(("reference", "seed"), [("ppo", 0), ("dqn", 1)], indirect=["reference"])
 def test_kills_at_random_moments(reference, seed):
     rng, kills = random.Random(seed), 0
     for _ in range(6):

@@ -90,8 +90,9 @@ class Callbacks(Observer):
         self._all.on_rollout_end()
 
     def training_ended(self) -> None:
+        """Where the run only pauses, the checkpoint has what is not yet dumped, and the next point will show it."""
         self._all.on_training_end()
-        if self._model.logger.name_to_excluded:
+        if self._model.logger.name_to_excluded and (self._trainer.finished or self.asks_to_stop):
             self._dump(self._trainer.steps, {})
 
     def snapshot(self) -> Saved:
