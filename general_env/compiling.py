@@ -1,8 +1,7 @@
 """The one way in which functions are compiled with Numba."""
 
 import contextlib
-import functools
-import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +9,8 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from general_env import fingerprints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,20 +31,28 @@ def compiled_unchecked(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, **options)(function)
     with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
-        dispatcher._cache = _ForgivingCache(function)
+        dispatcher._cache = _ForgivingCache(function, options)
     return dispatcher
 
 
 class _ForgivingCache(FunctionCache):
-    """Numba's disk cache, except that a damaged file or a full disk only costs a compilation."""
+    """Numba's disk cache, with two differences.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    A damaged file or a full disk only costs a compilation. And an entry lasts while the code means the same, in the
+    function's own folder and in this package, since callees and tables are compiled in too. After an edit that only
+    moves lines, an error that compiled code raises may therefore name its old line.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function)
-        # Numba watches the function's own file alone, but callees and tables are compiled in too. They are read on
-        # import, since a file that is edited later is not what this process compiles.
-        folders = Path(function.__code__.co_filename).parent, Path(__file__).parent
-        self._sources = tuple(map(_source_digest, folders))
-        self._cache_file = _LabelledFiles(self.cache_path, self._impl.filename_base, self._cache_file._source_stamp)
+        file = Path(function.__code__.co_filename)
+        # The sources are read on import, since a file that is edited later is not what this process compiles.
+        folders = fingerprints.sources_in(file.parent) + fingerprints.sources_in(Path(__file__).parent)
+        sources = ((file.name, file.read_bytes()), *folders)
+        self._meaning = fingerprints.of_sources(sources, Path(self.cache_path, f"{file.stem}.meaning"))
+        self._options = tuple(options.items())
+        name = f"{file.stem}.{function.__name__.strip('<>')}.{sys.implementation.cache_tag}"
+        self._cache_file = _LabelledFiles(self.cache_path, name, self._meaning)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -58,7 +67,8 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), self._sources, numba.__version__
+        own = fingerprints.of_function(self._py_func.__code__)  # Two functions of a file may have the same name.
+        return super()._index_key(sig, codegen), self._meaning, own, self._options, numba.__version__
 
 
 class _LabelledFiles(IndexDataCacheFile):
@@ -71,8 +81,3 @@ class _LabelledFiles(IndexDataCacheFile):
     def load(self, key: Any) -> Any:
         stored = super().load(key)
         return stored[1] if stored and stored[0] == key else None
-
-
-@functools.cache
-def _source_digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).hexdigest()

@@ -1,46 +1,104 @@
-"""Compiled code from before an edit never answers for the edited source."""
+"""Compiled code outlives an edit exactly when the code still means the same."""
 
+import importlib
+import resource
+import sys
 from pathlib import Path
 
-from support import python
+import pytest
 
-SOURCE = "from general_env.compiling import compiled\n\n@compiled\ndef value():\n    return {}\n"
-# Each reload stands for a later run, without the wait for a new interpreter.
-RUNS = f"""
-import importlib, resource
-from pathlib import Path
-from general_env import compiling
+from general_env import fingerprints
 
-def edit(number):
-    Path("edited.py").write_text({SOURCE!r}.format(number))
-
-def imported():
-    compiling._source_digest.cache_clear()
-    return importlib.reload(importlib.import_module("edited")).value
-
-edit(1)
-print(imported()())
-
-edit(20)
-limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))  # Enough for the index, and not for the code.
-print(imported()())
-resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-print(imported()())
-
-Path("constant.py").write_text("NUMBER = 300")
-edit("NUMBER\\nfrom constant import NUMBER")
-running = imported()
-Path("constant.py").write_text("NUMBER = 4000")
-print(running())
-importlib.reload(importlib.import_module("constant"))
-print(imported()())
-cached = imported()
-print(cached(), len(cached.stats.cache_hits))
-"""
+IMPORTS = "from general_env.compiling import compiled\nfrom constant import NUMBER\n"
+VALUE = "@compiled\ndef value():\n    {}\n"
 
 
-def test_old_code_stays_out_after_a_failed_write_or_an_edit_during_a_run():
-    Path("runs.py").write_text(RUNS)
-    result = python("-B", "runs.py")
-    assert result.stdout.split() == ["1", "20", "20", "300", "4000", "4000", "1"], result.stderr
+@pytest.fixture
+def run(monkeypatch):
+    """Writes these modules and imports `edited`, as a later run would but without the wait for a new interpreter."""
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    Path("constant.py").write_text("NUMBER = 300")
+
+    def forget():
+        fingerprints.sources_in.cache_clear()
+        fingerprints.of_sources.cache_clear()
+        importlib.invalidate_caches()
+        for name in ("edited", "constant"):
+            sys.modules.pop(name, None)
+
+    def run(**texts):
+        for name, text in texts.items():
+            Path(f"{name}.py").write_text(text)
+        forget()
+        return importlib.import_module("edited")
+
+    yield run
+    forget()
+
+
+def returning(expression):
+    return IMPORTS + VALUE.format(f"return {expression}")
+
+
+def answer(kernel):
+    return kernel(), "cached" if kernel.stats.cache_hits else "compiled"
+
+
+def test_comments_docstrings_and_layout_cost_no_compilation(run):
+    assert answer(run(edited=IMPORTS + VALUE.format('"""Old."""\n    return NUMBER + 1')).value) == (301, "compiled")
+    reworded = '"""A module."""\n' + IMPORTS + "\n\n" + VALUE.format('"""New."""\n    # Why.\n    return (NUMBER+1)')
+    assert answer(run(edited=reworded, constant='"""A number."""\nNUMBER = 300  # Why.').value) == (301, "cached")
+
+
+def test_an_edit_to_the_function_or_to_what_it_reads_is_compiled(run):
+    assert run(edited=returning("NUMBER + 1")).value() == 301
+    assert run(edited=returning("NUMBER + 2")).value() == 302
+    assert run(constant="NUMBER = len('# a')").value() == 5
+    assert run(constant="NUMBER = len('# ab')").value() == 6
+    assert answer(run().value) == (6, "cached")
+
+
+def test_a_file_that_does_not_parse_is_no_obstacle(run):
+    assert run(edited=returning(1), unfinished="def (").value() == 1
+    assert answer(run().value) == (1, "cached")
+
+
+def test_two_functions_of_one_name_keep_their_own_code(run):
+    for source in ("compiled", "cached"):
+        module = run(edited=returning(1) + "first = value\n" + VALUE.format("return 2"))
+        assert (answer(module.first), answer(module.value)) == ((1, source), (2, source))
+
+
+def test_old_code_stays_out_after_a_failed_write(run):
+    assert run(edited=returning(1)).value() == 1
+    value, limits = run(edited=returning(20)).value, resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))  # Enough for the index, and not for the code.
+    try:
+        assert value() == 20
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert answer(run().value) == (20, "compiled")
+
+
+def test_old_code_stays_out_after_an_edit_during_a_run(run):
+    running = run(edited=returning("NUMBER"))
+    Path("constant.py").write_text("NUMBER = 4000")
+    assert (running.value(), run().value()) == (300, 4000)
+
+
+def test_a_module_that_is_edited_before_a_run_imports_it_is_compiled(run):
+    text = IMPORTS + "STEP = {}\n" + VALUE.format("return STEP")
+    running = run(edited=text.format(1))
+    assert running.value() == 1
+    Path("edited.py").write_text(text.format(20))
+    assert importlib.reload(running).value() == 20
+
+
+def test_a_start_parses_nothing_unless_a_text_has_changed_or_the_note_is_damaged(run, monkeypatch):
+    assert run(edited=returning(1)).value() == 1
+    note = Path("__pycache__/edited.meaning")
+    note.write_bytes(note.read_bytes()[:-5])
+    assert answer(run().value) == (1, "cached")
+    monkeypatch.delattr(fingerprints, "_tree")
+    assert answer(run().value) == (1, "cached")
