@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
 
 from general_env import fingerprints
 
@@ -29,10 +30,41 @@ def compiled_unchecked(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, **options)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
-        dispatcher._cache = _ForgivingCache(function, options)
-    return dispatcher
+    if numba.config.DISABLE_JIT:
+        return function
+    return _Kernel(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True} | options)
+
+
+class _Cached(CPUDispatcher):
+    """What `numba.njit` returns, with our cache."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
+            self._cache = _ForgivingCache(self.py_func, self.targetoptions)
+
+
+class _Kernel(_Cached):
+    """A function as Python calls it. Compiled callers get a twin without the code that unpacks Python's objects.
+
+    Most functions have only such callers, and that code would be a fifth of their compilation.
+    """
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self._twin = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._twin._numba_type_
+
+
+class _Callee(_Cached):
+    """Compiled once for all whole numbers, where Numba would compile it again for each constant that it is given."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        plain = (kind.literal_type if isinstance(kind, numba.types.IntegerLiteral) else kind for kind in args)
+        return super().get_call_template(tuple(plain), kws)
 
 
 class _ForgivingCache(FunctionCache):
