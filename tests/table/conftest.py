@@ -12,6 +12,14 @@ FLAGS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def seeded_dice(monkeypatch):
+    """The `play` command throws the same dice in every run of the tests, as `open_table` does."""
+    from support.seeded_play import seeded_host
+
+    monkeypatch.setattr("agents.play.Host", seeded_host(0))
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

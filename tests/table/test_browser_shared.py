@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from support.browser import PHONE, PROMINENT, button, device, make_a_move, record
 from support.table import Client, open_table
 
+SHARED_WIN = 43  # The seed of dice with which the game across a killed server ends in a tie.
+
 
 @pytest.fixture
 def devices(browser):
@@ -30,8 +32,9 @@ def devices(browser):
 
 @contextlib.contextmanager
 def served_by_the_command(port=0):
-    words = "-m", "agents.play", "--share", "127.0.0.1", "--no-browser", "--port", str(port), "--data", "data"
-    with subprocess.Popen([sys.executable, *words, "--players", "1"], stdout=subprocess.PIPE, text=True) as server:
+    command = sys.executable, "-m", "support.seeded_play", str(SHARED_WIN)
+    words = "--share", "127.0.0.1", "--no-browser", "--port", str(port), "--data", "data", "--players", "1"
+    with subprocess.Popen([*command, *words], stdout=subprocess.PIPE, text=True) as server:
         try:
             yield [server.stdout.readline().split()[-1] for _ in range(2)]
         finally:
@@ -52,7 +55,6 @@ def test_two_people_and_an_agent_finish_a_dice_game_across_a_killed_server(devic
             expect(page.locator("h1")).to_contain_text("Your turn")
             button(page, "Roll").click()
             record(page, page.locator(".offer").first)
-        expect(ada.locator("h1")).to_have_text(re.compile("Your turn|wins"))
 
     with served_by_the_command() as links:
         port = int(re.search(r":(\d+)/", links[0])[1])
@@ -72,6 +74,7 @@ def test_two_people_and_an_agent_finish_a_dice_game_across_a_killed_server(devic
         bo.get_by_role("link", name="Ada, Open seat").click()
         button(bo, "Take this seat").click()
         play_rounds(2)
+        expect(ada.locator("h1")).to_contain_text("Your turn")
         expect(button(bo, "Roll")).to_have_attribute("aria-disabled", "true")
     expect(ada.locator("#working")).to_contain_text("does not answer")
     with served_by_the_command(port) as same_links:
@@ -79,10 +82,59 @@ def test_two_people_and_an_agent_finish_a_dice_game_across_a_killed_server(devic
         expect(ada.locator("#working")).to_be_hidden()
         bo.reload()
         play_rounds(1)
-        expect(bo.locator("h1")).to_have_text(ada.locator("h1.ended").inner_text())
+        for page in (ada, bo):
+            expect(page.locator("h1")).to_have_text("Bo and Club player share the win with 31 points")
         bo.get_by_role("link", name="Scoreboard").click()
         expect(bo.locator(".scoreboard tbody tr")).to_contain_text(["Club player"])
         assert bo.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_move_counts_when_news_has_overtaken_the_answer_to_the_one_before(devices):
+    hold_answers = """() => {
+        const ask = fetch;
+        window.held = [];
+        window.fetch = async (address, settings) => {
+            const response = await ask(address, settings);
+            if (!address.endsWith("/moves")) return response;
+            const answer = await response.json();
+            await new Promise((release) => held.push(release));
+            return { ok: response.ok, json: async () => answer };
+        };
+    }"""
+    with open_table(shared=True) as host:
+        ada = devices(host.ask("sharing")["invitation"], "Ada")
+        host.new_game("Ada")
+        ada.goto("/#/game/1")
+        ada.evaluate(hold_answers)
+        button(ada, "Roll").click()
+        record(ada, ada.locator(".offer").first)
+        button(ada, "Roll").click()
+        ada.locator(".offer").first.hover()
+        while ada.evaluate("held.length") < 3:
+            ada.wait_for_timeout(10)
+        ada.mouse.down()  # The late answers come in the middle of a click.
+        ada.evaluate("held.forEach((release) => release())")
+        ada.mouse.up()
+        expect(button(ada, re.compile(r"^Write \d+ in Twos"))).to_be_visible()
+
+
+def test_a_list_is_redrawn_only_when_it_has_changed(devices):
+    """A redrawn link would lose a click that has begun."""
+    with open_table(shared=True) as host:
+        ada = devices(host.ask("sharing")["invitation"], "Ada")
+        host.new_game("Hal", None)
+        ada.clock.install(time=0)
+        ada.clock.pause_at(1000)
+        ada.reload()
+        link = ada.get_by_role("link", name="Hal and Open seat")
+        drawn = link.element_handle()
+        for _ in range(2):  # By the second answer, the first has been dealt with.
+            with ada.expect_request_finished(lambda request: request.url.endswith("/api/games")):
+                ada.clock.run_for(4000)
+        assert drawn.evaluate("link => link.isConnected")
+        host.ask("games/1/discard", {})
+        ada.clock.run_for(4000)
+        expect(link).to_have_count(0)
 
 
 def test_three_finish_conquest(devices):

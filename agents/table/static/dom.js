@@ -62,9 +62,9 @@ export function form(submit, ...children) {
   return element;
 }
 
-/** Asks again every few seconds until the screen is left, and draws the answer if it has changed. */
-export function keepFresh(signal, ask, draw) {
-  let last;
+/** Asks again every few seconds until the screen is left, and draws the answer if it differs from the one that is `shown`. */
+export function keepFresh(signal, shown, ask, draw) {
+  let last = JSON.stringify(shown);
   const look = async () => {
     const answer = document.hidden ? null : await ask().catch(() => null);
     if (answer && last !== (last = JSON.stringify(answer))) draw(answer);

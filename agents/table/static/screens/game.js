@@ -14,7 +14,7 @@ export async function game({ id, lobby, signal }) {
   const { options, shared } = lobby;
   let game = await get(`games/${id}`);
   let names, hint, nextMove, nextChart, seatsDrawn;
-  let busy = false;
+  let answered = null; // The version that a request under way answers.
   let skipping = false;
 
   const kit = await boardOf(game);
@@ -34,14 +34,16 @@ export async function game({ id, lobby, signal }) {
   const agentToMove = () => game.mover !== null && !waiting() && "agent" in game.seats[game.mover];
   const ownTurn = () => !waiting() && game.yours.includes(game.mover);
   const mayHint = () => ownTurn() && !game.formality && game.hints !== false && !board.curtained?.(); // A hint names cards.
+  const busy = () => answered === game.version; // News of a move may come before its answer, and then play goes on.
 
   async function send(what, body) {
-    if (busy || signal.aborted) return;
-    busy = true;
+    if (busy() || signal.aborted) return;
+    const { version } = game;
+    answered = version;
     clearTimeout(nextMove);
     let [next, goOn] = [game, true];
     try {
-      next = await post(`games/${id}/${what}`, { version: game.version, ...body });
+      next = await post(`games/${id}/${what}`, { version, ...body });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       goOn = error.code === "stale"; // After any other refusal, moving on by itself would only repeat it.
@@ -49,7 +51,7 @@ export async function game({ id, lobby, signal }) {
       if (goOn) next = await get(`games/${id}`).catch(() => game);
       board.giveUp?.();
     } finally {
-      busy = false;
+      if (answered === version) answered = null;
     }
     for (const { feat, goal, by } of next.earned?.splice(0) ?? []) {
       toast(t("achievement.earned", { name: by, feat: t(`achievement.${feat}`, { goal }) }), "earned");
@@ -57,17 +59,19 @@ export async function game({ id, lobby, signal }) {
     arrive(next, goOn);
   }
 
-  /** Answers and news may overtake each other, so the later version wins. */
+  /** Answers and news may overtake each other, so the later version wins. It is drawn once, since redrawing would lose a click that has begun. */
   function arrive(next, goOn = true) {
-    if (next.version > game.version) [game, hint] = [next, null];
-    render();
-    if (game.mover === null) status.focus();
+    if (next.version > game.version) {
+      [game, hint] = [next, null];
+      render();
+      if (game.mover === null) status.focus();
+    }
     if (goOn) carryOn();
   }
 
   function carryOn() {
     const pause = game.routine ? 0 : PAUSES[options.pace];
-    const planned = ownTurn() && !busy && board.plannedMove?.();
+    const planned = ownTurn() && !busy() && board.plannedMove?.();
     clearTimeout(nextMove);
     skipping &&= agentToMove();
     if (planned) send("moves", { move: planned });

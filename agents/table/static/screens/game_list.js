@@ -31,6 +31,6 @@ export function gameList({ lobby, signal, refresh }) {
   }
 
   draw(lobby);
-  if (lobby.shared) keepFresh(signal, () => get("games"), draw);
+  if (lobby.shared) keepFresh(signal, { unfinished: lobby.unfinished }, () => get("games"), draw);
   return element;
 }

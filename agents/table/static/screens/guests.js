@@ -20,7 +20,7 @@ export async function guests({ signal, refresh }) {
   }
 
   draw(sharing);
-  keepFresh(signal, () => get("sharing"), draw);
+  keepFresh(signal, sharing, () => get("sharing"), draw);
   const invitation = panel(
     t("guests.invitation"),
     h("img", { class: "code", src: `api/sharing/invitation.svg?${Date.now()}`, alt: t("guests.code") }),

@@ -31,8 +31,9 @@ export async function scoreboard({ signal }) {
     show(body, part(false), part(true), panel(null, h("p", { class: "note" }, t(rows.length ? "board.note" : "board.none"))));
   }
 
-  draw(await get("scoreboard"));
-  keepFresh(signal, () => get("scoreboard"), draw);
+  const first = await get("scoreboard");
+  draw(first);
+  keepFresh(signal, first, () => get("scoreboard"), draw);
   const download = h("a", { class: "button", href: "api/scoreboard.csv", download: "" }, t("board.download"));
   return h("div", { class: "column" }, h("div", { class: "bar" }, h("h1", {}, t("board.title")), download), body);
 }
