@@ -1,6 +1,8 @@
 """The one way in which functions are compiled with Numba."""
 
 import contextlib
+import copy
+import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -35,31 +37,31 @@ def _compile(function: Function, **options: Any) -> Function:
     return _Kernel(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True} | options)
 
 
-class _Cached(CPUDispatcher):
-    """What `numba.njit` returns, with our cache."""
+class _Kernel(CPUDispatcher):
+    """What `numba.njit` returns, with our cache and with a twin for its compiled callers.
+
+    The twin lacks the code that unpacks Python's objects. Most functions are never called from Python, and that code
+    would be a good part of their compilation.
+    """
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
             self._cache = _ForgivingCache(self.py_func, self.targetoptions)
 
-
-class _Kernel(_Cached):
-    """A function as Python calls it. Compiled callers get a twin without the code that unpacks Python's objects.
-
-    Most functions have only such callers, and that code would be a fifth of their compilation.
-    """
-
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self._twin = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+    @functools.cached_property
+    def _twin(self) -> "_Callee":
+        twin = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+        twin._cache = copy.copy(self._cache)  # It keeps the sources as they were on import.
+        twin._cache.options = twin.targetoptions
+        return twin
 
     @property
     def _numba_type_(self) -> Any:
         return self._twin._numba_type_
 
 
-class _Callee(_Cached):
+class _Callee(CPUDispatcher):
     """Compiled once for all whole numbers, where Numba would compile it again for each constant that it is given."""
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
@@ -82,7 +84,7 @@ class _ForgivingCache(FunctionCache):
         folders = fingerprints.sources_in(file.parent) + fingerprints.sources_in(Path(__file__).parent)
         sources = ((file.name, file.read_bytes()), *folders)
         self._meaning = fingerprints.of_sources(sources, Path(self.cache_path, f"{file.stem}.meaning"))
-        self._options = tuple(options.items())
+        self.options = options
         name = f"{file.stem}.{function.__name__.strip('<>')}.{sys.implementation.cache_tag}"
         self._cache_file = _LabelledFiles(self.cache_path, name, self._meaning)
 
@@ -100,7 +102,7 @@ class _ForgivingCache(FunctionCache):
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         own = fingerprints.of_function(self._py_func.__code__)  # Two functions of a file may have the same name.
-        return super()._index_key(sig, codegen), self._meaning, own, self._options, numba.__version__
+        return super()._index_key(sig, codegen), self._meaning, own, str(self.options), numba.__version__
 
 
 class _LabelledFiles(IndexDataCacheFile):

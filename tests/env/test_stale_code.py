@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import python
 
 from general_env import fingerprints
 
@@ -49,6 +50,8 @@ def test_comments_docstrings_and_layout_cost_no_compilation(run):
     assert answer(run(edited=IMPORTS + VALUE.format('"""Old."""\n    return NUMBER + 1')).value) == (301, "compiled")
     reworded = '"""A module."""\n' + IMPORTS + "\n\n" + VALUE.format('"""New."""\n    # Why.\n    return (NUMBER+1)')
     assert answer(run(edited=reworded, constant='"""A number."""\nNUMBER = 300  # Why.').value) == (301, "cached")
+    other_process = python("-B", "-c", "from edited import value; print(value(), len(value.stats.cache_hits))")
+    assert other_process.stdout.split() == ["301", "1"], other_process.stderr
 
 
 def test_an_edit_to_the_function_or_to_what_it_reads_is_compiled(run):
@@ -57,6 +60,25 @@ def test_an_edit_to_the_function_or_to_what_it_reads_is_compiled(run):
     assert run(constant="NUMBER = len('# a')").value() == 5
     assert run(constant="NUMBER = len('# ab')").value() == 6
     assert answer(run().value) == (6, "cached")
+
+
+def test_an_edit_to_a_callee_in_another_file_is_compiled(run):
+    callee = "from general_env.compiling import compiled\n@compiled\ndef NUMBER():\n    return {}"
+    assert run(edited=returning("2 * NUMBER()"), constant=callee.format(1)).value() == 2
+    assert run(constant=callee.format(20)).value() == 40
+
+
+def test_a_damaged_cache_or_no_place_for_one_costs_only_a_compilation(run, monkeypatch):
+    assert run(edited=returning(1)).value() == 1
+    for path in Path("__pycache__").iterdir():
+        path.write_bytes(b"damaged")
+    assert [answer(run().value) for _ in range(2)] == [(1, "compiled"), (1, "cached")]
+    Path("__pycache__").rename("old")
+    Path("__pycache__").touch()  # A file in each folder's place stops root too.
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(Path("edited.py").resolve()))
+    module = run(edited=returning(1) + "@compiled\ndef twice():\n    return 2 * value()")
+    assert [answer(module.twice), answer(run().twice)] == [(2, "compiled")] * 2
 
 
 def test_a_file_that_does_not_parse_is_no_obstacle(run):
