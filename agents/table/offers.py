@@ -15,6 +15,7 @@ from general_env.errors import UserError
 from general_env.registry import GAMES, make_game, named_games
 
 _OWN_GAMES = 8
+_bundled_cards = functools.cache(named_games)
 
 
 class Offers:
@@ -28,7 +29,7 @@ class Offers:
 
     @functools.cached_property
     def cards(self) -> list[Adapter]:
-        return list(map(adapter_for, named_games()))
+        return list(map(adapter_for, _bundled_cards()))
 
     def own(self) -> list[Adapter]:
         """The newest maps and cards that have been played here, and are not bundled."""

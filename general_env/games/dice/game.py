@@ -1,7 +1,7 @@
 """The dice games behind the `Game` protocol."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -104,8 +104,10 @@ class DiceGame(Game):
         same = (name for name, rules in cards.items() if rules == self.rules)
         return next(same, next((name for name, rules in cards.items() if rules.boxes == self.rules.boxes), _OWN))
 
-    def _bundled(self, name: str) -> DiceRules:
-        return self.rules_type(**card_file(name))
+    @classmethod
+    @cache
+    def _bundled(cls, name: str) -> DiceRules:
+        return cls.rules_type(**card_file(name))
 
     @property
     def heading(self) -> str:
