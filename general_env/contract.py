@@ -1,8 +1,10 @@
 """What every game must keep to, whatever its rules, tried on seeded games of random play."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from gymnasium import Space
 from gymnasium.vector.utils import batch_space
 
 from general_env.agent import RandomAgent
@@ -19,6 +21,7 @@ def check_contract(game: Game, longest: int, *, can_guess: bool = True) -> None:
         if not holds:
             raise UserError(f"{game} breaks the contract: {promise}")
 
+    space_for = functools.cache(functools.partial(batch_space, game.view_space))  # By the number of games.
     for start in (game.start, game.training_starts):
         require(not game.over(start(_GAMES, np.random.default_rng(0))).any(), "a new game must not be over")
         movers = set[int]()
@@ -28,7 +31,7 @@ def check_contract(game: Game, longest: int, *, can_guess: bool = True) -> None:
             require(moves < longest - 1 or game.over(state).all(), f"random play must end within {longest:,} moves")
             _check_endings(game, state, require)
             if len(running := state[~game.over(state)]):
-                _check_views(game, running, require, can_guess)
+                _check_views(game, running, space_for(len(running)), require, can_guess)
                 movers.update(game.seat(running).tolist())
         require(len(movers) == game.players, "every seat must get to move, so pass the turn on")
     position = row(game.view(state, game.seat(state)), 0)
@@ -60,23 +63,22 @@ def _check_endings(game: Game, state: State, require: Require) -> None:
     require((mask[over] == (np.arange(game.n_actions) == 0)).all(), "a finished game must allow action 0 alone")
 
 
-def _check_views(game: Game, state: State, require: Require, can_guess: bool) -> None:
+def _check_views(game: Game, state: State, space: Space, require: Require, can_guess: bool) -> None:
     seats, rng = game.seat(state), np.random.default_rng(1)
     view = game.view(state, seats)
-    require(batch_space(game.view_space, len(state)).contains(view), "an observation must fit its space")
+    require(space.contains(view), "an observation must fit its space")
     require(game.mask(view).any(axis=1).all(), "the mover must have a legal action")
     require(game.legal(view).max() < len(game.reasons), "each illegal action must have a reason")
-    require(
-        all(game.action_name(row(view, 0), action) for action in range(game.n_actions)), "each action must have a name"
-    )
-    for vectors in (game.flat(view), game.features(view)):
+    first, features = row(view, 0), game.features(view)
+    require(all(game.action_name(first, action) for action in range(game.n_actions)), "each action must have a name")
+    for vectors in (game.flat(view), features):
         require(
             np.isfinite(vectors).all() and np.abs(vectors).max() <= game.vector_bound,
             "features must be finite and in bounds",
         )
     alone = game.features({key: values[:1] for key, values in view.items()})
     require(
-        np.allclose(alone, game.features(view)[:1], atol=1e-6),
+        np.allclose(alone, features[:1], atol=1e-6),
         "a game's features must not depend on the others in its batch",
     )
     for _ in range(2 * can_guess):
