@@ -1,5 +1,6 @@
 """NumPy and Numba read their variables when they are imported, so this file imports them only inside fixtures."""
 
+import gc
 import os
 import re
 
@@ -25,6 +26,7 @@ def pytest_sessionstart(session):
         del os.environ[name]
     os.environ["PYTHONPATH"] = os.pathsep.join(map(str, session.config.getini("pythonpath")))
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Tests run side by side.
+    gc.set_threshold(50_000)  # With torch and Numba loaded, frequent searches for garbage take a good part of the time.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -92,11 +94,23 @@ def table():
 
 
 @pytest.fixture
-def solved_duel():
-    """General's two-player table is in the cache, so the coach has it from the first move."""
+def small_duel():
+    """The rules of a card of three boxes. Its two-player table is cached, so the coach has it from the first move."""
     from agents.solve import solve
 
-    return solve(players=2)
+    return solve(rules="mini", players=2).game.rules.model_dump(mode="json")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_large_duel_in_the_background():
+    """At the table, a full card's two-player solution stays under way. Solving it would hold up the next tests."""
+    from agents.games.dice import duel_waiting
+    from agents.games.dice.duel import table_size
+
+    put = duel_waiting._requests.put
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(duel_waiting._requests, "put", lambda game: table_size(game) < 10**6 and put(game))
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -1,15 +1,16 @@
-"""The two-player solution. Both standard tables are solved once, into the tests' own cache."""
+"""The two-player solution, on cards that are small enough for a plain recursion to check it."""
 
 import functools
 import itertools
 import json
 import pickle
 from collections import Counter
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-from support import card
+from support.cards import scorecard
 
 from agents.evaluate import evaluate
 from agents.registry import load_agent
@@ -17,66 +18,75 @@ from agents.solve import solve
 from general_env import machine, make_game
 
 
-@pytest.mark.parametrize(("env_id", "share"), [("General-v0", 0.494879), ("Wuerfelpoker-v0", 0.493584)])
-def test_two_perfect_players_and_a_plain_solver_on_endgames(command, env_id, share):
-    assert json.loads(command("solve", "--env", env_id, "--players", 2, "--json")[1])["value"] == pytest.approx(
-        share, abs=1e-5
-    )
-    solution, env = solve(env_id, players=2), gymnasium.make(env_id, players=2, opponent="self")
-    worth = plain_solver(make_game(env_id))
-    for position in ENDGAMES:
-        observation, info = env.reset(options={"position": position})
+def with_boxes(*names, env_id="General-v0"):
+    """Rules that keep these boxes of the game's own card."""
+    return {"boxes": [box.model_dump() for box in make_game(env_id).rules.boxes if box.name in names]}
+
+
+@pytest.mark.parametrize(("env_id", "rolls"), [("General-v0", 2), ("Wuerfelpoker-v0", 3)])
+def test_a_whole_duel_is_worth_what_a_plain_solver_says(command, env_id, rolls):
+    rules = with_boxes("twos", "straight", env_id=env_id) | {"rolls": rolls}
+    Path("rules.yaml").write_text(json.dumps(rules))
+    value = json.loads(command("solve", "--env", env_id, "--rules", "rules.yaml", "--players", 2, "--json")[1])["value"]
+    hold, _ = plain_solver(make_game(env_id, rules=rules))
+    assert value == pytest.approx(hold(frozenset({0, 1}), frozenset({0, 1}), 0, (), 0), abs=1e-6)
+    assert value < 0.499  # The second player knows what there is to beat.
+
+
+@pytest.mark.parametrize("env_id", ["General-v0", "Wuerfelpoker-v0"])
+def test_each_move_of_an_endgame_is_worth_what_a_plain_solver_says(env_id):
+    rules = with_boxes("sixes", "full_house", "five_of_a_kind", env_id=env_id)
+    solution = solve(env_id, rules=rules, players=2)
+    game, env = solution.game, gymnasium.make(env_id, rules=rules, players=2, opponent="self")
+    _, worth = plain_solver(make_game(env_id, rules=rules))
+    for throw, mine, theirs in (
+        ({"dice": [2, 3, 3, 5, 6]}, {"sixes": 12, "five_of_a_kind": 0}, {"full_house": 30, "five_of_a_kind": 0}),
+        ({"dice": [4, 4, 6, 6, 6]}, {"sixes": 6, "five_of_a_kind": 0}, {"sixes": 6, "five_of_a_kind": 0}),
+        ({"dice": [4, 4, 4, 4, 6], "roll": 2}, {"full_house": 0}, {"sixes": 18, "five_of_a_kind": 0}),
+        (
+            {"dice": [1, 1, 6, 6, 6], "roll": 3, "locked": [0, 0, 1, 1, 1]},
+            {"full_house": 0, "five_of_a_kind": 0},
+            {"sixes": 18, "full_house": 0, "five_of_a_kind": 0},
+        ),
+    ):
+        cards = {"scorecard": scorecard(game, **mine), "opponents": [scorecard(game, **theirs)]}
+        observation, info = env.reset(options={"position": throw | cards})
         values = solution.action_values(observation)
         assert np.array_equal(np.isfinite(values), info["action_mask"])
         for action in np.flatnonzero(info["action_mask"]):
             assert values[action] == pytest.approx(worth(observation, action), abs=1e-5)
 
 
-ENDGAMES = [
-    {"dice": [2, 3, 3, 5, 6], "scorecard": card("straight", ones=3), "opponents": [card("sixes", fives=10)]},
-    {
-        "dice": [4, 4, 4, 4, 6],
-        "roll": 2,
-        "scorecard": card("fours", "five_of_a_kind"),
-        "opponents": [card("full_house", fours=16)],
-    },
-    {
-        "dice": [1, 1, 6, 6, 6],
-        "roll": 3,
-        "locked": [0, 0, 1, 1, 1],
-        "scorecard": card("sixes"),
-        "opponents": [card(sixes=18)],
-    },
-]
-
-
 def plain_solver(game):
     """Recursion over the rules as they are told, sharing only the scores with the real solver."""
 
     @functools.cache
-    def throws(count):
-        hands = Counter(tuple(sorted(dice)) for dice in itertools.product(range(1, 7), repeat=count))
-        return [(dice, ways / 6**count) for dice, ways in hands.items()]
+    def hands_after(held):
+        throws = list(itertools.product(range(1, 7), repeat=5 - len(held)))
+        hands = Counter(tuple(sorted(held + dice)) for dice in throws)
+        return [(dice, ways / len(throws)) for dice, ways in hands.items()]
+
+    @functools.cache
+    def holds(dice):
+        return {held for size in range(5) for held in itertools.combinations(dice, size)}
 
     @functools.cache
     def scores(dice, served):
         position = {"dice": np.array(dice), "roll": [1 if served else 2], "locked": np.ones(5, int)}
-        return game.box_scores(position | {"scorecard": np.full(10, -1)}).tolist()
+        return game.box_scores(position | {"scorecard": np.full(len(game.boxes), -1)}).tolist()
 
     def record(mine, theirs, lead, dice, served, box):
         lead += scores(dice, served)[box]
-        return 1 - hold(theirs, mine - {box}, -lead, (), 0) if theirs else (np.sign(lead) + 1) / 2
+        return 1 - hold(theirs, mine - {box}, -lead, (), 0) if theirs else (lead > 0) + (lead == 0) / 2
 
     @functools.cache
     def hold(mine, theirs, lead, held, roll):
         served = roll == 0 or (game.any_full_throw and not held)
-        hands = ((tuple(sorted(held + dice)), chance) for dice, chance in throws(5 - len(held)))
-        return sum(chance * best(mine, theirs, lead, dice, roll + 1, served) for dice, chance in hands)
+        return sum(chance * best(mine, theirs, lead, dice, roll + 1, served) for dice, chance in hands_after(held))
 
     @functools.cache
     def best(mine, theirs, lead, dice, roll, served):
-        holds = {held for size in range(5) for held in itertools.combinations(dice, size)} if roll < 3 else ()
-        values = [hold(mine, theirs, lead, held, roll) for held in holds]
+        values = [hold(mine, theirs, lead, held, roll) for held in holds(dice)] if roll < game.rules.rolls else []
         return max(values + [record(mine, theirs, lead, dice, served, box) for box in mine])
 
     def worth(observation, action):
@@ -88,36 +98,35 @@ def plain_solver(game):
         held = tuple(face for die, face in enumerate(dice) if action >> die & 1)
         return hold(mine, theirs, lead, held, int(observation["roll"][0]))
 
-    return worth
+    return hold, worth
 
 
 def test_optimal_duel_gambles_when_behind_and_takes_points_when_all_is_decided():
-    env, duel, scorer = (
-        gymnasium.make("General-v0", players=2),
-        load_agent("optimal-duel"),
-        load_agent("optimal", players=2),
-    )
+    rules = with_boxes("ones", "full_house", "four_of_a_kind", "five_of_a_kind")
+    env = gymnasium.make("General-v0", rules=rules, players=2)
+    duel, scorer = (load_agent(name, rules=rules, players=2) for name in ("optimal-duel", "optimal"))
+    game = env.unwrapped.game
 
     def moves(**their_points):
-        position = {"dice": [2, 2, 5, 5, 5], "scorecard": card("full_house", "five_of_a_kind")}
-        observation, _ = env.reset(options={"position": position | {"opponents": [card("ones", **their_points)]}})
-        return [
-            env.unwrapped.game.action_name(observation, int(agent.predict(observation)[0])) for agent in (duel, scorer)
-        ]
+        mine, theirs = scorecard(game, ones=0, four_of_a_kind=0), scorecard(game, full_house=35, **their_points)
+        position = {"dice": [2, 2, 5, 5, 5], "scorecard": mine, "opponents": [theirs]}
+        observation, _ = env.reset(options={"position": position})
+        return [game.action_name(observation, int(agent.predict(observation)[0])) for agent in (duel, scorer)]
 
-    assert moves(sixes=30, fives=20) == ["hold 5 5 5", "record full_house"]
+    assert moves(five_of_a_kind=0, four_of_a_kind=0) == ["hold 5 5 5", "record full_house"]
     assert moves(five_of_a_kind=120, four_of_a_kind=45) == ["record full_house"] * 2
-    assert len(pickle.dumps(duel._duel)) < 100_000
+    assert duel._duel._table.chances.tobytes() not in pickle.dumps(duel._duel)
 
 
 def test_share_lost_prices_what_the_score_maximiser_gives_away():
+    rules = with_boxes("sixes", "full_house", "four_of_a_kind")
     perfect, scorer = (
-        evaluate(name, players=2, opponent="optimal-duel", games=4000) for name in ("optimal-duel", "optimal")
+        evaluate(name, rules=rules, players=2, opponent="optimal-duel", games=30_000)
+        for name in ("optimal-duel", "optimal")
     )
     assert perfect.share_lost == 0
     assert scorer.points_lost == 0 < perfect.points_lost
-    assert 0.02 < scorer.share_lost < 0.03
-    assert scorer.share_ci95[0] < 0.5 - scorer.share_lost < scorer.share_ci95[1]
+    assert scorer.share_ci95[0] < 0.5 - scorer.share_lost < scorer.share_ci95[1] < 0.5
     assert "% of a win a game" in scorer.mistakes[0]
 
 

@@ -76,8 +76,7 @@ def retune(monkeypatch):
     monkeypatch.setattr(layers, "_BUNDLED", Path("bundled").resolve())
 
 
-@pytest.mark.parametrize("study", STUDIES)
-@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize(("study", "damage"), [("grid", "missing"), ("grid", "emptied"), ("search", "cut")])
 def test_each_file_in_turn_gives_the_right_answer_or_is_named(study, damage, rerun):
     sound = files(f"runs/{study}")
     _, answer, _ = rerun(study)

@@ -1,12 +1,16 @@
 """A real table on 127.0.0.1, with seeded dice, and a client that plays at it."""
 
+import asyncio
 import contextlib
 import json
+import ssl
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import numpy as np
+import uvicorn.server
 
 from agents.table.addresses import listen, url_of
 from agents.table.database import Database
@@ -15,11 +19,16 @@ from agents.table.room import Room
 from agents.table.roster import Roster
 from agents.table.server import make_server
 
+# To stop, uvicorn sleeps twice for a tenth of a second, which is longer than most tests at the table take.
+uvicorn.server.asyncio = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 10)})
+_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # No test speaks HTTPS, so no client needs to load certificates.
+
 
 class Client(httpx.Client):
     def __init__(self, port, host=None, token=None):
         headers = {"authorization": f"Bearer {token}"} if token else {}
-        super().__init__(base_url=f"http://127.0.0.1:{port}/api/", headers=headers, trust_env=False, timeout=200)
+        address = f"http://127.0.0.1:{port}/api/"
+        super().__init__(base_url=address, headers=headers, trust_env=False, timeout=200, verify=_TLS)
         self.port, self.host, self.token = port, host, token
 
     def ask(self, path, body=None):

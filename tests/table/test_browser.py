@@ -25,21 +25,21 @@ def sit_down(page, table, *seats, **settings):
     return game
 
 
-def test_a_whole_duel_by_mouse_with_its_review_and_rematch(page, table, solved_duel):
+def test_a_whole_duel_by_mouse_with_its_review_and_rematch(page, table, small_duel):
     set_option(page, "pace", "instant")
     page.get_by_role("link", name="New game").click()
     expect(page.locator(".levels")).to_contain_text("160 points, 100.0% of perfect")
+    page.get_by_role("combobox", name="Game").select_option(label="Mini")
     page.get_by_label("Name at seat 1").fill("<img src=x> Ada")
-    page.get_by_label("Seat 2", exact=True).select_option("selfplay")
+    page.get_by_label("Seat 2", exact=True).select_option("expert")
     button(page, "Start the game").click()
-    for _ in BOXES:
+    for _ in small_duel["boxes"]:
         button(page, "Roll").click()
         expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
-        page.locator(".offer").first.click()
-        button(page, re.compile(r"^Write \d+ in")).click()
-        expect(page.locator(".confirmation button")).to_have_count(0)
-    expect(page.locator("h1")).to_have_text(f"Self-play net wins with {table.ask('games/1')['scores'][1]} points")
-    expect(page.locator(".standings")).to_contain_text("After round 10")
+        record(page, page.locator(".offer").first)
+    expect(page.locator("h1.ended")).to_be_visible()
+    expect(page.locator("h1")).to_have_text(f"Expert wins with {table.ask('games/1')['scores'][1]} points")
+    expect(page.locator(".standings")).to_contain_text("After round 3")
     expect(page.locator(".chart")).to_contain_text("<img src=x> Ada 0.0%")
     assert page.locator("main img").count() == 0
     with page.expect_download() as download:
@@ -47,20 +47,24 @@ def test_a_whole_duel_by_mouse_with_its_review_and_rematch(page, table, solved_d
     assert json.loads(download.value.path().read_text())["winners"] == [1]
 
     page.get_by_role("link", name="Review").click()
-    page.get_by_text("What Self-play net thought").click()
-    expect(page.locator(".thought").first).to_contain_text("%")
+    expect(page.locator(".account").first).to_contain_text("%")
     *parts, result = (
         float(text.rstrip("%")) for text in page.locator(".account").first.locator("dd").all_inner_texts()
     )
     assert sum(parts) == pytest.approx(result, abs=1e-9)
     page.get_by_role("link", name="Back to the table").click()
     button(page, "Rematch").click()
-    expect(page.locator(".card thead th").first).to_have_text("Self-play net")
+    expect(page.locator(".card thead th").first).to_have_text("Expert")
+
+    last_round = table.arrange(table.new_game("Ada", ["selfplay"]), cards=[dict.fromkeys(BOXES[1:], 0)] * 2)
+    page.goto(f"/#/review/{table.finish(last_round)['id']}")
+    page.get_by_text("What Self-play net thought").click()
+    expect(page.locator(".thought").first).to_contain_text("%")
 
 
 def test_a_whole_game_by_keyboard(page, table):
-    sit_down(page, table, "Ada", env="Wuerfelpoker-v0")
-    for number in range(1, 11):
+    sit_down(page, table, "Ada", env="Wuerfelpoker-v0", boxes=["fives", "sixes"])
+    for number in (1, 2):
         expect(page.locator(".turn")).to_have_text(f"Round {number}")
         page.keyboard.press("r")
         expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
@@ -107,7 +111,7 @@ def test_auto_roll_quick_points_and_no_coach(page, table):
 
 
 def test_agents_move_one_at_a_time_unless_skipped(page, table):
-    set_option(page, "pace", "slow")
+    table.ask("options", {"pace": "slow"})
     page.clock.install(time=0)
     page.clock.pause_at(1000)
     sit_down(page, table, ["club"], ["club"], "Ada")
@@ -222,7 +226,7 @@ def test_what_is_damaged_is_named_and_can_be_discarded(page, table):
     expect(page).to_have_url(re.compile("#/game/1$"))
 
 
-def test_a_whole_game_of_yahtzee_with_a_forced_joker(page, table):
+def test_yahtzee_with_a_forced_joker_to_its_end(page, table):
     game = sit_down(page, table, "Ada", env="Yahtzee-v0")
     for box, note in (
         ("Yahtzee for 50", ""),
@@ -235,9 +239,10 @@ def test_a_whole_game_of_yahtzee_with_a_forced_joker(page, table):
         expect(page.locator(".offer")).to_have_count({"Y": 13, "F": 1, "L": 6}[box[0]])
         record(page, button(page, box))
     expect(page.locator(".card .bonus")).to_have_text(["Upper bonus20/63", "Extra bonus200"])
-    for _ in range(10):
-        button(page, "Roll").click()
-        record(page, page.locator(".offer").first)
+    zeros = dict.fromkeys(set(game["boxes"]) - {"chance"}, 0)
+    table.arrange(game, cards=[zeros | table.ask("games/1")["position"]["cards"][0]])
+    page.reload()
+    record(page, page.locator(".offer").first)
     points = sum(table.ask("games/1")["position"]["cards"][0].values())
     expect(page.locator("h1")).to_have_text(f"Ada finishes with {points + 200} points")
 
@@ -260,7 +265,7 @@ def test_new_game_takes_a_bundled_card_or_ones_own(page, table):
 
 def test_a_game_in_plain_python_is_played_by_its_buttons(own_registry, page, table):
     run_file(ROOT / "examples/pig.py")
-    set_option(page, "pace", "instant")
+    table.ask("options", {"pace": "instant"})
     page.goto(f"/#/game/{table.new_game('Ada', ['club'], env='Pig-v0', goal=2)['id']}")
     expect(page.locator(".plain-board")).to_contain_text("You have 0, against 0.")
     expect(page.locator(".choices button")).to_have_text(["roll"])

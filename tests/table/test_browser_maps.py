@@ -7,21 +7,35 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from support.browser import PROMINENT, button, click_on, play_by_mouse, set_option
+from support.browser import PROMINENT, button, click_on, play_by_mouse
+
+NEAR_THE_END = {
+    "Conquest (isles)": {  # Each has a turn left, and the first begins with a set of cards.
+        "phase": 1,
+        "turns_left": 2,
+        "armies": [[1] * 6 + [0] * 6, [0] * 6 + [1] * 6],
+        "reserve": [1, 0],
+        "hand": [[3, 0, 0], [0, 0, 0]],
+        "hand_sizes": [3, 0],
+    },
+    "Orders (island)": {"commanders": [2, 2]},
+}
 
 
-@pytest.mark.parametrize(("title", "shorter"), [("Conquest (isles)", None), ("Orders (island)", "Rounds")])
-def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
-    set_option(page, "pace", "instant")
-    page.get_by_role("link", name="New game").click()
+@pytest.mark.parametrize("title", NEAR_THE_END)
+def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title):
+    table.ask("options", {"pace": "instant"})
+    page.goto("/#/new")
     page.get_by_role("combobox", name="Game").select_option(label=title)
     expect(page.locator("details")).not_to_contain_text("Straights")
-    if shorter:
+    if title.startswith("Orders"):
         page.get_by_text("House rules").click()
-        page.get_by_label(shorter).fill("1")
+        page.get_by_label("Rounds").fill("1")
     page.get_by_label("Seat 2", exact=True).select_option("selfplay")
     button(page, "Start the game").click()
     expect(page.locator(PROMINENT).first).to_be_visible()
+    table.arrange(table.ask("games/1"), **NEAR_THE_END[title])
+    page.reload()
     button(page, "Hint").click()
     expect(page.locator(".ranking")).to_contain_text("These are estimates")
     play_by_mouse(page, np.random.default_rng(0), until=page.locator("h1.ended"))
@@ -35,8 +49,8 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title, shorter):
 def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_and_renounced(page, table):
     ring = (f"Isle {n},{100 * (n % 4)},{100 * (n // 4)},Ring,Isle {(n + 1) % 8},Isle {(n + 4) % 8}" for n in range(8))
     Path("ring.map").write_text("\n".join(["[Continents]", "Ring=1", "Lost=2", "[Territories]", *ring, ";" * 20_000]))
-    set_option(page, "pace", "instant")
-    page.get_by_role("link", name="New game").click()
+    table.ask("options", {"pace": "instant"})
+    page.goto("/#/new")
     page.get_by_role("combobox", name="Game").select_option(label="Conquest for two to six (isles)")
     page.get_by_label("your own map").set_input_files("ring.map")
     expect(page.locator("main")).to_contain_text("'Lost' has no territory, and is dropped")
@@ -47,6 +61,10 @@ def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_an
         page.get_by_label(f"Name at seat {seat}").fill(name)
     button(page, "Start the game").click()
     expect(page.locator(".map-board .side")).to_have_count(4)
+    # Ada's one foe next door is the last seat, on its last isle. The game ends with Bo's turn.
+    armies = [[int(owner == seat) for owner in (0, 3, 1, 2, 1, 1, 2, 1)] for seat in range(4)]
+    table.arrange(table.ask("games/1"), armies=armies, reserve=[9, 0, 0, 0], phase=1, may_parley=1, turns_left=2)
+    page.reload()
     rng = np.random.default_rng(0)
     for action, line in (
         ("offer", "Ada offers Bo an alliance"),
@@ -76,8 +94,9 @@ def test_hands_hide_between_turns_on_a_shared_screen(page, table):
 
 
 def test_the_set_up_takes_one_click_and_a_turn_of_five_conquests_at_most_twenty(page, table):
-    set_option(page, "pace", "slow")
+    table.ask("options", {"pace": "slow"})
     game, clicks = table.new_game("Ada", ["club"], env="Conquest-v1"), []
+    game = table.arrange(game, reserve=[4, 4])
     page.goto("/#/game/1")
     page.get_by_label("Armies a click").select_option(label="A click places all")
     click_on(page, game["position"]["choices"][0]["move"]["place"])

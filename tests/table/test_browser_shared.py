@@ -140,7 +140,8 @@ def test_a_list_is_redrawn_only_when_it_has_changed(devices):
 def test_three_finish_conquest(devices):
     with open_table(shared=True) as host:
         pages = [devices(host.ask("sharing")["invitation"], name) for name in ("Ada", "Bo", "Cy")]
-        host.new_game("Ada", "Bo", "Cy", env="Conquest-v1", map="generated-6-0", setup="random", max_turns=6)
+        few_armies = {"starting_armies_per_territory": 1, "starting_extra": 0, "min_reinforcements": 1}
+        host.new_game("Ada", "Bo", "Cy", env="Conquest-v1", map="generated-6-0", max_turns=3, **few_armies)
         for page in pages:
             page.goto("/#/game/1")
         play_to_the_end(pages)
@@ -150,7 +151,7 @@ def test_three_finish_conquest(devices):
 def test_two_finish_orders_and_neither_is_sent_the_others_hand(devices):
     with open_table(shared=True) as host:
         pages, answers = [devices(host.ask("sharing")["invitation"], name) for name in ("Ada", "Bo")], ([], [])
-        game = host.new_game("Ada", "Bo", env="Orders-v0", rounds=1, commanders=3)
+        game = host.new_game("Ada", "Bo", env="Orders-v0", rounds=1, commanders=2)
         host.arrange(game, hand=[[0, 0, 0, 0, 2, 0, 0], [0, 0, 0, 0, 0, 2, 0]], hand_sizes=[2, 2])
         for page, own in zip(pages, answers, strict=True):
             page.on("response", lambda response, own=own: "/api/games/1" in response.url and own.append(response))

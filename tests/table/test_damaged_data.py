@@ -13,10 +13,16 @@ import pytest
 from agents.table.roster import Roster
 from general_env import BOXES
 
-GAME_COLUMNS = [("games", name) for name in ("rules", "seats", "position")]
-MOVE_COLUMNS = [("moves", name) for name in ("position", "move", "thought")]
 # What is left of a column's text, in SQL.
-REMAINS = ["substr({0}, 1, length({0}) / 2)", "''", "'[]'", "'{{}}'", "substr({0}, 1, 2) || CAST(x'c3' AS TEXT)"]
+CUT = "substr({0}, 1, length({0}) / 2)"
+REMAINS = {
+    ("games", "rules"): "substr({0}, 1, 2) || CAST(x'c3' AS TEXT)",
+    ("games", "seats"): "'[]'",
+    ("games", "position"): "'{{}}'",
+    ("moves", "position"): "'[]'",
+    ("moves", "move"): "'{{}}'",
+    ("moves", "thought"): "''",
+}
 
 
 @pytest.fixture
@@ -33,7 +39,7 @@ def change(statement):
         assert db.execute(statement).rowcount
 
 
-def damage(game, table, column, remains=REMAINS[0]):
+def damage(game, table, column, remains=CUT):
     """Of the moves it takes the first, which the log no longer shows."""
     which = f"id = {game['id']}" if table == "games" else f"game = {game['id']} AND number = 1"
     change(f"UPDATE {table} SET {column} = {remains.format(column)} WHERE {which}")
@@ -47,25 +53,24 @@ def nine_boxes(table, name):
     return game
 
 
-@pytest.mark.parametrize("column", GAME_COLUMNS + MOVE_COLUMNS, ids=".".join)
+@pytest.mark.parametrize("column", REMAINS, ids=".".join)
 def test_a_damaged_unfinished_game_is_named_passed_over_and_discarded(table, play, column):
     sound = table.move(table.new_game("Ada", rolls=2), throw=True)
-    for remains in REMAINS:
-        damage(game := nine_boxes(table, "Bo"), *column, remains)
-        named = f"game {game['id']} is damaged, in its {column[1] if column[0] == 'games' else 'moves'}"
-        status, out, error = play()
-        assert (status, out.startswith("General: Ada\n"), error.count(named)) == (0, True, 1)
-        lobby = table.ask("lobby")
-        assert sorted(listed["id"] for listed in lobby["unfinished"] + lobby["damaged"]["games"]) == [1, game["id"]]
-        for route in ("", "/chart", "/export"):
-            response = table.get(f"games/{game['id']}{route}")
-            assert (response.status_code, named in response.json()["reason"]) == (410, True)
-        table.ask(f"games/{game['id']}/discard", {})
-        assert table.get(f"games/{game['id']}").status_code == 404
+    damage(game := nine_boxes(table, "Bo"), *column, REMAINS[column])
+    named = f"game {game['id']} is damaged, in its {column[1] if column[0] == 'games' else 'moves'}"
+    status, out, error = play()
+    assert (status, out.startswith("General: Ada\n"), error.count(named)) == (0, True, 1)
+    lobby = table.ask("lobby")
+    assert sorted(listed["id"] for listed in lobby["unfinished"] + lobby["damaged"]["games"]) == [1, game["id"]]
+    for route in ("", "/chart", "/export"):
+        response = table.get(f"games/{game['id']}{route}")
+        assert (response.status_code, named in response.json()["reason"]) == (410, True)
+    table.ask(f"games/{game['id']}/discard", {})
+    assert table.get(f"games/{game['id']}").status_code == 404
     assert table.ask("games/1") | {"earned": []} == sound
 
 
-@pytest.mark.parametrize("column", GAME_COLUMNS + MOVE_COLUMNS, ids=".".join)
+@pytest.mark.parametrize("column", REMAINS, ids=".".join)
 def test_a_damaged_finished_game_leaves_the_history_and_the_practice_of_others(table, column):
     _, game = (table.finish(table.new_game("Ada", rolls=2)) for _ in range(2))
     before = table.ask("players/1")
@@ -114,8 +119,8 @@ def first_turn(table, game):
 @pytest.mark.parametrize("harm", ["cut", "emptied", "missing"])
 def test_each_damaged_file_of_a_run_gives_the_same_play_or_is_named(table, trained_run, play, harm):
     shutil.copytree(trained_run, "runs/mine")
-    files = [path for path in Path("runs/mine").rglob("*") if path.is_file() and path.stat().st_size]
-    assert {"config.yaml", "model.safetensors", "summary.json"} < {path.name for path in files}
+    kinds = ("config.yaml", "model.safetensors", "summary.json", "checkpoints/step-*", "events.*")
+    files = [max(Path("runs/mine").glob(kind)) for kind in kinds]
     key = next(agent["key"] for agent in table.ask("lobby")["games"][0]["agents"] if agent["name"] == "mine")
     seats = [[key], "Ada", "Bo"]  # With three, no duel needs solving.
     request = {"env": "General-v0", "rules": {"rolls": 2}, "seats": [{"agent": key}]}

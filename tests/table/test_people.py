@@ -10,7 +10,8 @@ import pytest
 from support.table import open_table
 
 from agents.train import resume
-from general_env import BOXES
+
+NO_DUEL = {"boxes": ["fives", "sixes"], "upper_bonus": {"at": 20, "points": 5}}  # Its duels are judged in points.
 
 
 def test_resigning_ends_a_duel_as_a_loss(table):
@@ -94,7 +95,7 @@ def test_a_player_is_renamed_and_removed_everywhere(table):
 
 
 def test_the_scoreboard_keeps_hinted_games_apart(table):
-    games = [table.move(table.new_game("=Ada", ["expert"], env="Yahtzee-v0", rolls=1), throw=True) for _ in range(3)]
+    games = [table.move(table.new_game("=Ada", ["expert"], **NO_DUEL), throw=True) for _ in range(3)]
     table.hint(games[0])
     ended = [table.finish(game) for game in games[:2]]
     table.ask("games/3/seats/0/resign", {})
@@ -107,21 +108,20 @@ def test_the_scoreboard_keeps_hinted_games_apart(table):
     assert [row["games"] for row in csv.DictReader(io.StringIO(sheet))] == ["2", "1"] and "Ada" not in sheet
 
 
-def test_a_decided_duel_is_judged_in_points(table, solved_duel):
-    filled = dict.fromkeys(BOXES[:8], 0)
-    cards = [filled | {"sixes": 30, "fives": 25, "fours": 20, "threes": 15, "straight": 35, "full_house": 25}, filled]
-    game = table.arrange(table.new_game("Ada", "Bo"), cards=cards, dice=[6] * 5, roll=3)
+def test_a_decided_duel_is_judged_in_points(table, small_duel):
+    cards = [{"small_straight": 0, "sixes": 0}, {"small_straight": 30}]
+    game = table.arrange(table.new_game("Ada", "Bo", **small_duel), cards=cards, seat=1, dice=[6] * 5, roll=3)
     hint = table.hint(game)
-    assert (hint["unit"], hint["decided"], hint["moves"][0]["move"]["record"]) == ("points", True, "five_of_a_kind")
+    assert (hint["unit"], hint["decided"], hint["moves"][0]["move"]["record"]) == ("points", True, "sixes")
     table.finish(table.move(game, **hint["moves"][1]["move"]))
-    (slip, *_) = table.ask("games/1/review")["seats"][0]["once_decided"]
+    (slip, *_) = table.ask("games/1/review")["seats"][1]["once_decided"]
     assert (slip["unit"], slip["cost"]) == ("points", pytest.approx(hint["moves"][1]["cost"], abs=1e-3))
 
 
-def test_a_game_that_ended_before_the_duel_was_solved_keeps_its_mistakes(table, solved_duel, monkeypatch):
+def test_a_game_that_ended_before_the_duel_was_solved_keeps_its_mistakes(table, small_duel, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("agents.games.dice.coach.duel_if_ready", lambda game: None)
-        table.finish(table.new_game("Ada", "Bo"))
+        table.finish(table.new_game("Ada", "Bo", **small_duel))
         before = table.ask("games/1/review")["seats"]
     assert table.ask("games/1/review")["seats"] == before
     verdict = table.ask(

@@ -1,6 +1,7 @@
 """Games at the table, through its API."""
 
 import shutil
+import threading
 
 import pytest
 from support.processes import wait_for
@@ -59,9 +60,13 @@ def test_a_hint_ranks_distinct_moves_and_marks_the_game(table):
     assert [game["hinted"] for game in table.ask("players/1")["games"]] == [False, True]
 
 
-@pytest.mark.parametrize(("seats", "unit"), [([], "points"), ([["dqn"]], "chances"), ([["ppo"], "Bo"], "points")])
-def test_luck_and_skill_add_up_to_the_result(table, solved_duel, seats, unit):
-    game = table.finish(table.new_game("Ada", *seats), lambda game: table.hint(game)["moves"][:2][-1]["move"])
+@pytest.mark.parametrize(
+    ("seats", "unit", "networks"),
+    [([], "points", set()), ([["club"]], "chances", set()), ([["ppo"], ["dqn"], "Bo"], "points", {1, 2})],
+)
+def test_luck_and_skill_add_up_to_the_result(table, small_duel, seats, unit, networks):
+    game = table.new_game("Ada", *seats, **{} if networks else small_duel)
+    game = table.finish(game, lambda game: table.hint(game)["moves"][:2][-1]["move"])
     review = table.ask("games/1/review")
     for seat, account in enumerate(review["seats"]):
         result = game["scores"][seat] if unit == "points" else (seat in game["winners"]) / len(game["winners"])
@@ -72,11 +77,11 @@ def test_luck_and_skill_add_up_to_the_result(table, solved_duel, seats, unit):
         assert sum(slip["cost"] for slip in account["mistakes"]) == pytest.approx(-account["skill"], abs=1e-4)
         assert review["chart"]["series"][seat][-1] == pytest.approx(result)
     assert review["seats"][0]["skill"] < 0
-    assert {told["seat"] for told in review["thoughts"]} == ({1} if seats else set())
+    assert {told["seat"] for told in review["thoughts"]} == networks
 
 
-def test_perfect_play_loses_nothing_and_past_mistakes_come_up_until_they_are_solved(table, solved_duel):
-    table.finish(table.new_game("Ada", ["expert"]), lambda game: table.hint(game)["moves"][0]["move"])
+def test_perfect_play_loses_nothing_and_past_mistakes_come_up_until_they_are_solved(table, small_duel):
+    table.finish(table.new_game("Ada", ["expert"], **small_duel), lambda game: table.hint(game)["moves"][0]["move"])
     assert table.ask("players/1")["games"][0]["points_lost"] == pytest.approx(0, abs=1e-9)
     assert table.ask("players/1/mistake") == {"id": None, "left": 0}
     table.finish(table.new_game("Ada"))
@@ -88,12 +93,15 @@ def test_perfect_play_loses_nothing_and_past_mistakes_come_up_until_they_are_sol
     assert table.ask("players/1/mistake")["left"] == mistake["left"] - 1
 
 
-def test_play_goes_on_in_points_while_the_duel_is_being_solved(table):
-    nothing = dict.fromkeys(BOXES[6:], 0)
-    game = table.new_game(["optimal-duel"], "Ada", rolls=1, points=nothing, served_points=nothing)
+def test_play_goes_on_in_points_while_the_duel_is_being_solved(table, monkeypatch):
+    may_solve = threading.Event()  # The solver's first question waits for it.
+    monkeypatch.setattr("agents.games.dice.duel_waiting.can_keep", lambda size: may_solve.wait(200))
+    game = table.new_game(["optimal-duel"], "Ada", rolls=1, boxes=["fours", "fives", "sixes"])
     game = table.move(table.ask("games/1/advance", {"version": 0, "skip": True}), throw=True)
-    assert (table.hint(game)["unit"], table.hint(game)["solving"]) == ("points", True)
-    wait_for(lambda: not table.ask("games/1/chart")["solving"], pause=0.5)
+    hint = table.hint(game)
+    assert (hint["unit"], hint["solving"]) == ("points", True)
+    may_solve.set()
+    wait_for(lambda: not table.ask("games/1/chart")["solving"], pause=0.1)
     assert table.hint(game)["unit"] == "chances"
 
 

@@ -1,13 +1,15 @@
 import io
+import json
 import os
 import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from general_env import BOXES
+from agents.solve import solve
 
 
 @pytest.fixture
@@ -19,8 +21,12 @@ def play(command, monkeypatch):
     return run
 
 
-def test_a_piped_game_with_hints_and_slips(play, solved_duel):
-    status, out, _ = play("hnit straight\nwhat\nones\nones\n" + "\n".join(BOXES[1:]), "--opponent", "club")
+def test_a_piped_game_with_hints_and_slips(play):
+    rules = {"boxes": ["ones", "sixes", "straight"]}
+    solve(rules=rules, players=2)
+    Path("rules.yaml").write_text(json.dumps(rules))
+    typed = "hnit straight\nwhat\nones\nones\nsixes\nstraight"
+    status, out, _ = play(typed, "--opponent", "club", "--rules", "rules.yaml")
     assert status == 0
     assert all(
         part in out
