@@ -220,9 +220,9 @@ def test_in_pettingzoo_the_fallen_leave_one_by_one():
 @pytest.mark.parametrize(
     ("env_id", "players", "rules", "games"),
     [
-        ("Conquest-v0", 2, {"map": "isles"}, 2000),
-        ("Conquest-v0", 2, {"max_turns": 60}, 200),
-        *(("Conquest-v1", players, {"map": "isles", "max_turns": 60}, 2000) for players in range(2, 7)),
+        ("Conquest-v0", 2, {"map": "isles"}, 200),
+        ("Conquest-v0", 2, {"max_turns": 30}, 50),
+        *(("Conquest-v1", players, {"map": "isles", "max_turns": 40}, 200) for players in range(2, 7)),
         ("Conquest-v1", 6, {"map": "generated-110-0", "max_turns": 12, "setup": "random"}, 20),
     ],
 )

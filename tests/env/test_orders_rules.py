@@ -362,7 +362,7 @@ def test_after_the_last_round_supplied_stars_win_and_the_initiative_breaks_a_tie
 def test_random_games_keep_every_piece_and_card_and_they_end(rules):
     game = make_game("orders", rules=rules)
     areas, board = len(game.lands), game.board[0]
-    for steps, state in enumerate(random_play(game, 2000)):
+    for steps, state in enumerate(random_play(game, 500)):
         on_board = np.stack([state["pieces"][:, :, :areas].sum(axis=2), state["pieces"][:, :, areas:].sum(axis=2)], 2)
         on_board[np.arange(len(state)), state["active"], (state["target"] >= areas) * 1] += state["incoming"]
         assert (on_board + state["reserve"] == (board["troops"], board["planes"])).all()

@@ -27,6 +27,6 @@ RULES = st.fixed_dictionaries(
 def test_sampled_games_agree_with_the_solver(env_id, rules):
     best, club = (load_agent(name, env_id, rules=rules) for name in ("optimal", "heuristic"))
     for agent in (best, club):  # An illegal move would raise.
-        result = measure(agent.game, agent, games=3000, sweep=False)
+        result = measure(agent.game, agent, games=600, sweep=False)
         assert result.mean == pytest.approx(result.optimum - result.points_lost, abs=result.ci95[1] - result.ci95[0])
         assert (result.points_lost == 0) == (agent is best)

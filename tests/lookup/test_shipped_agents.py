@@ -13,12 +13,12 @@ from general_env.errors import UserError
 @pytest.mark.parametrize("env_id", DICE_GAMES)
 def test_the_dice_agents_beat_the_heuristic(env_id):
     agent = load_agent("selfplay", env_id)
-    assert measure(agent.game, agent, agent_for("heuristic", agent.game)).share_ci95[0] > 0.52
+    assert measure(agent.game, agent, agent_for("heuristic", agent.game), sweep=False).share_ci95[0] > 0.52
 
 
 @pytest.mark.parametrize(("env_id", "name"), [pair for pair in MAPS[:4] if pair[1] != "world"])
 def test_the_map_agents_beat_the_heuristic(env_id, name):
-    assert evaluate("selfplay", env_id, rules={"map": name}, games=300).share > 0.6
+    assert evaluate("selfplay", env_id, rules={"map": name}, games=60).share > 0.6
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from support import DICE_GAMES, python
 
 from agents.evaluate import evaluate
-from agents.registry import load_agent
+from agents.lookup.resolving import agent_for
 from agents.scoring.intervals import mean_with_interval, share_interval
 from general_env import Agent
 
@@ -17,14 +17,15 @@ class Unswept(Agent):
 
     def __init__(self, game):
         super().__init__(game)
-        self.act = load_agent("greedy", game.id).act
+        self.act = agent_for("greedy", game).act
 
     def act(self, observation, mask, rng): ...
 
 
 @pytest.mark.parametrize("env_id", DICE_GAMES)
 def test_the_sweep_the_sample_and_the_summed_costs_agree(env_id):
-    swept, unswept = evaluate("greedy", env_id), evaluate(Unswept, env_id)
+    rules = {"boxes": ["ones", "sixes", {"name": "straight", "scores": 20, "served_bonus": 5}]}
+    swept, unswept = (evaluate(agent, env_id, rules=rules) for agent in ("greedy", Unswept))
     assert abs(swept.mean - swept.exact) < swept.ci95[1] - swept.ci95[0]
     assert swept.points_lost == pytest.approx(swept.optimum - swept.exact)
     assert unswept.exact is None

@@ -45,6 +45,8 @@ def ray_cluster():
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps the nodes on loopback, on Linux too.
+            "RAY_health_check_initial_delay_ms": "0",
+            "RAY_health_check_period_ms": "200",  # Else a killed node is missed only after 15 seconds.
         }
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with process_tree("-m", "support.ray_cluster", env=environment, cwd=home, **pipes) as process:
