@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install train play test
+.PHONY: install train play test lint pytest
 
 install: .venv/ready-to-run
 
@@ -22,8 +22,13 @@ play: install
 	$(BIN)/python -m agents.play
 
 test: .venv/ready-to-test
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
+
+lint: .venv/ready-to-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+
+pytest: .venv/ready-to-test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
