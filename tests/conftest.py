@@ -86,6 +86,18 @@ def command(capfd):
 
 
 @pytest.fixture
+def warm_children(monkeypatch):
+    """Child processes are forked from one that has imported everything. For tests that are not about their start."""
+    from types import SimpleNamespace
+
+    from support.processes import warm_context
+
+    warm = warm_context()
+    context = SimpleNamespace(Pipe=warm.Pipe, Process=lambda env, **how: warm.Process(**how))
+    monkeypatch.setattr("agents.system.processes.get_context", lambda _: context)
+
+
+@pytest.fixture
 def table():
     from support.table import open_table
 

@@ -28,7 +28,7 @@ def vague(observation, mask):
 
 
 @pytest.fixture
-def own_file():
+def own_file(warm_children):
     Path("my agents.py").write_text(OWN_AGENTS)
     return "my agents.py"
 

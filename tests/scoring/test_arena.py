@@ -16,7 +16,7 @@ STUDENTS = {
 }
 
 
-def test_a_class_tournament_outlives_its_entrants(command):
+def test_a_class_tournament_outlives_its_entrants(command, warm_children):
     Path("class").mkdir()
     for name, code in STUDENTS.items():
         Path(f"class/{name}.py").write_text(code)
@@ -41,7 +41,7 @@ def test_a_class_tournament_outlives_its_entrants(command):
     assert all(expected[name] in cause for name, cause in causes.items())
 
 
-def test_an_entrant_that_never_answers_fails(command, monkeypatch):
+def test_an_entrant_that_never_answers_fails(command, monkeypatch, warm_children):
     monkeypatch.setattr(isolation, "SECONDS_A_CALL", 0.2)
     Path("stuck.py").write_text("import time\ndef agent(observation, mask):\n    time.sleep(999)")
     status, out, _ = command("arena", "random", "stuck.py", "greedy", "--games", 2)

@@ -45,7 +45,7 @@ def in_this_process(code, **keywords):
     return evaluate(names["agent"], rules=RULES, games=20, **keywords)
 
 
-def test_each_student_gets_their_own_score_whatever_the_others_do(command, monkeypatch):
+def test_each_student_gets_their_own_score_whatever_the_others_do(command, monkeypatch, warm_children):
     monkeypatch.setattr(isolation, "SECONDS_A_CALL", 1.5)
     monkeypatch.syspath_prepend(Path.cwd())  # As under `python -m`.
     Path("helpers.py").write_text("raise ImportError('the teacher has one too')")
@@ -64,7 +64,7 @@ def test_each_student_gets_their_own_score_whatever_the_others_do(command, monke
     assert "3 of 5 agents failed" in error
 
 
-def test_an_illegal_agent_ends_nothing_for_the_others(command):
+def test_an_illegal_agent_ends_nothing_for_the_others(command, warm_children):
     cheat = student("cheat", "agent = lambda observation, mask: 41")
     status, out, error = command("evaluate", cheat, "greedy", *GAME[:-1])
     assert f"{evaluate('greedy', rules=RULES, games=20).exact:.2f}" in out
@@ -111,7 +111,7 @@ def agent(observation, mask):
     assert torch.equal(torch.get_rng_state(), before)
 
 
-def test_an_opponent_that_is_code_starts_afresh_for_each_agent(command):
+def test_an_opponent_that_is_code_starts_afresh_for_each_agent(command, warm_children):
     opponent = student("ada", RESTLESS, "moves = 0")
     out = command("evaluate", "random", "greedy", "random", "--opponent", opponent, "--players", 3, *GAME)[1]
     first, _, again = json.loads(out)
@@ -128,7 +128,7 @@ def test_a_file_sees_what_the_program_has_set_in_its_helpers(monkeypatch):
     del sys.modules["tuned_helpers"]
 
 
-def test_the_time_limit_can_be_lifted(command, monkeypatch):
+def test_the_time_limit_can_be_lifted(command, monkeypatch, warm_children):
     monkeypatch.setattr(isolation, "SECONDS_TO_LOAD", 0)
     Path("slow.py").write_text("agent = lambda _, mask: mask.argmax()")
     words = "evaluate", "slow.py", "random", "--games", 2
@@ -145,7 +145,7 @@ def test_a_module_that_the_program_has_changed_plays_as_it_is_now(monkeypatch):
 
 
 @pytest.mark.parametrize("once", ["", "import multiprocessing\nmultiprocessing.set_start_method('spawn')"])
-def test_a_pairs_result_depends_on_neither_the_order_nor_the_others(command, once):
+def test_a_pairs_result_depends_on_neither_the_order_nor_the_others(command, once, warm_children):
     """With `once`, the entrant cannot be loaded twice in one process."""
     ada = student("ada", once + RESTLESS, "moves = 0")
     games = ("--rules", "rules.yaml", "--games", 200, "--json")
