@@ -1,8 +1,9 @@
 """The one way in which functions are compiled with Numba."""
 
 import contextlib
+import copy
 import functools
-import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,9 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
+
+from general_env import fingerprints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,22 +32,61 @@ def compiled_unchecked(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, **options)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
-        dispatcher._cache = _ForgivingCache(function)
-    return dispatcher
+    if numba.config.DISABLE_JIT:
+        return function
+    return _Kernel(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True} | options)
+
+
+class _Kernel(CPUDispatcher):
+    """What `numba.njit` returns, with our cache and with a twin for its compiled callers.
+
+    The twin lacks the code that unpacks Python's objects. Most functions are never called from Python, and that code
+    would be a good part of their compilation.
+    """
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        with contextlib.suppress(RuntimeError, OSError):  # No writable folder: compile in each process.
+            self._cache = _ForgivingCache(self.py_func, self.targetoptions)
+
+    @functools.cached_property
+    def _twin(self) -> "_Callee":
+        twin = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+        twin._cache = copy.copy(self._cache)  # It keeps the sources as they were on import.
+        twin._cache.options = twin.targetoptions
+        return twin
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._twin._numba_type_
+
+
+class _Callee(CPUDispatcher):
+    """Compiled once for all whole numbers, where Numba would compile it again for each constant that it is given."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        plain = (kind.literal_type if isinstance(kind, numba.types.IntegerLiteral) else kind for kind in args)
+        return super().get_call_template(tuple(plain), kws)
 
 
 class _ForgivingCache(FunctionCache):
-    """Numba's disk cache, except that a damaged file or a full disk only costs a compilation."""
+    """Numba's disk cache, with two differences.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    A damaged file or a full disk only costs a compilation. And an entry lasts while the code means the same, in the
+    function's own folder and in this package, since callees and tables are compiled in too. After an edit that only
+    moves lines, an error that compiled code raises may therefore name its old line.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function)
-        # Numba watches the function's own file alone, but callees and tables are compiled in too. They are read on
-        # import, since a file that is edited later is not what this process compiles.
-        folders = Path(function.__code__.co_filename).parent, Path(__file__).parent
-        self._sources = tuple(map(_source_digest, folders))
-        self._cache_file = _LabelledFiles(self.cache_path, self._impl.filename_base, self._cache_file._source_stamp)
+        file = Path(function.__code__.co_filename)
+        # The sources are read on import, since a file that is edited later is not what this process compiles.
+        folders = fingerprints.sources_in(file.parent) + fingerprints.sources_in(Path(__file__).parent)
+        sources = ((file.name, file.read_bytes()), *folders)
+        self._meaning = fingerprints.of_sources(sources, Path(self.cache_path, f"{file.stem}.meaning"))
+        self.options = options
+        name = f"{file.stem}.{function.__name__.strip('<>')}.{sys.implementation.cache_tag}"
+        self._cache_file = _LabelledFiles(self.cache_path, name, self._meaning)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -58,7 +101,8 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), self._sources, numba.__version__
+        own = fingerprints.of_function(self._py_func.__code__)  # Two functions of a file may have the same name.
+        return super()._index_key(sig, codegen), self._meaning, own, str(self.options), numba.__version__
 
 
 class _LabelledFiles(IndexDataCacheFile):
@@ -71,8 +115,3 @@ class _LabelledFiles(IndexDataCacheFile):
     def load(self, key: Any) -> Any:
         stored = super().load(key)
         return stored[1] if stored and stored[0] == key else None
-
-
-@functools.cache
-def _source_digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).hexdigest()
