@@ -6,7 +6,7 @@ import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -32,9 +32,10 @@ def compiled_unchecked(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    if numba.config.DISABLE_JIT:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    return _Kernel(function, targetoptions={"nopython": True, "nogil": True, "no_cfunc_wrapper": True} | options)
+    options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
+    return cast(Function, _Kernel(function, targetoptions=options))
 
 
 class _Kernel(CPUDispatcher):
@@ -50,8 +51,8 @@ class _Kernel(CPUDispatcher):
             self._cache = _ForgivingCache(self.py_func, self.targetoptions)
 
     @functools.cached_property
-    def _twin(self) -> "_Callee":
-        twin = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
+    def _twin(self) -> Any:
+        twin: Any = _Callee(self.py_func, targetoptions=self.targetoptions | {"no_cpython_wrapper": True})
         twin._cache = copy.copy(self._cache)  # It keeps the sources as they were on import.
         twin._cache.options = twin.targetoptions
         return twin
