@@ -74,7 +74,7 @@ class NetworkAgent(Agent):
         """The unmasked logits or Q-values, and the seats' values. It can be traced."""
         return self.network.q_values(observations) if self.has_q_values else self.network(observations)
 
-    def _encoded(self, view: View) -> Any:
+    def _encoded(self, view: View) -> Tensor:
         """The network's input. A later version of a game shows more keys, which are 0 in the earlier one."""
         games, spaces = len(next(iter(view.values()))), self.reader.view_space.spaces.items()
         seen = {key: view[key] if key in view else np.zeros((games, *box.shape), box.dtype) for key, box in spaces}  # type: ignore[misc]

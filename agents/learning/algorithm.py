@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -164,7 +164,7 @@ class Algorithm(ABC):
         )[1]
 
 
-def require_legal(actions: Tensor, masks: Tensor, chooser: Any) -> None:
+def require_legal(actions: Tensor, masks: Tensor, chooser: Callable[..., object]) -> None:
     """Raise a `UserError`, which names the function that chose them, unless there is a legal action for each game."""
     chosen, legal = actions.numpy(force=True), masks.numpy(force=True)
     in_space = chosen.shape == (len(legal),) and chosen.dtype.kind in "iu" and chosen.min() >= 0

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
@@ -99,7 +99,7 @@ class BatchEnv(Env):
         self._valued_seats = valued_seats
         self._returns, self._lengths = np.zeros(core.num_envs), np.zeros(core.num_envs, np.int64)
 
-    def reset(self, seed: int | None, options: dict[str, Any] | None = None) -> None:
+    def reset(self, seed: int | None, options: dict[str, object] | None = None) -> None:
         view, _ = self.wrapped.reset(seed=seed, options=options)
         self._returns[:], self._lengths[:] = 0, 0
         self._observe(view)

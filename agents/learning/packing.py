@@ -27,6 +27,7 @@ from general_env.game import Game
 from general_env.plugins import is_users
 
 Saved = dict[str, Any]  # Nested arrays and plain data, as a checkpoint holds them.
+Kept = Any  # Whatever a user's code keeps in an attribute.
 
 _PLAIN = (bool, int, float, str, type(None))
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)}
@@ -48,7 +49,7 @@ class Packer:
         self._owner, self._device, self._skip, self._lenient = owner, device, skip, lenient
         self._visited = {id(owner)}
 
-    def pack(self, value: Any, path: str) -> Saved:
+    def pack(self, value: Kept, path: str) -> Saved:
         """`path`, such as "self.replay", is for messages."""
         if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
             return _packed_array(value)
@@ -92,7 +93,7 @@ class Packer:
         packed = ({"key": self.pack(key, path), "item": self.pack(item, f"{path}.{key}")} for key, item in pairs)
         return {"dict": {str(place): pair for place, pair in enumerate(packed)}}
 
-    def _pack_container(self, value: Any, path: str) -> Saved:
+    def _pack_container(self, value: Kept, path: str) -> Saved:
         kind, limit = type(value).__name__, {"maxlen": value.maxlen} if isinstance(value, deque) else {}
         item_types = set(map(type, value))
         if item_types <= set(_PLAIN):  # A log of a million numbers must not become a million entries.
@@ -101,7 +102,7 @@ class Packer:
             return {"container": kind, "items": _packed_array(np.array(list(value))), **limit}
         return {"container": kind, "items": self._pack_pairs(enumerate(value), path), **limit}
 
-    def _pack_object(self, value: Any, path: str) -> Saved:
+    def _pack_object(self, value: Kept, path: str) -> Saved:
         if hasattr(value, "load_state_dict") and not isinstance(value, type):
             return {"state": Packer(self._owner, self._device).pack(value.state_dict(), path)}
         if isinstance(value, np.random.Generator | np.random.RandomState | random.Random | torch.Generator):
@@ -123,7 +124,7 @@ class Unpacker:
     def __init__(self, owner: object, device: torch.device) -> None:
         self._owner, self._device = owner, device
 
-    def unpack(self, saved: Saved, live: Any) -> Any:
+    def unpack(self, saved: Saved, live: Kept) -> Kept:
         """The saved value. `live` is what the user's code has put in the same place, or None."""
         if "plain" in saved:
             return saved["plain"]
@@ -166,7 +167,7 @@ class Unpacker:
             result[key] = self.unpack(pairs[str(place)]["item"], known.get(key))
         return result
 
-    def _unpack_container(self, saved: Saved, live: Any) -> object:
+    def _unpack_container(self, saved: Saved, live: Kept) -> object:
         kind = _CONTAINERS[saved["container"]]
         items = self.unpack(saved["items"], dict(enumerate(live)) if isinstance(live, kind) else None)
         items = items.values() if isinstance(items, dict) else items
@@ -175,7 +176,7 @@ class Unpacker:
             return live
         return deque(items, saved["maxlen"]) if kind is deque else kind(items)
 
-    def _unpack_record(self, saved: Saved, live: Any) -> object:
+    def _unpack_record(self, saved: Saved, live: Kept) -> object:
         kind = _find_record_type(saved["record"], self._owner)
         if kind is None:
             raise UserError(f"the checkpoint holds a {quoted(saved['record'][1])}, which the code no longer has")
@@ -207,7 +208,7 @@ def _keeps_plain_attributes(value: object) -> bool:
     return hasattr(value, "__dict__") and (is_users(file) if file else module not in sys.modules)
 
 
-def _attributes_of(value: Any) -> dict[str, object]:
+def _attributes_of(value: Kept) -> dict[str, object]:
     """An object's attributes, a record's fields, or the variables that a function has closed over."""
     if inspect.isfunction(value):
         return dict(inspect.getclosurevars(value).nonlocals)
@@ -216,7 +217,7 @@ def _attributes_of(value: Any) -> dict[str, object]:
     return value._asdict() if isinstance(value, tuple) else dict(getattr(value, "__dict__", {}))  # type: ignore[attr-defined]
 
 
-def _set_attribute(owner: Any, name: str, value: object) -> None:
+def _set_attribute(owner: Kept, name: str, value: object) -> None:
     if not inspect.isfunction(owner):
         object.__setattr__(owner, name, value)  # A dataclass may be frozen.
     elif name in owner.__code__.co_freevars and owner.__closure__:
@@ -234,13 +235,13 @@ def _find_record_type(full_name: list[str], owner: object) -> type | None:
     return None
 
 
-def _generator_state(generator: Any) -> object:
+def _generator_state(generator: Kept) -> object:
     if isinstance(generator, np.random.Generator):
         return generator.bit_generator.state
     return generator.getstate() if isinstance(generator, random.Random) else generator.get_state()
 
 
-def _set_generator_state(generator: Any, state: Any) -> None:
+def _set_generator_state(generator: Kept, state: Kept) -> None:
     if isinstance(generator, np.random.Generator):
         generator.bit_generator.state = state
     elif isinstance(generator, random.Random):

@@ -33,7 +33,7 @@ class Positions:
         return self._only_env().view()
 
     def encode(self, view: View) -> Tensor:
-        """Any view of `game` as observations for the network."""
+        """A view of `game` as observations for the network."""
         return torch.as_tensor(self._only_env().encoder.encode(view), device=self.observations.device)
 
     def by_game(self) -> list["Positions"]:

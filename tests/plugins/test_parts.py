@@ -19,7 +19,7 @@ from agents.system.registry import find, lookup
 from agents.system.user_code import for_workers, run_file
 from agents.train import train
 
-pytestmark = pytest.mark.usefixtures("own_registry", "short_evaluations")
+pytestmark = pytest.mark.usefixtures("own_registry", "short_evaluations", "warm_children")
 
 IDEAS = """
 import numpy as np

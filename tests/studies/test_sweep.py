@@ -3,12 +3,11 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support import ROOT, files, tiny_config, weights
 from support.process_trees import is_running, process_tree
-from support.processes import wait_for, warm_context
+from support.processes import wait_for
 from support.ray_cluster import ray_cluster
 
 from agents.lookup.names import SHIPPED
@@ -18,7 +17,7 @@ from agents.studies.runner import Runner
 from agents.studies.study import Study
 from agents.studies.tuning import corner_jobs
 from agents.sweep import main
-from agents.system import processes
+from agents.train import train
 from general_env.errors import UserError
 
 OUT = Path("runs/s")
@@ -31,12 +30,8 @@ def base():
 
 
 @pytest.fixture
-def one_core(monkeypatch):
-    """With workers that are forked from a warm process, to save their imports."""
+def one_core(monkeypatch, warm_children):
     monkeypatch.setattr(local_workers, "cpu_count", lambda: 1)
-    warm = warm_context()
-    context = SimpleNamespace(Pipe=warm.Pipe, Process=lambda env, **how: warm.Process(**how))
-    monkeypatch.setattr(processes, "get_context", lambda _: context)
 
 
 def study(text):
@@ -157,7 +152,7 @@ def test_a_search_prunes_a_hopeless_trial_and_goes_on_where_it_was(command, one_
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_stopping_a_study_saves_its_runs_and_leaves_no_trainer(number):
-    text = "overrides: {total_steps: 1e9, checkpoint_steps: 1e9, evaluation.steps: 1e9, log_steps: 1}"
+    text = "overrides: {env.rules: mini, total_steps: 1e9, checkpoint_steps: 1e9, evaluation.steps: 1e9, log_steps: 1}"
     with process_tree("-m", "agents.sweep", "--config", study(text)) as sweep:
         wait_for(Path("runs/s/base/seed-0/events.out.tfevents.000001").exists)
         wait_for(lambda: Path("runs/s/base/seed-0/events.out.tfevents.000001").stat().st_size > 8000)
@@ -167,8 +162,8 @@ def test_stopping_a_study_saves_its_runs_and_leaves_no_trainer(number):
     assert json.loads(Path("runs/s/base/seed-0/summary.json").read_text())["steps"] > 0
 
 
-def test_a_ray_cluster_that_loses_a_worker_brings_back_the_same_run(trained_run):
-    Path("study/house.yaml").write_text("rolls: 2")
+def test_a_ray_cluster_that_loses_a_worker_brings_back_the_same_run(short_evaluations):
+    Path("study/house.yaml").write_text("rolls: 1")
     with ray_cluster() as cluster:
         words = "-m", "agents.sweep", "--config", study("overrides: {env.rules: house.yaml}"), "--ray", cluster.address
         with process_tree(*words, env=cluster.environment, stderr=subprocess.PIPE, text=True) as sweep:
@@ -183,4 +178,4 @@ def test_a_ray_cluster_that_loses_a_worker_brings_back_the_same_run(trained_run)
             cluster.replace_worker()
             assert sweep.wait(200) == 0, sweep.stderr.read()
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
-    assert weights("runs/s/base/seed-0") == weights(trained_run)
+    assert weights("runs/s/base/seed-0") == weights(train("study/base.json", overrides={"env.rules.rolls": 1}))

@@ -1,12 +1,13 @@
 """`Wiring.pass_messages_plainly` and its gradient, each as a few compiled passes between the matrix products."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from agents.nets.fast import Context
 from agents.nets.fast.floats import F, exp
 from general_env.compiling import compiled_unchecked
 
@@ -33,7 +34,7 @@ class MessagePassing(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, hidden: Tensor, weight: Tensor, global_bias: Tensor, pools: Tensor, edges: Edges
+        context: Context, hidden: Tensor, weight: Tensor, global_bias: Tensor, pools: Tensor, edges: Edges
     ) -> tuple[Tensor, Tensor]:
         width, hidden, pools = len(hidden), hidden.contiguous(), pools.contiguous()
         products = weight @ hidden.flatten(1)
@@ -47,7 +48,7 @@ class MessagePassing(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(context: Any, d_updated: Tensor, d_pooled: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(context: Context, d_updated: Tensor, d_pooled: Tensor) -> tuple[Tensor | None, ...]:
         (hidden, weight, pools), (normed, scales, edges, dtype) = context.saved_tensors, context.rest
         d_hidden, d_products = torch.empty_like(hidden), torch.empty(2, *hidden.shape)
         d_aggregated, d_messages = d_products[0].numpy(), d_products[1].zero_().numpy()

@@ -7,13 +7,13 @@ import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agents.nets.fast import heads, layers
+from agents.nets.fast import Context, heads, layers
 
 Result = TypeVar("Result")
 
@@ -36,7 +36,7 @@ class Passes(torch.autograd.Function):
     """From a `Job` and the MLP's parameters, in their order, to its masked outputs and its value head's results."""
 
     @staticmethod
-    def forward(context: Any, job: Job, *parameters: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(context: Context, job: Job, *parameters: Tensor) -> tuple[Tensor, Tensor]:
         rows, weights = len(job.masks), _Weights(job, parameters)
         outputs, values = torch.empty(job.masks.shape), torch.empty(rows, len(weights.value_bias))
         size = -(-rows // job.threads)
@@ -48,7 +48,7 @@ class Passes(torch.autograd.Function):
         return outputs, values
 
     @staticmethod
-    def backward(context: Any, d_outputs: Tensor | None, d_values: Tensor | None) -> tuple[Tensor | None, ...]:
+    def backward(context: Context, d_outputs: Tensor | None, d_values: Tensor | None) -> tuple[Tensor | None, ...]:
         """A head that the loss does not use gets no gradient, as in plain torch, so that the optimiser passes it by."""
         _, *parameters = context.saved_tensors
         given = [

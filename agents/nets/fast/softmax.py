@@ -1,12 +1,11 @@
 """The masked softmax: sampling from it, and its statistics with their gradient. Illegal logits are `FORBIDDEN`."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from agents.nets.fast import Context
 from agents.nets.fast.floats import FORBIDDEN, F, exp
 from general_env.compiling import compiled_unchecked
 
@@ -17,7 +16,7 @@ class Statistics(torch.autograd.Function):
     """`categorical.statistics_plainly` in one pass over the rows, and its gradient in another."""
 
     @staticmethod
-    def forward(context: Any, logits: Tensor, actions: Tensor) -> tuple[Tensor, ...]:
+    def forward(context: Context, logits: Tensor, actions: Tensor) -> tuple[Tensor, ...]:
         given = logits.detach().contiguous().numpy(), actions.contiguous().numpy()
         probabilities, normalisers, log_probs, entropies, mean_log_probs = _statistics(*given)
         context.kept = *given, probabilities, normalisers, entropies
@@ -25,7 +24,7 @@ class Statistics(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+    def backward(context: Context, *gradients: Tensor) -> tuple[Tensor, None]:
         d_logits = _statistics_backward(*context.kept, *(gradient.contiguous().numpy() for gradient in gradients))
         return torch.from_numpy(d_logits), None
 
