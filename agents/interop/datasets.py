@@ -59,7 +59,7 @@ def require_dataset_of(dataset_id: str, game: Game) -> str:
         metadata = MinariStorage.read_raw_metadata(data)
         spec = json.loads(metadata["env_spec"])
         # Without its spaces, Minari would import and run whatever the spec names.
-        _ = metadata["observation_space"], metadata["action_space"]
+        json.loads(metadata["observation_space"]), json.loads(metadata["action_space"])
         keywords = spec["kwargs"]
         recorded = game_from(spec["id"], Document(keywords.get("rules") or {}), keywords.get("players"))
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:

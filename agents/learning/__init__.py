@@ -1,6 +1,7 @@
 """The algorithms, and the loop that gives them experience. Nothing here imports a solver or Stable-Baselines3.
 
-To follow one update, read `Trainer.advance`, `Algorithm.advance`, `collecting.collect`, and then ppo.py or dqn.py.
+To follow one update, read
+`Trainer.advance`, `Algorithm.advance`, `collecting.collect`, rollout.py, and then ppo.py or dqn.py.
 """
 
 from agents.learning import dqn, ppo

@@ -61,11 +61,13 @@ class Algorithm(ABC):
         self.inputs = input_size(self.encoder)
         self.rng, self.steps, self.progress = np.random.default_rng([config.seed, 2]), 0, 0.0
         self.figures: dict[str, float] = {}  # What was recorded since the last point of the curves.
+        self._given = {*vars(self), "_given", "network", "base_network"}  # All else is the algorithm's own state.
         with blaming_the_user("the network cannot be built"):
             self.network = self.make_network()
         if not isinstance(self.network, nn.Module):
             raise UserError(f"make_network must give a torch module, not {quoted(self.network)}")
         self.network.to(self.device)
+        # The same object as `network`, unless that is a user's plain module.
         self.base_network: Network = self.network if isinstance(self.network, Network) else OwnNetwork(self.network)
 
     # Yours to define.
@@ -125,7 +127,7 @@ class Algorithm(ABC):
 
     def start(self, env: Env) -> WholeState:
         """Get ready to train, and return what saves and restores all that is kept beside the network."""
-        given = dict(vars(self))
+        given = {name: getattr(self, name) for name in self._given}
         with blaming_the_user("the algorithm failed"):
             self.setup()
         for name in given:
@@ -137,10 +139,11 @@ class Algorithm(ABC):
     def advance(self, env: Env, observer: Observer) -> None:
         """Collect one rollout, and learn from it."""
         for group in self.optimizer.param_groups:
-            group["lr"] = (1 - self.progress) * group.setdefault("initial_lr", group["lr"])
+            group.setdefault("initial_lr", group["lr"])
+            group["lr"] = (1 - self.progress) * group["initial_lr"]
         self.record("train/learning_rate", self.optimizer.param_groups[0]["lr"])
         self.base_network.eval()
-        rollout = collect(env, self.config.shape.rollout_steps, self._choose, self._values, self.device, observer)
+        rollout = collect(env, self.config.shape.rollout_steps, self._choose, self.state_values, self.device, observer)
         self.base_network.train()
         with blaming_the_user("the algorithm failed"):
             self.update(rollout)
@@ -156,8 +159,8 @@ class Algorithm(ABC):
         require_legal(choice.actions, positions.masks, self.act)
         return choice._replace(actions=choice.actions.to(self.device, torch.int64))
 
-    def _values(self, observations: Tensor) -> Tensor:
-        """With no action legal, the network spends nothing on their outputs."""
+    def state_values(self, observations: Tensor) -> Tensor:
+        """The (games, valued seats) values alone. Masks that are all False let the network skip its action head."""
         actions = self._maps.actions if self._maps else self.game.n_actions
         return self.base_network(
             observations, torch.zeros(len(observations), actions, dtype=torch.bool, device=self.device)

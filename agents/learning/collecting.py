@@ -16,13 +16,13 @@ from agents.nets.network import Choice
 @torch.no_grad()
 def collect(
     env: Env,
-    steps: int,
+    steps_a_game: int,
     act: Callable[[Positions], Choice],
-    values_of: Callable[[Tensor], Tensor],
+    bootstrap: Callable[[Tensor], Tensor],
     device: torch.device,
     observer: Observer,
 ) -> Rollout:
-    """Play `steps` moves in every game. `values_of` values the positions that are reached, but not acted in."""
+    """Play that many moves in every game. `bootstrap` values the positions that are reached, but not acted in."""
 
     def tensor(array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(device)
@@ -34,9 +34,9 @@ def collect(
     seen = [(env.observations, env.masks)]  # Before each step, and after the last.
     choices: list[Choice] = []
     results: list[Step] = []
-    cut_short: dict[int, Ending] = {}  # The last positions of truncated games, by the rollout's row.
+    final_positions: dict[int, Ending] = {}  # Of truncated games, by the rollout's row.
     observer.rollout_started()
-    for number in range(steps):
+    for number in range(steps_a_game):
         positions = Positions(tensor(env.observations), tensor(env.masks.copy()), env)
         recorded = env.recorded_actions()
         choice = act(positions) if recorded is None else Choice(tensor(recorded))
@@ -45,21 +45,22 @@ def collect(
         seen.append((env.observations, env.masks))
         choices.append(choice)
         results.append(step)
-        cut_short |= {number * games + row: ending for row, ending in env.endings.items() if step.truncated[row]}
+        final_positions |= {number * games + row: ending for row, ending in env.endings.items() if step.truncated[row]}
 
-    # Each row's next position is the row one step later. The env has replaced a truncated game, so that is put back.
+    # These have (steps + 1) * games rows, so a row's next position lies `games` rows further on.
     observations, masks = map(joined, zip(*seen, strict=True))
     next_observations, next_masks = observations[games:], masks[games:]
-    if cut_short:
+    truncated_rows = list(final_positions)
+    if truncated_rows:  # There the env has gone on to a new game, but we bootstrap from the old one's last position.
         next_observations, next_masks = next_observations.clone(), next_masks.clone()
-        next_observations[list(cut_short)] = joined(ending.observation[None] for ending in cut_short.values())
-        next_masks[list(cut_short)] = joined(ending.mask[None] for ending in cut_short.values())
+        next_observations[truncated_rows] = joined(ending.observation[None] for ending in final_positions.values())
+        next_masks[truncated_rows] = joined(ending.mask[None] for ending in final_positions.values())
 
     values, next_values = _joined_if_given([choice.values for choice in choices]), None
     if values is not None:
-        next_values = torch.cat([values[games:], values_of(next_observations[-games:])])
-        if cut_short:
-            next_values[list(cut_short)] = values_of(next_observations[list(cut_short)])
+        next_values = torch.cat([values[games:], bootstrap(next_observations[-games:])])
+        if truncated_rows:
+            next_values[truncated_rows] = bootstrap(next_observations[truncated_rows])
 
     rollout = Rollout(
         observations=observations[:-games],
@@ -70,8 +71,8 @@ def collect(
         next_masks=next_masks,
         terminated=joined(step.terminated for step in results),
         truncated=joined(step.truncated for step in results),
-        passed=joined(step.passed for step in results),
-        players=joined([env.players] * steps),
+        seats_advanced=joined(step.seats_advanced for step in results),
+        players=joined([env.players] * steps_a_game),
         games=games,
         log_probs=_joined_if_given([choice.log_probs for choice in choices]),
         seat_values=values,

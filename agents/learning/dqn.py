@@ -19,6 +19,7 @@ class DQN(Algorithm):
     """Q-learning with a replay buffer, and a target network that follows by Polyak averaging.
 
     Each rollout is one step of every game. In self-play for more than two, the other seats' values are learned too.
+    Those do not depend on the action, so they are the values of the exploring play.
     """
 
     network_name = "q_net"
@@ -55,18 +56,19 @@ class DQN(Algorithm):
                 self.descend(self.loss(self.replay.sample(settings.batch_size, self.rng)))
 
     def loss(self, batch: Rollout) -> Tensor:
-        """The squared TD error. Huber's loss would learn a value that discounts the rare big throws."""
+        """The squared TD error. Huber's loss would learn a value that discounts rare large rewards."""
         with torch.no_grad():  # The network picks the next action, and the target network values it.
             next_q_values, _ = self.network.q_values(batch.next_observations, batch.next_masks)
             best = torch.as_tensor(next_q_values.cpu().numpy().argmax(1), device=self.device)
-            next_values = self._values_of(best, self.target, batch.next_observations, batch.next_masks)
+            next_values = self._seat_values(best, self.target, batch.next_observations, batch.next_masks)
             targets = batch.td_targets(next_values, self.settings.gamma)
-        values = self._values_of(batch.actions, self.network, batch.observations, batch.masks)
+        values = self._seat_values(batch.actions, self.network, batch.observations, batch.masks)
         return torch.nn.functional.mse_loss(values, targets)
 
     @staticmethod
-    def _values_of(actions: Tensor, network: Network, observations: Tensor, masks: Tensor) -> Tensor:
+    def _seat_values(actions: Tensor, network: Network, observations: Tensor, masks: Tensor) -> Tensor:
         """(rows, valued seats): each action's Q-value to the mover, and the position's value to each other seat."""
-        only_these = torch.zeros_like(masks).scatter_(1, actions[:, None], True)  # The others are not worked out.
+        # These masks only save work. Our dueling head subtracts no mean, so no Q-value depends on the other actions.
+        only_these = torch.zeros_like(masks).scatter_(1, actions[:, None], True)
         q_values, values = network.q_values(observations, only_these)
         return torch.cat([q_values.gather(1, actions[:, None]), values[:, 1:]], dim=1)

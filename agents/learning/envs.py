@@ -27,7 +27,7 @@ class Step(NamedTuple):
     rewards: np.ndarray  # (games, valued seats): the mover's, then the other seats' in turn order. Unscaled.
     terminated: np.ndarray  # The game has ended.
     truncated: np.ndarray  # A wrapper or a time limit has cut the game short.
-    passed: np.ndarray  # By how many seats the turn moved on. It is 0 except in self-play.
+    seats_advanced: np.ndarray  # By how many seats the turn moved on. It is 0 except in self-play.
     episode_returns: np.ndarray  # So far, with this move.
     episode_lengths: np.ndarray
 

@@ -9,7 +9,7 @@ from agents.config.memory import require_room_for_network
 from agents.config.parts import FOR_PLAYING, Parts
 from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
-from agents.learning.players import agent_of, algorithm_type, load_weights, make_player
+from agents.learning.playing import agent_of, algorithm_type, load_weights, make_player
 from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder

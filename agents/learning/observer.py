@@ -1,6 +1,6 @@
 """The hooks through which callbacks watch a run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -9,8 +9,7 @@ from agents.learning.packing import Saved
 from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.nets.network import Choice
-
-Values = Mapping[str, float | str]  # By tag.
+from agents.runs.metrics import Values
 
 
 class FigureStream(Protocol):

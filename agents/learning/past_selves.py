@@ -4,7 +4,7 @@ from agents.config.parts import Parts
 from agents.config.schema import Config
 from agents.learning.algorithm import Algorithm
 from agents.learning.packing import Saved
-from agents.learning.players import agent_of, load_weights, make_player, weights_of
+from agents.learning.playing import agent_of, load_weights, make_player, weights_of
 from agents.nets.network import share_weights
 from agents.runs.folder import playing_weights
 from general_env.agent import Agent

@@ -29,19 +29,19 @@ class PPO(Algorithm):
         assert rollout.seat_values is not None
         advantages = rollout.seat_advantages(settings.gamma, settings.gae_lambda)
         returns = rollout.seat_values + advantages
+        movers_advantages = advantages[:, 0]
         minibatch_figures = []
         for _ in range(settings.epochs):
             order = torch.as_tensor(self.rng.permutation(len(advantages)), device=self.device)
             for rows in order.split(settings.batch_size):
-                loss, figures = self.loss(rollout, rows, advantages[rows, 0], returns[rows])
+                loss, figures = self.loss(rollout, rows, movers_advantages[rows], returns[rows])
                 self.descend(loss)
                 minibatch_figures.append(figures)
 
         for name in minibatch_figures[0]:
             self.record(f"train/{name}", sum(each[name] for each in minibatch_figures) / len(minibatch_figures))
-        self.record(
-            "train/explained_variance", 1 - advantages[:, 0].var(correction=0) / returns[:, 0].var(correction=0)
-        )
+        unexplained = movers_advantages.var(correction=0) / (returns[:, 0].var(correction=0) + 1e-12)
+        self.record("train/explained_variance", 1 - unexplained)
 
     def loss(
         self, rollout: Rollout, rows: Tensor, advantages: Tensor, returns: Tensor
@@ -60,19 +60,20 @@ class PPO(Algorithm):
         log_ratios = policy.log_probs - rollout.log_probs[rows]
         ratios = log_ratios.exp()
         policy_loss = -torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages).mean()
-        value_loss = torch.nn.functional.mse_loss(values, returns)
+        value_loss = torch.nn.functional.mse_loss(values, returns)  # The mean over the rows and the valued seats.
         # The log barrier is our addition. Entropy stops pulling on a move as its probability nears 0, so a rare good
         # move can be lost for good. The mean log-probability of the legal moves keeps pulling.
-        entropy_loss = -(policy.entropies + settings.log_barrier * policy.mean_log_probs).mean()
+        entropy = policy.entropies.mean()
+        bonus = entropy + settings.log_barrier * policy.mean_log_probs.mean()
         entropy_weight = self.between(settings.entropy_start, settings.entropy_end)
-        loss = policy_loss + settings.value_weight * value_loss + entropy_weight * entropy_loss
+        loss = policy_loss + settings.value_weight * value_loss - entropy_weight * bonus
 
         with torch.no_grad():  # The names are Stable-Baselines3's.
             figures = {
                 "loss": loss.item(),
                 "policy_gradient_loss": policy_loss.item(),
                 "value_loss": value_loss.item(),
-                "entropy_loss": entropy_loss.item(),
+                "entropy_loss": -entropy.item(),
                 "ent_coef": entropy_weight,
                 "approx_kl": (ratios - 1 - log_ratios).mean().item(),
                 "clip_fraction": ((ratios - 1).abs() > clip).float().mean().item(),

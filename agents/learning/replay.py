@@ -23,7 +23,8 @@ class ReplayBuffer:
 
     def sample(self, size: int, rng: np.random.Generator) -> Rollout:
         """Rows drawn at random. If `size` is all of a full buffer, each comes once, which halves the noise."""
-        if size == self.capacity <= self.added:
+        is_full = self.added >= self.capacity
+        if is_full and size == self.capacity:
             return Rollout(**self.columns, games=size)
         rows = torch.as_tensor(rng.integers(min(self.added, self.capacity), size=size))
         drawn = {name: column.index_select(0, rows.to(column.device)) for name, column in self.columns.items()}

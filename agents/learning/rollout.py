@@ -1,7 +1,8 @@
 """A rollout: a few steps of every game, and their advantages.
 
-Values and rewards have a column for each seat: the mover's first, then the others' in turn order. One column is enough
-for a lone player, against opponents, and in self-play for two, where each seat wins what the other loses.
+Values and rewards have a column for each of the "valued seats". In self-play for three or more, those are all seats:
+the mover's first, then the others' in turn order. Otherwise there is one, the mover's. That holds in self-play for two
+as well, where the rival's value is minus the mover's.
 """
 
 from dataclasses import dataclass
@@ -27,9 +28,11 @@ class Rollout:
     next_masks: Tensor
     terminated: Tensor  # (rows,): the move ended the game.
     truncated: Tensor  # (rows,): the game was cut short, so the next position's value still counts.
-    passed: Tensor  # (rows,): by how many seats the turn moved on. It is 0 except in self-play.
-    players: Tensor  # (rows,)
-    games: int  # The rows of one step.
+    seats_advanced: (
+        Tensor  # (rows,): by how many seats the turn moved on. It is 0 at a game's end, and outside self-play.
+    )
+    players: Tensor  # (rows,): how many seats the game has.
+    games: int  # How many games there are, and so how many rows each step has.
     # These are there if `act` gave them. They are the network's at the time of play.
     log_probs: Tensor | None = None  # (rows,)
     seat_values: Tensor | None = None  # (rows, valued seats)
@@ -37,21 +40,23 @@ class Rollout:
 
     def td_targets(self, next_values: Tensor, gamma: float) -> Tensor:
         """(rows, valued seats): each seat's reward, plus its discounted value of the next position if there is one."""
-        next_values = to_previous_mover(next_values, self.passed, self.players)
+        next_values = to_previous_mover(next_values, self.seats_advanced, self.players)
         return self.seat_rewards + gamma * ~self.terminated[:, None] * next_values
 
     def seat_advantages(self, gamma: float, gae_lambda: float) -> Tensor:
         """(rows, valued seats): generalised advantage estimates (Schulman et al., 2016) for each seat."""
         values, next_values = self._require_values()
-        advantages = self.td_targets(next_values, gamma) - values  # So far, the TD errors.
+        td_errors = self.td_targets(next_values, gamma) - values
         decays = gamma * gae_lambda * ~(self.terminated | self.truncated)[:, None]
-        for start in reversed(range(0, len(advantages) - self.games, self.games)):
-            step, next_step = slice(start, start + self.games), slice(start + self.games, start + 2 * self.games)
-            later = to_previous_mover(advantages[next_step], self.passed[step], self.players[step])
-            advantages[step] += decays[step] * later
-        return advantages
+        # From (rows, ...) to (steps, games, ...).
+        advantages, decays, seats_advanced, players = (
+            column.unflatten(0, (-1, self.games)) for column in (td_errors, decays, self.seats_advanced, self.players)
+        )
+        for t in reversed(range(len(advantages) - 1)):
+            advantages[t] += decays[t] * to_previous_mover(advantages[t + 1], seats_advanced[t], players[t])
+        return advantages.flatten(0, 1)
 
-    # The rest is the mover's side alone, with the shape (rows,), for algorithms that keep one value.
+    # PPO and DQN need no more. The rest gives the mover's side alone, as (rows,), to users' rules with one value.
 
     def advantages(self, gamma: float = 1.0, gae_lambda: float = 0.0) -> Tensor:
         """The mover's generalised advantage estimates. With `values` added, they are the returns."""
@@ -69,15 +74,16 @@ class Rollout:
         more seats it is 0 where the turn passed, and `rewards` holds what the mover can expect from there.
         """
         if self.seat_rewards.shape[1] == 1:
-            return torch.where(self.passed > 0, -1.0, 1.0) * ~self.terminated
-        return ((self.passed == 0) & ~self.terminated).float()
+            return torch.where(self.seats_advanced > 0, -1.0, 1.0) * ~self.terminated
+        return ((self.seats_advanced == 0) & ~self.terminated).float()
 
     @property
     def rewards(self) -> Tensor:
+        """The mover's. Where `follows` cannot count the next position's value, that is added here, undiscounted."""
         if self.seat_rewards.shape[1] == 1:
             return self.seat_rewards[:, 0]
         return torch.where(
-            self.passed > 0, self.td_targets(self._require_values()[1], 1)[:, 0], self.seat_rewards[:, 0]
+            self.seats_advanced > 0, self.td_targets(self._require_values()[1], 1)[:, 0], self.seat_rewards[:, 0]
         )
 
     def _require_values(self) -> tuple[Tensor, Tensor]:
@@ -86,10 +92,13 @@ class Rollout:
         return self.seat_values, self.next_seat_values
 
 
-def to_previous_mover(values: Tensor, passed: Tensor, players: Tensor) -> Tensor:
-    """Rotate the next positions' (rows, valued seats) values, so that column 0 is the seat that just moved."""
-    if values.shape[1] == 1:
-        return torch.where(passed[:, None] > 0, -values, values)
+def to_previous_mover(values: Tensor, seats_advanced: Tensor, players: Tensor) -> Tensor:
+    """Rotate the next positions' (rows, valued seats) values, so that column 0 is the seat that just moved.
+
+    With three seats, after A has passed the turn to B, [B, C, A] becomes [A, B, C].
+    """
+    if values.shape[1] == 1:  # If the turn passed, this is the only rival's value.
+        return torch.where(seats_advanced[:, None] > 0, -values, values)
     # In a mix, a game may have fewer seats than there are columns. Its values then repeat.
     columns = torch.arange(values.shape[1], device=values.device)
-    return values.gather(1, (columns - passed[:, None]) % players[:, None])
+    return values.gather(1, (columns - seats_advanced[:, None]) % players[:, None])

@@ -15,6 +15,7 @@ from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.learning.states import WholeState
 from agents.nets.network import Choice, Network
+from agents.nets.optimizer import gradient_step
 from general_env.game import Game
 
 _SEATS_LAMBDA = 0.5  # GAE's, for the seats' values in self-play for more than two.
@@ -76,13 +77,20 @@ class _RuleAlgorithm(Algorithm):
 
     def update(self, rollout: Rollout) -> None:
         self.rule.progress = self.progress
-        if rollout.seat_values is not None and rollout.seat_values.shape[1] > 1:
-            # The rule knows one value, but its advantages and rewards rest on those of all seats.
-            returns = rollout.seat_values + rollout.seat_advantages(1, _SEATS_LAMBDA)
-            self.descend(nn.functional.mse_loss(self._values(rollout.observations), returns))
-        # A rule may change what it gets in place.
+        trains_seats = rollout.seat_values is not None and rollout.seat_values.shape[1] > 1
+        before = self._flat_weights() if trains_seats and not self.optimizer.state else None
+        # These two would share their memory with the positions, which a rule may change in place.
         copies = {name: getattr(rollout, name).clone() for name in ("next_observations", "next_masks")}
         self.rule.update(dataclasses.replace(rollout, **copies))
+        # The rule knows one value, but its advantages and rewards rest on those of all seats. So once it has begun to
+        # train the network, those are trained for it.
+        if trains_seats and (before is None or not torch.equal(before, self._flat_weights())):
+            returns = rollout.seat_advantages(1, _SEATS_LAMBDA) + rollout.seat_values  # type: ignore[operator]
+            loss = nn.functional.mse_loss(self.state_values(rollout.observations), returns)
+            gradient_step(self.optimizer, loss, self.config.optimizer.max_grad_norm)
+
+    def _flat_weights(self) -> Tensor:
+        return nn.utils.parameters_to_vector(self.network.parameters()).detach()
 
 
 class _OneValue(nn.Module):

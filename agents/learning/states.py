@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from agents.learning.packing import Packer, Saved, Unpacker, Unsavable
+from agents.system.console import notice_once
 from general_env.errors import UserError
 
 _CPU = torch.device("cpu")
@@ -23,8 +24,8 @@ class WholeState:
     def save(self) -> Saved:
         """Raises `Unsavable` if a resumed run could not have it all again."""
         saved, in_place = self._pack()
-        if made_later := in_place.keys() - self._made_in_setup.keys():
-            raise Unsavable(f"the algorithm must make {min(made_later)} in setup, or a resumed run could not have it")
+        for path in _made_later(in_place, self._made_in_setup):
+            raise Unsavable(f"the algorithm must make {path} in setup, or a resumed run could not have it")
         return saved
 
     def restore(self, saved: Saved) -> None:
@@ -48,18 +49,35 @@ class ChangedState:
 
     def __init__(self, owner: object, skip: Collection[str]) -> None:
         self._owner, self._skip = owner, skip
-        self._at_start = self._pack()
+        self._at_start, self._made_at_start, _ = self._pack()
 
     def save(self) -> Saved:
-        return _without_unchanged(self._pack(), self._at_start)
+        saved, in_place, left_out = self._pack()
+        lost = [*left_out, *_made_later(in_place, self._made_at_start)]
+        return _without_unchanged(saved, self._at_start) | {"lost": lost}
 
     def restore(self, saved: Saved) -> None:
-        if saved:
-            Unpacker(self._owner, _CPU).unpack(saved, self._owner)
+        if not saved:
+            return
+        Unpacker(self._owner, _CPU, self._skip).unpack(saved, self._owner)
+        for name in saved["attributes"]:  # They are state, even if this object had the same values already.
+            self._at_start["attributes"].pop(name, None)
+        for path in saved["lost"]:
+            notice_once(f"{path} starts afresh, since a checkpoint cannot keep it.")
 
-    def _pack(self) -> Saved:
+    def _pack(self) -> tuple[Saved, dict[str, object], list[str]]:
         packer = Packer(self._owner, _CPU, self._skip, lenient=True)
-        return packer.pack_attributes(self._owner, type(self._owner).__name__)
+        return packer.pack_attributes(self._owner, type(self._owner).__name__), packer.in_place, packer.left_out
+
+
+def _made_later(now: dict[str, object], at_start: dict[str, object]) -> list[str]:
+    """The paths at which a resume would not find what it needs. One module may replace another, as it is filled."""
+
+    def is_as_at_start(path: str) -> bool:
+        is_filled = isinstance(now[path], Tensor) or hasattr(now[path], "load_state_dict")
+        return path in at_start and (is_filled or now[path] == at_start[path])
+
+    return sorted(path for path in now if not is_as_at_start(path))
 
 
 def _without_unchanged(now: Saved, before: object) -> Saved:
@@ -68,7 +86,7 @@ def _without_unchanged(now: Saved, before: object) -> Saved:
     if "attributes" in now:
         old = earlier.get("attributes", {})
         changed = {name: item for name, item in now["attributes"].items() if not _equal(item, old.get(name))}
-        return {"attributes": {name: _without_unchanged(item, old.get(name)) for name, item in changed.items()}}
+        return now | {"attributes": {name: _without_unchanged(item, old.get(name)) for name, item in changed.items()}}
     return {
         key: _without_unchanged(item, earlier.get(key)) if isinstance(item, dict) else item for key, item in now.items()
     }

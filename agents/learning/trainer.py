@@ -20,7 +20,7 @@ from agents.learning.mixed_env import Maps, MixedEnv
 from agents.learning.observer import Observer
 from agents.learning.packing import Saved, Unsavable
 from agents.learning.past_selves import PastSelves
-from agents.learning.players import agent_of, algorithm_type, load_weights, make_player, weights_of
+from agents.learning.playing import agent_of, algorithm_type, load_weights, make_player, weights_of
 from agents.learning.recorded_env import RecordedEnv, Recording
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute, share_weights
@@ -29,7 +29,6 @@ from agents.players.batches import global_generators, seed_global_generators
 from agents.system.console import notice_once
 from agents.system.errors import RunError
 from general_env.agent import Agent, ask
-from general_env.errors import UserError
 from general_env.game import Game
 from general_env.observations import Encoder
 
@@ -120,16 +119,11 @@ class Trainer:
             figures |= {"rollout/ep_rew_mean": mean_return, "rollout/ep_len_mean": mean_length}
         return figures | {"time/fps": self.steps / self.seconds, "time/seconds": self.seconds}
 
-    def require_trained_network(self) -> None:
-        """Refuse an algorithm that trains other modules, and never the one that its agent plays with."""
+    def trains_elsewhere(self) -> str | None:
+        """The name of a module that the algorithm has trained, if its agent's network is still untouched."""
         now = self._weight_sums()
-        moved = [name for name in now if not math.isclose(now[name], self._first_sums[name], rel_tol=1e-5)]
-        if moved and now["network"] == self._first_sums["network"]:
-            raise UserError(
-                f"'{self.config.algo}' trains {moved[0]}, but its agent plays with self.network, which is untouched "
-                f"after {self.steps:,} steps. To play with a network of your own, subclass agents.plugins.Algorithm, "
-                "and return it from make_network"
-            )
+        moved = (name for name in now if not math.isclose(now[name], self._first_sums[name], rel_tol=1e-5))
+        return next(moved, None) if now["network"] == self._first_sums["network"] else None
 
     def snapshot(self) -> Saved:
         """All that the rest of the run depends on, as arrays and plain data."""
@@ -171,7 +165,7 @@ class Trainer:
 
     def parameter_names(self) -> list[str]:
         """In the order in which the optimiser numbers them."""
-        names = {parameter: name for name, parameter in self.algorithm.weights().named_parameters()}
+        names: dict[Tensor, str] = {parameter: name for name, parameter in self.algorithm.weights().named_parameters()}
         parameters = parameters_of(self.algorithm.optimizer)
         return [names.get(parameter, f"unnamed-{place}") for place, parameter in enumerate(parameters)]
 

@@ -17,7 +17,8 @@ class MLP(Network):
     """Hidden layers with LayerNorm and SiLU, under a linear head for the actions and one for the values.
 
     Two aids come from the game. Actions with the same effect share an output (`Game.action_groups`), and the values
-    are multiplied by how much is left to gain (`Game.value_scale`).
+    are multiplied by how much is left to gain (`Game.value_scale`). Against others, a tanh keeps the values between
+    the scaled rewards of a loss and a win.
     """
 
     group_key: Tensor | None
@@ -41,6 +42,7 @@ class MLP(Network):
         self.actions = nn.Linear(config.width, int(table.max()) + 1)
         self.value = nn.Linear(config.width, valued_seats)
         start_near_zero(self.actions, self.value)
+        self._layer_types = [type(layer) for layer in self._layers()]
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         observations = observations.float()
@@ -78,16 +80,24 @@ class MLP(Network):
             torch.is_grad_enabled(),
             partial(self._plain_heads, observations, masks),
         )
-        layers = (*self.trunk, self.actions, self.value)  # This is several times quicker than `self.parameters()`.
-        parameters = [parameter for layer in layers for parameter in layer._parameters.values()]
+        # This is several times quicker than `self.parameters()`.
+        parameters = [parameter for layer in self._layers() for parameter in layer._parameters.values()]
         return Passes.apply(job, *parameters)
 
     def _suits_kernels(self, observations: Tensor) -> bool:
-        """They take rows on the CPU, give no gradient of the observations, and are opaque to torch's tracers."""
+        """They take rows on the CPU, give no gradient of the observations, and are opaque to tracers and hooks."""
         if not (self.compute.fast and observations.is_cpu and observations.ndim == 2 and len(observations)):
+            return False
+        layers = self._layers()
+        if [type(layer) for layer in layers] != self._layer_types:
+            return False
+        if any(it._forward_hooks or it._forward_pre_hooks or it._backward_hooks for it in (self.trunk, *layers)):
             return False
         traced = torch.jit.is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
         return not (traced or observations.requires_grad or torch.is_autocast_enabled("cpu"))
+
+    def _layers(self) -> tuple[nn.Module, ...]:
+        return *self.trunk, self.actions, self.value
 
     def _group_rows(self, observations: Tensor) -> Tensor:
         """For each observation, the row of `group_table` that holds its actions' groups."""

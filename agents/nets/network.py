@@ -56,7 +56,7 @@ class Network(nn.Module):
         return categorical.statistics(logits, actions), values
 
     def q_values(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """As `forward`, with a dueling head: an action's Q-value is its output plus the mover's value."""
+        """As `forward`, with an uncentred dueling head: an action's Q-value is its output plus the mover's value."""
         advantages, values = self(observations, masks)
         return advantages + values[:, :1], values
 

@@ -62,7 +62,7 @@ def after_resuming(recorded: CodeRecords, now: CodeRecords) -> CodeRecords:
     for key, record in recorded.items():
         current = now.get(key, record)
         digests = "+".join(dict.fromkeys([*record["digest"].split("+"), current["digest"]]))
-        records[key] = current if is_unedited(record, current) else {"file": record["file"], "digest": digests}
+        records[key] = record if is_unedited(record, current) else {"file": record["file"], "digest": digests}
     return records
 
 

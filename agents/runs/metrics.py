@@ -7,8 +7,8 @@ from pathlib import Path
 
 from agents.system.files import write_atomically
 
-Figures = dict[str, float | str]  # By tag.
-Rows = dict[int, Figures]  # By step.
+Values = Mapping[str, float | str]  # By tag.
+Rows = dict[int, dict[str, float | str]]  # By step, and then by tag.
 
 
 class MetricsFile:
@@ -24,13 +24,16 @@ class MetricsFile:
         self._last_step = next(reversed(earlier), None)
         self.last_figures = {} if self._last_step is None else earlier[self._last_step]
 
-    def add(self, step: int, figures: Mapping[str, float | str]) -> None:
+    def add(self, step: int, figures: Values) -> Values:
+        """Returns those of the figures that the step did not have already."""
         if step != self._last_step:
             self._last_start, self._last_step, self.last_figures = self.size, step, {}
-        self.last_figures = self.last_figures | dict(figures)
+        new = {tag: value for tag, value in figures.items() if self.last_figures.get(tag) != value}
+        self.last_figures = self.last_figures | new
         self._file.seek(self._last_start)
         self._file.write(_line(step, self.last_figures))
         self.size = self._file.truncate()  # It flushes too.
+        return new
 
     def close(self) -> None:
         self._file.close()
@@ -51,7 +54,7 @@ def read_metrics(path: Path, size: int) -> Rows | None:
     return rows if sound >= size and path.is_file() else None
 
 
-def _line(step: int, figures: Mapping[str, float | str]) -> bytes:
+def _line(step: int, figures: Values) -> bytes:
     """JSON has no NaN or infinity, so those are null."""
     finite = {tag: value if isinstance(value, str) or math.isfinite(value) else None for tag, value in figures.items()}
     return (json.dumps({"step": step} | finite | {"step": step}) + "\n").encode()

@@ -16,7 +16,7 @@ from agents.runs.folder import RunFolder
 from agents.runs.upgrades import NewerFormat
 from agents.studies.segments import Recipe, has_begun, recipe_of
 from agents.studies.study import Job, Study
-from agents.system.console import notice, progress
+from agents.system.console import notice, notice_once, progress
 from agents.system.errors import RunError
 from general_env.errors import UserError
 
@@ -85,6 +85,7 @@ class Runner:
             run = RunFolder(path)
             if not all_unedited(run.summary().get("code", {}), job.plan.code) or self._features_differ(run, job):
                 return True
+            _remark_on_old_digests(run, job)
             return run.config().as_data() != job.plan.config.as_data() or any(
                 RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
@@ -119,3 +120,13 @@ class Runner:
     def close(self) -> None:
         self.stopping.set()
         self.workers.close()
+
+
+def _remark_on_old_digests(run: RunFolder, job: Job) -> None:
+    recorded = run.summary().get("code", {})
+    for kind, name, part in job.plan.parts.listed:
+        if part.origin and not part.origin.files and "earlier_digests" not in recorded[f"{kind} {name}"]:
+            notice_once(
+                f"Release 1.1 trained some runs with the {kind} '{name}', and recorded none of its helpers or "
+                "constants. If you have edited those since, delete these runs to have them trained anew."
+            )

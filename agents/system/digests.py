@@ -10,6 +10,7 @@ import inspect
 import re
 import secrets
 import sys
+import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -23,6 +24,7 @@ from general_env.plugins import is_users
 
 # Where decorators, partials, methods and properties keep what they stand for.
 _WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "func", "args", "keywords", "py_func")
+_FIRST_DIGESTS = weakref.WeakKeyDictionary[FunctionType, dict[str, str]]()
 _MADE_BY_PYTHON = re.compile(r"__\w+__|_abc_impl")
 
 
@@ -51,8 +53,8 @@ def _digest(labels: Iterable[object]) -> str:
 class _Walk:
     """Describes a value and all that it leads to. Library code counts by its name alone.
 
-    A variable that the code itself changes, such as a log that it appends to, is state and no setting. So it is left
-    out, or using a part would be an edit. `state` collects such values' ids, and such globals' names.
+    A variable that the code itself changes, such as a log that it appends to, counts by its first value alone, or
+    using a part would be an edit. `state` collects such values' ids, and such globals' names.
     """
 
     def __init__(self, state: set[object]) -> None:
@@ -86,7 +88,7 @@ class _Walk:
         if isinstance(value, type):
             return _parts_of_class(value)
         if isinstance(value, Mapping | list):
-            return value.items() if isinstance(value, Mapping) else value
+            return [getattr(value, "default_factory", None), *(value.items() if isinstance(value, Mapping) else value)]
         if isinstance(value, set | frozenset):
             return sorted(map(value_digest, value))
         if isinstance(value, np.random.Generator):  # Its seed is a setting, and its place in the stream is state.
@@ -111,12 +113,31 @@ class _Walk:
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # It is not assigned yet.
                 variables[name] = cell.cell_contents
-        mutated = (variables.get(name) for name in reading.mutated)
-        self._state |= {id(value) for value in mutated if isinstance(value, list | dict | set | deque)}
+        mutated = {name for name in reading.mutated if isinstance(variables.get(name), list | dict | set | deque)}
+        self._state |= {id(variables[name]) for name in mutated}
         self._state |= reading.rebound & reading.globals  # A setter rebinds a global too, but does not read it.
+        first_values = [_first_digest(function, name, variables[name]) for name in sorted(mutated)]
+        first_values += [_first_digest(function, name, variables.get(name)) for name in sorted(reading.rebound)]
         settings = [(name, variables[name]) for name in sorted(variables.keys() - reading.rebound - self._state)]
         imported = [files_digest(_files_of(module)) for module in reading.imports]
-        return [reading.text, function.__defaults__, function.__kwdefaults__, *settings, *imported]
+        return [
+            reading.text,
+            function.__defaults__,
+            function.__kwdefaults__,
+            *_attributes(function),
+            *settings,
+            *first_values,
+            *imported,
+        ]
+
+
+def _first_digest(function: FunctionType, name: str, value: object) -> str:
+    """The digest that a variable which the function changes had when this process first saw that function."""
+    seen = _FIRST_DIGESTS.setdefault(function, {})
+    if name not in seen:
+        seen[name] = ""  # The value may lead back to the function.
+        seen[name] = value_digest(value)
+    return seen[name]
 
 
 def _parts_of_class(kind: type) -> Iterable[object]:
@@ -162,7 +183,9 @@ def _is_written_method(member: object) -> bool:
 
 
 def _vars(value: object) -> Mapping[str, object]:
-    return getattr(value, "__dict__", {})
+    """What an object holds in its slots and its `__dict__`."""
+    slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
+    return {name: getattr(value, name) for name in slots if hasattr(value, name)} | dict(getattr(value, "__dict__", {}))
 
 
 def _attributes(value: object) -> list[tuple[str, object]]:

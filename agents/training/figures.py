@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from agents.runs.folder import BASELINES, METRICS
-from agents.runs.metrics import MetricsFile, Rows
+from agents.runs.metrics import MetricsFile, Rows, Values
 from agents.training.events import EventWriter
 from general_env.settings.document import dotted
-
-Values = Mapping[str, float | str]  # By tag.
 
 
 class Figures:
@@ -33,7 +31,7 @@ class Figures:
 
     def write(self, step: int, values: Values) -> None:
         """As `record`, for a listener's own figures, which it need not hear again."""
-        self.metrics.add(step, values)
+        values = self.metrics.add(step, values)
         self.events().figures(step, values)
         # Its `sync_tensorboard` sees only the usual writers. So a run that the user has opened is told directly.
         wandb_run = getattr(sys.modules.get("wandb"), "run", None)

@@ -7,13 +7,14 @@ from agents.config.schema import Config
 from agents.config.sections import EvaluationConfig
 from agents.players.batches import global_generators
 from agents.runs.folder import RunFolder
-from agents.system.console import Report, command_line, notice, progress
+from agents.system.console import Report, command_line, notice, notice_once, progress
 from agents.system.errors import Interrupted, RunError
 from agents.system.files import writing_to
 from agents.training.evaluations import Evaluator
 from agents.training.figures import Figures
 from agents.training.first_screen import how_to_watch
 from agents.training.run_state import RunState
+from general_env.errors import UserError
 
 _POINTS_OF_A_CURVE = 10
 
@@ -69,7 +70,6 @@ class TrainingLoop:
             if evaluation_due or self._is_due(config.log_steps):
                 self._figures.record(trainer.steps, trainer.take_figures())
             if evaluation_due:
-                trainer.require_trained_network()
                 state.pending = self._figures.metrics.last_figures
                 if self._has_ended():  # This evaluation is the long one.
                     self._save_if_free()
@@ -91,6 +91,17 @@ class TrainingLoop:
     def _evaluate(self, report: Report) -> None:
         """If a signal stops it, it stays pending."""
         steps, state, evaluator = self._trainer.steps, self._state, self.evaluator
+
+        if module := self._trainer.trains_elsewhere():
+            cause = (
+                f"'{self._config.algo}' trains {module}, but its agent plays with self.network, which is untouched. To "
+                "play with a network of your own, subclass agents.plugins.Algorithm, and return it from make_network"
+            )
+            if self._has_ended():
+                raise UserError(cause)
+            notice_once(f"No score is taken so far: {cause}.")
+            state.pending = None
+            return
 
         def watch(remark: str) -> None:
             if self._signals:

@@ -12,7 +12,7 @@ from gymnasium.wrappers.vector import NormalizeReward, TransformReward
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from seeded_play import agents_moves
-from stable_baselines3.common.callbacks import BaseCallback, CallbackList, CheckpointCallback
+from stable_baselines3.common.callbacks import BaseCallback, CallbackList, CheckpointCallback, LogEveryNTimesteps
 from stable_baselines3.common.logger import CSVOutputFormat, Image, configure
 from support import board, curve, weights
 from support.runs import logged, own_config, summary_of, train_in_two_parts
@@ -81,6 +81,43 @@ def test_stock_callbacks_evaluate_and_save_the_trained_weights(algo):
     run = train(own_config(algo), callback=Saves(last_step, "saved"))
     assert Path("saved/rl_model_512_steps.zip").is_file()
     assert agents_moves(load_agent("sb3:last.zip", rules="mini")) == agents_moves(load_agent(run))
+
+
+class Sets(BaseCallback):
+    def __init__(self, **attributes):
+        super().__init__()
+        self.attributes = attributes
+
+    def _on_step(self):
+        if self.n_calls == 1:
+            vars(self.model).update(self.attributes)
+        return True
+
+
+def test_what_a_callback_sets_on_the_model_takes_effect_or_is_refused():
+    register("callback", "sets", partial(Sets, n_epochs=2, ent_coef=0.5, vf_coef=0.1, clip_range=lambda _: 0.01))
+    same = {"ppo.epochs": 2, "ppo.entropy_start": 0.5, "ppo.entropy_end": 0.5, "ppo.value_weight": 0.1}
+    run = train_in_two_parts(own_config("ppo", callbacks="sets"), 256)
+    assert weights(run) == weights(train(own_config("ppo"), overrides=same | {"ppo.clip_range": 0.01}))
+    with pytest.raises(ValueError, match=r"sets model\.target_kl, which ppo would ignore"):
+        train(own_config("ppo"), callback=Sets(target_kl=0.1))
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_the_model_shows_the_training_as_it_is(algo):
+    class Reads(LogEveryNTimesteps):
+        def _on_rollout_end(self):
+            model = self.model
+            if algo == "ppo":
+                assert sum(len(batch.actions) for batch in model.rollout_buffer.get(50)) == 128
+            else:
+                targets.add(model.q_net_target.value.bias.item())
+            rates.append(model.ent_coef if algo == "ppo" else model.exploration_rate)
+
+    rates, targets, tag = [], set(), "train/ent_coef" if algo == "ppo" else "rollout/exploration_rate"
+    run = train(own_config(algo), callback=Reads(256))
+    assert rates[-1] == logged(run, tag)[512]
+    assert algo == "ppo" or len(targets) > 10
 
 
 class Records(BaseCallback):

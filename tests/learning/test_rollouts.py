@@ -26,7 +26,7 @@ def test_advantages_change_sign_where_the_turn_passes():
         seat_rewards=torch.tensor([[0.0], [0], [4]]),
         terminated=torch.tensor([False, False, True]),
         truncated=torch.zeros(3, dtype=torch.bool),
-        passed=torch.tensor([0, 1, 1]),
+        seats_advanced=torch.tensor([0, 1, 1]),
         players=torch.full([3], 2),
         games=1,
         seat_values=values[:-1],
@@ -60,7 +60,7 @@ def test_advantages_are_the_discounted_errors_up_to_the_end_of_the_game():
 def test_with_more_seats_each_seats_return_is_its_own_result(steps, env):
     rollout, players = one_game(steps, exploring_starts=0, **env), env["players"]
     length = rollout.terminated.nonzero()[0].item() + 1
-    passed = rollout.passed[:length].numpy()
+    passed = rollout.seats_advanced[:length].numpy()
     movers = (passed.cumsum() - passed) % players
     returns = (rollout.seat_values + rollout.seat_advantages(1, 1))[:length].numpy()
     by_seat = np.array([np.roll(row, mover) for row, mover in zip(returns, movers, strict=True)])

@@ -88,6 +88,14 @@ def test_whatever_a_users_loss_does_with_autograd_works(use):
     assert_alike(use(fast, observations), use(plain, observations), 1e-3)
 
 
+def test_a_hook_on_a_layer_is_called():
+    _, fast, observations, _ = networks()
+    shapes = []
+    fast.trunk[2].register_forward_hook(lambda layer, inputs, output: shapes.append(output.shape))
+    fast(observations)
+    assert shapes == [(50, 24)]
+
+
 def test_the_softmax_kernels_give_the_plain_moves_statistics_and_gradient():
     plain, _, observations, masks = networks()
     logits = plain(observations, masks)[0].detach().requires_grad_()

@@ -93,6 +93,7 @@ def test_the_a2c_example_learns():
 def test_in_self_play_for_three_a_rules_network_learns_each_seats_value():
     class Idle(LearningRule):
         def update(self, rollout):
+            self.descend(self.network(rollout.observations)[0].mean())
             errors.append(float(rollout.seat_advantages(1, 0)[rollout.terminated].square().mean()))
 
     errors = []
@@ -204,7 +205,6 @@ class NeedsSetup(OwnQ):
 @pytest.mark.parametrize(
     ("algorithm", "cause"),
     [
-        (TrainsAnother, r"trains self\.q, but its agent plays with self\.network.*make_network"),
         (Leaky, r"self\.lines holds <list_iterator"),
         (LateModule, r"must make self\.head in setup"),
         (Replaces, "Return yours from make_network"),
@@ -217,6 +217,41 @@ def test_a_mistake_is_refused_before_any_figure_or_work_rests_on_it(algorithm, c
     with pytest.raises(ValueError, match=cause):
         train(config("own", checkpoint_steps=10**6), out="run")
     assert not Path("run").exists() or [step for step, _ in curve("run", "eval/mean_score")] == [0]
+
+
+@pytest.mark.parametrize("env", [{}, {"opponent": "self", "players": 3}])
+def test_a_rule_that_trains_only_another_network_gets_no_score_and_is_told_at_once(env, capfd):
+    register("algo", "own", TrainsAnother)
+    with pytest.raises(ValueError, match=r"trains self\.q, but its agent plays with self\.network.*make_network"):
+        train(config("own", env=env, evaluation={"steps": 128, "games": 4}), out="run")
+    assert "No score is taken so far" in capfd.readouterr().err
+    assert [step for step, _ in curve("run", "eval/mean_score")] == [0]
+
+
+def test_a_rule_may_train_another_network_first():
+    class Late(TrainsAnother):
+        def update(self, rollout):
+            super().update(rollout)
+            if self.progress > 0.3:
+                self.descend(self.network(rollout.observations)[1].mean())
+
+    register("algo", "own", Late)
+    run = train(config("own", evaluation={"steps": 128, "games": 4}))
+    assert [step for step, _ in curve(run, "eval/mean_score")] == [0, 384, 512]
+
+
+def test_what_make_network_keeps_on_self_is_checkpointed_too():
+    class Counts(OwnQ):
+        def make_network(self):
+            self.updates = 0
+            return super().make_network()
+
+        def update(self, rollout):
+            self.updates += 1
+            self.record("own/updates", self.updates)
+
+    register("algo", "own", Counts)
+    assert curve(train_in_two_parts(config("own"), 256), "own/updates")[-1] == (512, 4)
 
 
 def test_a_state_that_turns_unsavable_later_costs_no_weights(capfd):

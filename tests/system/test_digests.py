@@ -61,6 +61,11 @@ EDITS = {
     "seed": "rng = np.random.default_rng($)\ndef part(): return rng.random()",
     "setting beside a counter": "C = {'k': $, 'calls': 0}\ndef part(): C['calls'] += C['k']",
     "length of a window": "last = collections.deque(maxlen=$)\ndef part(): last.append(1)",
+    "start of a decay": "EPS = $\ndef part():\n  global EPS\n  EPS *= 0.9",
+    "setting beside a default": "C = {'k': $}\ndef part(): return C.setdefault('j', 0)",
+    "slots without a dataclass": "class C:\n  __slots__ = ('k',)\nc = C()\nc.k = $\ndef part(): return c.k",
+    "factory": "K = collections.defaultdict(lambda: $)\ndef part(): return K[0]",
+    "function's attribute": "def part(): return part.k\npart.k = $",
     "changed copy": "K = [$]\ndef part(k=K):\n  k = k.copy()\n  k.append(0)",
     "f-string": "def part(x): return f'{x!r:>{x}} {x=} {\"$\"}' 'é'",
 }
@@ -195,7 +200,7 @@ def test_what_cannot_be_read_counts_as_edited(cell):
 def test_digests_are_those_seen_under_python_3_11_to_3_14(cell):
     assert files_digest({"a.py": F_STRINGS}) == "b30df773b221c7c5"
     texts = [text for text in EDITS.values() if "np." not in text and "pydantic." not in text]
-    assert value_digest(partial(max, *(cell(text.replace("$", "1")) for text in texts))) == "98555428daf6cbf1"
+    assert value_digest(partial(max, *(cell(text.replace("$", "1")) for text in texts))) == "1493b649c097e2ff"
 
 
 def test_release_1_1s_digests_of_f_strings_are_found():

@@ -1,25 +1,23 @@
 """Stable-Baselines3's callbacks as the observer of a run."""
 
-from collections import deque
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList
 
-from agents.config.sections import PPOConfig
+from agents.interop.sb3.live_model import LiveModel
 from agents.interop.sb3.logger import RunLog, RunOutput, dump_with
-from agents.interop.sb3.models import model_of
 from agents.interop.sb3.stock import Stock
 from agents.interop.sb3.vec_env import GameVecEnv
 from agents.learning.envs import Step
-from agents.learning.observer import FigureStream, Observer, Values
+from agents.learning.observer import FigureStream, Observer
 from agents.learning.packing import Saved
 from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.learning.states import ChangedState
 from agents.learning.trainer import Trainer
-from agents.nets.network import Choice, OwnNetwork
+from agents.nets.network import Choice
+from agents.runs.metrics import Values
 from general_env.errors import UserError, quoted
 from general_env.plugins import blamed, line_of
 
@@ -35,7 +33,9 @@ class Callbacks(Observer):
         """Each of `given` is a callback, or makes one."""
         self._all, self._trainer = CallbackList([_made(each) for each in given]), trainer
         self._env = GameVecEnv(trainer.env, trainer.algorithm.encoder.space)
-        self._model = _model_for(trainer, self._env)
+        algorithm = trainer.algorithm  # A stock class has a model of its own, which its loop keeps up to date.
+        self._live = None if isinstance(algorithm, Stock) else LiveModel(trainer, self._env)
+        self._model = self._live.model if self._live else algorithm.model  # type: ignore[attr-defined]
         self._states: dict[str, ChangedState] = {}
         self._saved: Saved = {}  # From a checkpoint, until the callbacks have started.
         self.inside_stock_loop = _InsideStockLoop(self)
@@ -47,6 +47,8 @@ class Callbacks(Observer):
         self._model.set_logger(self._log)
         self._model.num_timesteps = self._output.writer.step = self._trainer.steps
         figures.listeners.append(self._dump)
+        if self._live:
+            self._live.training_started(self._saved.get("settings", {}))
         self._all.init_callback(self._model)
         names = {"self": self._model, "total_timesteps": self._trainer.config.total_steps, "env": self._env}
         self._all.on_training_start(names | {"callback": self._all}, {})
@@ -61,15 +63,21 @@ class Callbacks(Observer):
             self._model.logger.name_to_count[tag] = count
 
     def rollout_started(self) -> None:
-        self._model._total_timesteps = self._trainer.config.total_steps
-        self._model._current_progress_remaining = 1 - self._trainer.algorithm.progress
+        if self._live:
+            self._live.rollout_started()
+        else:
+            self._model._total_timesteps = self._trainer.config.total_steps
+        self._steps_in_rollout = 0
         self._log.show(self._trainer.algorithm.figures)
         self._all.on_rollout_start()
+        self._take_changes()
 
     def stepped(self, positions: Positions, choice: Choice, step: Step) -> None:
         new_obs, rewards, dones, infos = self._env.results_of(step)
-        self._model.num_timesteps += len(dones)
-        self._model.ep_info_buffer = deque({"r": r, "l": length} for r, length in self._trainer.env.recent_episodes)
+        assert self._live
+        self._live.stepped(dones)
+        self._all.update_locals({"n_steps": self._steps_in_rollout, "rollout_buffer": self._model.rollout_buffer})
+        self._steps_in_rollout += 1
         before = {"obs_tensor": positions.observations, "action_masks": positions.masks.cpu().numpy()}
         chosen = {"actions": choice.actions.cpu().numpy(), "log_probs": choice.log_probs, "values": choice.values}
         self.see_step(before | chosen | {"new_obs": new_obs, "rewards": rewards, "dones": dones, "infos": infos})
@@ -83,11 +91,10 @@ class Callbacks(Observer):
         self.asks_to_stop |= False in answers
 
     def rollout_ended(self, rollout: Rollout | None) -> None:
-        settings = self._trainer.config.settings
-        if rollout and isinstance(settings, PPOConfig):
-            _fill(self._model.rollout_buffer, rollout, rollout.advantages(settings.gamma, settings.gae_lambda))
-            self._all.update_locals({"rollout_buffer": self._model.rollout_buffer})
+        if self._live and rollout:
+            self._live.show_rollout(rollout)
         self._all.on_rollout_end()
+        self._take_changes()
 
     def training_ended(self) -> None:
         """Where the run only pauses, the checkpoint has what is not yet dumped, and the next point will show it."""
@@ -103,10 +110,15 @@ class Callbacks(Observer):
         recorded = [
             (tag, float(log.name_to_value[tag]), log.name_to_count[tag], log.name_to_excluded[tag]) for tag in numbers
         ]
-        return {key: state.save() for key, state in self._states.items()} | {"recorded": recorded}
+        own = {"recorded": recorded, "settings": self._live.changed_settings if self._live else {}}
+        return {key: state.save() for key, state in self._states.items()} | own
 
     def restore(self, saved: Saved) -> None:
         self._saved = saved
+
+    def _take_changes(self) -> None:
+        if self._live:
+            self._live.take_changes()
 
     def _dump(self, step: int, values: Values) -> None:
         self._keep_our_output()
@@ -135,43 +147,6 @@ class _InsideStockLoop(BaseCallback):
 
     def _on_rollout_end(self) -> None:
         self._callbacks.rollout_ended(None)
-
-
-class _NoModel(BaseAlgorithm):
-    """Stands in where the algorithm has a network of its own, so that callbacks can still count and log."""
-
-    def __init__(self) -> None:
-        self.num_timesteps, self._vec_normalize_env = 0, None
-
-    def _refuse(self, *_: Any, **__: Any) -> Any:
-        raise UserError("this algorithm brings its own network, so a callback has no model to save, train or ask")
-
-    _setup_model = learn = predict = save = _refuse
-
-
-def _model_for(trainer: Trainer, env: GameVecEnv) -> Any:
-    algorithm = trainer.algorithm
-    if isinstance(algorithm, Stock):
-        return algorithm.model
-    model: Any = _NoModel()
-    if not isinstance(algorithm.base_network, OwnNetwork):
-        model = model_of(trainer.player())
-        model.policy.optimizer = algorithm.optimizer
-    model.env, model.n_envs = env, env.num_envs
-    return model
-
-
-def _fill(buffer: Any, rollout: Rollout, advantages: Any) -> None:
-    """Put the rollout into a stock buffer, as arrays of the shape (steps, games, ...)."""
-    columns = {name: getattr(rollout, name) for name in ("observations", "log_probs", "values")}
-    columns |= {
-        "actions": rollout.actions[:, None],
-        "action_masks": rollout.masks,
-        "rewards": rollout.seat_rewards[:, 0],
-    }
-    for name, rows in (columns | {"advantages": advantages, "returns": advantages + rollout.values}).items():
-        setattr(buffer, name, rows.unflatten(0, (-1, rollout.games)).numpy(force=True))
-    buffer.n_envs, buffer.pos, buffer.full = rollout.games, buffer.buffer_size, True
 
 
 def _made(given: Any) -> BaseCallback:

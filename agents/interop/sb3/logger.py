@@ -5,7 +5,8 @@ from typing import Any
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from torch.utils.tensorboard import SummaryWriter
 
-from agents.learning.observer import FigureStream, Values
+from agents.learning.observer import FigureStream
+from agents.runs.metrics import Values
 
 _IN_THE_RUN = "run"  # As a format to exclude: the figure comes from the run's stream, and must not return to it.
 
@@ -36,6 +37,12 @@ class _Writer(SummaryWriter):
 
     def add_scalar(self, tag: str, scalar_value: Any, global_step: int | None = None, *_: Any, **__: Any) -> None:
         self._figures.write(int(global_step or self.step), {tag: float(scalar_value)})
+
+    def add_scalars(
+        self, main_tag: str, tag_scalar_dict: Any, global_step: int | None = None, *_: Any, **__: Any
+    ) -> None:
+        for tag, value in tag_scalar_dict.items():
+            self.add_scalar(f"{main_tag}/{tag}", value, global_step)
 
     def add_text(self, tag: str, text_string: str, global_step: int | None = None, *_: Any, **__: Any) -> None:
         self._figures.write(int(global_step or self.step), {tag: text_string})

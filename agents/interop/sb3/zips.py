@@ -21,7 +21,7 @@ from agents.interop.sb3.pickled import OurPolicy
 from agents.interop.sb3.policies import PolicyNetwork
 from agents.learning.agent import NetworkAgent
 from agents.learning.loading import agent_with
-from agents.learning.players import weights_of
+from agents.learning.playing import weights_of
 from agents.players.batches import global_generators
 from agents.runs.folder import playing_weights
 from general_env.agent import Agent, blaming

@@ -89,9 +89,9 @@ def _of_a_rule(saved: Tree, config: Config) -> Tree:
     if kind == "state":
         pairs = value["dict"].values()
         names = [pair["key"]["plain"] for pair in pairs]
-        old, new = ("policy.", "network.policy.") if config.has_own_policy else ("policy.network.", "network.")
-        if all(str(name).startswith(old) for name in names):
-            names = list(with_todays_names(dict.fromkeys(new + name.removeprefix(old) for name in names)))
+        old, new = ("policy", "network.policy") if config.has_own_policy else (r"policy\.network", "network")
+        if all(isinstance(name, str) for name in names):
+            names = list(with_todays_names({re.sub(rf"(^|\.){old}\.", rf"\1{new}.", name): 0 for name in names}))
         return {
             "state": _dict({name: _of_a_rule(pair["item"], config) for name, pair in zip(names, pairs, strict=True)})
         }
@@ -121,7 +121,7 @@ def _replay(old: Tree, config: Config) -> dict[str, np.ndarray]:
         "next_masks": rows["next_masks"],
         "terminated": rows["dones"].astype(bool),
         "truncated": np.zeros(len(rows["dones"]), bool),
-        "passed": rows["passed"].astype(np.int64),
+        "seats_advanced": rows["passed"].astype(np.int64),
         "players": np.full(len(rows["dones"]), config.env.players),
     }
 
