@@ -36,12 +36,13 @@ class DQN(Algorithm):
         settings, masks = self.settings, positions.masks.cpu().numpy()
         epsilon = self.between(settings.epsilon_start, settings.epsilon_end)
         self.record("rollout/exploration_rate", epsilon)
-        scores = self.rng.random(masks.shape, np.float32)  # The best of these is a uniformly random action.
-        greedy = np.flatnonzero(self.rng.random(len(masks)) >= epsilon)
-        if len(greedy) and self.steps >= settings.warmup_steps:
-            rows = torch.as_tensor(greedy, device=self.device)
+        explores = (self.rng.random(len(masks)) < epsilon) | (self.steps < settings.warmup_steps)
+        scores = np.empty(masks.shape, np.float32)
+        scores[explores] = self.rng.random((explores.sum(), masks.shape[1]), np.float32)  # The best is then random.
+        if not explores.all():
+            rows = torch.as_tensor(np.flatnonzero(~explores), device=self.device)
             seen = positions.observations.index_select(0, rows), positions.masks.index_select(0, rows)
-            scores[greedy] = self.network.q_values(*seen)[0].cpu().numpy()
+            scores[~explores] = self.network.q_values(*seen)[0].cpu().numpy()
         return best_legal(scores, masks)
 
     def update(self, rollout: Rollout) -> None:
@@ -49,8 +50,9 @@ class DQN(Algorithm):
         self.replay.add(rollout)
         with torch.no_grad():
             torch._foreach_lerp_(list(self.target.parameters()), list(self.network.parameters()), settings.tau)
-            for target, own in zip(self.target.buffers(), self.network.buffers(), strict=True):
-                target.copy_(own)  # Such as the statistics of a BatchNorm.
+            if self.network.has_modes:  # A user's policy may keep statistics, as BatchNorm does.
+                for target, own in zip(self.target.buffers(), self.network.buffers(), strict=True):
+                    target.copy_(own)
         if self.steps + rollout.games > settings.warmup_steps:
             for _ in range(settings.updates):
                 self.descend(self.loss(self.replay.sample(settings.batch_size, self.rng)))

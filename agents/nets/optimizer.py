@@ -15,6 +15,7 @@ from agents.config.sections import OptimizerConfig
 # The quintic Newton-Schulz iteration of Keller Jordan's Muon, as torch.optim.Muon has it.
 _A, _B, _C = 3.4445, -4.7750, 2.0315
 _ITERATIONS = 5
+_TALL = 1.25  # Rows for each column, beyond which a matrix's transpose gives the same result for less work.
 
 
 class MuonAndAdam(torch.optim.Adam):
@@ -66,14 +67,16 @@ def gradient_step(optimizer: torch.optim.Optimizer, loss: Tensor, max_norm: floa
 
 def _all_orthogonalised(matrices: list[Tensor], dtype: torch.dtype) -> list[Tensor]:
     """Orthogonalise each matrix. Those that have one shape once padded to squares share each product."""
-    places_by_shape, results = defaultdict(list), list(matrices)
-    for place, matrix in enumerate(matrices):
+    is_tall = [len(matrix) > _TALL * matrix.shape[1] for matrix in matrices]
+    results = [matrix.T if tall else matrix for matrix, tall in zip(matrices, is_tall, strict=True)]
+    places_by_shape = defaultdict(list)
+    for place, matrix in enumerate(results):
         places_by_shape[len(matrix), max(matrix.shape)].append(place)
     for (_, columns), places in places_by_shape.items():
-        batch = torch.stack([pad(matrices[place], (0, columns - matrices[place].shape[1])) for place in places])
+        batch = torch.stack([pad(results[place], (0, columns - results[place].shape[1])) for place in places])
         for place, result in zip(places, _orthogonalised(batch, dtype), strict=True):
-            results[place] = result[:, : matrices[place].shape[1]]
-    return results
+            results[place] = result[:, : results[place].shape[1]]
+    return [result.T if tall else result for result, tall in zip(results, is_tall, strict=True)]
 
 
 def _orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:

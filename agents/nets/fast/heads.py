@@ -68,7 +68,6 @@ def backward(
             d_value_bias[seat] += d_value
             for i in range(len(h)):
                 d_h[i] += d_value * value_weight[seat, i]
-            for i in range(len(h)):
                 d_value_weight[seat, i] += d_value * h[i]
         for action in range(len(groups)):
             by_group[np.uint32(groups[action])] += given[action] * F(allowed[action] != 0)
@@ -80,6 +79,5 @@ def backward(
                 d_bias[group] += d_group
                 for i in range(len(h)):
                     d_h[i] += d_group * weight[group, i]
-                for i in range(len(h)):
                     d_weight[group, i] += d_group * h[i]
     return d_hidden, d_weight, d_bias, d_value_weight, d_value_bias

@@ -17,31 +17,34 @@ def activate(
     `weights` has three rows: the bias, and LayerNorm's gain and shift. If `slopes` has rows, all that the backward pass
     needs is kept: SiLU's derivatives there, each row's inverse deviation in `scales`, and the normalised `sums`.
     """
-    width = sums.shape[1]
-    bias, gain, shift, x = weights[0], weights[1], weights[2], np.empty(width, np.float32)
+    width, for_backward = sums.shape[1], len(slopes) > 0
+    bias, gain, shift = weights[0], weights[1], weights[2]
     for row in range(len(sums)):
         own, out = sums[row], hidden[row]
-        mean, squares = F(0), F(0)
+        total, squares = F(0), F(0)
         for i in range(width):
-            x[i] = get(own, i) + bias[i]
-            mean += x[i]
-        mean = mean / F(width) if normalise else F(0)
+            x = get(own, i) + bias[i]
+            total += x
+            squares += x * x
+        mean = total / F(width) if normalise else F(0)
+        variance = max(squares / F(width) - mean * mean, F(0))
+        scales[row] = scale = F(1) / np.sqrt(variance + _EPSILON) if normalise else F(1)
         for i in range(width):
-            squares += (x[i] - mean) * (x[i] - mean)
-        scale = F(1) / np.sqrt(squares / F(width) + _EPSILON) if normalise else F(1)
-        if not len(slopes):
+            put(out, i, (get(own, i) + bias[i] - mean) * scale * gain[i] + shift[i])
+        if for_backward:
             for i in range(width):
-                y = (x[i] - mean) * scale * gain[i] + shift[i]
-                put(out, i, y / (F(1) + exp(-y)))
-            continue
-        slope, scales[row] = slopes[row], scale
-        for i in range(width):
-            put(own, i, (x[i] - mean) * scale)
-            x[i] = (x[i] - mean) * scale * gain[i] + shift[i]
-        for i in range(width):
-            gate = F(1) / (F(1) + exp(-x[i]))
-            put(out, i, x[i] * gate)
-            put(slope, i, gate * (F(1) + x[i] * (F(1) - gate)))
+                put(own, i, (get(own, i) + bias[i] - mean) * scale)
+    # SiLU is much quicker as one long loop than as a short one for each row.
+    all_hidden, all_slopes = hidden.reshape(-1), slopes.reshape(-1)
+    if not for_backward:
+        for i in range(len(all_hidden)):
+            y = get(all_hidden, i)
+            put(all_hidden, i, y / (F(1) + exp(-y)))
+    for i in range(len(all_slopes)):
+        y = get(all_hidden, i)
+        gate = F(1) / (F(1) + exp(-y))
+        put(all_hidden, i, y * gate)
+        put(all_slopes, i, gate * (F(1) + y * (F(1) - gate)))
 
 
 @compiled_unchecked

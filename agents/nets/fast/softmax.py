@@ -30,50 +30,62 @@ class Statistics(torch.autograd.Function):
 
 
 @compiled_unchecked
-def _softmax(logits: np.ndarray, probabilities: np.ndarray) -> float:
-    """Fill in one row's probabilities, and return its log-normaliser: a logit minus that is a log-probability."""
-    most, total = _ILLEGAL, F(0)
-    for action in range(len(logits)):
-        most = max(most, logits[action])
-    for action in range(len(logits)):
-        probabilities[action] = exp(logits[action] - most) * F(logits[action] > _ILLEGAL)
-        total += probabilities[action]
-    for action in range(len(logits)):
-        probabilities[action] /= total
-    return most + np.log(total)
+def _softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The probabilities, and each row's log-normaliser: a logit minus that is a log-probability."""
+    probabilities, normalisers = np.empty_like(logits), np.empty(len(logits), np.float32)
+    for row in range(len(logits)):
+        own, p, most = logits[row], probabilities[row], _ILLEGAL
+        for action in range(len(own)):
+            most = max(most, own[action])
+        for action in range(len(own)):
+            p[action] = own[action] - most
+        normalisers[row] = most
+    all_logits, all_p = logits.reshape(-1), probabilities.reshape(-1)
+    for i in range(len(all_p)):  # One long loop is much quicker than a short one for each row.
+        all_p[i] = exp(all_p[i]) * F(all_logits[i] > _ILLEGAL)
+    for row in range(len(logits)):
+        p, total = probabilities[row], F(0)
+        for action in range(len(p)):
+            total += p[action]
+        for action in range(len(p)):
+            p[action] /= total
+        normalisers[row] += np.log(total)
+    return probabilities, normalisers
 
 
 @compiled_unchecked
 def sample(logits: np.ndarray, masks: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An action for each row and its log-probability, by inverse transform sampling from uniform `draws`."""
     actions, log_probs = np.zeros(len(logits), np.int64), np.empty(len(logits), np.float32)
-    probabilities = np.empty(logits.shape[1], np.float32)
+    probabilities, normalisers = _softmax(logits)
     for row in range(len(logits)):
-        normaliser, left = _softmax(logits[row], probabilities), draws[row]
-        for action in range(len(probabilities)):
+        left = draws[row]
+        for action in range(logits.shape[1]):
             if masks[row, action]:
-                actions[row], left = action, left - probabilities[action]
+                actions[row], left = action, left - probabilities[row, action]
                 if left <= 0:
                     break
-        log_probs[row] = logits[row, actions[row]] - normaliser
+        log_probs[row] = logits[row, actions[row]] - normalisers[row]
     return actions, log_probs
 
 
 @compiled_unchecked
 def _statistics(logits: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, ...]:
-    probabilities = np.empty_like(logits)
-    normalisers, log_probs = np.empty(len(logits), np.float32), np.empty(len(logits), np.float32)
-    entropies, mean_log_probs = np.empty(len(logits), np.float32), np.empty(len(logits), np.float32)
+    probabilities, normalisers = _softmax(logits)
+    log_probs, entropies, mean_log_probs = (
+        np.empty_like(normalisers),
+        np.empty_like(normalisers),
+        np.empty_like(normalisers),
+    )
     for row in range(len(logits)):
-        own, p = logits[row], probabilities[row]
-        normaliser, entropy, log_sum, legal = _softmax(own, p), F(0), F(0), F(0)
+        own, p, normaliser = logits[row], probabilities[row], normalisers[row]
+        entropy, log_sum, legal = F(0), F(0), F(0)
         for action in range(len(p)):
             is_legal = F(own[action] > _ILLEGAL)
             entropy -= p[action] * (own[action] - normaliser)
             log_sum += is_legal * (own[action] - normaliser)
             legal += is_legal
-        normalisers[row], log_probs[row] = normaliser, own[actions[row]] - normaliser
-        entropies[row], mean_log_probs[row] = entropy, log_sum / legal
+        log_probs[row], entropies[row], mean_log_probs[row] = own[actions[row]] - normaliser, entropy, log_sum / legal
     return probabilities, normalisers, log_probs, entropies, mean_log_probs
 
 
