@@ -26,6 +26,7 @@ def pytest_sessionstart(session):
         del os.environ[name]
     os.environ["PYTHONPATH"] = os.pathsep.join(map(str, session.config.getini("pythonpath")))
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Tests run side by side.
+    os.fsync = lambda descriptor: None  # No test cuts the power.
     gc.set_threshold(50_000)  # With torch and Numba loaded, frequent searches for garbage take a good part of the time.
 
 
@@ -126,12 +127,18 @@ def no_large_duel_in_the_background():
 
 
 @pytest.fixture(scope="module")
-def short_evaluations():
+def short_evaluations(trained_run):
+    """`trained_run` is made first, so that its evaluations are whole in any order of the tests."""
     from support.runs import shorten_evaluations
 
     with pytest.MonkeyPatch.context() as patch:
         shorten_evaluations(patch)
         yield
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
 
 
 @pytest.fixture

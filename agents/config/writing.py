@@ -1,6 +1,8 @@
 """Writing settings as YAML that reads back as it was."""
 
+import functools
 import io
+import json
 import re
 import sys
 from collections.abc import Mapping
@@ -13,7 +15,12 @@ _PLAIN_WORDS = re.compile(r"(\./)?\w[\w .-]*")
 
 
 def as_yaml(data: Mapping[str, Any]) -> str:
-    yaml, text = YAML(), io.StringIO()
+    return _from_json(json.dumps(data))
+
+
+@functools.lru_cache(maxsize=16)  # The library is slow, and a run's settings are written out whenever they are checked.
+def _from_json(settings: str) -> str:
+    data, yaml, text = json.loads(settings), YAML(), io.StringIO()
     yaml.width = sys.maxsize  # A name that is folded over two lines may not read back.
     yaml.dump(_styled(data, yaml), text)
     return text.getvalue()

@@ -1,6 +1,7 @@
 """A run on disk. docs/runs.md describes the format."""
 
 import contextlib
+import functools
 import importlib.metadata
 import itertools
 import json
@@ -287,6 +288,7 @@ def _publish(staged: Path, out: Path | None, label: str) -> Path:
     raise AssertionError
 
 
+@functools.cache
 def _version(package: str) -> str | None:
     try:
         return importlib.metadata.version(package)

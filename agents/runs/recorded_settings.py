@@ -27,10 +27,10 @@ def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Ca
         require_whole(document, path)
         return document
     original = Document(copy.deepcopy(recorded), {(): Line(record)})
+    if _beginning(path) == as_yaml(recorded).encode():
+        return original
     if is_cut_short(path, recorded):
         tell(f"{path} is missing or cut short. Using the settings in {record}.")
-        return original
-    if _beginning(path) == as_yaml(recorded).encode():
         return original
     edited, before = _read(path, summary["rules"]), resolve(original)
     advice = f"Undo the edit, or delete the file, since {record.name} has the settings too."

@@ -266,11 +266,17 @@ def test_any_text_gives_a_config_or_a_short_message(content):
         assert len(str(error).splitlines()) <= 3
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "solve", "arena", "play", "sweep", "report", "watch"])
-def test_help_needs_no_torch(name):
-    result = python("-X", "importtime", "-m", "agents", name, "--help")
-    assert (result.returncode, result.stdout[:6]) == (0, "usage:")
-    assert " torch" not in result.stderr
+def test_help_needs_no_torch():
+    script = """
+import contextlib, runpy, sys
+for name in "train evaluate solve arena play sweep report watch".split():
+    sys.argv[1:] = name, "--help"
+    with contextlib.suppress(SystemExit):
+        runpy.run_module("agents", run_name="__main__")
+sys.exit("torch" in sys.modules)
+"""
+    result = python("-c", script)
+    assert (result.returncode, result.stdout.count("usage:")) == (0, 8)
 
 
 def test_output_is_plain_in_a_pipe_without_utf_8():

@@ -18,6 +18,8 @@ from general_env import make_game
 from general_env.games.dice.game import General
 from general_env.games.dice.rules import GeneralRules
 
+pytestmark = pytest.mark.usefixtures("short_evaluations", "no_plots")
+
 
 class RulesWithAnotherKey(GeneralRules):
     novelty: int = 0

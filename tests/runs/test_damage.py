@@ -19,7 +19,7 @@ UNREAD = {
 }
 
 
-pytestmark = pytest.mark.usefixtures("short_evaluations")
+pytestmark = pytest.mark.usefixtures("short_evaluations", "no_plots")
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +67,7 @@ def answer(command, name, end):
 
 @pytest.mark.parametrize("name", ["train", "evaluate", "report"])
 @pytest.mark.parametrize("stored_format", [3, 1])
-def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format, request, monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
+def test_each_damaged_file_is_named_or_does_no_harm(command, name, stored_format, request):
     released = RELEASED / ("three-seats" if name == "evaluate" else "finished-dqn")  # No exact score, which is slow.
     whole = request.getfixturevalue("with_copies") if stored_format == 3 else released
 
@@ -150,8 +149,7 @@ def test_a_run_whose_final_weights_are_damaged_is_trained_to_its_end_again(comma
 
 
 @pytest.mark.parametrize("key", ["env", "seconds", "players", "rules", "results", "algo"])
-def test_a_summary_without_a_key_costs_only_its_run(command, run, finished, key, monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
+def test_a_summary_without_a_key_costs_only_its_run(command, run, finished, key):
     edit_summary(run, key)
     status, _, error = command("report", run, finished)
     assert (status, [row["run"] for row in report_rows("runs.csv")]) == (0, [str(finished)])

@@ -116,8 +116,7 @@ def test_a_wrapper_sees_the_runs_own_games_alone_and_its_log_is_no_edit():
     )
 
 
-def test_a_report_pools_only_runs_of_the_same_code(command, monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
+def test_a_report_pools_only_runs_of_the_same_code(command, no_plots):
     for seed, function in enumerate([np.sqrt, np.negative, np.sqrt]):
         train(quick_config(seed=seed, **ONE_UPDATE), out=f"runs/{seed}", wrapper=rewarding(function))
     assert command("report", "runs")[0] == 0

@@ -15,6 +15,8 @@ from agents.runs.archives import read_archive
 from agents.train import resume, train
 from agents.training.plan import plan_new_run
 
+pytestmark = pytest.mark.usefixtures("short_evaluations")
+
 
 @pytest.fixture
 def run(trained_run):

@@ -76,7 +76,7 @@ def test_an_edit_to_what_a_scripts_rule_uses_makes_its_runs_stale(old, new, is_s
     assert runner.is_outdated(job) == is_stale
 
 
-def test_a_wrappers_state_and_a_callbacks_stop_outlast_the_resumes_that_nobody_asked_for(command, monkeypatch):
+def test_a_wrappers_state_and_a_callbacks_stop_outlast_the_resumes_that_nobody_asked_for(command, no_plots):
     class Stops(BaseCallback):
         def _on_step(self):
             return self.n_calls < 7
@@ -88,15 +88,13 @@ def test_a_wrappers_state_and_a_callbacks_stop_outlast_the_resumes_that_nobody_a
     runner.finish(job)
     assert summary_of("study/base/seed-0")["steps"] == 256
     assert weights("study/base/seed-0") == weights(train(config))
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
     command("report", "study")
     assert report_rows("runs.csv")[0]["finished"] == "True"
 
 
-def test_runs_of_one_code_from_two_releases_form_one_setting(command, monkeypatch):
+def test_runs_of_one_code_from_two_releases_form_one_setting(command, no_plots):
     old, _ = run_with_its_code("1.1", "rule-with-state")
     new = train(old / "config.yaml", overrides={"seed": 1})
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
     assert command("report", old, new)[0] == 0
     assert len({row["setting"] for row in report_rows("runs.csv")}) == 1
 

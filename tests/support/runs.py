@@ -6,6 +6,7 @@ from pathlib import Path
 from support import tiny_config
 
 from agents.games.catalogue import KITS
+from agents.scoring.measuring import measure
 
 _SHORT_BASELINES = {}
 
@@ -67,7 +68,12 @@ def record_ends(events):
 
 
 def shorten_evaluations(patch):
-    """A last evaluation plays 6 games, and the baselines' results from so few are kept apart."""
+    """A run's last evaluation plays 6 games, and is exact only on a tiny card. Its baselines are kept apart."""
+
+    def exact_if_quick(game, *agents, sweep, **how):
+        return measure(game, *agents, sweep=sweep and len(getattr(game, "boxes", ())) <= 4, **how)
+
+    patch.setattr("agents.training.evaluations.measure", exact_if_quick)
     for name, kit in KITS.items():
         patch.setitem(KITS, name, dataclasses.replace(kit, games=6))
     patch.setattr("agents.training.evaluations._BASELINE_RESULTS", _SHORT_BASELINES, raising=False)

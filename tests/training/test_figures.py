@@ -12,13 +12,8 @@ from support.runs import logged, own_config, report_rows, train_in_two_parts
 from agents.logger import RunLogger
 from agents.train import resume, train
 
-pytestmark = pytest.mark.usefixtures("short_evaluations")
+pytestmark = pytest.mark.usefixtures("short_evaluations", "no_plots")
 CONFIG = own_config("ppo", evaluation={"steps": 256, "games": 4})
-
-
-@pytest.fixture(autouse=True)
-def no_plots(monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
 
 
 def test_it_has_one_line_for_each_step_with_all_of_tensorboards_curves():

@@ -10,6 +10,8 @@ from agents.registry import load_agent
 from agents.scoring.measuring import measure
 from agents.train import resume, train
 
+pytestmark = pytest.mark.usefixtures("short_evaluations")
+
 
 def test_a_run_against_another_run_keeps_a_copy_and_logs_its_shares(trained_run):
     rival = shutil.copytree(trained_run, "rival")

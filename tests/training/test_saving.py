@@ -93,8 +93,8 @@ def test_a_kill_in_the_last_evaluation_costs_no_training(command, reference):
 
 def test_an_evaluation_shows_its_progress(command, config_file, monkeypatch):
     monkeypatch.setattr("agents.system.console._SECONDS_BETWEEN_LINES", 0)
-    error = command("train", "--config", config_file)[2]
-    assert "scoring this run (ppo): 6 of 6 games, 60 moves" in error
+    error = command("train", "--config", config_file, "env.rules=mini", "env.rules.rolls=1")[2]
+    assert "scoring this run (ppo): 6 of 6 games, 18 moves" in error
     assert "scoring this run (ppo): the exact score" in error
 
 

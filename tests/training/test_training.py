@@ -60,7 +60,7 @@ def test_tensorboard_shows_the_run_beside_the_baselines(trained_run):
 
 
 def test_the_command_ends_with_the_agent_beside_the_baselines(command):
-    Path("c.json").write_text(json.dumps(tiny_config("dqn", env={"observation": "flat"})))
+    Path("c.json").write_text(json.dumps(tiny_config("dqn", env=ONE_THROW | {"observation": "flat"})))
     status, out, error = command("train", "--config", "c.json", "total_steps=1", "--out", "a b/run")
     assert status == 0
     assert "on cpu" in error
@@ -155,7 +155,7 @@ def test_both_precisions_train_in_float32_weights_and_the_run_records_which():
 
 
 @pytest.mark.parametrize(("env_id", "name", "algo"), [("Conquest-v0", "world", "ppo"), ("Orders-v0", "island", "dqn")])
-def test_a_run_on_a_map_goes_through_every_command(env_id, name, algo, command):
+def test_a_run_on_a_map_goes_through_every_command(env_id, name, algo, command, no_plots):
     rules = {"map": name} | ({"max_turns": 1, "setup": "random"} if env_id == "Conquest-v0" else {"rounds": 1})
     folder = train(tiny_config(algo, env={"id": env_id, "rules": rules, "opponent": "self"}))
     (result,) = json.loads(command("evaluate", folder, "--json")[1])

@@ -65,8 +65,7 @@ def test_a_short_run_gets_ten_points_which_change_no_weight():
     assert summary_of(often)["config"]["evaluation"]["steps"] == 200_000
 
 
-def test_the_untrained_score_is_no_result_for_a_search_or_a_report(command, run, monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
+def test_the_untrained_score_is_no_result_for_a_search_or_a_report(command, run, no_plots):
     start_run(plan_new_run(quick_config()), Path("run"), until=32)
     assert (steps("run"), summary_of("run")["results"]) == ([0], {})
     assert curve(resume("run"), "eval/mean_score") == curve(run, "eval/mean_score")
