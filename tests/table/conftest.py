@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # The first is the quickest.
 # It may reach the table alone.
 FLAGS = [
     "--disable-background-networking",
@@ -22,9 +23,9 @@ def seeded_dice(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
-        missing = "the browser tests need Chromium on PATH, such as from 'apt install chromium'"
+        missing = "the browser tests need Chromium on PATH, such as from 'apt install chromium-headless-shell'"
         (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)(missing)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
