@@ -11,7 +11,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from agents.learning.trainer import Trainer
-from agents.nets.fast import layers
+from agents.nets.fast import heads
 
 _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 
@@ -24,7 +24,7 @@ class Products(TorchDispatchMode):
         self._counts: Counter[Any] = Counter()  # By the two factors' shapes, strides and types.
         self._steps, self._in_torch, self._in_numba = trainer.config.steps_per_update, 0, 0
         trainer.advance()  # Fills DQN's replay buffer.
-        with self, self._counting("outputs_of"), self._counting("outputs_backward"):
+        with self, self._counting("forward"), self._counting("backward"):
             trainer.advance()
         self.operations = (self._in_torch + self._in_numba) / self._steps  # For each sample. A multiply-add is two.
 
@@ -47,17 +47,17 @@ class Products(TorchDispatchMode):
         return function(*arguments, **options or {})
 
     def _counting(self, name: str) -> Any:
-        """The kernels work out an output for each group that has a wanted action."""
-        original = getattr(layers, name)
+        """The heads' kernels work out each value, and an output for each group that has a wanted action."""
+        original = getattr(heads, name)
 
-        def counted(*arguments: np.ndarray) -> None:
-            if name == "outputs_of":
-                hidden, _, _, table, keys, wanted, _ = arguments
+        def counted(*arguments: np.ndarray) -> Any:
+            if name == "forward":
+                hidden, _, _, value_weight, _, table, keys, wanted, *_ = arguments
             else:
-                wanted, hidden, _, table, keys, *_ = arguments
+                hidden, _, value_weight, table, keys, _, wanted, _ = arguments
             rows, actions = wanted.nonzero()
-            outputs = len(set(zip(rows, table[keys[rows], actions], strict=True)))
-            self._in_numba += (2 if name == "outputs_of" else 4) * outputs * hidden.shape[1]
-            original(*arguments)
+            outputs = len(set(zip(rows, table[keys[rows], actions], strict=True))) + len(hidden) * len(value_weight)
+            self._in_numba += (2 if name == "forward" else 4) * outputs * hidden.shape[1]
+            return original(*arguments)
 
-        return mock.patch.object(layers, name, counted)
+        return mock.patch.object(heads, name, counted)

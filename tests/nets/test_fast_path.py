@@ -114,3 +114,15 @@ def test_the_softmax_kernels_give_the_plain_moves_statistics_and_gradient():
 def test_exp_is_as_close_as_it_says():
     for x in np.linspace(-80, 80, 2001, dtype=np.float32):
         assert exp(x) == pytest.approx(np.exp(float(x)), rel=1e-5)
+
+
+def test_the_benchmark_counts_about_the_products_of_the_plain_network():
+    from support import tiny_config, trainer_for
+
+    from experiments.products import Products
+
+    trainer = trainer_for(tiny_config(env={"rules": "mini"}, optimizer={"muon": False}, network={"width": 64}))
+    trunk = sum(matrix.numel() for matrix in trainer.algorithm.network.hidden_matrices())
+    whole = sum(weight.numel() for weight in trainer.algorithm.network.parameters())
+    # A step passes forward in play, and forward and backward in the one epoch. A quarter more is the bootstrap.
+    assert 2 * 3 * trunk < Products(trainer).operations < 2 * 4.25 * whole
