@@ -277,13 +277,3 @@ sys.exit("torch" in sys.modules)
 """
     result = python("-c", script)
     assert (result.returncode, result.stdout.count("usage:")) == (0, 8)
-
-
-def test_output_is_plain_in_a_pipe_without_utf_8():
-    Path("rüles.yaml").write_text("rolls: 1")
-    words = "-m", "agents.evaluate", "greedy", "--env", "würfelpoker", "--games", "10", "--rules"
-    result = python(*words, "rüles.yaml", PYTHONIOENCODING="ascii", NO_COLOR="1", FORCE_COLOR="1")
-    assert result.returncode == 0
-    assert result.stdout.isascii()
-    assert not set(result.stdout) & set("\x1b?")
-    assert "no rules file n?ne" in python(*words, "nöne", PYTHONIOENCODING="ascii").stderr

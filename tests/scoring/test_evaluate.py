@@ -133,3 +133,13 @@ def test_the_map_flag_goes_over_a_rules_file(command):
     Path("rules.yaml").write_text("{map: world, max_turns: 2}")
     out = command("evaluate", "random", "--env", "conquest", "--rules", "rules.yaml", "--map", "Isles", "--games", 2)[1]
     assert "(map isles, max_turns 2)" in out
+
+
+def test_output_is_plain_in_a_pipe_without_utf_8():
+    Path("rüles.yaml").write_text("rolls: 1")
+    words = "-m", "agents.evaluate", "greedy", "--env", "würfelpoker", "--games", "10", "--rules"
+    result = python(*words, "rüles.yaml", PYTHONIOENCODING="ascii", NO_COLOR="1", FORCE_COLOR="1")
+    assert result.returncode == 0
+    assert result.stdout.isascii()
+    assert not set(result.stdout) & set("\x1b?")
+    assert "no rules file n?ne" in python(*words, "nöne", PYTHONIOENCODING="ascii").stderr
