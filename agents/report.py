@@ -10,8 +10,8 @@ from general_env.settings.text import user_path
 _METHOD = """# Runs compared
 
 Runs that differ only in their seed form one setting. IQM is the mean of its finished runs without the best and
-the worst quarter, and its interval is a percentile bootstrap over them, which is too narrow with few seeds. In the
-plots, a line is the IQM, and a band runs from the worst seed to the best."""
+the worst quarter. The 95% interval is Student's, of the mean, and assumes that the runs' results are normally
+distributed. In the plots, a line is the IQM, and a band runs from the worst seed to the best."""
 
 
 def main(argv: Sequence[str] | None = None) -> None:

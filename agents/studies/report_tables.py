@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.games.kit import RIVALS
 from agents.studies.comparisons import Comparison, Run
-from agents.studies.statistics import bootstrap_interval, chance_of_beating, interquartile_mean
+from agents.studies.statistics import chance_of_beating, interquartile_mean, mean_interval
 from agents.system.console import printable
 
 Table = list[list[Any]]  # The first row holds the headings.
@@ -42,13 +42,15 @@ def results(comparison: Comparison) -> Table:
         runs = [run.summary for run in comparison.settings[label] if run.finished]
         middle, spread = float(interquartile_mean(values)), values.std(ddof=1) if len(values) > 1 else None
         effort = (round(float(np.mean([run[key] for run in runs]))) for key in ("steps", "seconds"))
-        interval = bootstrap_interval(values) or (None, None)
+        interval = mean_interval(values) or (None, None)
         points_lost = None if np.isnan(lost[label]).any() else lost[label].mean()
-        rows.append([label, len(values), middle, *interval, values.mean(), spread, points_lost, *effort])
+        rows.append([label, len(values), middle, values.mean(), *interval, spread, points_lost, *effort])
     for name, line in comparison.baselines.items():
         if tag in line:
-            rows.append([f"{name} (baseline)", *[None] * 4, line[tag], None, line.get("eval/points_lost"), None, None])
-    headings = "setting", "runs", "IQM", "95% low", "95% high", "mean", "deviation", "points lost", "steps", "seconds"
+            rows.append(
+                [f"{name} (baseline)", None, None, line[tag], *[None] * 3, line.get("eval/points_lost"), None, None]
+            )
+    headings = "setting", "runs", "IQM", "mean", "95% low", "95% high", "deviation", "points lost", "steps", "seconds"
     return [list(headings), *rows]
 
 

@@ -3,22 +3,18 @@
 import numpy as np
 from scipy import stats
 
-_RESAMPLES = 10_000
-
 
 def interquartile_mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
     """The mean without the best and the worst quarter."""
     return stats.trim_mean(values, 0.25, axis=axis)
 
 
-def bootstrap_interval(values: np.ndarray) -> tuple[float, float] | None:
-    """The 95% percentile interval of the interquartile mean. One run gives none."""
+def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
+    """Student's 95% interval of the mean, which holds for any number of normally distributed runs but one."""
     if len(values) < 2:
         return None
-    rng = np.random.default_rng(0)
-    result = stats.bootstrap([values], interquartile_mean, n_resamples=_RESAMPLES, method="percentile", rng=rng)
-    low, high = result.confidence_interval
-    return float(low), float(high)
+    margin = stats.t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(values.mean() - margin), float(values.mean() + margin)
 
 
 def chance_of_beating(values: np.ndarray, others: np.ndarray) -> float:

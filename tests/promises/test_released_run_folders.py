@@ -14,7 +14,7 @@ from agents.registry import load_agent
 from agents.train import resume, train
 
 pytestmark = [
-    pytest.mark.usefixtures("own_registry", "short_evaluations", "no_plots"),
+    pytest.mark.usefixtures("own_registry", "short_evaluations"),
     pytest.mark.filterwarnings("ignore:.*forfeits"),
 ]
 RUNS = entries_of("folders.json")

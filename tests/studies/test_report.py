@@ -9,7 +9,7 @@ from PIL import Image
 from support import curve
 
 from agents.logger import RunLogger
-from agents.studies.statistics import bootstrap_interval, chance_of_beating, interquartile_mean
+from agents.studies.statistics import chance_of_beating, interquartile_mean, mean_interval
 
 HOSTILE = "=SUM(A1)|<b>$\\frac$_[x](y)"
 
@@ -33,8 +33,15 @@ def rows(name):
 def test_statistics_by_hand():
     assert interquartile_mean(np.array([100, 1, 2, 3, 4, 5, 6, -50])) == 3.5
     assert chance_of_beating(np.array([1, 2]), np.array([0, 2])) == (1 + 0 + 1 + 0.5) / 4
-    assert bootstrap_interval(np.array([1.0, 3.0])) == (1, 3)
-    assert bootstrap_interval(np.array([1.0])) is None
+    assert mean_interval(np.array([1.0, 3.0])) == pytest.approx((2 - 12.706, 2 + 12.706), abs=1e-3)
+    assert mean_interval(np.array([5.0, 5.0])) == (5, 5)
+    assert mean_interval(np.array([1.0])) is None
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5, 10])
+def test_the_interval_over_seeds_holds_the_true_mean_as_often_as_it_says(seeds):
+    studies = np.random.default_rng(0).normal(99, 0.1, (2000, seeds))
+    assert 0.93 <= np.mean([low <= 99 <= high for low, high in map(mean_interval, studies)]) <= 0.97
 
 
 def test_a_report_groups_seeds_and_keeps_names_as_text(command, trained_run):
@@ -52,6 +59,7 @@ def test_a_report_groups_seeds_and_keeps_names_as_text(command, trained_run):
     results = {row["setting"]: row for row in rows("results.csv")}
     assert list(results)[:3] == [f"'{HOSTILE}", "steady", "ours"]
     assert [float(results["steady"][key]) for key in ("runs", "IQM", "mean", "points lost")] == [4, 91, 72.75, 27.25]
+    assert [float(results["steady"][f"95% {end}"]) for end in ("low", "high")] == pytest.approx([5.9, 139.6], abs=0.05)
     assert float(results["ours"]["IQM"]) == curve(trained_run, "eval/percent_of_optimum")[-1][1]
     assert len(rows("runs.csv")) == 6
     assert {"tag": "eval/percent_of_optimum", "step": "100", "seconds": "10.0", "value": "45.5"}.items() <= rows(
