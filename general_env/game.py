@@ -156,7 +156,8 @@ class Game(ABC):
         columns = []
         for key, box in self.view_space.items():
             assert isinstance(box, spaces.Box)
-            scaled = (view[key] - box.low) / np.maximum(box.high - box.low, 1)
+            low = box.low.astype(float)  # A range can be too wide for its own type.
+            scaled = (view[key] - low) / np.maximum(box.high - low, 1)
             columns.append(scaled.reshape(len(scaled), box.low.size))
         return np.concatenate(columns, axis=1, dtype=np.float32)
 

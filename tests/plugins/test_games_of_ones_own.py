@@ -150,3 +150,21 @@ def test_a_broken_game_is_told_what_is_wrong(changes, cause):
     with pytest.raises(ValueError, match=cause):
         register("game", "Broken-v0", type("Broken", (HighCard,), changes))
         check_game("Broken-v0")
+
+
+def test_the_widest_field_is_scaled_like_any_other():
+    class Wide(PlainGame):
+        actions, player_counts = ("end",), (1,)
+        fields = {"money": Field(-2_000_000_000, 2_000_000_000)}  # noqa: RUF012
+
+        def start(self, state, rng):
+            state.money = 1_000_000_000
+
+        def step(self, state, action, rng):
+            state.over = True
+
+        def scores(self, state):
+            return [0]
+
+    register("game", "Wide-v0", Wide)
+    assert gymnasium.make("Wide-v0", observation="features").reset(seed=0)[0][0] == 0.75
