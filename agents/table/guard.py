@@ -1,6 +1,6 @@
 """Refuses requests that come from other sites, that name another host (as in DNS rebinding), or that are too large.
 
-At a shared table it also stops whoever has no link, before even a file is served.
+A shared table also stops whoever has no link, before even a file is served. Any other refuses what a proxy forwards.
 """
 
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from agents.table.access import ENTRANCE, Access
 MAX_BODY_BYTES = 16 * 1024
 MAX_BYTES_WITH_A_MAP = 512 * 1024
 _MAY_HOLD_A_MAP = ("/api/rules", "/api/games")
+_SET_BY_PROXIES = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 _STATUSES = {
     "uninvited": 401,
     "forbidden": 403,
@@ -70,6 +71,8 @@ class Guard:
                 return refused(refusal)
         elif host not in self._hosts:
             return refusal_response(403, "foreign", "the Host header does not name this table")
+        elif any(name.startswith(_SET_BY_PROXIES) for name in headers):  # It would be taken for the host's own.
+            return refusal_response(403, "foreign", "a table behind a proxy must be started with --share")
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         is_a_way_in = scope["path"] == "/" or scope["path"].startswith(ENTRANCE)
         if (from_elsewhere and not is_a_way_in) or headers.get("origin") not in (

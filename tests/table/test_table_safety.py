@@ -119,6 +119,12 @@ def test_foreign_and_large_requests_are_refused(table):
     assert "default-src 'self'" in script.headers["content-security-policy"]
 
 
+@pytest.mark.parametrize("header", ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"])
+def test_a_table_that_is_not_shared_refuses_what_a_proxy_has_forwarded(table, header):
+    answer = table.get("lobby", headers={header: "192.0.2.1"})
+    assert (answer.status_code, "--share" in answer.text) == (403, True)
+
+
 def test_a_busy_or_full_disk_refuses_the_move_cleanly(table):
     def refusal(game):
         response = table.post(
