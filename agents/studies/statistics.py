@@ -1,20 +1,21 @@
 """Statistics over seeds, for the few that a study can afford."""
 
+from collections import Counter
+
 import numpy as np
 from scipy import stats
 
+from agents.scoring.intervals import mean_with_interval
 
-def interquartile_mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The mean without the best and the worst quarter."""
-    return stats.trim_mean(values, 0.25, axis=axis)
+
+def interquartile_mean(values: np.ndarray) -> np.ndarray:
+    """The mean without the best and the worst quarter, along the last axis."""
+    return stats.trim_mean(values, 0.25, axis=-1)
 
 
 def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
-    """Student's 95% interval of the mean, which holds for any number of normally distributed runs but one."""
-    if len(values) < 2:
-        return None
-    margin = stats.t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
-    return float(values.mean() - margin), float(values.mean() + margin)
+    """Student's 95% interval of the mean, which assumes normally distributed runs. One run gives none."""
+    return mean_with_interval(Counter(values.tolist()))[1]
 
 
 def chance_of_beating(values: np.ndarray, others: np.ndarray) -> float:
