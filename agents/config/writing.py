@@ -15,11 +15,11 @@ _PLAIN_WORDS = re.compile(r"(\./)?\w[\w .-]*")
 
 
 def as_yaml(data: Mapping[str, Any]) -> str:
-    return _from_json(json.dumps(data))
+    return _json_as_yaml(json.dumps(data))
 
 
 @functools.lru_cache(maxsize=16)  # The library is slow, and a run's settings are written out whenever they are checked.
-def _from_json(settings: str) -> str:
+def _json_as_yaml(settings: str) -> str:
     data, yaml, text = json.loads(settings), YAML(), io.StringIO()
     yaml.width = sys.maxsize  # A name that is folded over two lines may not read back.
     yaml.dump(_styled(data, yaml), text)

@@ -116,9 +116,7 @@ def make_trainer(plan: Plan, first_weights: tuple[dict[str, Any], RunFolder] | N
     device = choose_device(config, plan.may_use_gpus)
     trainer = Trainer(config, plan.parts, opponents, device=device, first_weights=first_weights, recording=recording)
     if callbacks := plan.parts.all("callback"):
-        from agents.interop.sb3.callbacks import (
-            Callbacks,  # Only now, since nothing else in training needs that library.
-        )
+        from agents.interop.sb3.callbacks import Callbacks  # Only now, since nothing else here needs that library.
 
         trainer.observer = Callbacks(callbacks, trainer)
     return trainer

@@ -268,11 +268,13 @@ def test_any_text_gives_a_config_or_a_short_message(content):
 
 def test_help_needs_no_torch():
     script = """
-import contextlib, runpy, sys
+import runpy, sys
 for name in "train evaluate solve arena play sweep report watch".split():
     sys.argv[1:] = name, "--help"
-    with contextlib.suppress(SystemExit):
+    try:
         runpy.run_module("agents", run_name="__main__")
+    except SystemExit as stop:
+        assert stop.code == 0, name
 sys.exit("torch" in sys.modules)
 """
     result = python("-c", script)

@@ -5,13 +5,14 @@ import copy
 import numpy as np
 import pytest
 import torch
-from support import scramble
+from support import scramble, tiny_config, trainer_for
 
 from agents.config.sections import NetworkConfig
 from agents.nets import categorical
 from agents.nets.fast.floats import exp
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute
+from experiments.products import Products
 from general_env import make_game
 
 GROUPED = {"width": 24, "depth": 3, "group_actions": True, "scale_value": True}
@@ -117,10 +118,6 @@ def test_exp_is_as_close_as_it_says():
 
 
 def test_the_benchmark_counts_about_the_products_of_the_plain_network():
-    from support import tiny_config, trainer_for
-
-    from experiments.products import Products
-
     trainer = trainer_for(tiny_config(env={"rules": "mini"}, optimizer={"muon": False}, network={"width": 64}))
     trunk = sum(matrix.numel() for matrix in trainer.algorithm.network.hidden_matrices())
     whole = sum(weight.numel() for weight in trainer.algorithm.network.parameters())
