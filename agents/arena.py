@@ -1,4 +1,4 @@
-"""Play agents against each other in every pair, or at every larger table, with the seats rotated."""
+"""Play agents against each other in every pair, or at every larger table, with each deal played from every seat."""
 
 import os
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import AgentLike, game_for, is_name, with_checkpoints, without_broken_runs
 from agents.scoring.measuring import number_of_games
-from agents.scoring.result_tables import show_standings
+from agents.scoring.result_tables import show_standings, tell_reward
 from agents.scoring.standings import Standings
 from agents.scoring.tournament import round_robin
 from agents.system.cli import Parser, output_to_stderr, print_json, run
@@ -19,7 +19,7 @@ from general_env.registry import RulesArgument
 
 __all__ = ["Standings", "arena"]
 
-_PAIR_KEYS = ("a", "b", "games", "wins", "ties", "losses", "share", "ci95")
+_PAIR_KEYS = ("a", "b", "games", "wins", "ties", "losses", "share", "ci95", "winnings", "winnings_ci95")
 
 
 def arena(
@@ -60,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     game = _game(names, [], args.env, args.rules, args.players)
     games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each {'pair' if game.players == 2 else 'table'}.")
+    tell_reward(game)
     with output_to_stderr():
         standings = round_robin(game, names, games, seed)
     if args.json:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from agents.games.catalogue import KITS
-from agents.lookup.isolation import cause_of
+from agents.lookup.isolation import cause_of, in_this_process
 from agents.lookup.names import Kind, kind_of
-from agents.lookup.resolving import AgentLike, agent_for, game_against, with_checkpoints, without_broken_runs
+from agents.lookup.resolving import AgentLike, game_against, with_checkpoints, without_broken_runs
 from agents.scoring.entries import score, score_each
 from agents.scoring.measuring import Evaluation
-from agents.scoring.result_tables import show_details, show_results
+from agents.scoring.result_tables import show_details, show_results, tell_reward
 from agents.system.cli import Parser, output_to_stderr, print_json, run
-from agents.system.console import notice, say
+from agents.system.console import notice, notice_once, say
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import RulesArgument
@@ -28,10 +28,10 @@ def evaluate(
     games: int | None = None,
     seed: int = 0,
 ) -> Evaluation:
-    """Score an agent, or anything that `load_agent` takes. Against others, it takes each seat in turn."""
+    """Score an agent, or anything that `load_agent` takes. Against others, it plays each deal from every seat."""
     game = game_against([agent], env_id, rules, players, opponent)
-    rival = agent_for(opponent or KITS[game.id].rival, game) if game.players > 1 else None
-    return score(game, agent_for(agent, game), rival, games, seed)
+    rival = in_this_process(opponent or KITS[game.id].rival, game) if game.players > 1 else None
+    return score(game, in_this_process(agent, game), rival, games, seed)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -50,8 +50,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]
         if runs and len(runs) < len(names) and not (args.rules and args.players):
             notice(f"All play {game}, since what the flags leave open is taken from {runs[0]}.")
+        tell_reward(game)
         timed = len(names) > 1 and not args.no_time_limit
         outcomes = list(zip(names, score_each(names, game, opponent, args.games, args.seed, timed=timed), strict=True))
+    for _, outcome in outcomes:
+        if isinstance(outcome, Evaluation) and outcome.exploitability_cause:
+            notice_once(f"The exploitability is left out, since {outcome.exploitability_cause}")
     if args.json:
         print_json(
             [

@@ -46,7 +46,7 @@ class RunLogger:
         if path:
             require_free(path)
         self._code = records_of(Parts([("game", self._game.id, lookup("game", self._game.id))]))
-        self._evaluator, self._metrics_bytes = Evaluator(self._game, EvaluationConfig().games), 0
+        self._evaluator, self._metrics_bytes = Evaluator(self._game, EvaluationConfig()), 0
         self._stack = contextlib.ExitStack()
         self._folder = self._stack.enter_context(new_run_folder(path, "own", self._write_summary))
         self.path = self._folder.path
@@ -71,8 +71,7 @@ class RunLogger:
             self._metrics_bytes = self._figures.metrics.size
             self._note_results(int(step), self._evaluator.latest)
             self._write_summary(self._folder)
-        assert self._evaluator.last_evaluation
-        return self._evaluator.last_evaluation
+        return next(iter(self._evaluator.last_results.values()))
 
     def close(self) -> None:
         self.__exit__(None)

@@ -100,8 +100,8 @@ def _resume(path: str | os.PathLike[str], overrides: Overrides, arguments: Parts
 
 
 def _show(outcome: "Outcome") -> None:
-    if results := outcome.results:
-        against = "" if results[0].share is None else f" against {outcome.rival}"
+    for rival, results in outcome.results.items():
+        against = rival and f" against {rival}"
         say(f"\nMean scores, sampled over {results[0].games:,} games{against} and, where possible, exact:\n")
         show_results(results, bold_rows=1)
     say(f"\nThe run is in {outcome.folder}")

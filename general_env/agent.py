@@ -1,5 +1,6 @@
 """The one contract that baselines, solvers, networks and users' own agents share."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -23,7 +24,7 @@ class Agent(ABC):
 
     sweepable = False
     """True promises that it is deterministic and reads only the dice, the throw, "served" and which
-    boxes are open. It is then evaluated exactly."""
+    boxes are open. If a check bears that out, it is evaluated exactly."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -37,15 +38,27 @@ class Agent(ABC):
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """An action for each game of a batch. `mask` is (games, actions), True where one is legal."""
 
+    def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
+        """(games, actions): how likely `act` is to take each action. An agent that draws its moves must define it."""
+        rng = np.random.default_rng(0)
+        unused = rng.bit_generator.state
+        actions, again = (ask(self, observation, mask, rng)[0] for _ in range(2))
+        if rng.bit_generator.state != unused or not np.array_equal(actions, again):
+            raise AgentError(self.name, "draws its moves, and does not give their `probabilities`")
+        return (actions[:, np.newaxis] == np.arange(mask.shape[1])).astype(float)
+
     def predict(
         self,
         observation: Mapping[str, Any],
         state: Any = None,
         episode_start: np.ndarray | None = None,
-        deterministic: bool = False,
+        deterministic: bool | None = None,
         action_masks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Any]:
-        """`act` with Stable-Baselines3's signature, for one dict observation or a batch."""
+        """`act` with Stable-Baselines3's signature, for one dict observation or a batch.
+
+        `deterministic=True` asks for the likeliest move, and False for one that is drawn from a learned policy.
+        """
         view, single = checked_view(self.game, observation)
         mask = self.game.mask(view)
         if action_masks is not None:
@@ -54,8 +67,14 @@ class Agent(ABC):
                 raise UserError(f"action_masks must have the shape {mask.shape}, not {given.shape}")
             narrowed = mask & given.reshape(mask.shape).astype(bool)
             mask = np.where(narrowed.any(axis=1, keepdims=True), narrowed, mask)
-        actions = np.asarray(untensored(self.act(view, mask, self._rng))) if len(mask) else np.zeros(0, np.int64)
+        chosen = self._predicted(view, mask, deterministic) if len(mask) else np.zeros(0, np.int64)
+        actions = np.asarray(untensored(chosen))
         return (actions.squeeze(axis=0) if single else actions), state
+
+    def _predicted(self, view: View, mask: np.ndarray, deterministic: bool | None) -> np.ndarray:
+        if deterministic and type(self).probabilities not in (Agent.probabilities, RandomAgent.probabilities):
+            return best_legal(ask_for_probabilities(self, view, mask), mask)
+        return self.act(view, mask, self._rng)
 
     @cached_property
     def _rng(self) -> np.random.Generator:
@@ -71,6 +90,18 @@ class RandomAgent(Agent):
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return _nth_legal(mask, rng.integers(np.count_nonzero(mask, axis=1)))
+
+    def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
+        return mask / np.count_nonzero(mask, axis=1, keepdims=True)
+
+
+def for_agents(rng: np.random.Generator) -> np.random.Generator:
+    """A copy of a generator with the same stream, but without the seed from which the game's chance comes too."""
+    state = rng.bit_generator.state
+    unrelated_seed = int.from_bytes(hashlib.sha256(repr(state).encode()).digest())
+    bits = type(rng.bit_generator)(unrelated_seed)
+    bits.state = state
+    return np.random.Generator(bits)
 
 
 @compiled
@@ -160,6 +191,17 @@ def ask_for_legal(game: Game, agent: Agent, view: View, rng: np.random.Generator
             raise AgentError(agent.name, f"chose action {action}; actions run from 0 to {game.n_actions - 1}")
         raise AgentError(agent.name, f"broke the rules: {game.why_illegal(row(view, index), action)}")
     return actions
+
+
+def ask_for_probabilities(agent: Agent, view: View, mask: np.ndarray) -> np.ndarray:
+    """An agent's `probabilities`, checked. The agent gets copies, since it may change its inputs."""
+    with blaming(agent.name, "crashed"):
+        answer = agent.probabilities({key: values.copy() for key, values in view.items()}, mask.copy())
+        policy = np.asarray(untensored(answer), float)
+    is_sound = policy.shape == mask.shape and (policy >= 0).all() and np.allclose(policy.sum(axis=1), 1, atol=1e-4)
+    if not is_sound or policy[~mask].any():
+        raise AgentError(agent.name, f"must give {mask.shape} probabilities that add up to 1 over the legal actions")
+    return policy / policy.sum(axis=1, keepdims=True)
 
 
 @contextmanager

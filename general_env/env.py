@@ -55,7 +55,7 @@ class GameEnv(gymnasium.Env):
         mover = matches.seats.item()
         rewards, illegal = matches.step(matches.single_action(action))
         observation, info = self._observe(illegal.item())
-        if matches.plays_itself and self.game.players > 2:
+        if matches.needs_all_rewards:
             info["rewards"] = rewards[0]
         return observation, rewards.item(mover), matches.over.item(), False, info
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -32,7 +32,9 @@ class Game(ABC):
 
     n_actions: int
     view_space: spaces.Dict
-    forfeit_prize = 1.0  # What an illegal move pays each other player.
+    stakes = False  # Against others: whether each seat's reward is its score, and not 1, 0 or -1 for the result.
+    rewards_mirror = True  # Whether, between two, each wins what the other loses.
+    mixes_moves = False  # Whether a trained policy draws its moves, since a sure one would give its secrets away.
     variant = ""  # A trained agent fits one id and one variant, such as a map's name.
 
     def __init__(self, rules: Settings, players: int | None = None) -> None:
@@ -59,6 +61,19 @@ class Game(ABC):
     def bundled_rules(cls) -> list[dict[str, Any]]:
         """The rules of each variant that ships."""
         return [{}]
+
+    @property
+    def reward_remark(self) -> str:
+        """A sentence on what is rewarded, where the rules alone do not settle that."""
+        return ""
+
+    def rewarding(self, *, stakes: bool) -> Self:
+        """The game with the kind of reward that a run has stored. Only a user's game has a choice."""
+        return self
+
+    def forfeit_rewards(self) -> tuple[float, float]:
+        """Against others: what an illegal move pays its maker, and each other player."""
+        return -1.0, 1.0
 
     def rules_to_mention(self) -> dict[str, Any]:
         return self.rules.changes_from(self.rules_type())
@@ -89,7 +104,7 @@ class Game(ABC):
 
     @abstractmethod
     def returns(self, state: State) -> np.ndarray:
-        """A new (games, players) array of the rewards so far. Against others it is 0 until a seat's end: 1, 0 or -1."""
+        """A new (games, players) array of the rewards so far. Against others, they are 0 until a seat's end."""
 
     def scores(self, state: State) -> np.ndarray:
         """(games, players): the points so far, in a game that counts any."""

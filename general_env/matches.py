@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from general_env.agent import ask_for_legal
+from general_env.agent import ask_for_legal, for_agents
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError, quoted, unknown, whole_number
 from general_env.game import LEGAL, WAIT, Game, State, View, row
@@ -49,6 +49,8 @@ class Matches:
         if strict not in (True, False):
             raise UserError(f"strict must be True or False, not {quoted(strict)}")
         self.game, self.opponent, self.strict = game, opponent, strict
+        # Whether the caller plays seats whose rewards do not follow from the mover's.
+        self.needs_all_rewards = self.plays_itself and (game.players > 2 or not game.rewards_mirror)
         self._fixed_seat, self._exploring_starts = seat, exploring_starts
         self._advice, self._warned = advice, False
         self._rows = np.arange(size)
@@ -67,7 +69,7 @@ class Matches:
         # Users' positions come first, so that a wrong one changes nothing.
         placed = [(some, self._state_at(given, len(some), chance)) for some, given in _shared_out(position, rows)]
         if not self.started or chance is not self.chance:
-            self.chance, self.choices = chance, chance.spawn(1)[0]
+            self.chance, self.choices = chance, for_agents(chance.spawn(1)[0])
         for some, state in placed:
             self._put(some, state, self._draw_opponents(self.game.seat(state)))
         if placed:
@@ -98,8 +100,9 @@ class Matches:
         _settle(rewards, self._paid, self._ended(self.state, self.seats), self.over)
         if self.game.players > 1:
             if forfeits:
-                rewards[illegal] = self.game.forfeit_prize
-                rewards[illegal, self.seats[illegal]] = -1
+                own, others = self.game.forfeit_rewards()
+                rewards[illegal] = others
+                rewards[illegal, self.seats[illegal]] = own
             self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
         return rewards, illegal
 

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from general_env.errors import UserError, quoted, unknown, whole_number
-from general_env.game import row
+from general_env.game import Game, row
 from general_env.machine import require_memory
 from general_env.matches import Matches, reset_options
 from general_env.observations import encoder_for, observation_at
@@ -29,7 +29,7 @@ class GameVectorEnv(VectorEnv):
 
     def __init__(
         self,
-        env_id: str,
+        env_id: str | Game,
         *,
         num_envs: int = 1,
         rules: RulesArgument = None,
@@ -43,7 +43,7 @@ class GameVectorEnv(VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
-        self.game = make_game(env_id, rules=rules, players=players)
+        self.game = env_id if isinstance(env_id, Game) else make_game(env_id, rules=rules, players=players)
         self.num_envs = whole_number("num_envs", num_envs, 1)
         self.render_mode = checked_render_mode(render_mode)
         self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
@@ -99,7 +99,7 @@ class GameVectorEnv(VectorEnv):
             matches.deal(rows)
             self._steps[rows] = 0
         observation, info = self._observe(illegal)
-        if matches.plays_itself and self.game.players > 2:
+        if matches.needs_all_rewards:
             info |= {"rewards": all_rewards, "_rewards": np.ones(self.num_envs, bool)}
         return observation, rewards, terminated, truncated, info | endings
 

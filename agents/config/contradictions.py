@@ -64,7 +64,7 @@ def _of_the_network(config: Config) -> Iterator[Contradiction]:
     if config.precision == "bfloat16" and not is_ours:
         yield "precision", f"precision: bfloat16 is for our networks, not for {theirs}"
     if config.valued_seats > 1 and not is_ours:
-        cause = "self-play for more than two needs a value for each seat, and a Stable-Baselines3 policy has one"
+        cause = "self-play of this game needs a value for each seat, and a Stable-Baselines3 policy has one"
         yield "env.opponent", f"{cause}. Give it an opponent, such as {PAST}"
     for key in ("group_actions", "scale_value"):
         if getattr(config.network, key) and reads_raw_numbers:

@@ -97,9 +97,11 @@ class Config(_Keys):
 
     @property
     def valued_seats(self) -> int:
-        """How many values the network gives. Self-play for more than two needs one for each seat."""
+        """How many values the network gives. Self-play needs one for each seat, unless two seats' mirror each other."""
         players = max(entry["players"] for entry in self.env.mix) if self.env.mix else self.env.players or 1
-        return players if players > 2 and SELF in self.env.opponents and not self.dataset else 1
+        if SELF not in self.env.opponents or self.dataset:
+            return 1
+        return players if players > 2 or not self.env.game().rewards_mirror else 1
 
     @property
     def fits_any_map(self) -> bool:

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from agents.config.usual_keys import USUAL_KEYS
 from general_env.errors import quoted, unknown
 from general_env.game import Game
-from general_env.registry import canonical_id, make_game
+from general_env.registry import canonical_id, game_from
+from general_env.settings.document import Document
 from general_env.settings.model import Mistake, Settings
 from general_env.settings.values import ANY_CASE, LISTED, Real, Share, Steps, Whole
 
@@ -53,13 +54,16 @@ class EnvConfig(Section):
     wrappers: Annotated[tuple[PartName, ...], LISTED] = ()
     num_envs: Count = 1000
     exploring_starts: Share = 0.5
+    # No key of a config. A stored run's summary gives it, so that the run keeps the reward that it was trained with.
+    stakes: Annotated[bool | None, Field(exclude=True)] = None
 
     @property
     def opponents(self) -> tuple[str, ...]:
         return (self.opponent,) if isinstance(self.opponent, str) else self.opponent or ()
 
     def game(self) -> Game:
-        return make_game(self.id, rules=self.rules, players=self.players)
+        game = game_from(self.id, Document(dict(self.rules or {})), self.players)
+        return game if self.stakes is None else game.rewarding(stakes=self.stakes)
 
 
 class NetworkConfig(Section):
@@ -75,6 +79,7 @@ class NetworkConfig(Section):
 
 class OptimizerConfig(Section):
     learning_rate: Rate = 0.003
+    adam_momentum: Annotated[Real, Field(ge=0, lt=1)] = 0.9
     muon: bool = True
     muon_learning_rate: Rate = 0.02
     muon_momentum: Annotated[Real, Field(ge=0, lt=1)] = 0.9
@@ -171,3 +176,4 @@ class StockConfig(_UsersConfig):
 class EvaluationConfig(Section):
     steps: Steps = 200_000
     games: Count = 1000
+    final_games: Count | None = None  # Of the baselines' and the last evaluation. Left out, it depends on the game.

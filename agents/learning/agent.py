@@ -17,7 +17,7 @@ _CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the p
 
 
 class NetworkAgent(Agent):
-    """Takes the legal action to which its network gives the highest logit or Q-value."""
+    """Takes the legal action with the highest output. In a game with secrets, a policy draws from their softmax."""
 
     def __init__(
         self,
@@ -27,12 +27,18 @@ class NetworkAgent(Agent):
         has_q_values: bool = False,
         reward_scale: float = 1,
         algorithm: Any = None,
+        is_policy: bool = True,
     ) -> None:
-        """`reward_scale` is what the rewards were multiplied by in training, and `algorithm` what made the agent."""
+        """`reward_scale` is what the rewards were multiplied by in training, and `algorithm` what made the agent.
+
+        `is_policy` is False if the outputs were not trained as logits, though they are not known to be Q-values.
+        """
         super().__init__(game)
         self.reader = game  # The game as the network sees it. `game` may become one with more seats, or an earlier one.
         self.network, self.encoder, self.algorithm = network.eval(), encoder, algorithm
         self.has_q_values, self.reward_scale = has_q_values, reward_scale
+        self._is_policy = is_policy and not has_q_values
+        self.mixes_moves = self._is_policy and game.mixes_moves
 
     @cached_property
     def model(self) -> Any:
@@ -42,15 +48,21 @@ class NetworkAgent(Agent):
         return model_of(self.algorithm)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return best_legal(self.preferences(observation), mask)
+        return self._move(observation, mask, rng if self.mixes_moves else None)
+
+    def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
+        if self.mixes_moves:
+            return self._softmax(observation, mask)
+        return (self._move(observation, mask)[:, np.newaxis] == np.arange(mask.shape[1])).astype(float)
 
     def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
         """What the network thinks of each action, and in which unit: "probability", "chances" or "points" to come."""
-        outputs = self.preferences(view)
         if not self.has_q_values:
-            return "probability", special.softmax(np.where(mask, outputs, -np.inf), axis=1)
-        returns = outputs / self.reward_scale
-        return ("points", returns) if self.reader.players == 1 else ("chances", (returns.clip(-1, 1) + 1) / 2)
+            return "probability", self._softmax(view, mask)
+        returns = self.preferences(view) / self.reward_scale
+        if self.reader.players == 1 or self.reader.stakes:
+            return "points", returns
+        return "chances", (returns.clip(-1, 1) + 1) / 2
 
     @torch.no_grad()
     def preferences(self, view: View) -> np.ndarray:
@@ -73,6 +85,19 @@ class NetworkAgent(Agent):
     def outputs_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The unmasked logits or Q-values, and the seats' values. It can be traced."""
         return self.network.q_values(observations) if self.has_q_values else self.network(observations)
+
+    def _predicted(self, view: View, mask: np.ndarray, deterministic: bool | None) -> np.ndarray:
+        if deterministic is None:
+            return self.act(view, mask, self._rng)
+        return self._move(view, mask, self._rng if self._is_policy and not deterministic else None)
+
+    def _move(self, view: View, mask: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
+        """The best legal actions or, with `rng`, draws from the softmax by the Gumbel-max trick."""
+        outputs = self.preferences(view)
+        return best_legal(outputs if rng is None else outputs + rng.gumbel(size=mask.shape).astype(np.float32), mask)
+
+    def _softmax(self, view: View, mask: np.ndarray) -> np.ndarray:
+        return special.softmax(np.where(mask, self.preferences(view).astype(float), -np.inf), axis=1)
 
     def _encoded(self, view: View) -> Tensor:
         """The network's input. A later version of a game shows more keys, which are 0 in the earlier one."""

@@ -94,10 +94,14 @@ class Algorithm(ABC):
         """Learn from one rollout."""
 
     def make_agent(self) -> Agent:
-        """The finished agent. By default it takes the legal action with the highest output."""
-        return NetworkAgent(
-            self.game, self.base_network, self.encoder, self.learns_q_values, self.game.reward_scale, self
-        )
+        """The finished agent. By default it plays by the network's outputs."""
+        given = self.game, self.base_network, self.encoder, self.learns_q_values, self.game.reward_scale
+        return NetworkAgent(*given, algorithm=self, is_policy=self.learns_policy)
+
+    @property
+    def learns_policy(self) -> bool:
+        """Whether the outputs are logits, from which the finished agent may draw. They are if `act` draws from them."""
+        return type(self).act is Algorithm.act
 
     # Yours to call.
 

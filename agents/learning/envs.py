@@ -180,10 +180,8 @@ class BatchEnv(Env):
 def vector_env_of(game: Game, games: int, opponent: object, exploring_starts: float) -> GameVectorEnv:
     """The Gymnasium env that a `BatchEnv` needs."""
     return GameVectorEnv(
-        game.id,
+        game,
         num_envs=games,
-        rules=game.rules.model_dump(),
-        players=game.players,
         opponent=opponent,
         exploring_starts=exploring_starts,
         autoreset_mode=AutoresetMode.SAME_STEP,

@@ -16,6 +16,7 @@ class PPO(Algorithm):
     In self-play the policy follows the mover's advantage, while the value of every seat is learned.
     """
 
+    learns_policy = True
     settings: PPOConfig
     network: Network
 

@@ -2,7 +2,7 @@
 
 Values and rewards have a column for each of the "valued seats". In self-play for three or more, those are all seats:
 the mover's first, then the others' in turn order. Otherwise there is one, the mover's. That holds in self-play for two
-as well, where the rival's value is minus the mover's.
+as well, if the rival's value is minus the mover's. It is, except in a game for stakes that do not add up to 0.
 """
 
 from dataclasses import dataclass

@@ -55,6 +55,10 @@ class _RuleAlgorithm(Algorithm):
 
     rule_type: ClassVar[type[LearningRule]]
 
+    @property
+    def learns_policy(self) -> bool:
+        return self.rule_type.choose is LearningRule.choose
+
     def start(self, env: Env) -> WholeState:
         with blaming_the_user("the algorithm failed"):
             self.rule = rule = self.rule_type()
@@ -67,7 +71,7 @@ class _RuleAlgorithm(Algorithm):
 
     def act(self, positions: Positions) -> Choice:
         self.rule.progress = self.progress
-        if self.rule_type.choose is LearningRule.choose:
+        if self.learns_policy:
             return self.base_network.sample(positions.observations, positions.masks, self.rng)
         outputs, values = self.base_network(positions.observations, positions.masks)
         with self.device:  # Tensors that `choose` makes, such as by `torch.rand`, then lie beside the outputs.

@@ -31,6 +31,7 @@ from agents.system.errors import RunError
 from general_env.agent import Agent, ask
 from general_env.game import Game
 from general_env.observations import Encoder
+from general_env.opponents import SELF
 
 
 class Trainer:
@@ -58,6 +59,7 @@ class Trainer:
         algorithm.base_network.compute = Compute(getattr(torch, self.precision), fast=True, threads=config.threads)
         if first_weights:
             load_weights(algorithm.weights(), *first_weights)
+        self._player = make_player(config, parts, self.game, device)
         self.past = PastSelves(config, parts, algorithm) if PAST in opponents else None
 
         self.env: Env
@@ -71,7 +73,6 @@ class Trainer:
 
         self._own_state = algorithm.start(self.env)
         self._first_sums = self._weight_sums()
-        self._player = make_player(config, parts, self.game, device)
         self._warm_up()
 
     @property
@@ -170,9 +171,19 @@ class Trainer:
         return [names.get(parameter, f"unnamed-{place}") for place, parameter in enumerate(parameters)]
 
     def _make_env(self, game: Game, games: int, encoder: Encoder) -> BatchEnv:
-        pool = [self.past.agents_for(game) if self.past and name == PAST else name for name in self._opponents]
+        pool = [self._opponent(name, game) for name in self._opponents]
         core = vector_env_of(game, games, pool or None, self.config.env.exploring_starts)
         return BatchEnv(core, encoder, self._parts.all("wrapper"), self.config.valued_seats)
+
+    def _opponent(self, name: object, game: Game) -> object:
+        """An entry of the pool, as an env takes it.
+
+        Self-play bootstraps from the next mover's value. In a game with secrets, that knows nothing of the last
+        mover's hand. So there the learner takes one seat, and an agent with its very weights takes the others.
+        """
+        if self.past and name == PAST:
+            return self.past.agents_for(game)
+        return self.agent() if name == SELF and game.mixes_moves else name
 
     @contextlib.contextmanager
     def _torch_threads(self) -> Iterator[None]:

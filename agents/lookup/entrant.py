@@ -18,7 +18,7 @@ from agents.players.batches import seed_global_generators
 from agents.players.neighbours import is_library, package_of
 from agents.system.errors import RunError
 from agents.system.user_code import UserCode
-from general_env.agent import Agent, ask
+from general_env.agent import Agent, ask, ask_for_probabilities
 from general_env.game import Game, View
 from general_env.opponents import require_same_game
 
@@ -104,3 +104,7 @@ def unload(package: str) -> None:
 
 def act(view: View, mask: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.random.Generator]:
     return ask(_agent, view, mask, rng)[0], rng
+
+
+def probabilities(view: View, mask: np.ndarray) -> np.ndarray:
+    return ask_for_probabilities(_agent, view, mask)

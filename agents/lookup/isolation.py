@@ -16,6 +16,7 @@ from agents.lookup import entrant
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import AgentLike, agent_for, is_name
 from agents.players import own_agents
+from agents.players.batches import global_generators
 from agents.players.neighbours import package_of
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
@@ -41,17 +42,23 @@ def entered(source: AgentLike, game: Game, seed: int, *, timed: bool = True) -> 
     """The agent, isolated if it is named code. `timed` gives up on one that would keep others waiting."""
     # A file that scores itself as it loads would otherwise start one process after another.
     if is_name(source) and kind_of(source).runs_code and not entrant.is_this_process():
-        with contextlib.closing(IsolatedAgent(game, os.fspath(source), seed, timed)) as agent:
-            agent.start()
+        with contextlib.closing(IsolatedAgent(game, os.fspath(source), timed)) as agent:
+            agent.start(seed)
             yield agent
     else:
-        yield agent_for(source, game)
+        yield in_this_process(source, game)
 
 
-def afresh(agent: Agent) -> Agent:
-    """The agent, without anything that it may have kept from earlier games."""
-    if isinstance(agent, IsolatedAgent):
-        agent.start()
+def in_this_process(source: AgentLike, game: Game) -> Agent:
+    """The agent. One that a user's class or file makes is made anew by `afresh`."""
+    is_made_by_user = isinstance(source, type) or (is_name(source) and kind_of(source) is Kind.PYTHON_FILE)
+    return _RemadeAgent(game, source) if is_made_by_user else agent_for(source, game)
+
+
+def afresh(agent: Agent, seed: int) -> Agent:
+    """The agent, without anything that it may have kept from earlier games. `seed` is for its global generators."""
+    if isinstance(agent, IsolatedAgent | _RemadeAgent):
+        agent.start(seed)
     return agent
 
 
@@ -59,31 +66,58 @@ def cause_of(error: UserError) -> str:
     return error.cause if isinstance(error, AgentError) else f"failed to load: {error}"
 
 
-class IsolatedAgent(Agent):
-    def __init__(self, game: Game, name: str, seed: int, timed: bool) -> None:
+class _RemadeAgent(Agent):
+    def __init__(self, game: Game, source: AgentLike) -> None:
         super().__init__(game)
-        self.name, self._seed, self._timed, self._kind = name, seed, timed, kind_of(name)
+        self._source, self._agent, self._has_played = source, agent_for(source, game), False
+        self.name, self.sweepable = self._agent.name, self._agent.sweepable
+
+    def start(self, seed: int) -> None:
+        if self._has_played:
+            with global_generators(seed):
+                self._agent, self._has_played = agent_for(self._source, self.game), False
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        self._has_played = True
+        return self._agent.act(observation, mask, rng)
+
+    def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
+        return self._agent.probabilities(observation, mask)
+
+
+class IsolatedAgent(Agent):
+    """Passes each call on to the named agent, in a process of its own."""
+
+    def __init__(self, game: Game, name: str, timed: bool) -> None:
+        super().__init__(game)
+        self.name, self._timed, self._kind = name, timed, kind_of(name)
         self._process: ChildProcess | None = None
         self._has_played = False
 
-    def start(self) -> None:
+    def start(self, seed: int) -> None:
         """Load the agent, or load it again if it has played."""
         if self._process and self._has_played:
             # The same process is far quicker than a new one, but some code cannot run twice in it.
             with contextlib.suppress(AgentError):
                 package = package_of(self.name.partition(":")[0]) if self._kind is Kind.MODULE else ""
                 self._call(SECONDS_TO_LOAD, entrant.unload, package)
-                self._load()
+                self._load(seed)
         if not self._process:
             self._process = ChildProcess(guarded=True)
             self._call(SECONDS_TO_LOAD, entrant.prepare, for_workers())
-            self._load()
+            self._load(seed)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         self._has_played = True
         actions, used = self._call(SECONDS_A_CALL + SECONDS_A_POSITION * len(mask), entrant.act, observation, mask, rng)
         _catch_up(rng.bit_generator, used.bit_generator)
         return actions
+
+    def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
+        self._has_played = True
+        return self._call(
+            2 * (SECONDS_A_CALL + SECONDS_A_POSITION * len(mask)), entrant.probabilities, observation, mask
+        )
 
     def close(self) -> None:
         with contextlib.suppress(UserError, RunError):
@@ -93,9 +127,9 @@ class IsolatedAgent(Agent):
             finally:
                 self._kill()
 
-    def _load(self) -> None:
+    def _load(self, seed: int) -> None:
         loader = _LOADERS.get(self._kind, agent_for)
-        self.sweepable = self._call(SECONDS_TO_LOAD, entrant.load, loader, self.name, self.game, self._seed)
+        self.sweepable = self._call(SECONDS_TO_LOAD, entrant.load, loader, self.name, self.game, seed)
         self._has_played = False
 
     def _call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -17,7 +17,7 @@ class MLP(Network):
     """Hidden layers with LayerNorm and SiLU, under a linear head for the actions and one for the values.
 
     Two aids come from the game. Actions with the same effect share an output (`Game.action_groups`), and the values
-    are multiplied by how much is left to gain (`Game.value_scale`). Against others, a tanh keeps the values between
+    are multiplied by how much is left to gain (`Game.value_scale`). In play for a win, a tanh keeps the values between
     the scaled rewards of a loss and a win.
     """
 
@@ -32,7 +32,8 @@ class MLP(Network):
         self.register_buffer("group_table", torch.tensor(table, dtype=torch.int32), persistent=False)
         for name, weights in (("group_key", key), ("value_scale", game.value_scale() if config.scale_value else None)):
             self.register_buffer(name, None if weights is None else torch.tensor(weights).float(), persistent=False)
-        self.value_limit = game.reward_scale if game.players > 1 else 0.0  # No position is worth more than a win.
+        plays_to_win = game.players > 1 and not game.stakes  # No position is then worth more than a win.
+        self.value_limit = game.reward_scale if plays_to_win else 0.0
         self.layer_norm = config.layer_norm
         self.trunk = nn.Sequential()
         for layer in range(config.depth):

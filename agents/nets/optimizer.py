@@ -28,7 +28,7 @@ class MuonAndAdam(torch.optim.Adam):
         matrices = matrices if config.muon else []
         rest = [parameter for parameter in parameters if all(parameter is not matrix for matrix in matrices)]
         groups = [{"params": rest, "lr": config.learning_rate}, {"params": matrices, "lr": config.muon_learning_rate}]
-        super().__init__(groups, fused=True)
+        super().__init__(groups, betas=(config.adam_momentum, 0.999), fused=True)
 
     @torch.no_grad()
     def step(self, closure: Callable[[], float] | None = None) -> float | None:  # type: ignore[override]

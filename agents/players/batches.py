@@ -1,13 +1,14 @@
 """The one loop that plays any agents against each other, at any game."""
 
 import contextlib
+import copy
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from general_env.agent import Agent, ask_for_legal
+from general_env.agent import Agent, ask_for_legal, for_agents
 from general_env.game import Game, State, View
 
 _CHUNK = 4096  # The games that are played at a time, so that any number of them takes the same memory.
@@ -19,7 +20,7 @@ Choose = Callable[[int, View], np.ndarray]
 def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
     """Generators for the game's chance and for the agents' choices. Both differ from an env's with the same seed."""
     chance, choices = np.random.default_rng([seed, 1]).spawn(2)
-    return chance, choices
+    return chance, for_agents(choices)
 
 
 def seed_global_generators(seed: int) -> None:
@@ -43,12 +44,20 @@ def global_generators(seed: int | None = None) -> Iterator[None]:
             np.random.set_state(numpy)
 
 
-def seatings(games: int, players: int) -> Iterator[tuple[int, int]]:
-    """Split the games into chunks, as (seat, games), so that an agent takes every seat equally often."""
-    for seat in range(players):
-        share = games // players + (seat < games % players)
-        for done in range(0, share, _CHUNK):
-            yield seat, min(_CHUNK, share - done)
+def deals(games: int, seatings: int, chance: np.random.Generator) -> Iterator[tuple[int, list[np.random.Generator]]]:
+    """Split the games into batches, each to be played once in every seating of the agents, with the same luck.
+
+    Yields a batch's size, and the generator for each seating. If the games do not divide evenly, one last deal is
+    played in the first few seatings alone.
+    """
+    whole, left_over = divmod(games, seatings)
+    batches = [(min(_CHUNK, whole - done), seatings) for done in range(0, whole, _CHUNK)]
+    for size, times in [*batches, (1, left_over)] if left_over else batches:
+        if seatings == 1:
+            yield size, [chance]
+        else:
+            (luck,) = chance.spawn(1)
+            yield size, [copy.deepcopy(luck) for _ in range(times)]
 
 
 def play_out(

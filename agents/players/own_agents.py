@@ -59,7 +59,8 @@ def from_file(name: str, game: Game, *, alone: bool = False) -> Agent:
         agent = as_agent(_member(module, attribute, name), game, name)
     if not alone:
         sys.modules[module.__name__] = module  # Its name is unique, and pickle needs to find it.
-        vars(agent)["act"] = partial(neighbours.call, agent.act)  # It may import more as it plays.
+        for method in ("act", "probabilities"):  # It may import more as it plays.
+            vars(agent)[method] = partial(neighbours.call, getattr(agent, method))
     return agent
 
 

@@ -59,7 +59,7 @@ class Search(Agent):
     def __init__(self, game: Game, guide: Guide | None = None, simulations: int = 256) -> None:
         """`simulations` is the budget for each decision that has more than one legal action."""
         super().__init__(game)
-        self.guide, self._waves = guide or RandomGuide(game), -(-simulations // _WAVE)
+        self.guide, self.simulations, self._waves = guide or RandomGuide(game), simulations, -(-simulations // _WAVE)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         actions, undecided = mask.argmax(axis=1), np.flatnonzero(mask.sum(axis=1) > 1)

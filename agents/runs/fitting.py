@@ -23,7 +23,7 @@ def reader_for(trained: Config, game: Game) -> Game | None:
         return game if game.id == trained_on.id else None
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
     shapes = [(each.view_space.keys(), each.n_actions, each.numbering()) for each in (reader, trained_on)]
-    return reader if shapes[0] == shapes[1] else None
+    return reader.rewarding(stakes=trained_on.stakes) if shapes[0] == shapes[1] else None
 
 
 def suits_rules(trained: Config, game: Game) -> bool:

@@ -83,7 +83,9 @@ class RunFolder:
         if "algo" not in (summary := self.summary()):
             raise UserError(f"{self} holds the log of another training loop, and no agent")
         require_registered(summary, self, ("algo", "game"))
-        return checked_document(self.path / CONFIG, summary, self.path / SUMMARY, self._tell)
+        document = checked_document(self.path / CONFIG, summary, self.path / SUMMARY, self._tell)
+        document.put(("env", "stakes"), summary.get("stakes", False), {})  # Earlier releases rewarded only the win.
+        return document
 
     def config(self) -> Config:
         return resolve(self.document())
@@ -144,6 +146,7 @@ class RunFolder:
             "env": game.id,
             "players": game.players,
             "rules": game.rules.model_dump(mode="json"),
+            "stakes": game.stakes,
             "steps": steps,
             "seconds": round(seconds, 6),
             "results": results,

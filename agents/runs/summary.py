@@ -27,7 +27,9 @@ class _Summary(BaseModel):
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     results: dict[str, float]
     # Only some summaries have these.
+    stakes: bool = False
     algo: str = ""
+    objective: str = ""
     evaluation_pending: bool = False
     stopped_by_callback: bool = False
     baselines: dict[str, dict[str, float]] = {}

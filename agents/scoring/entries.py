@@ -3,9 +3,8 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from agents.lookup.isolation import afresh, entered
+from agents.lookup.isolation import entered
 from agents.lookup.resolving import AgentLike
-from agents.players.batches import global_generators
 from agents.scoring.measuring import Evaluation, measure, number_of_games
 from general_env.agent import Agent
 from general_env.errors import AgentError, UserError, whole_number
@@ -22,7 +21,7 @@ def score_each(
             result: Evaluation | UserError
             try:
                 with entered(source, game, seed, timed=timed) as agent:
-                    result = score(game, agent, rival and afresh(rival), games, seed)
+                    result = score(game, agent, rival, games, seed)
             except UserError as error:
                 if not several:
                     raise
@@ -34,5 +33,4 @@ def score_each(
 
 
 def score(game: Game, agent: Agent, rival: Agent | None, games: int | None, seed: int) -> Evaluation:
-    with global_generators(whole_number("seed", seed, 0)):
-        return measure(game, agent, rival, games=games, seed=seed, price_chances=True)
+    return measure(game, agent, rival, games=games, seed=seed, best_response=True, price_chances=True)

@@ -1,7 +1,8 @@
 """Measuring one agent: sampled games for any game, and a judge's verdict where the game has one."""
 
+import itertools
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,11 +11,12 @@ import numpy as np
 
 from agents.games.catalogue import KITS
 from agents.games.kit import Judge, Verdict
-from agents.players.batches import generators, lineup, play_out, seatings
-from agents.scoring.intervals import mean_with_interval, share_interval
+from agents.lookup.isolation import afresh
+from agents.players.batches import deals, generators, global_generators, lineup, play_out, seed_global_generators
+from agents.scoring.intervals import Tally
 from agents.system.console import as_html
 from general_env.agent import Agent
-from general_env.errors import whole_number
+from general_env.errors import UserError, whole_number
 from general_env.game import Game, View
 
 _JSON_KEYS = (
@@ -29,6 +31,9 @@ _JSON_KEYS = (
     "share_lost",
     "points_lost_ci95",
     "fair_share",
+    "stakes",
+    "exploitability",
+    "exploitability_cause",
 )
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
@@ -46,6 +51,9 @@ class Evaluation(Verdict):
     share_ci95: tuple[float, float] | None
     fair_share: float | None = None  # What each of equal players would win.
     points_lost_ci95: tuple[float, float] | None = None  # None too where the points lost are exact.
+    stakes: bool = False  # Whether the mean score is what counts against others, and not the share of wins.
+    exploitability: float | None = None
+    exploitability_cause: str | None = None  # Why a user's game for two has none.
     score_counts: Mapping[float, int] = field(repr=False)
 
     @property
@@ -77,46 +85,89 @@ def measure(
     games: int | None = None,
     seed: int = 0,
     sweep: bool = True,
+    best_response: bool = False,
     price_chances: bool = False,
     watch: Watch = lambda remark: None,
 ) -> Evaluation:
-    """Score an agent. `sweep` allows the slow exact score, and `price_chances` the use of the two-player solution."""
-    games, seed = number_of_games(game, games), whole_number("seed", seed, 0)
+    """Score an agent, which plays each deal from every seat.
+
+    `sweep` allows the slow exact score, `best_response` the exploitability, and `price_chances` the use of the
+    two-player solution.
+    """
+    games, seed, kit = number_of_games(game, games), whole_number("seed", seed, 0), KITS[game.id]
+    judge = kit.judge(game, price_chances) if kit.judge else None
+    scores, wins, losses, score_counts = Tally(), Tally(), Tally(), Counter[float]()
+    with global_generators(seed):  # A user's agent may draw from those.
+        for own_scores, own_wins, own_losses in _play(game, agent, opponent or agent, games, seed, judge, watch):
+            scores, wins, losses = (
+                scores + Tally.of(own_scores),
+                wins + Tally.of(own_wins),
+                losses + Tally.of(own_losses),
+            )
+            score_counts.update(own_scores.ravel().tolist())
+        swept = _Swept(game, agent, watch) if sweep and agent.sweepable else None
+        verdict = judge.verdict(swept) if judge else Verdict()
+        exploitability, cause = _exploitability(game, agent, seed) if best_response else (None, None)
+    alone, is_sampled = game.players == 1, verdict.exact is None and verdict.points_lost is not None
+    return Evaluation(
+        **vars(verdict),
+        agent=agent.name,
+        games=games,
+        mean=scores.mean,
+        ci95=scores.mean_interval(),
+        share=None if alone else wins.mean,
+        share_ci95=None if alone else wins.share_interval(),
+        fair_share=None if alone else 1 / game.players,
+        points_lost_ci95=losses.mean_interval() if is_sampled else None,
+        stakes=game.stakes,
+        exploitability=exploitability,
+        exploitability_cause=cause,
+        score_counts=score_counts,
+    )
+
+
+def _play(
+    game: Game, agent: Agent, opponent: Agent, games: int, seed: int, judge: Judge | None, watch: Watch
+) -> Iterator[np.ndarray]:
+    """For each batch, yields the agent's scores, shares of the win and points lost, each as (deals, seats)."""
     chance, choices = generators(seed)
-    make_judge = KITS[game.id].judge
-    judge = make_judge(game, price_chances) if make_judge else None
-    scores, losses = Counter[float](), Counter[float]()
-    wins, moves, ended = 0.0, 0, 0
+    moves, ended, batch_seeds = 0, 0, itertools.count(seed)
 
     def moved(more_moves: int, more_ended: int) -> None:
         nonlocal moves, ended
         moves, ended = moves + more_moves, ended + more_ended
         watch(f"{ended:,} of {games:,} games, {moves:,} moves")
 
-    for seat, size in seatings(games, game.players):
-        choose = lineup(game, [agent if other == seat else opponent or agent for other in range(game.players)], choices)
-        state, lost = game.start(size, chance), np.zeros(size)
-        play_out(game, state, choose, chance, moved, partial(_judged, judge, seat, lost) if judge else None)
-        losses.update(lost.round(3).tolist())
-        scores.update(game.scores(state)[:, seat].tolist())
-        wins += shares_of_the_win(game.returns(state))[:, seat].sum()
-        if judge:
-            judge.see_endings(state, seat)
-    verdict = judge.verdict(_Swept(game, agent, watch) if sweep and agent.sweepable else None) if judge else Verdict()
-    mean, interval = mean_with_interval(scores)
-    share = float(wins / games) if game.players > 1 else None
-    return Evaluation(
-        **vars(verdict),
-        agent=agent.name,
-        games=games,
-        mean=mean,
-        ci95=interval,
-        share=share,
-        share_ci95=None if share is None else share_interval(share, games),
-        fair_share=None if share is None else 1 / game.players,
-        points_lost_ci95=_around(verdict.points_lost, losses) if verdict.exact is None else None,
-        score_counts=scores,
-    )
+    for size, lucks in deals(games, game.players, chance):
+        scores, wins, losses = results = np.zeros((3, size, len(lucks)))
+        for seat, luck in enumerate(lucks):
+            if game.players > 1:  # Nobody may remember the deals from another seat.
+                batch_seed = next(batch_seeds)
+                agent, opponent = afresh(agent, batch_seed), afresh(opponent, batch_seed)
+                seed_global_generators(batch_seed)
+            choose = lineup(game, [agent if other == seat else opponent for other in range(game.players)], choices)
+            state = game.start(size, luck)
+            play_out(
+                game, state, choose, luck, moved, partial(_judged, judge, seat, losses[:, seat]) if judge else None
+            )
+            scores[:, seat], wins[:, seat] = (
+                game.scores(state)[:, seat],
+                shares_of_the_win(game.returns(state))[:, seat],
+            )
+            if judge:
+                judge.see_endings(state, seat)
+        yield results
+
+
+def _exploitability(game: Game, agent: Agent, seed: int) -> tuple[float | None, str | None]:
+    """The figure, or else why a game that could have one has none."""
+    work_out = KITS[game.id].exploitability
+    if work_out is None or game.players != 2:
+        return None, None
+    try:
+        return work_out(game, afresh(agent, seed)), None
+    except UserError as error:
+        return None, str(error)
 
 
 def number_of_games(game: Game, asked: int | None) -> int:
@@ -144,13 +195,7 @@ def _judged(
         lost[rows] += judge.see_moves(view, actions)
 
 
-def _around(mean: float | None, rounded: Mapping[float, int]) -> tuple[float, float] | None:
-    """The interval of a mean whose terms were rounded to be counted."""
-    centre, interval = mean_with_interval(rounded)
-    return None if mean is None or interval is None else (interval[0] - centre + mean, interval[1] - centre + mean)
-
-
 def shares_of_the_win(returns: np.ndarray) -> np.ndarray:
-    """Those who tie for the best result split the win."""
-    best = returns == returns.max(axis=1, keepdims=True)
-    return best / best.sum(axis=1, keepdims=True)
+    """Those who tie for the best result split the win. The seats are the last axis."""
+    best = returns == returns.max(axis=-1, keepdims=True)
+    return best / best.sum(axis=-1, keepdims=True)

@@ -1,11 +1,12 @@
 """Evaluations and standings, laid out for the terminal."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
-from agents.scoring.intervals import share_interval
 from agents.scoring.measuring import Evaluation
-from agents.scoring.standings import Standings
-from agents.system.console import say, show_table
+from agents.scoring.standings import Pair, Standings
+from agents.system.console import notice_once, say, show_table
+from general_env.game import Game
 
 _PAIRS_LISTED = 28  # Those of eight entrants. With more, the cross table has to do.
 
@@ -34,10 +35,24 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "points lost": lambda result: _optional(result.points_lost, "{:.2f}") + _margin(result.points_lost_ci95),
     "of optimum": lambda result: "" if result.share is not None else _optional(result.percent_of_optimum, "{:.2f}%"),
 }
+_FOR_STAKES: dict[str, Callable[[Evaluation], str]] = {
+    "agent": lambda result: result.agent,
+    "winnings": lambda result: f"{result.mean:+.3f}",
+    "95% interval": lambda result: interval(result.ci95, "{:+.3f}"),
+}
+
+
+def tell_reward(game: Game) -> None:
+    if game.reward_remark:
+        notice_once(game.reward_remark)
 
 
 def show_results(results: Sequence[Evaluation], *, bold_rows: int = 0) -> None:
-    columns = {heading: cell for heading, cell in _COLUMNS.items() if any(map(cell, results))}
+    """A row for each result. Columns that no result has are left out."""
+    offered = (_FOR_STAKES if results[0].stakes else _COLUMNS) | {
+        "exploitability": lambda result: _optional(result.exploitability, "{:.4f}")
+    }
+    columns = {heading: cell for heading, cell in offered.items() if any(map(cell, results))}
     show_table(list(columns), ([cell(result) for cell in columns.values()] for result in results), bold_rows=bold_rows)
 
 
@@ -53,31 +68,19 @@ def show_details(results: Sequence[Evaluation]) -> None:
 
 
 def show_standings(standings: Standings, players: int) -> None:
-    rated = standings.ratings
-    if players > 2 and standings.shares:
+    if players > 2 and standings.shares and not standings.winnings:
         say(f"\nEach agent's share of wins in the seats that it took, where {1 / players:.1%} is fair:\n")
         ranked = sorted(standings.shares.items(), key=lambda item: -item[1])
-        limits = {name: share_interval(share, standings.seats_taken[name]) for name, share in ranked}
-        show_table(
-            ["agent", "wins", "95% interval"],
-            ([a, f"{share:.2%}", interval(limits[a], "{:.2%}")] for a, share in ranked),
-        )
-    if rated:
-        _show_ratings(standings, "share of wins against" if players == 2 else "share of games ahead of")
+        rows = ([name, f"{share:.2%}", interval(standings.shares_ci95[name], "{:.2%}")] for name, share in ranked)
+        show_table(["agent", "wins", "95% interval"], rows)
+    if standings.ratings:
+        _show_ratings(standings, players)
     for cycle in standings.cycles:
         say(f"\nA cycle, which the ratings hide: {' beats '.join([*cycle, cycle[0]])}.")
     if players == 2 and 0 < len(standings.pairs) <= _PAIRS_LISTED:
         say()
-        rows = (
-            [
-                f"{p.a} v {p.b}",
-                *(f"{n:,}" for n in (p.wins, p.ties, p.losses)),
-                f"{p.share:.2%}",
-                interval(p.ci95, "{:.2%}"),
-            ]
-            for p in standings.pairs
-        )
-        show_table(["pair", "wins", "ties", "losses", "share", "95% interval"], rows)
+        measure = "winnings" if standings.winnings else "share"
+        show_table(["pair", "wins", "ties", "losses", measure, "95% interval"], map(_pair_row, standings.pairs))
     for name, games in standings.forfeits.items():
         say(f"\n{name} lost {games:,} games by an illegal move.")
     if standings.failed:
@@ -85,12 +88,33 @@ def show_standings(standings: Standings, players: int) -> None:
         say("\n".join(f"  {name} {cause}" for name, cause in standings.failed.items()))
 
 
-def _show_ratings(standings: Standings, measure: str) -> None:
-    shares = {(pair.b, pair.a): 1 - pair.share for pair in standings.pairs}
-    shares |= {(pair.a, pair.b): pair.share for pair in standings.pairs}
+def _pair_row(pair: Pair) -> list[str]:
+    counts = [f"{pair.a} v {pair.b}", *(f"{count:,}" for count in (pair.wins, pair.ties, pair.losses))]
+    if pair.stakes:
+        return [*counts, f"{pair.winnings:+.3f}", interval(pair.winnings_ci95, "{:+.3f}")]
+    return [*counts, f"{pair.share:.2%}", interval(pair.ci95, "{:.2%}")]
+
+
+def _show_ratings(standings: Standings, players: int) -> None:
+    cells = {}
+    for pair in standings.pairs:
+        if pair.winnings is None:
+            cells[pair.b, pair.a], cells[pair.a, pair.b] = f"{1 - pair.share:.1%}", f"{pair.share:.1%}"
+        else:
+            cells[pair.b, pair.a], cells[pair.a, pair.b] = f"{0 - pair.winnings:+.3f}", f"{pair.winnings:+.3f}"
     rated, rows = standings.ratings, []
-    for rank, a in enumerate(rated, start=1):
-        against = (f"{shares[a, b]:.1%}" if (a, b) in shares else "" for b in rated)
-        rows.append([f"{rank}. {a}", f"{rated[a]:.0f}", interval(standings.ratings_ci95[a], "{:.0f}"), *against])
-    say(f"\nRatings, and each row's {measure} each column:\n")
-    show_table(["agent", "rating", "95% interval", *(f"{rank}." for rank in range(1, len(rated) + 1))], rows)
+    for number, name in enumerate(rated, start=1):
+        limits = " to ".join(map(standings.written, standings.ratings_ci95[name]))
+        rows.append(
+            [f"{number}. {name}", standings.written(rated[name]), limits, *(cells.get((name, b), "") for b in rated)]
+        )
+    if standings.winnings:
+        rating, heading = "winnings", "Mean winnings in a game, and what each row wins from each column"
+    else:
+        measure = "share of wins against" if players == 2 else "share of games ahead of"
+        rating, heading = "rating", f"Ratings, and each row's {measure} each column"
+    say(f"\n{heading}:\n")
+    show_table(["agent", rating, "95% interval", *(f"{number}." for number in range(1, len(rated) + 1))], rows)
+    for _, group in itertools.groupby(rated, key=rated.__getitem__):
+        if len(tied := list(group)) > 1:
+            say(f"\nThese tie: {', '.join(tied)}.")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import optimize, special
 
-from agents.scoring.intervals import share_interval
+from agents.scoring.intervals import Interval, Tally, share_interval
 from agents.system.console import as_html
 
 _MEAN_RATING, _ELO_SCALE = 1500, 400 / np.log(10)
@@ -23,6 +23,8 @@ class Pair:
     wins: int
     ties: int
     losses: int
+    by_deal: Tally | None = field(default=None, repr=False)  # The same results. Left out, the games are independent.
+    stakes: Tally | None = field(default=None, repr=False)  # In a game for stakes: half of a's lead over b.
 
     @property
     def games(self) -> int:
@@ -33,8 +35,23 @@ class Pair:
         return (self.wins + self.ties / 2) / self.games
 
     @property
-    def ci95(self) -> tuple[float, float]:
-        return share_interval(self.share, self.games)
+    def ci95(self) -> Interval:
+        return self.by_deal.share_interval() if self.by_deal else share_interval(self.share, self.games)
+
+    @property
+    def winnings(self) -> float | None:
+        """In a game for stakes: what `a` wins from `b` in a game."""
+        return self.stakes.mean if self.stakes else None
+
+    @property
+    def winnings_ci95(self) -> Interval | None:
+        return self.stakes.mean_interval() if self.stakes else None
+
+    @property
+    def clear_lead(self) -> int:
+        """1 if `a` is the stronger beyond the interval, -1 if `b` is, and else 0."""
+        (low, high), even = (self.winnings_ci95 or (0, 0), 0) if self.stakes else (self.ci95, 0.5)
+        return (low > even) - (high < even)
 
 
 @dataclass(frozen=True)
@@ -42,13 +59,17 @@ class Standings:
     pairs: list[Pair]
     shares: dict[str, float] = field(default_factory=dict)  # Of the wins, over all the seats that an entrant took.
     failed: dict[str, str] = field(default_factory=dict)  # Why each failed entrant failed.
-    seats_taken: dict[str, int] = field(default_factory=dict, repr=False)
+    shares_ci95: dict[str, Interval] = field(default_factory=dict, repr=False)
     forfeits: dict[str, int] = field(default_factory=dict, repr=False)  # Games lost by an illegal move.
+    winnings: dict[str, list[Tally]] = field(default_factory=dict, repr=False)  # For stakes: from each seat it took.
 
     @property
     def ratings(self) -> dict[str, float]:
-        """Bradley-Terry strengths on the Elo scale, best first."""
-        return {name: round(rating, 1) for name, (rating, _) in self._fit.items()}
+        """Bradley-Terry strengths on the Elo scale or, in a game for stakes, the mean winnings. The best is first."""
+        return {name: round(rating, 4 if self.winnings else 1) for name, (rating, _) in self._fit.items()}
+
+    def written(self, rating: float) -> str:
+        return f"{rating:+.3f}" if self.winnings else f"{rating:.0f}"
 
     @property
     def ratings_ci95(self) -> dict[str, tuple[float, float]]:
@@ -59,8 +80,8 @@ class Standings:
         """Circles in which each beats the next, and the last the first, beyond their intervals. Ratings hide them."""
         beaten_by: dict[str, list[str]] = {name: [] for name in self._fit}
         for pair in self.pairs:
-            if pair.a != pair.b and not pair.ci95[0] <= 0.5 <= pair.ci95[1]:
-                loser, winner = (pair.b, pair.a) if pair.share > 0.5 else (pair.a, pair.b)
+            if pair.a != pair.b and pair.clear_lead:
+                loser, winner = (pair.b, pair.a) if pair.clear_lead > 0 else (pair.a, pair.b)
                 beaten_by[loser].append(winner)
         cycles: list[list[str]] = []
         for _ in range(_MOST_CYCLES):
@@ -73,7 +94,21 @@ class Standings:
 
     @cached_property
     def _fit(self) -> dict[str, tuple[float, float]]:
-        """Each rating with its 95% margin. One tie is added to each pair, to keep them finite."""
+        """Each rating with its 95% margin, best first. Tables share their luck, so their errors add up in full."""
+        found = self._mean_winnings() if self.winnings else self._bradley_terry()
+        return dict(sorted(found.items(), key=lambda item: -round(item[1][0], 6)))
+
+    def _mean_winnings(self) -> dict[str, tuple[float, float]]:
+        return {
+            name: (
+                np.mean([t.mean for t in tallies]).item(),
+                np.mean([_margin(t.mean_interval()) for t in tallies]).item(),
+            )
+            for name, tallies in self.winnings.items()
+        }
+
+    def _bradley_terry(self) -> dict[str, tuple[float, float]]:
+        """One tie is added to each pair, to keep the ratings finite."""
         if not (names := list(dict.fromkeys(name for pair in self.pairs for name in (pair.a, pair.b)))):
             return {}
         sides = np.array([[(name == pair.a) - (name == pair.b) for name in names] for pair in self.pairs])
@@ -94,15 +129,18 @@ class Standings:
             @ sides.T
             * weights
         )
-        # Pairs share their luck, so their errors are taken to add up in full.
-        margins = special.ndtri(0.975) * _ELO_SCALE * np.abs(slopes) @ np.sqrt(shares * (1 - shares) / games)
+        margins = _ELO_SCALE * np.abs(slopes) @ [_margin(pair.ci95) for pair in self.pairs]
         elo = _MEAN_RATING + _ELO_SCALE * (strengths - strengths.mean())
-        return {names[index]: (float(elo[index]), float(margins[index])) for index in np.argsort(-elo, kind="stable")}
+        return {name: (float(elo[index]), float(margins[index])) for index, name in enumerate(names)}
 
     def _repr_html_(self) -> str:
         rows = [
-            [name, f"{rating:.0f} ±{margin:.0f}", f"{self.shares[name]:.1%}"]
+            [name, f"{self.written(rating)} ±{self.written(margin).lstrip('+')}", f"{self.shares[name]:.1%}"]
             for name, (rating, margin) in self._fit.items()
         ]
         rows += ([name, "", cause] for name, cause in self.failed.items())
         return as_html(["agent", "rating", "share of wins"], rows)
+
+
+def _margin(interval: Interval | None) -> float:
+    return np.inf if interval is None else (interval[1] - interval[0]) / 2

@@ -1,17 +1,19 @@
-"""A round robin at tables of two or more, with the seats shared out fairly."""
+"""A round robin at tables of two or more, in which each deal is played in every order of the seats."""
 
 import contextlib
 import itertools
 import math
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from agents.lookup.isolation import afresh, cause_of, entered
 from agents.lookup.resolving import AgentLike
-from agents.players.batches import generators, play_out, seatings
+from agents.players.batches import deals, generators, global_generators, play_out
+from agents.scoring.intervals import Tally
+from agents.scoring.measuring import shares_of_the_win
 from agents.scoring.standings import Pair, Standings
 from agents.system.console import progress
 from general_env.agent import Agent, ask
@@ -45,7 +47,7 @@ def round_robin(
                         for _ in table.play(games):
                             report(done + table.games, " against ".join(seated))
                         played[seated] = table
-                return _added_up({seated: played[seated] for seated in tables}, failed)
+                return _added_up({seated: played[seated] for seated in tables}, failed, game.stakes)
             except AgentError as error:
                 failed[error.agent] = error.cause
 
@@ -69,74 +71,121 @@ def _tables(names: Sequence[str], players: int, seed: int) -> list[Names]:
 
 
 class _Table:
+    """One set of entrants, and the results of their games. A *side* is an entrant's place in `sides`."""
+
     def __init__(self, game: Game, entrants: Mapping[str, Agent], seated: Names, seed: int) -> None:
         self.sides = sides = sorted(seated, reverse=True)  # The same games, in whichever order they were named.
-        self._game, self._agents = game, {name: afresh(entrants[name]) for name in dict.fromkeys(sides)}
+        self._game, self._agents, self._batch_seeds = (
+            game,
+            {name: entrants[name] for name in sides},
+            itertools.count(seed),
+        )
         # An entrant's larger tables are added up, so each needs luck of its own.
         own_luck = zlib.crc32("\0".join(sides).encode(errors="replace")) << 64 if len(sides) > 2 else 0
         self._chance, self._choices = generators(seed + own_luck)
-        self.games, self.wins, self.forfeits = 0, np.zeros(len(sides)), np.zeros(len(sides), np.int64)
+        self.games, self.forfeits = 0, np.zeros(len(sides), np.int64)
         self.ahead = np.zeros((len(sides), len(sides)), np.int64)  # How often each side ended ahead of each other.
+        # By side: its shares of the win, and its rewards. By pair of sides: the first's results, and half its lead.
+        self.wins, self.rewards = defaultdict[int, Tally](Tally), defaultdict[int, Tally](Tally)
+        self.duels, self.leads = defaultdict[tuple[int, int], Tally](Tally), defaultdict[tuple[int, int], Tally](Tally)
 
-    def play(self, games: int) -> Iterator[int]:
-        """Yields the number of games in each batch."""
+    def play(self, games: int) -> Iterator[None]:
+        """Yields after each batch."""
         orders = self._orders()
-        for number, size in seatings(games, len(orders)):
-            self._play(orders[number], size)
-            yield size
+        for size, lucks in deals(games, len(orders), self._chance):
+            results = []
+            for order, luck in zip(orders, lucks, strict=False):
+                results.append(self._play(order, size, luck))
+                self.games += size
+                yield
+            self._count(*np.stack(results, axis=2))
 
     def _orders(self) -> list[np.ndarray]:
-        """Each gives the side in each seat: all orders, or else each rotation of a few shuffled ones."""
+        """Each gives the side in each seat: all orders, or else the rotations and reflections of a few."""
         seats = len(self.sides)
-        firsts = (
-            [np.array((0, *rest)) for rest in itertools.permutations(range(1, seats))]
-            if math.factorial(seats) <= _MOST_ORDERS
-            else [self._choices.permutation(seats) for _ in range(max(1, _MOST_ORDERS // seats))]
-        )
+        if math.factorial(seats) <= _MOST_ORDERS:
+            firsts = [np.array((0, *rest)) for rest in itertools.permutations(range(1, seats))]
+        else:
+            shuffled = [self._choices.permutation(seats) for _ in range(max(1, _MOST_ORDERS // (2 * seats)))]
+            firsts = [order[::way] for order in shuffled for way in (1, -1)]
         return [np.roll(order, turn) for order in firsts for turn in range(seats)]
 
-    def _play(self, order: np.ndarray, games: int) -> None:
-        game, offended = self._game, np.zeros((games, len(order)), bool)
+    def _play(self, order: np.ndarray, games: int, luck: np.random.Generator) -> np.ndarray:
+        """Returns the rewards and the points that break ties among losers, each as (games, sides)."""
+        game, offended, seed = self._game, np.zeros((games, len(order)), bool), next(self._batch_seeds)
 
         def choose(seat: int, view: View) -> np.ndarray:
             name = self.sides[order[seat]]
-            try:
+            with _failing_as(name):
                 actions, legal = ask(self._agents[name], view, game.mask(view), self._choices)
-            except AgentError as error:  # Two agents may call themselves the same.
-                raise AgentError(name, error.cause) from error
             return np.where(legal, actions, WAIT)
 
         def seen(seat: int, rows: np.ndarray, view: View, actions: np.ndarray) -> None:
             offended[rows, seat] = actions == WAIT
 
-        play_out(game, state := game.start(games, self._chance), choose, self._chance, seen=seen)
+        for name, agent in self._agents.items():  # Nobody may remember the deals from another seat.
+            with _failing_as(name):
+                afresh(agent, seed)
+        with global_generators(seed):
+            play_out(game, state := game.start(games, luck), choose, luck, seen=seen)
         # An illegal move loses, and the others who still stand share the win. Among several losers, points decide.
-        forfeited, by_side = offended.any(axis=1, keepdims=True), order.argsort()
-        returns = np.where(offended, -1, game.returns(state))[:, by_side]
-        points = np.where(forfeited | (returns >= 0), 0, game.scores(state)[:, by_side])
-        leads, margins = (values[:, :, np.newaxis] - values[:, np.newaxis] for values in (returns, points))
-        best = returns == returns.max(axis=1, keepdims=True)
-        self.ahead += (np.where(leads, leads, margins) > 0).sum(axis=0)
-        self.wins += (best / best.sum(axis=1, keepdims=True)).sum(axis=0)
+        forfeited, returns, by_side = offended.any(axis=1, keepdims=True), game.returns(state), order.argsort()
+        if forfeited.any():
+            penalty, prize = game.forfeit_rewards()
+            returns = np.where(offended, penalty, np.where(forfeited & game.stakes, prize, returns))
+        points = np.where(forfeited | (returns >= 0), 0, game.scores(state))
         self.forfeits += offended.sum(axis=0)[by_side]
-        self.games += games
+        return np.stack([returns, points])[:, :, by_side]
+
+    def _count(self, returns: np.ndarray, points: np.ndarray) -> None:
+        """Both have the shape (deals, orders, sides)."""
+        wins = shares_of_the_win(returns)
+        for side in range(len(self.sides)):
+            self.wins[side] += Tally.of(wins[..., side])
+            self.rewards[side] += Tally.of(returns[..., side])
+        for one, other in itertools.permutations(range(len(self.sides)), 2):
+            leads, margins = (values[..., one] - values[..., other] for values in (returns, points))
+            outcomes = np.sign(np.where(leads, leads, margins))
+            self.ahead[one, other] += (outcomes > 0).sum()
+            self.duels[one, other] += Tally.of((outcomes + 1) / 2)
+            self.leads[one, other] += Tally.of(leads / 2)
 
 
-def _added_up(tables: Mapping[Names, _Table], failed: dict[str, str]) -> Standings:
-    outcomes: dict[tuple[str, str], np.ndarray] = {}
-    wins, seats, forfeits = Counter[str](), Counter[str](), Counter[str]()
+@contextlib.contextmanager
+def _failing_as(name: str) -> Iterator[None]:
+    """Put an agent's failure under its name in the arena, since two agents may call themselves the same."""
+    try:
+        yield
+    except AgentError as error:
+        raise AgentError(name, error.cause) from error
+
+
+def _added_up(tables: Mapping[Names, _Table], failed: dict[str, str], stakes: bool) -> Standings:
+    wins, winnings, forfeits = defaultdict[str, Tally](Tally), defaultdict[str, list[Tally]](list), Counter[str]()
+    meetings = defaultdict[tuple[str, str], list[tuple[_Table, int, int]]](list)  # Each with the pair's two sides.
     for seated, table in tables.items():
-        for side, name in enumerate(table.sides):
-            wins[name] += table.wins[side]
-            seats[name] += table.games
-            forfeits[name] += int(table.forfeits[side])
+        for name in dict.fromkeys(seated):
+            sides = [side for side, own in enumerate(table.sides) if own == name]
+            wins[name] = sum((table.wins[side] for side in sides), wins[name])
+            winnings[name] += (table.rewards[side] for side in sides)
+            forfeits[name] += int(table.forfeits[sides].sum())
         # Each pair counts a game once, whatever further seats the two take.
         for a, b in itertools.combinations(seated if len(seated) == 2 else dict.fromkeys(seated), 2):
-            a, b = (b, a) if (b, a) in outcomes else (a, b)
-            one, other = table.sides.index(a), table.sides.index(b) + (a == b)
-            won, lost = table.ahead[one, other], table.ahead[other, one]
-            outcomes[a, b] = outcomes.get((a, b), 0) + np.array([won, table.games - won - lost, lost])
-    pairs = [Pair(*key, *counts.tolist()) for key, counts in outcomes.items()]
+            a, b = (b, a) if (b, a) in meetings else (a, b)
+            meetings[a, b].append((table, table.sides.index(a), table.sides.index(b) + (a == b)))
     return Standings(
-        pairs, {name: float(wins[name] / seats[name]) for name in seats}, failed, dict(seats), dict(+forfeits)
+        pairs=[_pair(*names, met, stakes) for names, met in meetings.items()],
+        shares={name: tally.mean for name, tally in wins.items()},
+        failed=failed,
+        shares_ci95={name: tally.share_interval() for name, tally in wins.items()},
+        forfeits=dict(+forfeits),
+        winnings=dict(winnings) if stakes else {},
     )
+
+
+def _pair(a: str, b: str, meetings: Sequence[tuple[_Table, int, int]], stakes: bool) -> Pair:
+    won = sum(int(table.ahead[one, other]) for table, one, other in meetings)
+    lost = sum(int(table.ahead[other, one]) for table, one, other in meetings)
+    duels = sum((table.duels[one, other] for table, one, other in meetings), Tally())
+    leads = sum((table.leads[one, other] for table, one, other in meetings), Tally())
+    return Pair(a, b, won, duels.games - won - lost, lost, duels, leads if stakes else None)

@@ -1,11 +1,9 @@
 """Statistics over seeds, for the few that a study can afford."""
 
-from collections import Counter
-
 import numpy as np
 from scipy import stats
 
-from agents.scoring.intervals import mean_with_interval
+from agents.scoring.intervals import Tally
 
 
 def interquartile_mean(values: np.ndarray) -> np.ndarray:
@@ -15,7 +13,7 @@ def interquartile_mean(values: np.ndarray) -> np.ndarray:
 
 def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
     """Student's 95% interval of the mean, which assumes normally distributed runs. One run gives none."""
-    return mean_with_interval(Counter(values.tolist()))[1]
+    return Tally.of(values).mean_interval()
 
 
 def chance_of_beating(values: np.ndarray, others: np.ndarray) -> float:

@@ -1,97 +1,141 @@
 """A run's evaluations, beside the baselines."""
 
+import functools
+from collections.abc import Mapping
+
 import numpy as np
 
+from agents.config.sections import EvaluationConfig
 from agents.games.catalogue import KITS
 from agents.lookup.resolving import agent_for
-from agents.players.batches import generators, lineup, play_out
 from agents.scoring.measuring import Evaluation, Watch, measure
 from agents.training.figures import Figures
+from agents.training.final_games import affordable_games, moves_in_a_game
 from agents.training.first_screen import at_a_glance
+from agents.training.rivals import POOL, objective, usual_rivals
+from agents.training.sample_game import sample_game
 from general_env.agent import Agent
-from general_env.game import Game, View, row
+from general_env.game import Game
 
-_SAMPLE_MOVES = 300
-_BASELINE_RESULTS: dict[tuple[str, str, str, int], Evaluation] = {}  # A sweep's worker needs the same for many runs.
+Results = dict[str, Evaluation]  # Of one agent, by opponent. The first is the main one, and alone its key is "".
+
+_BASELINE_RESULTS: dict[tuple[object, ...], Evaluation] = {}  # A sweep's worker needs the same for many runs.
 
 
 class Evaluator:
     """Scores an agent again and again at one game, and records the results as figures."""
 
-    def __init__(self, game: Game, games: int) -> None:
-        self._game, self._games = game, games
-        self.rival = KITS[game.id].rival
-        names = ("random", *KITS[game.id].baselines)
-        self._baselines = {name: agent_for(name, game) for name in names if KITS[game.id].can_seat(game, name)}
+    def __init__(
+        self,
+        game: Game,
+        settings: EvaluationConfig,
+        rivals: Mapping[str, int] | None = None,
+        own_opponents: Mapping[str, Agent] = {},
+    ) -> None:
+        """`rivals` are as `rivals_of` gives them. `own_opponents` has the agents of any that are no baselines."""
+        self._game, self._settings, kit = game, settings, KITS[game.id]
+        self.rivals = rivals or usual_rivals(game)
+        names = ("random", *kit.baselines)
+        self._baselines = {name: agent_for(name, game) for name in names if kit.can_seat(game, name)}
+        self._opponents = {**own_opponents, **self._baselines}
+        self._own_results: dict[tuple[object, ...], Evaluation] = {}  # The baselines', against this run's own rivals.
         self.latest: dict[str, float] = {}  # The last evaluation's main curves.
         self.reference_lines: dict[str, dict[str, float]] = {}  # The same of each baseline.
-        self.last_evaluation: Evaluation | None = None
+        self.last_results: Results = {}
 
     def evaluate(self, figures: Figures, step: int, agent: Agent, *, final: bool, watch: Watch) -> str:
         """Returns the result in a few words. A final one is what `agents.evaluate` would give, and others are quicker.
 
         Nothing is written until all is measured, so `watch` may stop it at any time.
         """
-        games = None if final else self._games
-        result = self._measure(agent, self.rival, watch, games, sweep=final)
-        latest = _curves(result, self.rival)
-        for name in self._baselines if self._game.players > 1 else ():
-            duel = result if name == self.rival else self._measure(agent, name, watch, games, sweep=False)
-            latest[f"eval/share/{name}"] = duel.share or 0.0
-        lines = {baseline.agent: _curves(baseline, self.rival) for baseline in self.baseline_results(watch)}
-        sample_game = self._sample_game(agent)
-        self.last_evaluation, self.latest, self.reference_lines = result, latest, lines
+        game = self._game
+        opponents = dict.fromkeys([*self.rivals, *self._baselines] if self.rivals else [""])
+        results = {name: self._measure(agent, name, watch, final=final) for name in opponents}
+        lines = {name: self._curves(found) for name, found in self.baseline_results(watch).items()}
+        main, latest = next(iter(results.values())), self._curves(results)
+        one_game = sample_game(game, agent, self._opponents.get(next(iter(opponents))))
+        self.last_results, self.latest, self.reference_lines = results, latest, lines
 
-        values = latest | at_a_glance(latest, self._game.players, untrained=not step)
-        for name, box in (result.boxes or {}).items():
+        values = latest | at_a_glance(latest, self.rivals, untrained=not step)
+        for name, box in (main.boxes or {}).items():
             values |= {f"box_rate/{name}": box.rate, f"box_points/{name}": box.mean}
         figures.record(step, values)
-        figures.events().histogram(step, "eval/scores", result.score_counts)
-        figures.events().figures(step, {"sample_game": sample_game})
+        figures.events().histogram(step, "eval/scores", main.score_counts)
+        figures.events().figures(step, {"sample_game": one_game})
         for name, line in lines.items():
-            figures.events(name).figures(step, line | at_a_glance(line, self._game.players, untrained=name == "random"))
+            figures.events(name).figures(step, line | at_a_glance(line, self.rivals, untrained=name == "random"))
         figures.flush()
-        if result.share is not None:
-            return f"wins {result.share:.1%} against {self.rival} ({result.fair_share:.0%} is fair)"
-        percent = result.percent_of_optimum
-        return f"score {result.best_estimate:.1f}" + ("" if percent is None else f" ({percent:.1f}%)")
+        return self._in_words(main, latest[objective(game, self.rivals)])
 
-    def baseline_results(self, watch: Watch = lambda remark: None) -> list[Evaluation]:
+    def baseline_results(self, watch: Watch = lambda remark: None) -> dict[str, Results]:
+        """By baseline: its results against the run's rivals, and against the game's usual one."""
+        opponents = dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""])
+        return {name: {other: self._of_baseline(name, other, watch) for other in opponents} for name in self._baselines}
+
+    def _of_baseline(self, name: str, opponent: str, watch: Watch) -> Evaluation:
         game = self._game
-        keys = {name: (name, game.id, game.rules.model_dump_json(), game.players) for name in self._baselines}
-        for name, key in keys.items():
-            if key not in _BASELINE_RESULTS:
-                _BASELINE_RESULTS[key] = self._measure(self._baselines[name], self.rival, watch, None, sweep=True)
-        return [_BASELINE_RESULTS[key] for key in keys.values()]
+        known = _BASELINE_RESULTS if opponent in ("", *self._baselines) else self._own_results
+        rules = type(game), game.rules.model_dump_json(), game.players, game.stakes
+        key = name, opponent, self._is_main(opponent), self._games(opponent, final=True), *rules
+        if key not in known:
+            known[key] = self._measure(self._baselines[name], opponent, watch, final=True)
+        return known[key]
 
-    def _measure(self, agent: Agent, opponent: str, watch: Watch, games: int | None, *, sweep: bool) -> Evaluation:
-        title = f"scoring {agent.name}" + (f" against {opponent}" if self._game.players > 1 else "")
-        rival = self._baselines[opponent]
-        return measure(self._game, agent, rival, games=games, sweep=sweep, watch=lambda done: watch(f"{title}: {done}"))
+    def _measure(self, agent: Agent, opponent: str, watch: Watch, *, final: bool) -> Evaluation:
+        """The figures that do not depend on the opponent are worked out only against the main one."""
+        title = f"scoring {agent.name}" + (opponent and f" against {opponent}")
+        return measure(
+            self._game,
+            agent,
+            self._opponents.get(opponent),
+            games=self._games(opponent, final=final),
+            sweep=final and self._is_main(opponent),
+            best_response=self._is_main(opponent),
+            watch=lambda done: watch(f"{title}: {done}"),
+        )
 
-    def _sample_game(self, agent: Agent) -> str:
-        """One game's moves as a Markdown table, and how it ended."""
-        game, (chance, choices) = self._game, generators(0)
-        choose = lineup(game, [agent, *[self._baselines[self.rival]] * (game.players - 1)], choices)
-        lines = ["| position | move |", "|---|---|"]
+    def _is_main(self, opponent: str) -> bool:
+        return opponent == next(iter(self.rivals), "")
 
-        def noted(seat: int, view: View) -> np.ndarray:
-            actions, position = choose(seat, view), row(view, 0)
-            if seat == 0 and len(lines) < _SAMPLE_MOVES:
-                lines.append(f"| {game.situation(position)} | {game.action_name(position, int(actions[0]))} |")
-            return actions
+    def _games(self, opponent: str, *, final: bool) -> int:
+        """What the settings say. Their defaults give way where so many games would take long."""
+        settings = self._settings
+        if not final and settings.games != EvaluationConfig().games:
+            return settings.games
+        if final and settings.final_games:
+            return settings.final_games
+        affordable = affordable_games(self._game, self._moves_in_a_game, self._opponents.get(opponent))
+        return affordable if final else min(settings.games, affordable)
 
-        state = game.start(1, chance)
-        play_out(game, state, noted, chance)
-        ending = game.text(row(game.view(state, np.zeros(1, np.int64)), 0))
-        return "\n".join([*lines, "", *(f"    {line}" for line in ending.splitlines())])
+    @functools.cached_property
+    def _moves_in_a_game(self) -> float:
+        return moves_in_a_game(self._game)
 
+    def _curves(self, results: Results) -> dict[str, float]:
+        main = next(iter(results.values()))
+        curves = {
+            "eval/mean_score": main.best_estimate,
+            "eval/percent_of_optimum": main.percent_of_optimum,
+            "eval/points_lost": main.points_lost,
+            "eval/exploitability": main.exploitability,
+        }
+        shares = {name: result.share for name, result in results.items() if result.share is not None}
+        winnings = {name: result.mean for name, result in results.items() if result.stakes}
+        for kind, figures in (("share", shares), ("winnings", winnings)):
+            if figures and len(self.rivals) > 1:
+                figures[POOL] = float(
+                    np.average([figures[name] for name in self.rivals], weights=[*self.rivals.values()])
+                )
+            curves |= {f"eval/{kind}/{name}": figure for name, figure in figures.items()}
+        return {tag: value for tag, value in curves.items() if value is not None}
 
-def _curves(result: Evaluation, rival: str) -> dict[str, float]:
-    curves = {
-        "eval/mean_score": result.best_estimate,
-        "eval/percent_of_optimum": result.percent_of_optimum,
-        "eval/points_lost": result.points_lost,
-        f"eval/share/{rival}": result.share,
-    }
-    return {tag: value for tag, value in curves.items() if value is not None}
+    def _in_words(self, main: Evaluation, figure: float) -> str:
+        if not self.rivals:
+            percent = main.percent_of_optimum
+            return f"score {figure:.1f}" + ("" if percent is None else f" ({percent:.1f}%)")
+        rival = "its pool" if len(self.rivals) > 1 else next(iter(self.rivals))
+        if main.stakes:
+            words = f"wins {figure:+.3f} a game from {rival}"
+        else:
+            words = f"wins {figure:.1%} against {rival} ({main.fair_share:.0%} is fair)"
+        return words if main.exploitability is None else f"{words}, exploitability {main.exploitability:.3f}"

@@ -15,9 +15,12 @@ from threadpoolctl import threadpool_limits
 
 from agents.config.parts import FOR_PLAYING, NO_PARTS, Parts, look_up
 from agents.config.resolving import resolve
+from agents.config.schema import PAST
 from agents.learning.devices import choose_device
 from agents.learning.loading import playing_parts, readable_form, starting_weights
 from agents.learning.trainer import Trainer
+from agents.lookup.resolving import agent_for
+from agents.players.batches import global_generators
 from agents.runs.code_records import after_resuming, is_unedited
 from agents.runs.curves import read_rows
 from agents.runs.fingerprints import same_code, take_fingerprints
@@ -29,11 +32,15 @@ from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
 from agents.system.files import writing_to
 from agents.system.signals import deferred_signals
+from agents.training.evaluations import Evaluator
 from agents.training.figures import Figures
 from agents.training.loop import TrainingLoop
 from agents.training.plan import Plan
+from agents.training.rivals import rivals_of, tag_name
 from agents.training.run_state import RunState
 from general_env.errors import UserError
+from general_env.game import Game
+from general_env.opponents import SELF
 from general_env.settings.document import Document
 from general_env.settings.parsing import Line
 
@@ -41,8 +48,8 @@ from general_env.settings.parsing import Line
 @dataclasses.dataclass(frozen=True)
 class Outcome:
     folder: Path
-    rival: str  # Whom a share of wins is against.
-    results: list[Evaluation]  # The trained agent's, then the baselines'. Empty if nothing was left to train.
+    # By rival, or under "" alone: the trained agent's, then the baselines'. Empty if nothing was left to train.
+    results: dict[str, list[Evaluation]]
 
 
 def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
@@ -174,10 +181,23 @@ def _train(
         f"{config.algo.upper()} on {trainer.game}, {f'from step {steps:,} to ' if steps else ''}"
         f"{config.total_steps:,} steps, on {trainer.device} with {threads} and {trainer.precision}, in {folder}"
     )
-    loop = TrainingLoop(state, folder, figures, signals)
-    loop.run(until, plan.resume_words)
-    last = loop.evaluator.last_evaluation
-    return Outcome(folder.path, loop.evaluator.rival, [last, *loop.evaluator.baseline_results()] if last else [])
+    evaluator = _evaluator(plan, folder, trainer.game)
+    TrainingLoop(state, evaluator, folder, figures, signals).run(until, plan.resume_words)
+    if not evaluator.last_results:
+        return Outcome(folder.path, {})
+    rows = [evaluator.last_results, *evaluator.baseline_results().values()]
+    return Outcome(folder.path, {rival: [row[rival] for row in rows] for rival in evaluator.rivals or [""]})
+
+
+def _evaluator(plan: Plan, folder: RunFolder, game: Game) -> Evaluator:
+    own_opponents = {}
+    for name, source in zip(plan.config.env.opponents, plan.opponents, strict=True):
+        if name not in (SELF, PAST):
+            with global_generators():  # A user's file may draw from those as it loads.
+                own_opponents[tag_name(name)] = agent_for(
+                    source if isinstance(source, str) else folder.path / name, game
+                )
+    return Evaluator(game, plan.config.evaluation, rivals_of(plan.config), own_opponents)
 
 
 @contextlib.contextmanager

@@ -26,11 +26,12 @@ class _Stopped(BaseException):
 class TrainingLoop:
     """Calls `Trainer.advance` until the run ends, a callback stops it, or `signals` gets an entry."""
 
-    def __init__(self, state: RunState, folder: RunFolder, figures: Figures, signals: list[int]) -> None:
+    def __init__(
+        self, state: RunState, evaluator: Evaluator, folder: RunFolder, figures: Figures, signals: list[int]
+    ) -> None:
         self._state, self._folder, self._figures, self._signals = state, folder, figures, signals
         self._trainer, self._config = state.trainer, state.trainer.config
-        self.evaluator = Evaluator(state.trainer.game, self._config.evaluation.games)
-        self._remark = ""
+        self._evaluator, self._remark = evaluator, ""
 
     def run(self, until: float, resume_words: list[str]) -> None:
         """`until` is a step at which to save and return early."""
@@ -90,7 +91,7 @@ class TrainingLoop:
 
     def _evaluate(self, report: Report) -> None:
         """If a signal stops it, it stays pending."""
-        steps, state, evaluator = self._trainer.steps, self._state, self.evaluator
+        steps, state, evaluator = self._trainer.steps, self._state, self._evaluator
 
         if module := self._trainer.trains_elsewhere():
             cause = (
@@ -108,7 +109,7 @@ class TrainingLoop:
                 raise _Stopped
             report(steps, remark)
 
-        with contextlib.suppress(_Stopped), global_generators(0):  # A user's agent may draw from those.
+        with contextlib.suppress(_Stopped), global_generators(0):  # Making a user's agent may draw from those.
             agent = self._trainer.agent()
             self._remark = evaluator.evaluate(self._figures, steps, agent, final=self._has_ended(), watch=watch)
             state.results = evaluator.latest if steps else {}  # A search would prune by the untrained agent's score.

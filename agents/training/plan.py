@@ -24,7 +24,7 @@ from general_env.errors import UserError, quoted
 from general_env.machine import require_memory
 from general_env.settings.document import Document
 
-_TOTAL_STEPS = ("total_steps",)
+_TOTAL_STEPS, _STAKES = ("total_steps",), ("env", "stakes")
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,8 @@ def plan_from(document: Document, arguments: Parts = NO_PARTS) -> Plan:
     """The plan of a new run. `arguments` are the nameless parts that were passed to `train`."""
     if document.get(("custom",)):
         arguments.require_arguments(resolve(document).custom, "this config", "train")
+    if document.get(_STAKES) is not None:
+        raise document.error(_STAKES, "env.stakes is no key. Set `stakes` in the class of your game")
     document.data["custom"] = arguments.arguments()
     config = resolve(document)
     for key, (kind, names) in config.named_parts().items():
@@ -126,6 +128,8 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides = (), arguments: Pa
 def _checked_plan(
     config: Config, arguments: Parts, opponents: Sequence[str | RunFolder], copies: Mapping[str, RunFolder]
 ) -> Plan:
+    if remark := config.env.game().reward_remark:
+        notice_once(remark)
     parts = arguments.with_named(config)
     code = records_of(parts)
     if config.dataset:

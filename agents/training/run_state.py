@@ -7,6 +7,7 @@ from agents.learning.trainer import Trainer
 from agents.runs.code_records import CodeRecords
 from agents.runs.fingerprints import Fingerprints
 from agents.runs.folder import RunFolder
+from agents.training.rivals import objective, rivals_of
 
 
 @dataclass
@@ -37,6 +38,7 @@ class RunState:
             algo=trainer.config.algo,
             device=trainer.device,
             precision=trainer.precision,
+            objective=objective(trainer.game, rivals_of(trainer.config)),
             evaluation_pending=self.pending is not None,
             baselines=self.baselines,
             metrics_bytes=self.metrics_bytes,

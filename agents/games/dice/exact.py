@@ -4,15 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from agents.games.dice.small_cards import every_scorecard, records, throw_chances, with_every_hand
+from agents.games.dice.small_cards import every_scorecard, positions_at, records, throw_chances, with_every_hand
+from agents.games.dice.solver import Values
+from agents.players.batches import play_out
 from general_env.agent import Agent, ask_for_legal
-from general_env.game import View
+from general_env.game import View, row
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, OPEN
 from general_env.games.dice.card import summaries_of
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HOLD_OF_ACTION, N_HOLDS
 
 _CARDS_AT_ONCE = 32  # More would only take more memory.
+_CHECKED_GAMES = 1000
+_NEGLIGIBLE = 0.002  # Points a game.
 
 # Takes positions and the values of their actions, with -inf for an illegal one. Returns the positions' values.
 Decide = Callable[[View, np.ndarray], np.ndarray]
@@ -21,6 +25,35 @@ Decide = Callable[[View, np.ndarray], np.ndarray]
 def exact_mean(game: DiceGame, agent: Agent) -> float:
     rng = np.random.default_rng(0)
     return _sweep(game, lambda view, values: values[np.arange(len(values)), ask_for_legal(game, agent, view, rng)])
+
+
+def broken_promise(game: DiceGame, agent: Agent, values: Values) -> str | None:
+    """A position in which the agent moves otherwise than the sweep would have it, if such moves change its score.
+
+    A sweep asks about one scorecard for all those with the same summary. This plays real games, and asks about each
+    position again as the sweep would. Rounding may tip a network's closest decisions, so tiny differences pass.
+    """
+    scorecards, rng = every_scorecard(game), np.random.default_rng(0)
+    summaries = summaries_of(game.cards, scorecards)
+    differences: list[tuple[float, str]] = []
+
+    def choose(seat: int, view: View) -> np.ndarray:
+        stand_ins = scorecards[np.searchsorted(summaries, summaries_of(game.cards, view["scorecard"]))]
+        served = (view["roll"][:, 0] == 1) | (game.any_full_throw & ~view["locked"].any(axis=1))
+        as_swept = positions_at(game, stand_ins, view["dice"], view["roll"], served)
+        moves, swept_moves = (ask_for_legal(game, agent, seen, rng) for seen in (view, as_swept))
+        if (rows := np.flatnonzero(moves != swept_moves)).size:
+            worth = values.action_values({key: column[rows] for key, column in view.items()})
+            gaps = np.abs(np.diff(np.take_along_axis(worth, np.column_stack([moves, swept_moves])[rows], axis=1)))
+            worst = rows[gaps.argmax()]
+            position = row(view, worst)
+            one, other = (game.action_name(position, int(actions[worst])) for actions in (moves, swept_moves))
+            differences.append((gaps.sum(), f"with {game.situation(position)} it chose both '{one}' and '{other}'"))
+        return moves
+
+    play_out(game, game.start(_CHECKED_GAMES, rng), choose, rng)
+    points_a_game = sum(gap for gap, _ in differences) / _CHECKED_GAMES / game.players
+    return max(differences)[1] if points_a_game > _NEGLIGIBLE else None
 
 
 def mean_of_random_play(game: DiceGame) -> float:

@@ -9,7 +9,7 @@ from collections import defaultdict
 import numpy as np
 
 from agents.games.dice.duel import ROUNDING, Duel, solved_duel
-from agents.games.dice.exact import exact_mean
+from agents.games.dice.exact import broken_promise, exact_mean
 from agents.games.dice.small_cards import is_small
 from agents.games.dice.solver import Values, optimal_values
 from agents.games.dice.wording import row_titles
@@ -106,8 +106,16 @@ class DiceJudge:
         )
 
     def _exact(self, agent: Agent) -> float | None:
-        known = getattr(agent, "known_mean", None)
-        return exact_mean(self._game, agent) if known is None and is_small(self._game) else known
+        known = None if self._points_lost else getattr(agent, "known_mean", None)  # Only perfect play has one.
+        if known is not None or not is_small(self._game):
+            return known
+        if example := broken_promise(self._game, agent, self._values):
+            notice_once(
+                f"{agent.name} is said to be sweepable, but draws its moves or reads more than that allows: {example}. "
+                "So it gets no exact score."
+            )
+            return None
+        return exact_mean(self._game, agent)
 
     def _in_words(self, key: int) -> str:
         hand, roll, taken, best = map(int, np.unravel_index(key, _KINDS))

@@ -34,12 +34,19 @@ def every_scorecard(game: DiceGame) -> np.ndarray:
 
 
 def with_every_hand(game: DiceGame, scorecards: np.ndarray, roll: int, served: bool) -> View:
-    """A view with every hand on each of the scorecards. Any opponents have the same card."""
-    given = {"dice": np.tile(HANDS, (len(scorecards), 1)), "scorecard": scorecards.repeat(N_HANDS, axis=0)}
+    """A view with every hand on each of the scorecards."""
+    return positions_at(game, scorecards.repeat(N_HANDS, axis=0), np.tile(HANDS, (len(scorecards), 1)), roll, served)
+
+
+def positions_at(
+    game: DiceGame, scorecards: np.ndarray, dice: np.ndarray, rolls: np.ndarray | int, served: np.ndarray | bool
+) -> View:
+    """A view with a row for each scorecard and hand. Any opponents have the same card."""
+    given = {"dice": dice, "scorecard": scorecards}
     if game.players > 1:
-        given["opponents"] = given["scorecard"][:, np.newaxis]
-    view = completed(given, game.view_space, game.card, len(given["dice"]), np.random.default_rng(0))
-    view["roll"][:], view["locked"][:, 0] = roll, not served
+        given["opponents"] = scorecards[:, np.newaxis]
+    view = completed(given, game.view_space, game.card, len(dice), np.random.default_rng(0))
+    view["roll"][:], view["locked"][:, 0] = rolls, np.logical_not(served)
     return view
 
 

@@ -63,7 +63,8 @@ class PlainAdapter(WholeMoves):
             (visits,), (returns,) = Search(self.game).explore(view, self.game.mask(view), rng)
         except UserError as error:
             raise Refusal("missing", str(error)) from None
-        unit, values = ("chances", (returns + 1) / 2) if self.game.players > 1 else ("points", returns)
+        plays_to_win = self.game.players > 1 and not self.game.stakes
+        unit, values = ("chances", (returns + 1) / 2) if plays_to_win else ("points", returns)
         tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
         return {"unit": unit, "moves": [{"move": self.move_for(position, one), "value": values[one]} for one in tried]}
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from agents.games.kit import Kit
 from agents.games.plain.adapter import PlainAdapter
+from agents.games.plain.exploitability import exploitability
 from agents.games.plain.terminal import PlainTerminal
 from agents.players.own_agents import FunctionAgent
 from agents.players.search import Search
@@ -19,8 +20,10 @@ def plain_kit(kind: type[LoopedGame]) -> Kit:
         agents=agents | {"search": _search},
         baselines=baselines,
         games=2000,
+        runs_in_python=True,
         adapter=PlainAdapter,
         terminal=PlainTerminal,
+        exploitability=exploitability,
         can_seat=lambda game, name: name != "search" or game.can_guess,
     )
 

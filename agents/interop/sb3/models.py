@@ -49,7 +49,12 @@ def policy_data(config: Config, game: Game) -> dict[str, Any]:
         settings["env"]["opponent"] = None
     return {
         "config": settings,
-        "game": {"env": game.id, "rules": game.rules.model_dump(mode="json"), "players": game.players},
+        "game": {
+            "env": game.id,
+            "rules": game.rules.model_dump(mode="json"),
+            "players": game.players,
+            "stakes": game.stakes,
+        },
     }
 
 

@@ -28,14 +28,15 @@ from general_env.settings.document import Document
 
 
 class OurPolicy(BasePolicy):
-    """Rebuilds our network from plain data: a run's `config`, and the `game` as its `env`, `rules` and `players`."""
+    """Rebuilds our network from plain data: a run's `config`, and the `game` as a run's summary gives it."""
 
     def __init__(
         self, observation_space: Space, action_space: Space, lr_schedule: Schedule, config: Any, game: Any
     ) -> None:
         self._plain_data = {"config": config, "game": game}
         self.config = resolve(Document(copy.deepcopy(config)))
-        self.game = game_from(game["env"], Document(copy.deepcopy(game["rules"])), game["players"])
+        rules = Document(copy.deepcopy(game["rules"]))
+        self.game = game_from(game["env"], rules, game["players"]).rewarding(stakes=game.get("stakes", False))
         super().__init__(observation_space, action_space, lr_schedule)
 
     def _make(self, mlp: type[MLP], graph: type[GraphNetwork]) -> Network:

@@ -193,7 +193,9 @@ class ConquestV1(Conquest):
         super().__init__(rules, players)
         if (size := len(self.names)) < 2 * self.players:
             raise UserError(f"{self.players} players need {2 * self.players} territories, and this map has {size}")
-        self.forfeit_prize = float(self.players == 2)
+
+    def forfeit_rewards(self) -> tuple[float, float]:
+        return -1.0, float(self.players == 2)
 
     def _keys(self, size: int) -> list[Key]:
         return [

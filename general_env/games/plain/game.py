@@ -1,24 +1,31 @@
 """A `PlainGame` behind the `Game` protocol, which loops its rules over a batch."""
 
+import copy
+import functools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
 from PIL.Image import Image
 
+from general_env.agent import RandomAgent
 from general_env.errors import UserError, quoted
 from general_env.game import Game, Position, State, View, results
 from general_env.games.drawing import Canvas
 from general_env.games.plain.fields import Fields
 from general_env.games.plain.rules import PlainGame
+from general_env.games.plain.tree import list_tree
 from general_env.plugins import blamed, line_of
 from general_env.settings.model import Settings
 
 _PICTURE, _LINE = (480, 360), 24
 _HOOKS = ("start", "legal", "text", "heuristic", "features", "guess", "player_counts", "max_moves", "Rules")
+_SAMPLE_GAMES = 256
+_MOST_HISTORIES_FOR_A_FORFEIT = 50_000
+_WIN_REWARD = 4.0  # As at dice, so that the same configs suit.
 _TYPES: dict[str, type["LoopedGame"]] = {}
 
 
@@ -55,6 +62,17 @@ def _rebuilt(env_id: str, rules: dict[str, Any], players: int) -> "LoopedGame":
     return _TYPES[env_id](_TYPES[env_id].rules_type(**rules), players)
 
 
+@functools.lru_cache(maxsize=64)  # One command makes the same game many times.
+def _final_scores(kind: type["LoopedGame"], rules: str, players: int, games: int) -> np.ndarray:
+    """(games, players), from seeded random play. `rules` is JSON."""
+    game, rng = kind(kind.rules_type.model_validate_json(rules), players), np.random.default_rng(0)
+    state, player = game.start(games, rng), RandomAgent(game)
+    while not game.over(state).all():
+        view = game.view(state, game.seat(state))
+        game.step(state, player.act(view, game.mask(view), rng), rng)
+    return game.scores(state)
+
+
 class LoopedGame(Game):
     plain_type: ClassVar[type[PlainGame]]
     reasons = ("it is legal", "the rules do not allow it now")
@@ -71,13 +89,62 @@ class LoopedGame(Game):
         own = {"seat": (0, self.players - 1, 1), "to_move": (-1, self.players - 1, 1), "legal": (0, 1, self.n_actions)}
         boxes = {key: spaces.Box(low, high, (size,), np.int32) for key, (low, high, size) in own.items()}
         self.view_space = spaces.Dict(list((self._fields.boxes() | boxes).items()))
-        self.reward_scale = 4.0 if self.players > 1 else 1.0  # As at dice, so that the same configs suit.
-        self.hides = self._fields.hides
+        self.hides = self.mixes_moves = self._fields.hides
         self.can_guess = not self.hides or hasattr(self.plain, "guess")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By its id, since its class is made when it is registered."""
-        return _rebuilt, (self.id, self.rules.model_dump(), self.players)
+        return _rebuilt, (self.id, self.rules.model_dump(), self.players), {"stakes": self.stakes}
+
+    @functools.cached_property
+    def stakes(self) -> bool:  # type: ignore[override]
+        if self.players == 1:
+            return False
+        if isinstance(self.plain.stakes, bool):
+            return self.plain.stakes
+        return self._scores_cancel() and bool(self._sample_scores().any())
+
+    @property
+    def rewards_mirror(self) -> bool:  # type: ignore[override]
+        return not self.stakes or self._scores_cancel()
+
+    @property
+    def reward_scale(self) -> float:  # type: ignore[override]
+        """A typical stake counts as much as a win does in other games."""
+        typical = float(np.sqrt(np.mean(self._sample_scores() ** 2))) if self.stakes else 0.0
+        return _WIN_REWARD / (typical or 1) if self.players > 1 else 1.0
+
+    @property
+    def reward_remark(self) -> str:
+        if self.players == 1:
+            return ""
+        reward = "for stakes, so each seat's reward is its score" if self.stakes else "to win, so only that is rewarded"
+        return f"{self.id} is played {reward}."
+
+    def rewarding(self, *, stakes: bool) -> Self:
+        other = copy.copy(self)
+        other.stakes = stakes and self.players > 1
+        return other
+
+    def forfeit_rewards(self) -> tuple[float, float]:
+        """For stakes, it costs the lowest score there is, so it is never better than a move. The others share that."""
+        if not self.stakes:
+            return super().forfeit_rewards()
+        return self._lowest_score, max(-self._lowest_score / (self.players - 1), self._lowest_score)
+
+    @functools.cached_property
+    def _lowest_score(self) -> float:
+        try:
+            return float(list_tree(self, _MOST_HISTORIES_FOR_A_FORFEIT).returns.min())
+        except UserError:
+            return float(self._sample_scores().min())
+
+    def _sample_scores(self, games: int = _SAMPLE_GAMES) -> np.ndarray:
+        return _final_scores(type(self), self.rules.model_dump_json(), self.players, games)
+
+    def _scores_cancel(self) -> bool:
+        """Whether they add up to 0 in every sample game. For most games, a first one shows that they do not."""
+        return all(np.allclose(self._sample_scores(games).sum(axis=1), 0, atol=1e-6) for games in (1, _SAMPLE_GAMES))
 
     def _each(self, rule: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
         try:
@@ -105,12 +172,20 @@ class LoopedGame(Game):
         return table
 
     def start(self, games: int, rng: np.random.Generator) -> State:
-        self._change(self.plain.start, state := self._fields.blank(games), np.arange(games), [rng] * games)
-        return state
+        return self.start_each([rng] * games)
 
     def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
+        self.step_each(state, actions, [rng] * len(state))
+
+    def start_each(self, rngs: Sequence[Any]) -> State:
+        """As `start`, with a generator for each game."""
+        self._change(self.plain.start, state := self._fields.blank(len(rngs)), np.arange(len(rngs)), rngs)
+        return state
+
+    def step_each(self, state: State, actions: np.ndarray, rngs: Sequence[Any]) -> None:
+        """As `step`, with a generator for each game."""
         rows = np.flatnonzero((actions >= 0) & ~self.over(state))
-        self._change(self.plain.step, state, rows, actions[rows].tolist(), [rng] * len(rows))
+        self._change(self.plain.step, state, rows, actions[rows].tolist(), [rngs[row] for row in rows.tolist()])
         state["moves"][rows] += 1
         state["over"] |= state["moves"] >= self.plain.max_moves
 
@@ -124,24 +199,30 @@ class LoopedGame(Game):
         if self.players == 1:
             return self.scores(state)
         returns, ended = np.zeros((len(state), self.players)), self.over(state)
-        returns[ended] = results(self.scores(state[ended]))
+        if ended.any():
+            scores = self.scores(state[ended])
+            returns[ended] = scores if self.stakes else results(scores)
         return returns
 
     def view(self, state: State, seats: np.ndarray) -> View:
         to_move = np.where(self.over(state), -1, (state["seat"] - seats) % self.players)
         legal, moving = np.zeros((len(state), self.n_actions), np.int32), to_move == 0
         legal[~moving, 0] = 1  # What another may do could give away what they hold.
-        wanted = f"True or False for each of {self.n_actions} actions"
-        legal[moving] = allowed = self._table(self.plain.legal, state[moving], self.n_actions, wanted)
-        for odd in allowed[~(np.isin(allowed, (0, 1)).all(axis=1) & allowed.any(axis=1))]:
-            cause = f"legal must give {wanted}, and allow one until the game is over"
-            raise UserError(f"{cause}, unlike {quoted(odd.astype(int).tolist())}{line_of(self.plain.legal)}")
+        legal[moving] = 1 if self.plain_type.legal is PlainGame.legal else self._allowed(state[moving])
         own = {"seat": seats, "to_move": to_move}
         return (
             self._fields.seen(state, seats)
             | {key: values.astype(np.int32)[:, np.newaxis] for key, values in own.items()}
             | {"legal": legal}
         )
+
+    def _allowed(self, state: State) -> np.ndarray:
+        wanted = f"True or False for each of {self.n_actions} actions"
+        allowed = self._table(self.plain.legal, state, self.n_actions, wanted)
+        for odd in allowed[~(np.isin(allowed, (0, 1)).all(axis=1) & allowed.any(axis=1))]:
+            cause = f"legal must give {wanted}, and allow one until the game is over"
+            raise UserError(f"{cause}, unlike {quoted(odd.astype(int).tolist())}{line_of(self.plain.legal)}")
+        return allowed
 
     def legal(self, view: View) -> np.ndarray:
         return (view["legal"] == 0).astype(np.uint8)

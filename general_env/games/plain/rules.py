@@ -32,6 +32,8 @@ class PlainGame(ABC):
     fields: Mapping[str, Field]
     player_counts: ClassVar[Sequence[int]] = (2,)  # Without a gap. The first is the default.
     max_moves = 1000  # A game that has had so many ends as it stands.
+    # True rewards each seat with its score, and False only the win. Left out, it is whether the scores add up to 0.
+    stakes: bool | None = None
 
     def __init__(self, rules: Any, players: int) -> None:
         self.rules, self.players = rules, players
@@ -54,7 +56,7 @@ class PlainGame(ABC):
 
     @abstractmethod
     def scores(self, state: Any) -> Sequence[float]:
-        """Each seat's points so far. The highest wins."""
+        """Each seat's points so far. The highest wins, or with `stakes`, each wins its own."""
 
     def text(self, observation: Mapping[str, Any]) -> str:
         """One position, for people."""
