@@ -6,8 +6,9 @@ from agents.interop.extras import require_extra
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import agent_for, game_for
 from agents.system.cli import Parser, run
-from agents.system.console import say
-from agents.system.files import make_folder, write_atomically, writing_to
+from agents.system.console import notice, say
+from agents.system.files import make_folder, require_replaceable, write_atomically, writing_to
+from agents.system.signals import stopping_on_signals
 from general_env.errors import UserError
 from general_env.settings.text import user_path
 
@@ -22,19 +23,24 @@ def main(argv: Sequence[str] | None = None) -> None:
     game, path = game_for([args.agent], args.env, args.rules, args.players), user_path(args.onnx)
     agent = None if kind_of(args.agent).runs_code else agent_for(args.agent, game)
 
-    from agents.interop.onnx_file import as_onnx
+    from agents.interop.onnx_file import as_onnx, is_exported_agent
     from agents.learning.agent import NetworkAgent  # Only now, since importing torch takes seconds.
 
     if agent and kind_of(args.agent) is Kind.RUN_FOLDER and not isinstance(agent, NetworkAgent):
         raise UserError(f"{args.agent} moves by its algorithm's own code, which an ONNX model cannot hold")
     if not isinstance(agent, NetworkAgent):
         raise UserError(f"only a run folder's network or a shipped one can be exported, and {args.agent} is neither")
+    require_replaceable(path, "ONNX model", is_exported_agent)
     model = as_onnx(agent)
-    with writing_to(path):
+    with stopping_on_signals("Nothing was written."), writing_to(path):
         write_atomically(make_folder(path.parent) / path.name, model)
     say(
         f"Wrote {path}. Its observation is {agent.encoder.space.shape} for each game, as in training on {agent.reader}."
     )
+    if agent.mixes_moves:
+        notice(
+            "This agent mixes its moves. To play as it does, draw from the softmax of `scores`, and ignore `action`."
+        )
 
 
 if __name__ == "__main__":

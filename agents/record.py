@@ -1,5 +1,6 @@
 """Record an agent's play: a film of one game, or many games, people's too, as a Minari dataset."""
 
+import argparse
 import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
@@ -8,17 +9,20 @@ from pathlib import Path
 from agents.games.catalogue import KITS
 from agents.interop.episodes import Episode, play_episodes
 from agents.interop.extras import require_extra
-from agents.interop.film import as_gif
+from agents.interop.film import as_gif, is_film
 from agents.lookup.isolation import entered
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import game_against, game_for
-from agents.scoring.measuring import number_of_games
+from agents.scoring.measuring import measure, number_of_games
+from agents.scoring.result_tables import tell_reward
 from agents.system.cli import Parser, number, run
 from agents.system.console import notice, progress, say
-from agents.system.files import make_folder, write_atomically, writing_to
+from agents.system.files import make_folder, require_replaceable, write_atomically, writing_to
+from agents.system.signals import stopping_on_signals
 from agents.system.user_folders import data_folder
 from agents.table.database import FILE_NAME, Database
 from agents.table.recording import peoples_episodes
+from general_env.agent import RandomAgent
 from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.settings.text import user_path
@@ -48,38 +52,52 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("--data needs --people")
     if args.games not in (None, 1) and not args.minari:
         parser.error("a film shows one game, so --games needs --minari. Choose the game with --seed")
+    if args.gif:
+        require_replaceable(user_path(args.gif), "film", is_film)
     if args.minari:
         require_extra("minari", "minari", "h5py")
-        from agents.interop import datasets
+        from agents.interop.dataset_writing import require_free
 
-        datasets.require_free(args.minari)
-    if args.people:
-        folder = user_path(args.data) if args.data else data_folder()
-        _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
-        return
+        require_free(args.minari)
+    with stopping_on_signals("Nothing unfinished was kept."):
+        if args.people:
+            folder = user_path(args.data) if args.data else data_folder()
+            _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
+        else:
+            _record_agent(args)
+
+
+def _record_agent(args: argparse.Namespace) -> None:
     game = game_against([args.agent], args.env, args.rules, args.players, args.opponent)
     games = number_of_games(game, args.games if args.games is not None else _GAMES if args.minari else 1)
     seed, name = whole_number("--seed", args.seed, 0), Path(args.agent).name
     rival = (args.opponent or KITS[game.id].rival) if game.players > 1 else None
+    tell_reward(game)
     with contextlib.ExitStack() as stack:
         agent = stack.enter_context(entered(args.agent, game, seed, timed=False))
         opponent = stack.enter_context(entered(rival, game, seed, timed=False)) if rival else None
-        returns: list[float] = []
-        episodes = _noted(play_episodes(game, agent, opponent, games, seed), games, returns)
+        noted: list[tuple[float, int]] = []
+        episodes = _noted(play_episodes(game, agent, opponent, games, seed), games, noted)
         if args.gif:
             _write_film(user_path(args.gif), game, first := next(episodes), name)
             episodes = itertools.chain([first], episodes)
         if args.minari:
-            is_ours = rival is None or kind_of(rival) is Kind.BUILT_IN
-            dataset = datasets.write_dataset(args.minari, game, episodes, name, rival if is_ours else None)
-            say(f"Wrote {games:,} games of {game} to {dataset.storage.data_path.parent}")
-            say(f"They have {dataset.total_steps:,} moves, and a mean return of {sum(returns) / games:.4f}.")
-            if not is_ours:
+            from agents.interop.dataset_writing import write_dataset
+
+            named = rival if rival and kind_of(rival) is Kind.BUILT_IN else None
+            scores = _reference_scores(game)
+            path = write_dataset(
+                args.minari, game, episodes, games, player=name, opponent=named, reference_scores=scores
+            )
+            say(f"Wrote {games:,} games of {game} to {path}")
+            total, moves = map(sum, zip(*noted, strict=True))
+            say(f"They have {moves:,} moves, and a mean return of {total / games:.4f}.")
+            if rival and not named:
                 notice(f"A dataset names no file, so the env that Minari recovers has a random opponent, not {rival}.")
 
 
 def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
-    from agents.interop import datasets
+    from agents.interop.dataset_writing import write_dataset
 
     if not (folder / FILE_NAME).is_file():
         raise UserError(f"there are no saved games in {folder}. Name the table's folder with --data")
@@ -87,15 +105,26 @@ def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
         episodes = list(peoples_episodes(database, game))
     if not episodes:
         raise UserError(f"nobody has finished a game of {game}. --players, --rules and --map must be as they were")
-    dataset = datasets.write_dataset(dataset_id, game, episodes, "people", None)
-    say(f"Wrote {len(episodes):,} games of {game} to {dataset.storage.data_path.parent}")
+    path = write_dataset(
+        dataset_id, game, episodes, len(episodes), player="people", reference_scores=_reference_scores(game)
+    )
+    say(f"Wrote {len(episodes):,} games of {game} to {path}")
 
 
-def _noted(episodes: Iterator[Episode], games: int, returns: list[float]) -> Iterator[Episode]:
+def _reference_scores(game: Game) -> tuple[float, float] | None:
+    """The mean returns of random and of perfect play, for a solved game of one player."""
+    if game.players > 1 or not KITS[game.id].judge:
+        return None
+    result = measure(game, RandomAgent(game))
+    return None if result.optimum is None else (result.mean, result.optimum)
+
+
+def _noted(episodes: Iterator[Episode], games: int, noted: list[tuple[float, int]]) -> Iterator[Episode]:
+    """The episodes, with a progress bar. Each one's return and length are added to `noted`."""
     with progress("Playing", games, lasting=False) as report:
         for episode in episodes:
-            returns.append(episode.rewards.sum())
-            report(len(returns), "")
+            noted.append((episode.rewards.sum(), len(episode.actions)))
+            report(len(noted), "")
             yield episode
 
 

@@ -69,15 +69,18 @@ def _sweep(source: ConfigSource, folder: str | os.PathLike[str] | None, ray: str
 def _search(study: Study, runner: Runner, corners: list[Job]) -> None:
     from agents.studies.tuning import Searcher
 
-    searcher = Searcher(runner)
+    searcher = Searcher(runner, corners)
     searcher.run()
     ranked = sorted(searcher.records.items(), key=lambda item: (item[1].state != "COMPLETE", -(item[1].score or 0)))
     rows = (
         [name, record.state.lower(), record.score, *map(record.values.get, study.space())] for name, record in ranked
     )
     show_table(["trial", "state", "score", *study.space()], rows, bold_rows=1)
-    if len(fair := {1 / job.plan.config.env.game().players for job in corners}) == 1 and fair != {1}:
-        say(f"A score is a share of wins, where {fair.pop():.3g} is fair.")
+    tag, fair = searcher.objective[0], {1 / job.plan.config.env.game().players for job in corners}
+    if len(fair) == 1 and fair != {1}:
+        kind, rival = tag.split("/")[1:]
+        measure = f"a share of wins, where {fair.pop():.3g} is fair" if kind == "share" else "the mean winnings"
+        say(f"A score is {measure}. The opponent is {rival}.")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from agents.config.encoding import Features
 from agents.config.parts import NO_PARTS, Parts
-from agents.config.reading import ConfigSource, Overrides, bundled_configs
+from agents.config.reading import SUMMARY, ConfigSource, Overrides, bundled_configs
 from agents.lookup.own_parts import nameless_parts
 from agents.runs.code_records import in_use
 from agents.runs.folder import RunFolder, require_free
@@ -16,7 +16,7 @@ from agents.system.cli import Parser, run
 from agents.system.console import command_line, say
 from agents.system.user_code import code_flags
 from agents.training.first_screen import how_to_watch
-from agents.training.plan import plan_new_run, plan_resumed_run
+from agents.training.plan import overrides_to_carry_on, plan_new_run, plan_resumed_run
 from general_env.settings.text import user_path
 
 if TYPE_CHECKING:
@@ -62,15 +62,19 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("overrides", metavar="key=value", nargs="*", help="such as env.id=Wuerfelpoker-v0 or seed=1")
     parser.add_argument("--config", metavar="FILE", help=f"a YAML file, or one of: {', '.join(bundled_configs())}")
     parser.add_argument("--out", metavar="DIR", help="the run folder (default: a new one under runs/)")
-    parser.add_argument("--resume", metavar="DIR", help="carry this run on; total_steps=N extends it")
+    parser.add_argument("--resume", metavar="DIR", help="carry this run on; with --config, start it if it is not there")
     args = parser.read(argv)
-    if (args.config is None) == (args.resume is None):
-        parser.error("give either --config, such as --config quickstart, or --resume")
+    if args.config is None and args.resume is None:
+        parser.error("give --config, such as --config quickstart, or --resume")
+    if args.resume is not None and args.out is not None:
+        parser.error("--out contradicts --resume, which names the run's folder too")
+    if args.resume is None or (args.config is not None and not os.path.lexists(user_path(args.resume) / SUMMARY)):
+        _show(_start(args.config, args.overrides, args.out or args.resume, NO_PARTS))
+        return
+    overrides = args.overrides
     if args.config is not None:
-        _show(_start(args.config, args.overrides, args.out, NO_PARTS))
-    elif args.out is not None:
-        parser.error("--out contradicts --resume, which carries on in the run's own folder")
-    elif outcome := _resume(args.resume, args.overrides, NO_PARTS):
+        overrides = overrides_to_carry_on(RunFolder(user_path(args.resume)), args.config, overrides)
+    if outcome := _resume(args.resume, overrides, NO_PARTS):
         _show(outcome)
 
 

@@ -37,7 +37,9 @@ def make_game(env_id: str, *, rules: RulesArgument = None, players: int | None =
     else:
         raise UserError(f"rules must be a mapping or the path of a YAML file, not {quoted(rules)}")
     game_type.rules_type.include_files(document, ())
-    return game_from(game_type.id, document, players)
+    game = game_from(game_type.id, document, players)
+    game.rules.refuse_idle_keys(document)
+    return game
 
 
 def read_rules(name: str | os.PathLike[str]) -> Document:
@@ -103,7 +105,8 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_\-\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold())).replace("ue", "u")
 
 
-def add_game(kind: type[Game]) -> None:
+def add_game(kind: type[Game], id_in_spec: str | None = None) -> None:
+    """`id_in_spec` stands for the id among the keywords of Gymnasium's spec, which is what a worker process gets."""
     if clash := [env_id for env_id in GAMES if _plain(env_id) == _plain(kind.id) and env_id != kind.id]:
         raise UserError(f"the id {quoted(kind.id)} is too like {clash[0]}")
     GAMES[kind.id] = kind
@@ -112,7 +115,7 @@ def add_game(kind: type[Game]) -> None:
         kind.id,
         entry_point="general_env.env:GameEnv",
         vector_entry_point="general_env.vector_env:GameVectorEnv",
-        kwargs={"env_id": kind.id},
+        kwargs={"env_id": id_in_spec or kind.id},
         # The env itself checks its actions and the order of calls, and these wrappers would slow every step.
         order_enforce=False,
         disable_env_checker=True,

@@ -138,7 +138,7 @@ def short_evaluations(trained_run):
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr("agents.studies.plots.draw_curves", lambda *_: None)
+    monkeypatch.setattr("agents.studies.plots._draw", lambda *_, **__: {})
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agents.config.schema import PAST, Config
-from agents.config.sections import DQNConfig, EnvConfig, PPOConfig, StockConfig
+from agents.config.sections import DQNConfig, PPOConfig, StockConfig
 from general_env.observations import FORMS
 from general_env.opponents import SELF
 
@@ -43,9 +43,6 @@ def _of_the_games(config: Config) -> Iterator[Contradiction]:
         yield "env.num_envs", "env.num_envs must give each entry of env.mix at least one game"
     if config.dataset and (env.mix or env.wrappers or "wrapper" in config.custom):
         yield "dataset", "a run on a dataset plays no games, so it takes neither env.mix nor a wrapper"
-    for key in ("past_selves", "past_steps"):
-        if getattr(env, key) != EnvConfig.model_fields[key].default and PAST not in env.opponents:
-            yield f"env.{key}", f"env.{key} would be ignored, since '{PAST}' is not among env.opponent"
 
 
 def _of_the_network(config: Config) -> Iterator[Contradiction]:

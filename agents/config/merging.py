@@ -57,7 +57,7 @@ def joined(parts: Iterable[Changes]) -> Changes:
 def apply_changes(document: Document, *layers: Changes) -> None:
     """Lay each layer over the document in turn."""
     last_to_choose = next((layer for layer in reversed(layers) if _ALGO in layer), None)
-    for layer in layers:
+    for number, layer in enumerate(layers):
         if layer is last_to_choose:
             _drop_other_algorithm(document, str(layer[_ALGO][0]).strip().lower())
         if _GAME in layer and any(path[: len(RULES)] == RULES for path in layer):
@@ -72,6 +72,7 @@ def apply_changes(document: Document, *layers: Changes) -> None:
                 notice_once(f"{_dotted(path)} is given without a value, so all its settings return to their defaults.")
             if not (_opens_section(path, value) and isinstance(before, dict)):
                 document.put(path, copy.deepcopy(value), lines)
+                document.layers[path] = number
 
 
 def _single_keys(document: Document, place: KeyPath, section: KeyPath) -> Iterator[tuple[KeyPath, Change]]:

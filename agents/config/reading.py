@@ -9,12 +9,13 @@ from agents.config.merging import RULES, Changes, apply_changes, changes_in
 from general_env.errors import UserError, quoted, unknown
 from general_env.settings.document import Document, read_document
 from general_env.settings.parsing import Line, parse
-from general_env.settings.text import user_path
+from general_env.settings.text import MAX_FILE_BYTES, user_path
 
 ConfigSource = Mapping[str, Any] | str | os.PathLike[str]
 Overrides = Iterable[str] | Mapping[str, Any]
 
 OPPONENT, INIT_FROM = ("env", "opponent"), ("init_from",)
+CONFIG, SUMMARY = "config.yaml", "summary.json"  # In a run's folder.
 KEPT_BASES = ".bases"  # In a study's folder.
 _TAKEN_AS_TYPED = (RULES, OPPONENT, INIT_FROM)  # Paths, in which '#' and ':' are no YAML.
 
@@ -32,9 +33,21 @@ def is_bundled(file: Path | None) -> bool:
     return file is not None and (file.parent.name == KEPT_BASES or file.resolve().parent == _BUNDLED.resolve())
 
 
+def is_of_a_run(file: Path | None) -> bool:
+    """Whether the file is the config.yaml of a run folder."""
+    return file is not None and file.name == CONFIG and os.path.isfile(file.with_name(SUMMARY))
+
+
+def read_config(file: Path) -> Document:
+    """A run's own config holds its maps. It may pass the usual limit of size, as far as the run's summary does."""
+    return read_document(
+        file, MAX_FILE_BYTES + (2 * file.with_name(SUMMARY).stat().st_size if is_of_a_run(file) else 0)
+    )
+
+
 def open_changed_config(source: ConfigSource, *layers: Changes) -> Document:
     """The settings of a mapping, a file or a bundled config, with the layers over them."""
-    base = Document(dict(source)) if isinstance(source, Mapping) else read_document(find_config(source))
+    base = Document(dict(source)) if isinstance(source, Mapping) else read_config(find_config(source))
     document = Document({}, {(): base.lines[()]} if base.lines else {})
     apply_changes(document, changes_in(base), *layers)
     for key in (OPPONENT, INIT_FROM):  # From Python, a run's folder may come as a `Path`, even in a pool.

@@ -129,6 +129,9 @@ class Adapter(Hashable, Protocol):
     def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:
         """The moves that led to the position `after`, without any that were or can still be taken back."""
 
+    def public_move(self, played: Played, after: Data) -> Data:
+        """As much of a move as every seat may know in the later position `after`."""
+
     def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
         """The log's lines for those moves. Each has the move's "number", a "seat", and a "move" to put in words."""
 
@@ -167,8 +170,11 @@ class WholeMoves:
     def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:
         return moves
 
+    def public_move(self, played: Played, after: Data) -> Data:
+        return played.move
+
     def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
-        return [{"number": played.number, "seat": played.seat, "move": played.move} for played in recent]
+        return [{"number": one.number, "seat": one.seat, "move": self.public_move(one, after)} for one in recent]
 
     def is_routine(self, position: Data) -> bool:
         return False

@@ -1,11 +1,14 @@
 """Each game's kit, by the game's id."""
 
+from typing import Any, Self
+
 from agents.games.conquest.adapter import ConquestAdapter, ConquestV1Adapter
 from agents.games.dice.kit import DICE
 from agents.games.kit import Kit
 from agents.games.maps.kit import map_kit
 from agents.games.orders.adapter import OrdersAdapter
 from agents.system import registry
+from agents.system.user_code import UserCode, for_workers
 from general_env.game import Game
 from general_env.games.conquest.game import Conquest, ConquestV1
 from general_env.games.dice.game import DiceGame
@@ -15,9 +18,25 @@ from general_env.registry import GAMES, add_game
 KITS: dict[str, Kit] = {}
 
 
+class _TravellingId(str):
+    """The id of a user's game. Pickled, it takes the user's code along, so that a spawned worker knows the game."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (str(self), for_workers())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+def _arrived(env_id: str, code: UserCode) -> str:
+    if env_id not in GAMES:
+        code.run()
+    return _TravellingId(env_id)
+
+
 def add_kit(kind: type[Game], kit: Kit, origin: registry.Origin | None = None) -> None:
     registry.require_free("game", kind.id, origin)
-    add_game(kind)
+    add_game(kind, origin and _TravellingId(kind.id))
     registry.add("game", kind.id, kind, origin)
     KITS[kind.id] = kit
 

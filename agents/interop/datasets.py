@@ -1,58 +1,33 @@
-"""Games as a Minari dataset, and such a dataset as experience to learn from."""
+"""A Minari dataset of our games, as experience to learn from."""
 
 import hashlib
 import json
-import shutil
-import warnings
-from collections.abc import Iterable
-from dataclasses import replace
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import gymnasium
 import minari
 import numpy as np
-from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
 from minari.dataset.minari_storage import MinariStorage
 from minari.storage import get_dataset_path
 
-from agents.interop.episodes import Episode
+from agents.system.files import writing_to
 from general_env.errors import UserError, quoted
 from general_env.game import Game
+from general_env.machine import require_memory
 from general_env.registry import game_from
 from general_env.settings.document import Document
 
 if TYPE_CHECKING:
     from agents.learning.recorded_env import Recording
 
-
-def require_free(dataset_id: str) -> None:
-    if (path := _path_of(dataset_id)).exists():
-        raise UserError(f"the dataset {dataset_id} already exists, in {path}. Take another id or version")
-
-
-def write_dataset(dataset_id: str, game: Game, episodes: Iterable[Episode], player: str, opponent: str | None) -> Any:
-    """`opponent` goes into the env's spec, so it must be a name that runs no code. Nothing is left of a failure."""
-    spec = gymnasium.spec(game.id)
-    keywords = {"rules": game.rules.model_dump(mode="json"), "players": game.players, "opponent": opponent}
-    try:
-        with warnings.catch_warnings(action="ignore"):  # About each field that we leave empty, such as the author's.
-            return minari.create_dataset_from_buffers(
-                dataset_id,
-                map(_buffer, episodes),
-                env=replace(spec, kwargs=spec.kwargs | keywords),
-                algorithm_name=player,
-                description=f"Games of {game}, played by {player}.",
-            )
-    except BaseException:
-        shutil.rmtree(get_dataset_path(dataset_id), ignore_errors=True)
-        raise
+os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")  # Some disks have no locks, and a dataset is written only once.
 
 
 def require_dataset_of(dataset_id: str, game: Game) -> str:
     """Refuse a dataset that is missing, or that has games of another kind. Returns a digest of its files."""
-    data = _path_of(dataset_id) / "data"
+    data = path_of(dataset_id) / "data"
     if not data.is_dir():
         raise UserError(f"there is no dataset {dataset_id} in {data.parent}. agents.record --minari writes one")
     try:
@@ -77,6 +52,8 @@ def read_recording(dataset_id: str, game: Game) -> "Recording":
     from agents.learning.recorded_env import Recording  # Only now, since it imports torch.
 
     require_dataset_of(dataset_id, game)
+    size = sum(path.stat().st_size for path in (path_of(dataset_id) / "data").iterdir())
+    require_memory(2 * size, f"the dataset {dataset_id}", "Record fewer games.")
     try:
         episodes = list(minari.load_dataset(dataset_id))
         views = {key: np.concatenate([episode.observations[key] for episode in episodes]) for key in game.view_space}
@@ -93,22 +70,11 @@ def read_recording(dataset_id: str, game: Game) -> "Recording":
     return Recording(views, game.mask(views), *moves, terminated, truncated, starts)
 
 
-def _path_of(dataset_id: str) -> Path:
+def path_of(dataset_id: str) -> Path:
+    """A dataset's folder or, for "", the one that holds them all."""
     try:
-        parse_dataset_id(dataset_id)
+        parse_dataset_id(dataset_id or "any-v0")
     except (ValueError, TypeError):
         raise UserError(f"a dataset's id looks like general/optimal-v0, unlike {quoted(dataset_id)}") from None
-    return get_dataset_path(dataset_id)
-
-
-def _buffer(episode: Episode) -> EpisodeBuffer:
-    moves = len(episode.actions)
-    costs = {} if episode.costs is None else {"cost": np.append(episode.costs, 0)}
-    return EpisodeBuffer(
-        observations=episode.observations,
-        actions=episode.actions,
-        rewards=episode.rewards,
-        terminations=np.arange(moves) == moves - 1,
-        truncations=np.zeros(moves, bool),
-        infos={"action_mask": episode.masks.astype(np.int8)} | costs,
-    )
+    with writing_to("Minari's folder of datasets"):  # It makes that folder.
+        return get_dataset_path(dataset_id).absolute()

@@ -12,7 +12,7 @@ from general_env.game import Game, View
 from general_env.matches import Matches
 from general_env.opponents import resolve_opponent
 
-_AT_ONCE = 256
+_AT_ONCE, _ACTIONS_OF_A_USUAL_MAP = 256, 300
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,10 @@ class Episode:
 def play_episodes(game: Game, agent: Agent, opponent: Agent | None, games: int, seed: int) -> Iterator[Episode]:
     (chance, choices), make_judge = generators(seed), KITS[game.id].judge
     judge = make_judge(game, False) if make_judge else None
-    for done in range(0, games, _AT_ONCE):
-        size = min(_AT_ONCE, games - done)
+    # On a larger map, both a game's length and each of its positions grow with the number of actions.
+    at_once = max(1, int(_AT_ONCE * min(1, _ACTIONS_OF_A_USUAL_MAP / game.n_actions) ** 2))
+    for done in range(0, games, at_once):
+        size = min(at_once, games - done)
         matches = Matches(game, size, advice="", opponent=resolve_opponent(game, opponent))
         matches.reset(chance)
         views, masks, moves, lengths = [matches.observe()], [matches.mask.copy()], [], np.zeros(size, int)

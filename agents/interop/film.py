@@ -1,14 +1,16 @@
 """A game as an animated GIF."""
 
 import io
+from pathlib import Path
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageColor
 
 from agents.interop.episodes import Episode
 from general_env.game import Game, row
 from general_env.games.drawing import Canvas
 
-_CAPTION = 36
+_CAPTION, _CAPTION_COLOUR = 36, "#23282b"
 _MOST_SECONDS, _SLOWEST, _FASTEST, _AT_THE_END = 60, 900, 100, 4000  # The last three in milliseconds a frame.
 
 
@@ -20,7 +22,15 @@ def as_gif(game: Game, episode: Episode, player: str) -> bytes:
         remark = f"  (gives away {cost:.2f} points)" if cost >= 0.005 else ""
         captions.append(f"{player}: {game.action_name(row(episode.observations, step), action)}{remark}")
     total = episode.rewards.sum()
-    ending = f"scores {total:g}" if game.players == 1 else "wins" if total > 0 else "loses" if total else "ties"
+    ending = (
+        f"scores {total:g}"
+        if game.players == 1 or game.stakes
+        else "wins"
+        if total > 0
+        else "loses"
+        if total
+        else "ties"
+    )
     frames = [_frame(game, episode, *shown) for shown in enumerate([*captions, f"{player} {ending}"])]
     pace = min(max(1000 * _MOST_SECONDS // len(frames), _FASTEST), _SLOWEST)
     durations = [*[pace] * len(captions), _AT_THE_END]
@@ -28,9 +38,19 @@ def as_gif(game: Game, episode: Episode, player: str) -> bytes:
     return data.getvalue()
 
 
+def is_film(path: Path) -> bool:
+    """Whether the file is a GIF whose first frame ends in our bar for the caption."""
+    try:
+        with Image.open(path, formats=["GIF"]) as film:
+            bottom_row = np.array(film.convert("RGB"), int)[-1]
+    except OSError:
+        return False
+    return bool(np.abs(bottom_row - ImageColor.getrgb(_CAPTION_COLOUR)).max() < 16)
+
+
 def _frame(game: Game, episode: Episode, step: int, caption: str) -> Image.Image:
     picture = game.picture(row(episode.observations, step))
-    canvas = Canvas(picture.width, picture.height + _CAPTION, "#23282b")
+    canvas = Canvas(picture.width, picture.height + _CAPTION, _CAPTION_COLOUR)
     canvas.write(16, picture.height + _CAPTION / 2, caption, 16, "#fbf7ec")
     (frame := canvas.image()).paste(picture)
     return frame.quantize(64, dither=Image.Dither.NONE)

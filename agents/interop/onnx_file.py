@@ -2,14 +2,19 @@
 
 import logging
 import warnings
+from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
+from google.protobuf.message import DecodeError
 from torch import nn
 
 from agents.learning.agent import NetworkAgent
 from agents.nets.categorical import masked
 from general_env.observations import sample_view
+
+_TITLE = "An agent for "
 
 
 class _Player(nn.Module):
@@ -40,5 +45,12 @@ def as_onnx(agent: NetworkAgent) -> bytes:
     model = program.model_proto
     for part in (model.graph, *model.graph.node):  # They hold the paths of the code that was traced.
         del part.metadata_props[:]
-    model.doc_string = f"An agent for {agent.reader}"
+    model.doc_string = f"{_TITLE}{agent.reader}"
     return model.SerializeToString()
+
+
+def is_exported_agent(path: Path) -> bool:
+    try:
+        return onnx.load(path, "protobuf", load_external_data=False).doc_string.startswith(_TITLE)
+    except (OSError, DecodeError):
+        return False

@@ -129,6 +129,12 @@ class Algorithm(ABC):
 
     # The trainer's side.
 
+    @classmethod
+    def brings_own_network(cls) -> bool:
+        """Whether `make_network` ignores `network.*`: it neither calls the default one nor reads the config."""
+        used = getattr(getattr(cls.make_network, "__code__", None), "co_names", ("config",))
+        return not {"make_network", "config"} & set(used)
+
     def start(self, env: Env) -> WholeState:
         """Get ready to train, and return what saves and restores all that is kept beside the network."""
         given = {name: getattr(self, name) for name in self._given}

@@ -1,6 +1,8 @@
 """A run's curves, read back from metrics.jsonl or, for a run that has none, from TensorBoard's files."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,15 @@ from agents.runs.metrics import Rows, read_metrics
 from agents.system.console import notice
 
 Curves = dict[str, dict[int, float]]  # By tag, then by step.
+
+_OF_EVALUATIONS = re.compile(
+    r"eval/(mean_score|percent_of_optimum|points_lost|exploitability|(share|winnings)/.*)"
+    r"|(at_a_glance|box_rate|box_points)/.*|time/seconds"
+)
+_OF_TRAINERS = re.compile(  # Ours, and Stable-Baselines3's.
+    r"time/fps|rollout/(ep_rew_mean|ep_len_mean|exploration_rate)|train/(learning_rate|n_updates|ent_coef|approx_kl"
+    r"|clip_fraction|clip_range|explained_variance|((policy_gradient|policy|value|entropy)_)?loss)"
+)
 
 
 def read_rows(run: Path, summary: dict[str, Any]) -> Rows | None:
@@ -29,15 +40,31 @@ def read_rows(run: Path, summary: dict[str, Any]) -> Rows | None:
     return rows
 
 
-def read_curves(run: Path, summary: dict[str, Any]) -> Curves:
-    """The curves that a report draws. Our trainer's point at step 0 is no result, and would squash the plots."""
+def read_curves(run: Path, summary: dict[str, Any], further: Sequence[str] | None = None) -> Curves:
+    """The evaluations' curves, the clock, and those whose tags match `further`. By default those are the user's own.
+
+    Our trainer's point at step 0 is no result, and would squash the plots.
+    """
+    rows, is_ours = read_rows(run, summary) or {}, "algo" in summary
+    tags = {tag for figures in rows.values() for tag in figures}
+    if further is None:
+        wanted = {
+            tag for tag in tags if not (_OF_EVALUATIONS.fullmatch(tag) or (is_ours and _OF_TRAINERS.fullmatch(tag)))
+        }
+    else:
+        wanted = {tag for tag in tags if any(fnmatchcase(tag, pattern) for pattern in further)}
+    wanted |= {tag for tag in tags if tag.startswith("eval/") or tag == "time/seconds"}
     curves: Curves = {}
-    for step, figures in (read_rows(run, summary) or {}).items():
+    for step, figures in rows.items():
         for tag, value in figures.items():
-            is_drawn = tag.startswith("eval/") or tag == "time/seconds"
-            if is_drawn and not isinstance(value, str) and (step or "algo" not in summary):
+            if tag in wanted and not isinstance(value, str) and (step or not is_ours):
                 curves.setdefault(tag, {})[step] = as_logged(value)
     return curves
+
+
+def is_standard(tag: str) -> bool:
+    """Whether every run that is evaluated has curves of this kind."""
+    return bool(_OF_EVALUATIONS.fullmatch(tag))
 
 
 def read_baselines(run: Path, summary: dict[str, Any]) -> tuple[dict[str, dict[str, float]], bool]:

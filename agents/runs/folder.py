@@ -15,8 +15,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from agents.config.reading import CONFIG, SUMMARY
 from agents.config.resolving import resolve
 from agents.config.schema import Config
 from agents.config.writing import as_yaml
@@ -27,15 +26,16 @@ from agents.runs.summary import read_summary
 from agents.runs.upgrades import FORMAT, require_known_format
 from agents.runs.upgrades.format_2 import with_todays_names
 from agents.system.console import notice
+from agents.system.errors import RunError
 from agents.system.files import make_folder, remove_partial_files, write_atomically, writing_to
+from agents.system.locks import Lock
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.settings.document import Document
 
-CONFIG, MODEL, SUMMARY, CHECKPOINTS = "config.yaml", "model.safetensors", "summary.json", "checkpoints"
+MODEL, CHECKPOINTS = "model.safetensors", "checkpoints"
 METRICS, EVENTS, BASELINES = "metrics.jsonl", "events.out.tfevents.", "baselines"
 _CONTENTS = (CONFIG, MODEL, METRICS, CHECKPOINTS, BASELINES, "opponent", "init_from")
-_LONGEST_NAME = 100
 _LIBRARIES = ("general-rl", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "numpy", "numba")
 
 
@@ -46,6 +46,7 @@ class RunFolder:
         """With a `step`, the run's weights are those of that checkpoint."""
         self.path, self.step = path, step
         self._told: set[str] = set()
+        self._lock: Lock | None = None
 
     def __str__(self) -> str:
         return str(self.path) if self.step is None else f"{self.path}@{self.step}"
@@ -157,6 +158,8 @@ class RunFolder:
         write_atomically(self.path / SUMMARY, json.dumps(summary, indent=2) + "\n")
 
     def write_checkpoint(self, snapshot: dict[str, Any], keep: int) -> None:
+        if self._lock and not self._lock.is_held:
+            raise RunError(f"another trainer took over {self} while this one was held up, so this one stops.")
         (self.path / CHECKPOINTS).mkdir(exist_ok=True)
         newest = self._checkpoint_path(snapshot["steps"])
         write_archive(newest, snapshot | {"format": FORMAT})
@@ -179,20 +182,20 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other trainers out. The system holds the lock, so it ends with the process, however that ends."""
-        lock = FileLock(self.path / ".lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise UserError(f"{self} is locked: another trainer is running in it") from None
-        except OSError as error:
-            raise UserError(f"cannot write to {self}: {error.strerror}") from None
-        try:
-            remove_partial_files(self.path)
-            remove_partial_files(self.path / CHECKPOINTS)
-            yield
-        finally:
-            lock.release()
+        """Keep other trainers out. The lock ends with the process, however that ends."""
+        with contextlib.closing(Lock(self.path / ".lock")) as lock:
+            try:
+                if not lock.take_unless_in_use():
+                    raise UserError(f"{self} is locked: another trainer is running in it")
+            except OSError as error:
+                raise UserError(f"cannot write to {self}: {error.strerror}") from None
+            remove_partial_files(self.path, CONFIG, MODEL, SUMMARY, METRICS)
+            remove_partial_files(self.path / CHECKPOINTS, "step-")
+            self._lock = lock
+            try:
+                yield
+            finally:
+                self._lock = None
 
     def _checkpoint_path(self, step: int) -> Path:
         return self.path / CHECKPOINTS / f"step-{step:012d}.safetensors"
@@ -225,7 +228,7 @@ def playing_weights(policy: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_folder_name(words: str) -> str:
-    return re.sub(r"[^\w.=,+-]+", "-", words).strip("-.")[-_LONGEST_NAME:].lstrip("-.") or "base"
+    return re.sub(r"[^\w.=,+-]+", "-", words).strip("-.") or "base"
 
 
 def require_free(out: Path) -> None:

@@ -5,34 +5,33 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from agents.config.idle_keys import effective_settings
 from agents.config.resolving import resolve
 from agents.config.schema import Config
 from agents.config.writing import as_yaml
 from agents.runs.upgrades.format_1_config import read_stored_config, require_whole
 from general_env.errors import UserError, quoted
-from general_env.settings.document import Document, dotted
-from general_env.settings.parsing import Line, parse
-from general_env.settings.text import MAX_FILE_BYTES
+from general_env.settings.document import Document
+from general_env.settings.parsing import Line
 
 # These say where a run trains and how it is watched, and not what it learns.
-_FREE_TO_EDIT = ("device", "threads", "precision", "checkpoint_steps", "keep_checkpoints", "log_steps", "evaluation")
-# A map at the limits, with every border from both sides and every letter escaped.
-_LARGEST_WRITTEN = 8 * MAX_FILE_BYTES
+FREE_TO_EDIT = ("device", "threads", "precision", "checkpoint_steps", "keep_checkpoints", "log_steps", "evaluation")
 
 
 def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Callable[[str], None]) -> Document:
     """The run's settings. `summary` is what the file `record` holds, which in format 1 has no config."""
     if (recorded := summary.get("config")) is None:
-        document = _read(path, summary["rules"])
+        document = read_stored_config(path, summary["rules"])
         require_whole(document, path)
         return document
     original = Document(copy.deepcopy(recorded), {(): Line(record)})
-    if _beginning(path) == as_yaml(recorded).encode():
+    written = as_yaml(recorded).encode()
+    if _beginning(path, written) == written:
         return original
     if is_cut_short(path, recorded):
         tell(f"{path} is missing or cut short. Using the settings in {record}.")
         return original
-    edited, before = _read(path, summary["rules"]), resolve(original)
+    edited, before = read_stored_config(path, summary["rules"]), resolve(original)
     advice = f"Undo the edit, or delete the file, since {record.name} has the settings too."
     if lost := [key for key in recorded if key not in edited.data]:
         raise UserError(f"{path} lacks '{lost[0]}', so it was cut short or edited. {advice}")
@@ -52,30 +51,25 @@ def checked_document(path: Path, summary: dict[str, Any], record: Path, tell: Ca
 
 def is_cut_short(path: Path, recorded: dict[str, Any] | None) -> bool:
     """Whether the file holds no more than the beginning of what was written to it."""
-    written, found = as_yaml(recorded or {}).encode(), _beginning(path)
+    written = as_yaml(recorded or {}).encode()
+    found = _beginning(path, written)
     return found != written and written.startswith(found)
 
 
 def first_change(before: Config, after: Config) -> tuple[str, Any] | None:
     """A setting that keeps `after` from being the same run, perhaps extended, with the value that it had."""
     extended = after.stage_ends[: len(before.stage_ends)] == before.stage_ends
-    free = _FREE_TO_EDIT + ("total_steps", "earlier_stages") * extended
-    old, new = (dict(dotted(config.as_data())) for config in (before, after))
+    free = FREE_TO_EDIT + ("total_steps", "earlier_stages") * extended
+    old, new = effective_settings(before), effective_settings(after)
     changed = (key for key in old | new if key.partition(".")[0] not in free and old.get(key) != new.get(key))
     return next(((key, old.get(key)) for key in changed), None)
 
 
-def _read(path: Path, rules: dict[str, Any]) -> Document:
-    if not MAX_FILE_BYTES < len(found := _beginning(path)) <= _LARGEST_WRITTEN:
-        return read_stored_config(path, rules)
-    data, lines = parse(found.decode(errors="replace"), path)
-    return Document(data if isinstance(data, dict) else {}, lines | {(): Line(path)})
-
-
-def _beginning(path: Path) -> bytes:
+def _beginning(path: Path, written: bytes) -> bytes:
+    """Enough of the file to tell whether it is what was written."""
     try:
         with path.open("rb") as file:
-            return file.read(_LARGEST_WRITTEN + 1)
+            return file.read(len(written) + 1)
     except FileNotFoundError:
         return b""
     except OSError as error:

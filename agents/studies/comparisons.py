@@ -1,6 +1,7 @@
 """Run folders, read and sorted into comparisons: one for each game, with a setting for each config."""
 
 import contextlib
+import fnmatch
 import json
 import os
 import re
@@ -12,11 +13,13 @@ from typing import Any
 
 from agents.config.parts import NAMELESS
 from agents.config.schema import OUR_ALGORITHMS, WrittenConfig
-from agents.runs.curves import Curves, as_logged, read_baselines, read_curves
+from agents.games.kit import RIVALS
+from agents.runs.curves import Curves, as_logged, is_standard, read_baselines, read_curves
 from agents.runs.fingerprints import Fingerprints, same_code
 from agents.runs.folder import CONFIG, EVENTS, MODEL, SUMMARY, RunFolder
 from agents.system.console import notice
-from general_env.errors import UserError
+from agents.training.rivals import POOL
+from general_env.errors import UserError, quoted
 from general_env.registry import game_from
 from general_env.settings.document import Document, dotted
 
@@ -37,6 +40,30 @@ class Run:
     results: dict[str, float]  # The last evaluation's, by tag.
     code: dict[str, Fingerprints]  # By the dotted key `custom` of the run and of each copy that has a user's code.
 
+    @property
+    def compute(self) -> str:
+        """What its seconds depend on, as far as the folder tells."""
+        threads = self.settings.get("threads") if "algo" in self.summary else None
+        known = (
+            self.summary.get("device"),
+            self.summary.get("precision"),
+            threads and f"{threads} thread{'s' * (threads != '1')}",
+        )
+        return ", ".join(map(str, filter(None, known)))
+
+    @property
+    def objective(self) -> tuple[object, ...]:
+        """Equal for runs that were judged against the same opponents. Empty for a run that met the usual rival."""
+        tag = self.summary.get("objective", "")
+        if tag.rpartition("/")[2] in ("", "mean_score", self._usual_rival):
+            return ()
+        pool = self.settings["env.opponent"] if tag.endswith(f"/{POOL}") else ""
+        return tag, pool, *sorted(item for item in self.settings.items() if item[0].startswith("opponent"))
+
+    @property
+    def _usual_rival(self) -> str | None:
+        return next((name for name in RIVALS if f"eval/share/{name}" in self.results), None)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -47,17 +74,39 @@ class Comparison:
     doubts: list[str]  # About what was pooled.
 
     @property
+    def runs(self) -> list[Run]:
+        return [run for runs in self.settings.values() for run in runs]
+
+    @property
+    def stakes(self) -> bool:
+        return self.runs[0].summary.get("stakes", False)
+
+    @property
+    def has_one_objective(self) -> bool:
+        return len({run.objective for run in self.runs}) == 1
+
+    @property
+    def computes(self) -> list[str]:
+        return sorted({run.compute for run in self.runs if run.compute})
+
+    @property
+    def own_tags(self) -> list[str]:
+        """Those of the curves that were read beside the standard ones."""
+        return sorted({tag for run in self.runs for tag in run.curves if not is_standard(tag)})
+
+    @property
     def differences(self) -> list[str]:
         return _differing_keys([runs[0] for runs in self.settings.values()])
 
 
-def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
+def read_comparisons(folders: Iterable[Path], further_curves: Sequence[str] | None = None) -> list[Comparison]:
+    """`further_curves` are as `read_curves` takes them."""
     by_game: dict[str, list[Run]] = defaultdict(list)
     paths = {path.resolve(): path for folder in folders for path in _runs_under(folder)}
     todays = _todays_digests(paths.values())
     for path in paths.values():
         try:
-            run = _read_run(path, todays)
+            run = _read_run(path, todays, further_curves)
             if "eval/mean_score" not in run.results:
                 raise UserError("it has no evaluation yet")
             by_game[run.game].append(run)
@@ -65,6 +114,10 @@ def read_comparisons(folders: Iterable[Path]) -> list[Comparison]:
             notice(f"{path} is left out: {error}")
     if not by_game:
         raise UserError("none of these runs has an evaluation to report")
+    tags = {tag for runs in by_game.values() for run in runs for tag in run.curves}
+    for pattern in further_curves or ():
+        if not fnmatch.filter(tags, pattern):
+            raise UserError(f"none of these runs has a curve {quoted(pattern)}. Their metrics.jsonl shows the tags")
     return [_comparison(runs) for runs in by_game.values()]
 
 
@@ -94,7 +147,7 @@ def _digests(summary: dict[str, Any], todays: dict[str, str]) -> dict[str, str]:
     return {key: todays.get(record["digest"], record["digest"]) for key, record in summary.get("code", {}).items()}
 
 
-def _read_run(path: Path, todays: dict[str, str]) -> Run:
+def _read_run(path: Path, todays: dict[str, str], further_curves: Sequence[str] | None) -> Run:
     """It needs no weights, so a run whose weights were deleted still gives what was measured."""
     folder = RunFolder(path)
     summary = folder.summary()
@@ -105,7 +158,7 @@ def _read_run(path: Path, todays: dict[str, str]) -> Run:
     else:
         settings, code, finished = dict(dotted(summary["settings"])), {}, summary.get("finished", True)
     texts = {key: str(value) for key, value in settings.items() if key.rpartition(".")[2] != "seed"}
-    curves = read_curves(path, summary)
+    curves = read_curves(path, summary, further_curves)
     results = {tag: points[max(points)] for tag, points in curves.items() if tag.startswith("eval/")}
     if not curves or (is_ours and finished):
         results |= {tag: as_logged(value) for tag, value in summary["results"].items()}
@@ -117,8 +170,10 @@ def _game_of(path: Path, summary: dict[str, Any], todays: dict[str, str]) -> tup
     """Its title and its key. A user's game is known by its record alone, so that a report needs no code."""
     env, players, rules = (summary[key] for key in ("env", "players", "rules"))
     if digest := _digests(summary, todays).get(f"game {env}"):
-        details = ", ".join([*(f"{key} {value}" for key, value in dotted(rules)), f"code {digest[:8]}"])
-        return f"{env} for {players} player{'s' * (players > 1)} ({details})", json.dumps([env, players, rules, digest])
+        reward = ["for stakes"] if summary.get("stakes") else []
+        details = ", ".join([*(f"{key} {value}" for key, value in dotted(rules)), *reward, f"code {digest[:8]}"])
+        title = f"{env} for {players} player{'s' * (players > 1)} ({details})"
+        return title, json.dumps([env, players, rules, reward, digest])
     try:
         game = game_from(env, Document(rules), players)  # With the defaults of any rules keys that were added since.
     except UserError as error:
@@ -133,7 +188,9 @@ def _settings_of(folder: RunFolder, todays: dict[str, str]) -> dict[str, Any]:
     if not (summary.get("code") and "config" in summary):
         return folder.config().as_data() | taken_at
     defaults = WrittenConfig().model_dump(mode="json", exclude=set(OUR_ALGORITHMS))
-    return defaults | summary["config"] | {"code": _digests(summary, todays)} | taken_at
+    config = defaults | summary["config"]
+    sections = {key: keys | config[key] for key, keys in defaults.items() if isinstance(keys, dict)}
+    return config | sections | {"code": _digests(summary, todays)} | taken_at
 
 
 def _recipe(folder: RunFolder, todays: dict[str, str]) -> tuple[dict[str, Any], dict[str, Fingerprints]]:

@@ -46,6 +46,8 @@ class RayWorkers:
 
     def train(self, recipe: Recipe, folder: Path, until: int, threads: int) -> None:
         """Ray tries again when a worker is lost, and this loop when one was told to end and saved."""
+        if not folder.exists() and _aside(folder, "old").exists():  # A kill came between the two renames.
+            _aside(folder, "old").rename(folder)
         for _ in range(1 + _RETRIES):
             so_far = read_files(folder)
             with self._connected():
@@ -80,8 +82,12 @@ class RayWorkers:
             yield
 
 
+def _aside(folder: Path, age: str) -> Path:
+    return folder.with_name(f".{folder.name}-{age}")
+
+
 def _replace(folder: Path, files: Files) -> None:
-    arrived, before = (folder.with_name(f".{folder.name}-{age}") for age in ("new", "old"))
+    arrived, before = _aside(folder, "new"), _aside(folder, "old")
     for leftover in (arrived, before):
         shutil.rmtree(leftover, ignore_errors=True)
     arrived.mkdir(parents=True)

@@ -1,30 +1,39 @@
-"""A comparison's tables, and writing them as Markdown and CSV so that names stay text."""
+"""A comparison's measures and tables."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from agents.games.kit import RIVALS
 from agents.studies.comparisons import Comparison, Run
 from agents.studies.statistics import chance_of_beating, interquartile_mean, mean_interval
-from agents.system.console import printable
+from agents.system.markup import Table
+from agents.training.rivals import POOL
 
-Table = list[list[Any]]  # The first row holds the headings.
+MOST_SHOWN = 10  # The settings that get a colour in the plots, and a place in the table of chances.
+OWN_OPPONENT = "against own opponent"
+_STATISTICS = ("runs", "IQM", "mean", "95% low", "95% high", "deviation")
 
 
-def main_measure(comparison: Comparison) -> tuple[str, str]:
-    """The tag by which settings are ranked, and its name."""
-    if comparison.players > 1:
-        results = next(iter(comparison.settings.values()))[0].results
-        rival = next((name for name in RIVALS if f"eval/share/{name}" in results), RIVALS[0])
-        return f"eval/share/{rival}", f"share of wins against {rival}"
-    if "eval/percent_of_optimum" in next(iter(comparison.settings.values()))[0].results:
-        return "eval/percent_of_optimum", "percent of optimum"
-    return "eval/mean_score", "mean score"
+class Measure(NamedTuple):
+    tag: str
+    name: str
+
+
+def main_measure(comparison: Comparison) -> Measure:
+    """What the settings are ranked by: what they were trained for or, if that differs, play against the usual rival."""
+    first = comparison.runs[0]
+    if comparison.players == 1:
+        if "eval/percent_of_optimum" in first.results:
+            return Measure("eval/percent_of_optimum", "percent of optimum")
+        return Measure("eval/mean_score", "mean score")
+    kind = "winnings" if comparison.stakes else "share"
+    rival = next((name for name in RIVALS if f"eval/{kind}/{name}" in first.results), RIVALS[0])
+    if comparison.has_one_objective and first.objective:
+        rival = first.summary["objective"].rpartition("/")[2]
+    words = "mean winnings" if comparison.stakes else "share of wins"
+    return Measure(f"eval/{kind}/{rival}", f"{words} against {'the pool' if rival == POOL else rival}")
 
 
 def final_values(comparison: Comparison, tag: str) -> dict[str, np.ndarray]:
@@ -35,27 +44,45 @@ def final_values(comparison: Comparison, tag: str) -> dict[str, np.ndarray]:
     return {label: np.array(found, float) for label, found in values.items() if found}
 
 
+def ranking(comparison: Comparison) -> list[str]:
+    """The settings, best first. Those without a finished run come last."""
+    values = final_values(comparison, main_measure(comparison).tag)
+    return [
+        *sorted(values, key=lambda label: -interquartile_mean(values[label])),
+        *(label for label in comparison.settings if label not in values),
+    ]
+
+
 def results(comparison: Comparison) -> Table:
-    tag = main_measure(comparison)[0]
-    lost, rows = final_values(comparison, "eval/points_lost"), Table()
-    for label, values in sorted(final_values(comparison, tag).items(), key=lambda item: -interquartile_mean(item[1])):
-        runs = [run.summary for run in comparison.settings[label] if run.finished]
+    """A row for each setting and each baseline. Every comparison has the same columns, of which some may be empty."""
+    tag, losses = main_measure(comparison).tag, ("eval/points_lost", "eval/exploitability")
+    finals, rows = final_values(comparison, tag), Table()
+    for label in (label for label in ranking(comparison) if label in finals):
+        runs, values = [run for run in comparison.settings[label] if run.finished], finals[label]
         middle, spread = float(interquartile_mean(values)), values.std(ddof=1) if len(values) > 1 else None
-        effort = (round(float(np.mean([run[key] for run in runs]))) for key in ("steps", "seconds"))
-        interval = mean_interval(values) or (None, None)
-        points_lost = None if np.isnan(lost[label]).any() else lost[label].mean()
-        rows.append([label, len(values), middle, values.mean(), *interval, spread, points_lost, *effort])
+        statistics = len(values), middle, values.mean(), *(mean_interval(values) or (None, None)), spread
+        lost, exploitability = (_mean(run.results.get(loss) for run in runs) for loss in losses)
+        effort = (round(float(np.mean([run.summary[key] for run in runs]))) for key in ("steps", "seconds"))
+        own = _mean(run.results.get(run.summary.get("objective", "")) for run in runs)
+        rows.append([label, *statistics, lost, *effort, exploitability, None if comparison.has_one_objective else own])
     for name, line in comparison.baselines.items():
         if tag in line:
+            lost, exploitability = map(line.get, losses)
             rows.append(
-                [f"{name} (baseline)", None, None, line[tag], *[None] * 3, line.get("eval/points_lost"), None, None]
+                [f"{name} (baseline)", None, None, line[tag], *[None] * 3, lost, None, None, exploitability, None]
             )
-    headings = "setting", "runs", "IQM", "mean", "95% low", "95% high", "deviation", "points lost", "steps", "seconds"
-    return [list(headings), *rows]
+    return [["setting", *_STATISTICS, "points lost", "steps", "seconds", "exploitability", OWN_OPPONENT], *rows]
+
+
+def without_empty_columns(table: Table) -> Table:
+    kept = [index for index in range(len(table[0])) if not index or any(row[index] is not None for row in table[1:])]
+    return [[row[index] for index in kept] for row in table]
 
 
 def chances(comparison: Comparison) -> Table:
-    values = final_values(comparison, main_measure(comparison)[0])
+    """For the best settings: the probability that a run of the row's beats a run of the column's."""
+    finals, best = final_values(comparison, main_measure(comparison).tag), ranking(comparison)[:MOST_SHOWN]
+    values = {label: own for label, own in finals.items() if label in best}
     rows = ([a, *(None if a == b else chance_of_beating(values[a], values[b]) for b in values)] for a in values)
     return [["setting", *values], *rows]
 
@@ -71,58 +98,29 @@ def differences(comparison: Comparison) -> Table:
 def all_runs(comparisons: Sequence[Comparison]) -> Table:
     runs = list(_labelled_runs(comparisons))
     tags = sorted({tag for *_, run in runs for tag in run.results})
-    rows = (
-        [
-            game,
-            label,
-            str(run.path),
-            run.seed,
-            run.finished,
-            run.summary["steps"],
-            run.summary["seconds"],
-            *map(run.results.get, tags),
-        ]
-        for game, label, run in runs
-    )
-    return [["game", "setting", "run", "seed", "finished", "steps", "seconds", *tags], *rows]
+    rows: Table = [["game", "setting", "run", "seed", "finished", "steps", "seconds", *tags, "trained with"]]
+    for game, label, run in runs:
+        effort = run.summary["steps"], run.summary["seconds"]
+        rows.append(
+            [game, label, str(run.path), run.seed, run.finished, *effort, *map(run.results.get, tags), run.compute]
+        )
+    return rows
 
 
 def all_curves(comparisons: Sequence[Comparison]) -> Table:
     rows: Table = [["game", "setting", "run", "tag", "step", "seconds", "value"]]
     for game, label, run in _labelled_runs(comparisons):
         seconds = run.curves.get("time/seconds", {})
-        for tag in (tag for tag in run.curves if tag.startswith("eval/")):
-            rows += (
-                [game, label, str(run.path), tag, step, seconds.get(step), value]
-                for step, value in run.curves[tag].items()
-            )
+        for tag, points in run.curves.items():
+            if tag != "time/seconds":
+                rows += ([game, label, str(run.path), tag, step, seconds.get(step), points[step]] for step in points)
     return rows
 
 
-def as_markdown(table: Table) -> str:
-    lines = ["| " + " | ".join(map(_markdown_cell, row)) + " |" for row in table]
-    return "\n".join([lines[0], "|---" * len(table[0]) + "|", *lines[1:]])
-
-
-def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$!#]", lambda mark: f"\\{mark[0]}", " ".join(printable(text).split()))
-
-
-def as_csv(table: Table) -> str:
-    """A spreadsheet would run a cell that starts like a formula, so such text gets an apostrophe."""
-    text = io.StringIO()
-    guarded = (
-        [f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell for cell in row]
-        for row in table
-    )
-    csv.writer(text).writerows(guarded)
-    return "\ufeff" + text.getvalue()  # The mark tells Excel that this is UTF-8.
-
-
-def _markdown_cell(cell: object) -> str:
-    if isinstance(cell, float):
-        return "" if np.isnan(cell) else f"{cell:.3f}"
-    return "" if cell is None else f"{cell:,}" if isinstance(cell, int) else markdown_text(str(cell))
+def _mean(values: Iterable[float | None]) -> float | None:
+    """None unless every run has the figure."""
+    mean = float(np.array(list(values), float).mean())
+    return None if np.isnan(mean) else mean
 
 
 def _labelled_runs(comparisons: Sequence[Comparison]) -> Iterable[tuple[str, str, Run]]:

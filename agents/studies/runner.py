@@ -10,6 +10,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from agents.config.idle_keys import effective_settings
 from agents.runs.code_records import all_unedited
 from agents.runs.fingerprints import same_code, take_fingerprints
 from agents.runs.folder import RunFolder
@@ -69,7 +70,7 @@ class Runner:
             if not reached:
                 self.trained.add(job.name)
                 with self._lock:
-                    self.study.keep_base()
+                    self.study.keep_records()
                 self.workers.train(recipe_of(job.plan), folder.path, until, config.threads)
         except (RunError, UserError, OSError) as error:
             self.fail(job.name, error)
@@ -86,7 +87,7 @@ class Runner:
             if not all_unedited(run.summary().get("code", {}), job.plan.code) or self._features_differ(run, job):
                 return True
             _remark_on_old_digests(run, job)
-            return run.config().as_data() != job.plan.config.as_data() or any(
+            return effective_settings(run.config()) != effective_settings(job.plan.config) or any(
                 RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
 

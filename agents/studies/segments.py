@@ -4,16 +4,21 @@ Resuming is exact, so a run in several segments ends as it would in one.
 """
 
 import contextlib
+import copy
 import io
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from agents.runs.code_records import CodeRecords
 from agents.runs.folder import CONFIG, RunFolder
 from agents.system.errors import Interrupted, RunError
 from agents.system.user_code import UserCode
-from agents.training.plan import Plan, plan_new_run, plan_resumed_run
+from agents.training.plan import Plan, plan_from, plan_resumed_run
+from general_env.settings.document import Document
+from general_env.settings.idle import as_stored
+from general_env.settings.parsing import Line
 
 Files = dict[str, bytes]  # A folder's contents, by relative path.
 
@@ -22,14 +27,15 @@ Files = dict[str, bytes]  # A folder's contents, by relative path.
 class Recipe:
     """All that starting a run needs, on a machine that shares no disk with this one."""
 
-    files: Files
+    config: dict[str, Any]
+    files: Files  # The copies of the runs that the config names.
     code: CodeRecords  # Taken here, since a worker has no source of the parts that a script or a notebook registered.
 
 
 def recipe_of(plan: Plan) -> Recipe:
     with tempfile.TemporaryDirectory() as folder:
         plan.write_to(RunFolder(Path(folder)))
-        return Recipe(read_files(Path(folder)), plan.code)
+        return Recipe(plan.config.as_data(), read_files(Path(folder)), plan.code)
 
 
 def has_begun(folder: Path) -> bool:
@@ -47,7 +53,8 @@ def train_segment(code: UserCode, recipe: Recipe, folder: Path, until: int, may_
                 resume_run(replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus), run, until)
         else:
             write_files(Path(scratch), recipe.files)
-            plan = plan_new_run(Path(scratch, CONFIG))
+            with as_stored():  # The study has checked it.
+                plan = plan_from(Document(copy.deepcopy(recipe.config), {(): Line(Path(scratch, CONFIG))}))
             start_run(replace(plan, code=recipe.code, may_use_gpus=may_use_gpus), folder, until)
 
 

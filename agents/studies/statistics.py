@@ -18,4 +18,4 @@ def mean_interval(values: np.ndarray) -> tuple[float, float] | None:
 
 def chance_of_beating(values: np.ndarray, others: np.ndarray) -> float:
     """The chance that a run of one setting outscores a run of the other. A tie counts half."""
-    return float(stats.mannwhitneyu(values, others).statistic) / (len(values) * len(others))
+    return float((np.sign(values[:, np.newaxis] - others).mean() + 1) / 2)

@@ -1,5 +1,6 @@
 """A study file, and the runs that it asks for."""
 
+import contextlib
 import itertools
 import json
 import math
@@ -12,18 +13,23 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from agents.config.merging import Changes, changes_in, joined
-from agents.config.reading import ConfigSource, bundled_configs, find_config, open_changed_config
+from agents.config.reading import ConfigSource, bundled_configs, find_config, open_changed_config, read_config
+from agents.config.schema import WrittenConfig
 from agents.config.sections import Count, Name, Seed
-from agents.runs.folder import as_folder_name
 from agents.studies.bases import base_of_study, keep_base
+from agents.studies.setting_names import earlier_setting_name, setting_name
 from agents.training.plan import Plan, plan_from
-from general_env.errors import quoted
+from general_env.errors import UserError, quoted
 from general_env.settings.document import Document, read_document
+from general_env.settings.idle import as_stored
 from general_env.settings.model import Mistake, Settings, validate
 from general_env.settings.parsing import KeyPath, Line
+from general_env.settings.text import user_path
 from general_env.settings.values import Real
 
 MAX_RUNS = 10_000
+_MARK = ".format-3"  # An empty file in the folder of each study that began with that format of runs, or a later one.
+_BASE = ("base",)
 
 
 class Range(Settings):
@@ -71,35 +77,48 @@ class Job:
 
 
 class Study:
-    def __init__(self, source: ConfigSource, out: Path) -> None:
-        self._document, self.out = _study_document(source), out
-        self.file = validate(StudyFile, self._document)
-        self._axes = self._axes_under(("search", "space") if self.file.search else ("grid",))
-        settings = self.file.search.trials if self.file.search else math.prod(map(len, self._grid().values()))
-        if (runs := settings * max(len(self.file.variants), 1) * len(self.file.seeds)) > MAX_RUNS:
-            raise self._document.error((), f"this asks for {runs:,} runs, and the limit is {MAX_RUNS:,}")
-        self._overrides = changes_in(self._document, ("overrides",))
-        own = self._document.path_at(("base",)) if self.file.base.lower() not in bundled_configs() else None
-        self._has_bundled_base = own is None or not own.is_file()
-        base = find_config(own or self.file.base)
-        self._base = base_of_study(base, out) if self._has_bundled_base else base
+    """The runs that a study file asks for in the folder `out`."""
 
-    def keep_base(self) -> None:
-        if self._has_bundled_base:
-            keep_base(self._base, self.out)
+    def __init__(self, source: ConfigSource, out: Path) -> None:
+        self.out = out
+        # A study that an earlier release began is read as that release read it, so that its runs stay its own.
+        self._is_old = any(out.glob("*/seed-*/")) and not (out / _MARK).exists()
+        self._reading = as_stored if self._is_old else contextlib.nullcontext
+        self._bases: dict[Path, Path] = {}  # For each bundled config that it starts from, the file that stands for it.
+        with self._reading():
+            self._document = _study_document(source)
+            self.file = validate(StudyFile, self._document)
+            self._axes = self._axes_under(("search", "space") if self.file.search else ("grid",))
+            settings = self.file.search.trials if self.file.search else math.prod(map(len, self._grid().values()))
+            if (runs := settings * max(len(self.file.variants), 1) * len(self.file.seeds)) > MAX_RUNS:
+                raise self._document.error((), f"this asks for {runs:,} runs, and the limit is {MAX_RUNS:,}")
+            self._overrides = changes_in(self._document, ("overrides",))
+
+    def keep_records(self) -> None:
+        """Before any run is trained: note which release began the study, and keep the recipes that it starts from."""
+        if not self._is_old:
+            (self.out / _MARK).touch()
+        for base in list(self._bases.values()):
+            keep_base(base, self.out)
 
     def grid_jobs(self) -> list[Job]:
         """Every variant at every point of the grid, on every seed."""
-        jobs: dict[str, Job] = {}
-        for words, changes, blame in self._settings():
-            for job in self._jobs(as_folder_name(",".join(filter(None, words))), changes):
-                if jobs.setdefault(job.name.casefold(), job) is not job:
-                    raise self._document.error(blame, f"two settings would share the folder {job.name}")
-        return list(jobs.values())
+        jobs, taken = list[Job](), set[str]()
+        with self._reading():
+            for variant, point, changes, blame in self._settings():
+                name, earlier = setting_name(variant, point), earlier_setting_name(variant, point)
+                if self._is_old and earlier.casefold() not in taken and (self.out / earlier).is_dir():
+                    name = earlier
+                if name.casefold() in taken:
+                    raise self._document.error(blame, f"two settings would share the folder {name}")
+                taken.add(name.casefold())
+                jobs += self._jobs(name, changes)
+        return jobs
 
     def trial_jobs(self, name: str, values: Mapping[str, Any]) -> list[Job]:
-        parts = (_change(key, value, {(): self._line(self._axes[key])}) for key, value in values.items())
-        return self._jobs(name, joined(parts))
+        with self._reading():
+            parts = (_change(key, value, {(): self._line(self._axes[key])}) for key, value in values.items())
+            return self._jobs(name, joined(parts))
 
     def space(self) -> dict[str, Range | list[str]]:
         space: dict[str, Range | list[str]] = {}
@@ -131,29 +150,50 @@ class Study:
                 raise self._document.error(self._axes[key], f"grid.{key} must be a list such as [a, b]")
         return grid
 
-    def _settings(self) -> Iterator[tuple[list[str], Changes, KeyPath]]:
-        """For each: the words of its name, its changes, and a place to blame."""
+    def _settings(self) -> Iterator[tuple[str, dict[str, Any], Changes, KeyPath]]:
+        """For each: its variant's name, its point of the grid, its changes, and a place to blame."""
         grid = self._grid()
         for variant in self.file.variants or [""]:
             own = changes_in(self._document, ("variants", variant))
+            name = own.get(("label",), [None])[0] or variant  # So that TensorBoard, which shows folders, has the label.
             for picks in itertools.product(*(range(len(values)) for values in grid.values())):
-                points = list(zip(grid, picks, strict=True))
-                name = (
-                    own.get(("label",), [None])[0] or variant
-                )  # So that TensorBoard, which shows folders, has the label.
-                words = [str(name), *(f"{key}={grid[key][pick]}" for key, pick in points)]
-                parts = [_change(key, *self._document.part((*self._axes[key], pick))) for key, pick in points]
-                yield words, joined([own, *parts]), ("variants", variant) if variant else ("grid",)
+                point = dict(zip(grid, picks, strict=True))
+                parts = [_change(key, *self._document.part((*self._axes[key], pick))) for key, pick in point.items()]
+                values = {key: grid[key][pick] for key, pick in point.items()}
+                yield str(name), values, joined([own, *parts]), ("variants", variant) if variant else ("grid",)
 
     def _jobs(self, name: str, own: Changes) -> list[Job]:
         if misplaced := (self._overrides | own).get(("seed",)):
             raise misplaced[1][()].error("a study's seeds belong under 'seeds'")
+        if _BASE in own:
+            base = self._base_named(*own[_BASE])
+            # The base chooses the algorithm, so the study's overrides for another one are left out.
+            algo = read_config(base).get(("algo",)) or WrittenConfig().algo
+            chosen = {} if ("algo",) in self._overrides else _change("algo", algo, own[_BASE][1])
+            own = chosen | {path: change for path, change in own.items() if path != _BASE}
+        else:
+            base = self._base_named(self.file.base, {(): self._line(_BASE)})
         jobs = []
         for seed in self.file.seeds:
             seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
-            document = open_changed_config(self._base, self._overrides, seeded)
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document)))
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(base, self._overrides, seeded))))
         return jobs
+
+    def _base_named(self, name: object, lines: dict[KeyPath, Line]) -> Path:
+        """A bundled config as this study keeps it, or else a file, whose path starts from the study's."""
+        line = lines[()]
+        if not (name and isinstance(name, str)):
+            raise line.error(f"base must be a bundled config's name or a file, not {quoted(name)}")
+        path = user_path(name, line.file.parent if line.file else None)
+        if name.lower() not in bundled_configs() and path.is_file():
+            return path
+        try:
+            bundled = find_config(name if name.lower().removesuffix(".yaml") in bundled_configs() else path)
+        except UserError as error:
+            raise line.error(str(error)) from None
+        if bundled not in self._bases:
+            self._bases[bundled] = base_of_study(bundled, self.out)
+        return self._bases[bundled]
 
     def _line(self, place: KeyPath) -> Line:
         line = self._document.line_of(place)

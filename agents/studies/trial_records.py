@@ -16,6 +16,8 @@ class Record(BaseModel):
     values: dict[str, Any]
     seeds: set[int] = set()
     scores: dict[Annotated[int, Field(ge=1, le=RUNGS)], float] = {}  # By rung: the mean over the seeds.
+    # The tags whose first that a run has is its score. The default is what records without one were scored by.
+    objective: tuple[str, ...] = ("eval/share/heuristic", "eval/share/random", "eval/mean_score")
     state: Literal["RUNNING", "COMPLETE", "PRUNED", "FAIL"] = "RUNNING"
 
     @property

@@ -1,19 +1,22 @@
 """A search with Optuna. Each trial's record lies beside its runs, so a stopped search goes on where it was."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
-from agents.games.kit import RIVALS
+from agents.config.schema import PAST
 from agents.runs.folder import RunFolder
 from agents.studies.runner import Runner, naming_damage
 from agents.studies.segments import has_begun
 from agents.studies.study import Job, Range, Study
 from agents.studies.trial_records import RECORD, RUNGS, Record, read_record, write_record
+from agents.training.rivals import objective, rivals_of, usual_rivals
 from general_env.errors import UserError
+from general_env.opponents import SELF
 
 _TRIALS_BEFORE_PRUNING = 3
 
@@ -26,14 +29,17 @@ def corner_jobs(study: Study) -> list[Job]:
     return [study.trial_jobs("corner", corner)[0] for corner in corners]
 
 
-def main_score(results: dict[str, float]) -> float | None:
-    """What a search raises: the share of wins against the heuristic or, alone, the mean score."""
-    tags = (*(f"eval/share/{rival}" for rival in RIVALS), "eval/mean_score")
-    return next((results[tag] for tag in tags if tag in results), None)
+def objective_of(corners: Sequence[Job]) -> tuple[str, ...]:
+    """The tags that a new search raises. One that varies the opponent goes by the usual rival, lest the weakest win."""
+    configs = [job.plan.config for job in corners]
+    opponents = {tuple(str(one) for one in job.plan.opponents if one not in (SELF, PAST)) for job in corners}
+    games = [config.env.game() for config in configs]
+    rivals = map(rivals_of, configs) if len(opponents) == 1 else map(usual_rivals, games)
+    return tuple(dict.fromkeys(map(objective, games, rivals)))
 
 
 class Searcher:
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, corners: Sequence[Job]) -> None:
         study = runner.study
         assert study.file.search
         optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -47,6 +53,8 @@ class Searcher:
                     self.records[name] = record
             except (UserError, OSError) as error:
                 runner.fail(name, error)
+        scored = [record.objective for record in self.records.values() if record.scores]
+        self.objective = scored[0] if scored else objective_of(corners)  # A stored search keeps its own.
         pruners = optuna.pruners
         self._optuna = optuna.create_study(
             direction="maximize",
@@ -82,6 +90,7 @@ class Searcher:
                 self._optuna.enqueue_trial(self.records[name].values)
             trial = self._optuna.ask(self._space)
             record = self.records.setdefault(name, Record(values=trial.params, seeds=set(self._study.file.seeds)))
+            record.objective = self.objective
         self._store(name, record)
         try:
             state = self._climb(name, record, trial)
@@ -98,7 +107,7 @@ class Searcher:
             if rung > record.last_rung:
                 if not all(self._runner.train(job, rung / RUNGS) for job in jobs):
                     return TrialState.FAIL
-                scores = [main_score(RunFolder(self._runner.out / job.name).summary()["results"]) for job in jobs]
+                scores = list(map(self._score_of, jobs))
                 if None in scores:  # No evaluation has come yet.
                     continue
                 record.scores[rung] = sum(filter(None, scores)) / len(scores)
@@ -108,6 +117,10 @@ class Searcher:
                 if record.last_rung == rung < RUNGS and trial.should_prune():
                     return TrialState.PRUNED
         return TrialState.COMPLETE
+
+    def _score_of(self, job: Job) -> float | None:
+        results = RunFolder(self._runner.out / job.name).summary()["results"]
+        return next((results[tag] for tag in self.objective if tag in results), None)
 
     def _stored(self, name: str) -> Record | None:
         """A trial still counts while its values lie in the space, and its runs are those that they ask for."""

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from agents.system.console import notice
 from agents.system.files import remove_partial_files, write_atomically
+from agents.system.locks import Lock
 from agents.system.user_folders import cache_folder
 
 MAX_BYTES = 2 * 10**9
@@ -45,21 +45,15 @@ def cached_floats(name: str, size: int, build: Callable[[], np.ndarray], dtype: 
 @contextlib.contextmanager
 def _only_builder(folder: Path, wait: bool) -> Iterator[bool]:
     """Take the one lock that all builds share, and yield whether that worked."""
-    lock = FileLock(folder / "build.lock")
-    try:
+    with contextlib.closing(Lock(folder / "build.lock")) as lock:
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire(timeout=0)
-            except Timeout:
-                if not wait:
-                    raise
+            if not lock.try_now() and wait:
                 notice("Waiting for another process, which is building a table.")
-                lock.acquire()
-            remove_partial_files(folder)
-        yield lock.is_locked
-    finally:
-        lock.release()
+                lock.wait()
+            if lock.is_held:
+                remove_partial_files(folder, "")
+        yield lock.is_held
 
 
 def _read(path: Path, size: int, dtype: type) -> np.ndarray | None:

@@ -6,7 +6,8 @@ This is `Path.replace`, and not boltons' `atomic_save`, which on Windows hides w
 import contextlib
 import os
 import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from agents.system.errors import RunError
@@ -33,9 +34,8 @@ def writing_to(place: object, advice: str = "") -> Iterator[None]:
 
 
 def write_atomically(path: Path, *contents: bytes | memoryview | str) -> None:
-    """Replace a file all at once. The caller holds the folder's lock, so the temporary name is its own."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.unlink(missing_ok=True)
+    """Replace a file all at once. Commands that write one file at the same time each leave it whole."""
+    partial = path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("xb") as file:
             file.writelines(part.encode() if isinstance(part, str) else part for part in contents)
@@ -57,6 +57,16 @@ def _replace_patiently(source: Path, target: Path) -> None:
     source.replace(target)
 
 
-def remove_partial_files(folder: Path) -> None:
-    for path in folder.glob(".*.partial"):
-        path.unlink(missing_ok=True)
+def remove_partial_files(folder: Path, *beginnings: str) -> None:
+    """Clear away what kills have left of the files whose names begin so. The caller holds the folder's lock."""
+    for beginning in beginnings:
+        for path in folder.glob(f".{beginning}*.partial"):
+            path.unlink(missing_ok=True)
+
+
+def require_replaceable(path: Path, kind: str, is_ours: Callable[[Path], bool]) -> None:
+    """Refuse to write over a file, unless it is empty or `is_ours` knows it for one of this kind that we wrote."""
+    if os.path.lexists(path) and not (path.is_file() and (not path.stat().st_size or is_ours(path))):
+        raise UserError(
+            f"{path} is there already, and is no {kind} that general-rl wrote. Move it, or take another name"
+        )

@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and a closed terminal, put off until the work in hand can be saved."""
+"""Ctrl-C, SIGTERM, a closed terminal and a scheduler's warning, put off until the work in hand can be saved."""
 
 import contextlib
 import signal
@@ -9,6 +9,8 @@ from types import FrameType
 from agents.system.errors import Interrupted
 
 _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+# SLURM, LSF and Grid Engine send these before they end a job. A program that handles one itself keeps it.
+_WARNINGS = [getattr(signal, name) for name in ("SIGUSR1", "SIGUSR2", "SIGXCPU") if hasattr(signal, name)]
 _INSISTENT = 3  # Wrappers such as make pass a Ctrl-C on, so a second one may be the same press.
 
 
@@ -44,7 +46,7 @@ def stopping_on_signals(advice: str) -> Iterator[None]:
 def _handled_by(handle: Callable[[int, FrameType | None], None]) -> Iterator[None]:
     previous = {}
     if threading.current_thread() is threading.main_thread():
-        for number in _STOPS:
+        for number in [*_STOPS, *(one for one in _WARNINGS if signal.getsignal(one) == signal.SIG_DFL)]:
             under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
             if not under_nohup:
                 previous[number] = signal.signal(number, handle)

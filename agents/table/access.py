@@ -10,6 +10,7 @@ import os
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from fastapi import Request, Response
 
@@ -22,6 +23,7 @@ from agents.table.offers import Offers
 from agents.table.saved_games import SavedGame
 
 ENTRANCE = "/enter/"
+OPEN_TO_ALL = (ENTRANCE, "/entrance.js", "/icon.svg")  # The page that a link leads to, which has yet to send its token.
 _COOKIE_SECONDS = 400 * 24 * 3600  # The most that browsers allow.
 
 
@@ -139,6 +141,7 @@ def stream(case: Case) -> bool:
 
 RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's checks must hold.
     f"GET {ENTRANCE}{{token}}": (anyone,),
+    "POST /api/enter": (anyone,),
     "GET /api/lobby": (anyone,),
     "POST /api/guests": (invited,),
     "GET /api/games": (named,),
@@ -185,12 +188,11 @@ class Access:
         self._cookie = "table-" + hashlib.sha256(os.fsencode(table.database.path.resolve())).hexdigest()[:8]
 
     def link(self, role: str) -> str:
-        return f"{self.address}{ENTRANCE}{self.links.token_of(role)}"
+        return f"{self.address}{ENTRANCE}#/{self.links.token_of(role)}"
 
     def holder(self, request: Request) -> Visitor | None:
-        """Whose link the request carries: in a cookie, or as a program's bearer token."""
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        return self.links.visitor(bearer) or self.links.visitor(request.cookies.get(self._cookie, ""))
+        """Whose link the request carries: as a bearer token, or in a cookie."""
+        return self.links.visitor(bearer_token(request)) or self.links.visitor(request.cookies.get(self._cookie, ""))
 
     def visitor(self, request: Request) -> Visitor:
         path = request.scope["path"]
@@ -199,10 +201,25 @@ class Access:
             raise Refusal("uninvited", "ask the host for a link")
         return visitor
 
+    def let_in(self, token: str, request: Request, response: Response) -> None:
+        """Put a link's token into a cookie. Whoever opens the invitation again stays who they are."""
+        visitor, known = self.links.visitor(token), self.links.visitor(request.cookies.get(self._cookie, ""))
+        if visitor and (visitor.role != INVITED or known is None):
+            self.hand_out(token, response)
+
     def hand_out(self, token: str, response: Response) -> None:
+        """The cookie goes to the table's own path alone, and not to whatever else its proxy serves."""
+        address = urlsplit(self.address)
+        if address.path:
+            response.delete_cookie(self._cookie)  # Release 1.1 set it for the whole host.
+        secure = address.scheme == "https"
         response.set_cookie(
-            self._cookie, token, _COOKIE_SECONDS, secure=self.address.startswith("https"), httponly=True
+            self._cookie, token, _COOKIE_SECONDS, path=address.path or "/", secure=secure, httponly=True
         )
+
+    def renew_cookie(self, request: Request, response: Response) -> None:
+        if self.links.visitor(token := request.cookies.get(self._cookie, "")):
+            self.hand_out(token, response)
 
     async def gate(self, request: Request) -> AsyncIterator[None]:
         """Every route depends on it."""
@@ -217,6 +234,10 @@ class Access:
                 if mark in checks and not host(case):
                     stack.enter_context(limit(case.visitor.player, route))
             yield
+
+
+def bearer_token(request: Request) -> str:
+    return request.headers.get("authorization", "").removeprefix("Bearer ")
 
 
 async def _body(request: Request) -> Data:

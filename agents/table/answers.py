@@ -60,7 +60,11 @@ def exported(saved: SavedGame, history: Sequence[Played], hinted: Sequence[int])
         ],
         "winners": winners,
         "moves": [
-            {"seat": played.seat, "position": saved.adapter.exported(played.position), "move": played.move}
+            {
+                "seat": played.seat,
+                "position": saved.adapter.exported(played.position),
+                "move": saved.adapter.public_move(played, saved.position),
+            }
             for played in history
         ],
     }

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from general_env.errors import UserError
 FILE_NAME = "table.sqlite"
 SCHEMA = Path(__file__).parent / "schema"  # N.sql leads from version N - 1 to N.
 _APPLICATION_ID = int.from_bytes(b"GnRL")
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 _SECONDS_TO_WAIT = 2.0  # For another process that is writing.
 
 
@@ -69,6 +71,10 @@ class Database:
                 for statement in (SCHEMA / f"{upgrade}.sql").read_text().split(";\n"):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {upgrade}")
-        # A commit then survives a killed process without waiting for the disk, and a power cut cannot damage the file.
-        for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+        for ending in ("", "-wal", "-shm"):  # It holds the links' tokens, and so may its journal.
+            path = self.path.with_name(FILE_NAME + ending)
+            with contextlib.suppress(OSError):  # Only its owner can change that.
+                path.chmod(path.stat().st_mode & ~_OTHERS)
+        # A power cut cannot damage the file, and each commit goes on into it at once, so that a copy lacks nothing.
+        for setting in ("journal_mode = WAL", "synchronous = NORMAL", "wal_autocheckpoint = 1", "foreign_keys = ON"):
             self.connection.execute(f"PRAGMA {setting}")

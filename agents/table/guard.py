@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agents.games.adapter import Refusal
-from agents.table.access import ENTRANCE, Access
+from agents.table.access import ENTRANCE, OPEN_TO_ALL, Access
 
 MAX_BODY_BYTES = 16 * 1024
 MAX_BYTES_WITH_A_MAP = 512 * 1024
@@ -45,6 +45,11 @@ def refused(refusal: Refusal) -> JSONResponse:
     return refusal_response(_STATUSES.get(refusal.code, 422), refusal.code, str(refusal))
 
 
+def _is_forwarded(scope: Scope, headers: Headers) -> bool:
+    """Left to its defaults, nginx adds no header, but speaks HTTP/1.0, which no browser does."""
+    return scope["http_version"] == "1.0" or any(name.startswith(_SET_BY_PROXIES) for name in headers)
+
+
 class Guard:
     def __init__(self, app: ASGIApp, port: int, access: Access | None) -> None:
         self._app, self._access = app, access
@@ -66,12 +71,13 @@ class Guard:
         host = headers.get("host", "").lower()
         if self._access:  # Another site's name for this machine gets no cookie of ours, so any name will do.
             try:
-                self._access.visitor(Request(scope))
+                if scope["path"] not in OPEN_TO_ALL:
+                    self._access.visitor(Request(scope))
             except Refusal as refusal:
                 return refused(refusal)
         elif host not in self._hosts:
             return refusal_response(403, "foreign", "the Host header does not name this table")
-        elif any(name.startswith(_SET_BY_PROXIES) for name in headers):  # It would be taken for the host's own.
+        elif _is_forwarded(scope, headers):  # It would be taken for the host's own.
             return refusal_response(403, "foreign", "a table behind a proxy must be started with --share")
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         is_a_way_in = scope["path"] == "/" or scope["path"].startswith(ENTRANCE)

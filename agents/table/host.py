@@ -14,7 +14,7 @@ from agents.table.database import Database
 from agents.table.estimates import Estimator, can_review
 from agents.table.roster import Roster
 from agents.table.saved_games import SavedGame, adapter_for
-from general_env.agent import Agent, ask_for_legal
+from general_env.agent import Agent, ask_for_legal, for_agents
 from general_env.errors import UserError
 from general_env.game import Game, View, row
 
@@ -31,6 +31,7 @@ class Host:
     ) -> None:
         self.database, self.roster, self.estimator = database, roster, estimator or Estimator()
         self.rng = rng or np.random.default_rng()
+        self._agents_rng = for_agents(self.rng.spawn(1)[0])  # From the dice's own, an agent could read the next throw.
         # Each hears of every change: the game's id, and whether an agent is now to move.
         self.listeners: list[Callable[[int, bool], None]] = []
         self._rematches: dict[int, int] = {}
@@ -141,7 +142,7 @@ class Host:
             raise Refusal("illegal", "there is no choice to give a hint on yet")
         hint = self.estimator.hint(saved.adapter, saved.position, self.rng)
         with self.database.transaction(write=True) as db:
-            saved_games.mark_hinted(db, saved)
+            saved_games.mark_hinted(db, saved.id, [saved.mover])
         return hint
 
     def chart(self, game_id: int) -> Data:
@@ -234,7 +235,7 @@ class Host:
         agent = self.roster.agent(KITS[adapter.game.id].rival if gone else seat["agent"], adapter)
         view = adapter.view(position)
         try:
-            action = int(ask_for_legal(adapter.game, agent, view, self.rng)[0])
+            action = int(ask_for_legal(adapter.game, agent, view, self._agents_rng)[0])
         except UserError as error:
             raise Refusal("agent", str(error)) from None
         return adapter.move_for(position, action), _thought(agent, adapter, position, view) if adapter.coach else None

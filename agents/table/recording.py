@@ -49,6 +49,8 @@ def _episode(saved: SavedGame, moves: Sequence[Played], seat: int) -> Episode:
     (totals, winners), rewards, taken = saved.standing, np.zeros(len(actions)), np.array(actions)
     if game.players == 1:
         rewards[:] = np.diff([*scores, totals[seat]])
+    elif game.stakes:
+        rewards[-1] = totals[seat]
     else:
         rewards[-1] = float(len(winners) == 1) if seat in winners else -1
     judge = (make := KITS[game.id].judge) and make(game, False)

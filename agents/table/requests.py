@@ -59,8 +59,11 @@ class RulesFile(Strict):
         """The game, and any notices about the file."""
         try:
             name = FileName(self.name)
-            document = GAMES[canonical_id(self.env)].rules_type.uploaded(text_in(self.content, name), name)
-            return game_from(self.env, document, None), document.notices
+            text, notices = text_in(self.content, name)
+            document = GAMES[canonical_id(self.env)].rules_type.uploaded(text, name)
+            game = game_from(self.env, document, None)
+            game.rules.refuse_idle_keys(document)
+            return game, notices + document.notices
         except UserError as error:
             raise Refusal("file", str(error)) from None
 

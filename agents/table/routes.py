@@ -121,9 +121,12 @@ def lobby_routes(room: Room) -> APIRouter:
             players = [player for player in players if player["id"] == visitor.player]
             last_seated, damaged = players[0]["name"], {key: [] for key in damaged}
         known = {"players": players, "last_seated": last_seated}
-        return JSONResponse(
+        response = JSONResponse(
             games | {"unfinished": room.unfinished(request), "options": chosen, "damaged": damaged} | known | you
         )
+        if room.access:
+            room.access.renew_cookie(request, response)
+        return response
 
     @router.post("/rules")
     def own_rules(body: RulesFile) -> Data:
@@ -185,9 +188,15 @@ def coach_routes(room: Room) -> APIRouter:
     router, host, transaction = APIRouter(prefix="/api"), room.host, room.host.database.transaction
 
     @router.post("/advice")
-    def advice(body: Question) -> Data:
-        adapter = adapter_for(body.game(body.players))
-        return coach_of(adapter).rank(_aids(adapter).typed_position(body.position))
+    def advice(body: Question, request: Request) -> Data:
+        """It counts as a hint in each game that the visitor has under way on a card of that size."""
+        adapter, visitor = adapter_for(body.game(body.players)), room.visitor(request)
+        ranked = coach_of(adapter).rank(_aids(adapter).typed_position(body.position))
+        with transaction(write=True) as db:
+            for saved in saved_games.unfinished(db)[0]:
+                if saved.adapter.aids and saved.adapter.game.n_actions == adapter.game.n_actions:
+                    saved_games.mark_hinted(db, saved.id, room.own_seats(visitor, saved.seats))
+        return ranked
 
     @router.get("/players/{player}/mistake")
     def next_mistake(player: Id) -> Data:

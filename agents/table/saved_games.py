@@ -2,13 +2,14 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from sqlite3 import Connection, Row
 
 from agents.games.adapter import Adapter, Coach, Data, Played, Refusal
 from agents.games.catalogue import KITS
+from agents.system import registry
 from general_env.game import Game
 from general_env.registry import GAMES, game_from
 from general_env.settings.document import Document
@@ -22,6 +23,14 @@ class Damaged(Refusal):
 
     def __init__(self, game_id: int, part: str, cause: object) -> None:
         super().__init__("damaged", f"game {game_id} is damaged, in its {part}: {cause}")
+
+
+class OtherCode(Damaged):
+    """A user's game was edited after this one began, so its positions may mean something else now."""
+
+    def __init__(self, game_id: int, env_id: str) -> None:
+        reason = f"game {game_id} began before {env_id} was edited, and opens only with the code of that time"
+        Refusal.__init__(self, "damaged", reason)
 
 
 @dataclass(frozen=True)
@@ -111,9 +120,11 @@ def title_of(env_id: str, rules: str, *, with_map: bool = False) -> str:
 def insert(
     db: Connection, game: Game, seats: list[Data], position: Data, founder: int | None, hints: bool
 ) -> SavedGame:
-    columns = "env, rules, seats, position, founder, hints_agreed, version, started"
+    columns = "env, rules, seats, position, founder, hints_agreed, code, version, started"
     values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position), founder, hints
-    cursor = db.execute(f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, ?, ?, 0, {_NOW})", values)
+    cursor = db.execute(
+        f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, 0, {_NOW})", (*values, _code_of(game.id))
+    )
     return load(db, cursor.lastrowid or 0)
 
 
@@ -207,9 +218,9 @@ def discard(db: Connection, game_id: int) -> None:
     db.execute("DELETE FROM games WHERE id = ?", (game_id,))
 
 
-def mark_hinted(db: Connection, saved: SavedGame) -> None:
+def mark_hinted(db: Connection, game_id: int, seats: Iterable[int | None]) -> None:
     query = "INSERT OR IGNORE INTO hints (game, seat) SELECT id, ? FROM games WHERE id = ?"
-    db.execute(query, (saved.mover, saved.id))
+    db.executemany(query, ((seat, game_id) for seat in seats))
 
 
 def hinted_seats(db: Connection, game_id: int) -> list[int]:
@@ -226,10 +237,18 @@ def _from_row(row: Row) -> SavedGame:
         rules, adapter = json.loads(row["rules"]), stored_adapter(row["env"], row["rules"], len(seats))
         if adapter.game.rules_type.model_fields:  # A user's game may have no house rules.
             _object(row["rules"])
+    if row["code"] not in (None, _code_of(row["env"])):
+        raise OtherCode(row["id"], row["env"])
     with _reading(row["id"], "position"):
         adapter.mover(position := _object(row["position"]))
     plain = (row[key] for key in ("version", "started", "finished", "founder", "hints_agreed", "judged_in_points"))
     return SavedGame(row["id"], adapter, rules, seats, position, *plain)
+
+
+def _code_of(env_id: str) -> str | None:
+    """The digest of a user's game. Ours have none, since an id's rules never change."""
+    part = registry.find("game", env_id)
+    return part.origin.digest if part and part.origin else None
 
 
 def _seats(row: Row) -> list[Data]:

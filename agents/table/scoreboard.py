@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from agents.games.adapter import Data
 from agents.scoring.intervals import share_interval
-from agents.studies.report_tables import as_csv
+from agents.system.markup import as_csv
 from agents.table.titles import Titles
 
 # A row for each game and agent. Each person meets each agent in it as in a duel, and a game's duels are averaged.

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 
 from agents.games.adapter import Data
 from agents.table import people
-from agents.table.access import ENTRANCE, Access
+from agents.table.access import ENTRANCE, Access, bearer_token
 from agents.table.links import HOST, INVITED
 from agents.table.live import Live
 from agents.table.requests import Id, Machine, Name, Person, Renewal, Seat
@@ -18,12 +18,13 @@ from agents.table.room import Room
 def sharing_routes(room: Room, access: Access, live: Live) -> APIRouter:
     router, host, links = APIRouter(), room.host, access.links
 
+    @router.post("/api/enter")
+    async def enter(request: Request, response: Response) -> None:
+        access.let_in(bearer_token(request), request, response)
+
     @router.get(ENTRANCE + "{token}")
-    async def enter(token: str, request: Request) -> Response:
-        """The token moves from the address to a cookie. Whoever scans the invitation again stays who they are."""
-        response = RedirectResponse("../", 303)
-        if access.visitor(request).role != INVITED or access.holder(request) is None:
-            access.hand_out(token, response)
+    async def enter_by_address(token: str, request: Request) -> Response:
+        access.let_in(token, request, response := RedirectResponse("../", 303))
         return response
 
     @router.post("/api/guests")

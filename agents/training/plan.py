@@ -4,8 +4,10 @@ import copy
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from agents.config.encoding import encoder_of, input_size
+from agents.config.idle_keys import without_idle_keys
 from agents.config.memory import training_needs
 from agents.config.merging import apply_changes
 from agents.config.mix import drawn_game
@@ -13,16 +15,17 @@ from agents.config.parts import NAMELESS, NO_PARTS, Parts, look_up
 from agents.config.reading import OPPONENT, ConfigSource, Overrides, open_changed_config, read_overrides
 from agents.config.resolving import resolve
 from agents.config.schema import PAST, Config
-from agents.config.sections import StockConfig
 from agents.interop.extras import require_extra
 from agents.runs.code_records import CodeRecords, records_of, require_registered
 from agents.runs.folder import RunFolder
+from agents.runs.recorded_settings import FREE_TO_EDIT, first_change
 from agents.system.console import notice_once
 from agents.system.user_code import code_flags
 from agents.training.other_runs import find_opponent, is_code, link_to_other_runs
 from general_env.errors import UserError, quoted
 from general_env.machine import require_memory
 from general_env.settings.document import Document
+from general_env.settings.idle import as_stored
 
 _TOTAL_STEPS, _STAKES = ("total_steps",), ("env", "stakes")
 
@@ -72,17 +75,13 @@ def plan_from(document: Document, arguments: Parts = NO_PARTS) -> Plan:
         arguments.require_arguments(resolve(document).custom, "this config", "train")
     if document.get(_STAKES) is not None:
         raise document.error(_STAKES, "env.stakes is no key. Set `stakes` in the class of your game")
-    document.data["custom"] = arguments.arguments()
-    config = resolve(document)
+    document.data["custom"], document.layers["custom",] = arguments.arguments(), 1  # They rank with the overrides.
+    config = without_idle_keys(document)
     for key, (kind, names) in config.named_parts().items():
         try:
             look_up(kind, names)
         except UserError as error:
             raise document.error(key, str(error)) from None
-    if isinstance(config.settings, StockConfig):
-        notice_once(
-            f"{config.algo} is a stock class. Of network.* and optimizer.*, it uses only width, depth and policy."
-        )
     config, opponents, copies = link_to_other_runs(document, config)
     if PAST in opponents and config.env.past_steps >= config.total_steps:
         notice_once("The past selves will stay untrained, since env.past_steps is not below total_steps.")
@@ -92,9 +91,9 @@ def plan_from(document: Document, arguments: Parts = NO_PARTS) -> Plan:
 def plan_resumed_run(folder: RunFolder, overrides: Overrides = (), arguments: Parts = NO_PARTS) -> Plan:
     changes = read_overrides(overrides)
     for path, (_, lines) in changes.items():
-        if path not in (_TOTAL_STEPS, OPPONENT, ("device",), ("threads",)):
+        if path not in (_TOTAL_STEPS, OPPONENT) and path[0] not in FREE_TO_EDIT:
             raise lines[()].error(
-                "a resumed run keeps its settings, except total_steps, device and threads. "
+                f"a resumed run keeps its settings, except total_steps, {', '.join(FREE_TO_EDIT)}. "
                 f"To change others, start a new run from its weights with init_from={folder}"
             )
     document = folder.document()
@@ -114,15 +113,39 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides = (), arguments: Pa
     ):
         raise document.error(OPPONENT, f"a resumed run keeps its opponent, which is {quoted(recorded.env.opponent)}")
     stages = recorded.stage_ends if wanted.total_steps > recorded.total_steps else recorded.earlier_stages
-    config = recorded.model_copy(
-        update={"earlier_stages": stages} | wanted.model_dump(include={"total_steps", "device", "threads"})
-    )
+    free = {key: getattr(wanted, key) for key in ("total_steps", *FREE_TO_EDIT)}
+    config = recorded.model_copy(update={"earlier_stages": stages} | free)
     if folder.has_reached(config.total_steps):
         return Plan(config, arguments)
     # A pool that was typed again names its copies as the folder's config does.
     copies = {name: RunFolder(folder.path / name) for name in before if name.startswith("./opponent/")}
     opponents = [copies.get(name) or find_opponent(document, wanted, name) for name in now]
     return _checked_plan(config, arguments, opponents, {})
+
+
+def overrides_to_carry_on(folder: RunFolder, source: ConfigSource, overrides: Overrides) -> dict[str, Any]:
+    """What resuming needs, for a run that this config and these overrides have started. Any other run is refused."""
+    with as_stored():
+        wanted = plan_new_run(source, overrides)
+    config, recorded = wanted.config, folder.config()
+    stages = {"total_steps": recorded.total_steps, "earlier_stages": recorded.earlier_stages}
+    has_the_length = config.total_steps in recorded.stage_ends or config.total_steps > recorded.total_steps
+    pairs = {"": (recorded, config.model_copy(update=stages) if has_the_length else config)}
+    for name, run in wanted.copies.items():
+        if (folder.path / name).is_dir():
+            pairs[f"{name}/ with "] = RunFolder(folder.path / name).config(), run.config()
+    for place, (before, now) in pairs.items():
+        if change := first_change(before, now):
+            raise UserError(
+                f"{folder} holds a run of another config, which has {place}{change[0]}={quoted(change[1])}. "
+                "Choose another folder, or carry that run on without --config"
+            )
+    changes = config.model_dump(include=set(FREE_TO_EDIT)) | {
+        "total_steps": max(config.total_steps, recorded.total_steps)
+    }
+    if any(map(is_code, config.env.opponents)):
+        changes["env.opponent"] = config.env.opponent
+    return changes
 
 
 def _checked_plan(

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from general_env.errors import UserError
+from general_env.settings.idle import is_stored
 from general_env.settings.parsing import KeyPath, Line, parse
-from general_env.settings.text import read_text, user_path
+from general_env.settings.text import MAX_FILE_BYTES, read_text, user_path
 
 
 @dataclass
@@ -18,6 +19,11 @@ class Document:
     data: dict[str, Any]
     lines: dict[KeyPath, Line] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)  # About what was left out in reading it.
+    layers: dict[KeyPath, int] = field(default_factory=dict)  # If layers were merged into it: the one that set a key.
+
+    def layer_of(self, path: KeyPath) -> int:
+        """The number of the last layer that set this setting or a section around it."""
+        return max(self.layers.get(path[:depth], 0) for depth in range(len(path) + 1))
 
     def line_of(self, path: KeyPath) -> Line | None:
         """Where a setting was written, or else the nearest section around it."""
@@ -70,14 +76,16 @@ def _paths_in(value: Any) -> Iterator[KeyPath]:
         yield from ((key, *inner) for inner in _paths_in(item))
 
 
-def read_document(path: str | os.PathLike[str]) -> Document:
+def read_document(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> Document:
     """Read a YAML or JSON file. Every value is left as text, for the setting's own type to read."""
     file = user_path(path)
-    return document_in(read_text(file), file)
+    return document_in(read_text(file, most_bytes), file)
 
 
 def document_in(text: str, file: Path) -> Document:
     data, lines = parse(text, file)
+    if data is None and not is_stored():
+        raise Line(file).error("it holds no settings. Was it saved? To mean that nothing changes, write {}")
     if data is not None and not isinstance(data, dict):
         raise lines[()].error("expected settings of the form 'key: value'")
     return Document(data or {}, lines | {(): Line(file)})

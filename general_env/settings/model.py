@@ -1,7 +1,7 @@
 """Typed settings, and the messages for those that do not fit their types."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from general_env.errors import UserError, quoted, unknown
 from general_env.settings.document import Document, document_in, dotted
+from general_env.settings.idle import Idle
 from general_env.settings.parsing import KeyPath
 
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -47,6 +48,19 @@ class Settings(BaseModel):
         """The settings in which these differ, by dotted key."""
         others, own = (dict(dotted(settings.model_dump(mode="json"))) for settings in (usual, self))
         return {key: value for key, value in own.items() if value != others.get(key)}
+
+    def idle_keys(self) -> Iterator[Idle]:
+        """The keys that have no effect beside the others' values."""
+        return iter(())
+
+    def refuse_idle_keys(self, document: Document) -> None:
+        """For a document of which these settings were made. One that gives every key is a stored copy, and passes."""
+        if document.data.keys() >= type(self).model_fields.keys():
+            return
+        for idle in self.idle_keys():
+            path = tuple(idle.key.split("."))
+            if document.get(path) is not None and document.file_of(path) not in self.named_files().values():
+                raise document.error(path, str(idle))
 
     @classmethod
     def named_files(cls) -> dict[str, Path]:

@@ -87,14 +87,14 @@ def _explain(error: MarkedYAMLError, source: list[Line]) -> UserError:
 def _read(text: str, source: list[Line]) -> tuple[Any, dict[KeyPath, Line]]:
     """Walk the parser's nodes, writing each alias out. A `YAMLError` marks a fault that tidying may mend."""
     lines: dict[KeyPath, Line] = {}
-    count = itertools.count(1)
+    count, most_values = itertools.count(1), max(MAX_VALUES, len(text) // 2)  # A text without aliases stays below.
 
     def walk(node: Node, path: KeyPath, place: Node, depth: int) -> Any:
         line = lines[path] = source[place.start_mark.line]
         if depth > MAX_DEPTH:
             raise line.error(_TOO_DEEP)
-        if next(count) > MAX_VALUES:
-            raise line.error(f"with its aliases written out, this passes the limit of {MAX_VALUES:,} values")
+        if next(count) > most_values:
+            raise line.error(f"with its aliases written out, this passes the limit of {most_values:,} values")
         if not _PLAIN_TAG.fullmatch(str(node.tag)):
             raise line.error("tags such as '!!python' are not allowed")
         if isinstance(node, ScalarNode):

@@ -2,15 +2,18 @@
 
 import os
 import re
+import warnings
 from pathlib import Path
 
 import chardet
 
-from general_env.errors import UserError
+from general_env.errors import Notice, UserError, quoted
 
 MAX_FILE_BYTES = 256 * 1024
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+_REMARK = re.compile(r"(?<!\S)[#;].*")  # A comment, in YAML or in another program's map.
+_FOREIGN_WORD = re.compile(r"\w{0,30}[^\x00-\x7f\s][\w\x80-\xff]{0,30}")
 _QUOTED = r"""(?<![^\s\[{,:])("(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*')"""
 _COMMENT = r"^[^\S\n]*(?:#|//(?!\S)).*|(?<!\S)#.*"
 _TAB_INDENT = r"^(?=[^\S\n]*[^\s{])[^\S\n]*\t"  # Kept for the parser to refuse: nobody can tell how deep it is.
@@ -25,26 +28,33 @@ def user_path(path: str | os.PathLike[str], base: Path | None = None) -> Path:
     return (base or Path()) / os.path.expanduser(typed)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            return text_in(file.read(MAX_FILE_BYTES + 1), path)
+            text, notices = text_in(file.read(most_bytes + 1), path, most_bytes)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
+    for notice in notices:
+        warnings.warn(notice, Notice, stacklevel=1)
+    return text
 
 
-def text_in(data: bytes, path: Path) -> str:
-    """The text in a file's bytes. The path serves only to name it in errors."""
+def text_in(data: bytes, path: Path, most_bytes: int = MAX_FILE_BYTES) -> tuple[str, list[str]]:
+    """The text in a file's bytes, and a notice if its encoding was a guess. The path serves only to name the file."""
     try:
-        if len(data) > MAX_FILE_BYTES:
-            raise UserError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
-        found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
-        text = data.decode(found["encoding"] or "utf-8")
+        if len(data) > most_bytes:
+            raise UserError(f"{path} is larger than the limit of {most_bytes // 1024} KiB")
+        found = chardet.detect(data.rstrip(b"\x1a"), include_encodings=_ENCODINGS, max_bytes=most_bytes)
+        text = data.decode(encoding := found["encoding"] or "utf-8")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not a text file in a known encoding: save it as UTF-8") from None
     if "\0" in text:
         raise UserError(f"{path} is not a text file")
-    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    text = re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    if encoding.lower().startswith("utf") or not (word := _FOREIGN_WORD.search(_REMARK.sub("", text))):
+        return text, []
+    guess = f"{path} is not UTF-8, so it is read as Windows-1252, which gives {quoted(word[0])}"
+    return text, [f"{guess}. If that is wrong, save it as UTF-8"]
 
 
 def tidy(text: str) -> str:

@@ -126,6 +126,9 @@ class MapAdapter(ABC):
                 yield group
                 group = []
 
+    def public_move(self, played: Played, after: Data) -> Data:
+        return played.move
+
     def log(self, recent: Sequence[Played], after: Data) -> list[Data]:
         lines = []
         for group in self._settled_groups(recent, after):

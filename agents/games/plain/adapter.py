@@ -1,12 +1,13 @@
 """A game in plain Python at the table: its own text, and a button for each legal action."""
 
+import contextlib
 import inspect
 from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from agents.games.adapter import Achievement, Data, Feats, Refusal, WholeMoves
+from agents.games.adapter import Achievement, Data, Feats, Played, Refusal, WholeMoves
 from agents.players.search import Search
 from general_env.errors import UserError
 from general_env.game import State, View, row
@@ -56,6 +57,19 @@ class PlainAdapter(WholeMoves):
     def exported(self, position: Data) -> Data:
         fields = self.game.plain.fields
         return {key: value for key, value in position.items() if key not in fields or fields[key].seen_by == "all"}
+
+    def public_move(self, played: Played, after: Data) -> Data:
+        """A move is sealed until the game's end if any that could have been made there changes a hidden field."""
+        if after["over"] or not self.game.hides:
+            return played.move
+        actions = np.flatnonzero(self.game.mask(self.view(played.position))[0])
+        before = self._state(played.position).repeat(len(actions))
+        with contextlib.suppress(UserError):  # If the rules fail in another move, nothing shows that this is public.
+            self.game.step(tried := before.copy(), actions, np.random.default_rng(0))
+            hidden = [name for name, field in self.game.plain.fields.items() if field.seen_by != "all"]
+            if all(np.array_equal(tried[name], before[name]) for name in hidden):
+                return played.move
+        return {"action": None, "name": "", "sealed": True}
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
         view = self.view(position)

@@ -29,7 +29,7 @@ class PlainTerminal:
         return ""
 
     def move_text(self, move: Data) -> str:
-        return move["name"]
+        return self._text("plain.sealed") if move.get("sealed") else move["name"]
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
         by_name = {folded(choice["name"]): choice for choice in shown["choices"]}

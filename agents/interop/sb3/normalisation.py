@@ -20,6 +20,7 @@ from general_env.game import Game
 from general_env.observations import Encoder
 
 _WHOLE = 0.003  # How far from a whole number an entry may typically lie.
+_MOST_UNHEARD_OF = 0.5  # The share of entries that may lie beyond all that random play shows.
 _LARGEST_FILE = 64 * 2**20
 _ARRAY_PARTS = {"ndarray", "dtype", "_reconstruct", "_frombuffer", "scalar"}
 
@@ -27,7 +28,7 @@ _ARRAY_PARTS = {"ndarray", "dtype", "_reconstruct", "_frombuffer", "scalar"}
 def as_in_training(encoder: Encoder, game: Game, model: Any, path: Path, name: str) -> Encoder:
     """The encoder that gives a model what it saw in training. `path` is its zip."""
     last_seen, genuine, own_file = model._last_obs, _genuine_observations(encoder, game), path.with_suffix(".pkl")
-    if last_seen is not None and _distance_from_whole(last_seen, genuine) < _WHOLE:
+    if last_seen is not None and _looks_genuine(last_seen, genuine, encoder.space):
         return encoder
     distances = {}
     for file in sorted([*path.parent.glob("*.pkl"), *path.parent.glob("*/vecnormalize.pkl")]):
@@ -59,6 +60,19 @@ def _genuine_observations(encoder: Encoder, game: Game) -> list[Any]:
         seen.append(encoder.encode(view))
         game.step(state, agent.act(view, game.mask(view), rng), rng)
     return seen
+
+
+def _looks_genuine(seen: Any, genuine: list[Any], space: Any) -> bool:
+    """Whether the game could have given these observations. A rescaling such as 2x - 1 keeps whole numbers whole."""
+    if _distance_from_whole(seen, genuine) >= _WHOLE:
+        return False
+    if isinstance(seen, dict):
+        return all(((seen[key] >= space[key].low) & (seen[key] <= space[key].high)).all() for key in seen)
+    samples = np.concatenate(genuine)
+    flags = seen[:, np.isin(samples, (0, 1)).all(axis=0) & samples.any(axis=0)]
+    are_flags = np.count_nonzero(flags == 1) >= np.count_nonzero(flags) / 2
+    unheard_of = (seen < samples.min(axis=0) - _WHOLE) | (seen > samples.max(axis=0) + _WHOLE)
+    return bool(are_flags and unheard_of.mean() < _MOST_UNHEARD_OF)
 
 
 def _distance_from_whole(seen: Any, genuine: list[Any]) -> float:

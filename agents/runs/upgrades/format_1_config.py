@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from agents.config.reading import read_config
 from agents.config.resolving import resolve
 from general_env.errors import UserError
-from general_env.settings.document import Document, document_in, read_document
+from general_env.settings.document import Document, document_in
 from general_env.settings.parsing import Line
 from general_env.settings.text import read_text
 
@@ -21,9 +22,9 @@ def read_stored_config(path: Path, rules: dict[str, Any]) -> Document:
     The first release wrote a map's names, such as `? x`, without quotes.
     """
     if not isinstance(rules.get("map"), dict):
-        return read_document(path)
+        return read_config(path)
     try:
-        document = read_document(path)
+        document = read_config(path)
         resolve(copy.deepcopy(document))
     except UserError:
         text, found = _MAP.subn(lambda block: "\n" * block[0].count("\n"), read_text(path))

@@ -116,12 +116,28 @@ def _document(file: Path, continents: list[_Continent], territories: list[_Terri
                 listed.add(pair)
         document.put(key, {"at": own.at, "continent": own.continent, "borders": borders}, {(): own.line})
         used.add(_key(own.continent))
+    document.notices += _one_way_borders(territories)
     for name, bonus, line in _each_once(continents):
         if _key(name) in used:
             document.put(("continents", name), bonus, {(): line})
         else:
             document.notices.append(line.notice(f"the continent {quoted(name)} has no territory, and is dropped"))
     return document
+
+
+def _one_way_borders(territories: list[_Territory]) -> list[str]:
+    """A notice if any border is listed on one side only, which may mean that it can be crossed one way alone."""
+    listed = {
+        (_key(own.name), _key(other)): (own.name, other, line) for own in territories for other, line in own.borders
+    }
+    one_way = [border for (one, other), border in listed.items() if (other, one) not in listed]
+    if not one_way:
+        return []
+    own, other, line = one_way[0]
+    more = f", as are {len(one_way) - 1} more such borders" if one_way[1:] else ""
+    return [
+        line.notice(f"{quoted(other)} does not list {quoted(own)} in return. The border is taken to go both ways{more}")
+    ]
 
 
 def _each_once(entries: list[Any]) -> Iterator[Any]:

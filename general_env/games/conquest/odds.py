@@ -2,7 +2,9 @@
 
 import functools
 import itertools
+import math
 from collections import Counter
+from statistics import NormalDist
 
 import numpy as np
 
@@ -38,9 +40,24 @@ def odds_table(rules: ConquestRules, attackers: int, defenders: int) -> np.ndarr
 
 
 def chance_of_taking(rules: ConquestRules, attackers: int, defenders: int) -> float:
-    """The chance that pressing on takes a territory. It is exact up to 2,000 armies a side; more are scaled down."""
-    shrink = max(attackers, defenders, _LARGEST_EXACT) / _LARGEST_EXACT
-    return float(odds_table(rules, round(attackers / shrink), round(defenders / shrink))[-1, -1])
+    """The chance that pressing on takes a territory. It is exact up to 2,000 armies a side, and then nearly so."""
+    if max(attackers, defenders) <= _LARGEST_EXACT:
+        return float(odds_table(rules, attackers, defenders)[-1, -1])
+    # A long battle is many like throws, so the defender's losses are normally distributed. The last few throws have
+    # fewer dice, which is worth some armies to one side. An even battle, worked out exactly, tells how many.
+    outcomes = throw_outcomes(rules.attack_dice, rules.defence_dice, rules.ties == "attacker")
+    losses, counts = np.array([lost for _, lost in outcomes]), list(outcomes.values())
+    mean, a_throw = np.average(losses, weights=counts), min(rules.attack_dice, rules.defence_dice)
+    share, variance = mean / a_throw, np.average((losses - mean) ** 2, weights=counts) / a_throw  # For each army lost.
+
+    def surplus(attacking: int, defending: int) -> tuple[float, float]:
+        """By how much the defender's losses would pass its armies, were all armies lost: the mean and the deviation."""
+        return share * (attacking + defending) - defending, math.sqrt(variance * (attacking + defending))
+
+    even = round((1 - share) * _LARGEST_EXACT), round(share * _LARGEST_EXACT)
+    (even_mean, even_deviation), (own_mean, own_deviation) = surplus(*even), surplus(attackers, defenders)
+    ending = NormalDist().inv_cdf(chance_of_taking(rules, *even)) * even_deviation - even_mean
+    return NormalDist().cdf((own_mean + ending) / own_deviation)
 
 
 @compiled

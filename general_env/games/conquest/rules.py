@@ -1,5 +1,6 @@
 """Conquest's house rules. `Conquest-v0` has fewer of them, and fixes the others."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from general_env.games.conquest.generated_maps import generated_map, generated_n
 from general_env.games.conquest.map_file import Armies, ConquestMap, LargeMap, Territory  # noqa: F401 (saved models name it here)
 from general_env.games.maps.files import MapRules
 from general_env.settings.document import Document
+from general_env.settings.idle import Idle
 from general_env.settings.model import Mistake
 from general_env.settings.values import ANY_CASE, AUTO, LISTED, Share, Whole, auto_or
 
@@ -53,6 +55,10 @@ class ConquestRules(MapRules):
     def settled(self, players: int) -> dict[str, Any]:
         return _FIXED_IN_V0 | super().settled(players)
 
+    def idle_keys(self) -> Iterator[Idle]:
+        if not self.fortifications:
+            yield Idle("fortify_range", "fortifications", "there are no fortifications")
+
     @classmethod
     def map_in(cls, text: str, file: Path) -> Document:
         if file.suffix.lower() == _FOREIGN:
@@ -92,6 +98,11 @@ class ConquestV1Rules(ConquestRules):
         usual = (_FOR_TWO if players == 2 else _FOR_MORE) | {"max_turns": 100 * players}
         given = super().settled(players)
         return given | {key: value for key, value in usual.items() if given[key] == AUTO}
+
+    def idle_keys(self) -> Iterator[Idle]:
+        yield from super().idle_keys()
+        if not self.alliances:
+            yield Idle("alliance_rounds", "alliances", "there are no alliances")
 
     def read_map(self) -> Any:
         return generated_map(self.map) if isinstance(self.map, str) and generated_name(self.map) else super().read_map()

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -13,6 +13,7 @@ from general_env.games.dice.actions import MAX_BOXES, N_DICE
 from general_env.games.dice.boxes import MAX_POINTS, Box
 from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT
 from general_env.settings.document import read_document
+from general_env.settings.idle import Idle
 from general_env.settings.model import Mistake, Settings
 from general_env.settings.values import ANY_CASE, LISTED, Whole, read_whole
 
@@ -120,6 +121,14 @@ class DiceRules(Settings):
         if not any(by_box(self.served_points).get(box.name, 1) for box in possible):
             raise Mistake(("boxes",), "no box of this card pays any points")
         return self
+
+    def idle_keys(self) -> Iterator[Idle]:
+        if not self.upper_bonus.points:
+            yield Idle("upper_bonus.at", "upper_bonus.points", "the upper bonus has no points. Give upper_bonus.points")
+        if self.served_points == self.points and self.served != "first_roll":
+            yield Idle("served", "boxes", "no box pays more for a served hand")
+        if self.five_counts_as and not any(box.needs in self.five_counts_as for box in self.boxes):
+            yield Idle("five_counts_as", "boxes", f"no box needs {' or '.join(self.five_counts_as)}")
 
     def _check_boxes(self) -> None:
         if not 1 <= len(self.boxes) <= MAX_BOXES:

@@ -3,7 +3,7 @@
 import { button, field, h, show, useStyle } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
 
-export const moveText = (game, move) => move.name;
+export const moveText = (game, move) => (move.sealed ? t("plain.sealed") : move.name);
 
 export const rulesList = (game) => h("p", { class: "about" }, game.about);
 
