@@ -93,7 +93,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         from agents.table.room import Room  # Only now: FastAPI is slow to import.
         from agents.table.server import make_server
 
-        room = Room(host, url if shared else None)
+        room = Room(host, url if shared else None, behind_proxy=bool(args.public_url))
         # A first start compiles the rules, and the page says so meanwhile.
         server = make_server(room, listener, background.submit(_reported, start_it))
         background.submit(host.warm_up, game_id)

@@ -1,10 +1,11 @@
 """Keys of a config that would do nothing: refused where the user gives them, and left out where they are inherited."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from agents.config.reading import is_bundled, is_of_a_run
+from agents.config.reading import is_bundled
 from agents.config.resolving import resolve
 from agents.config.schema import PAST, Config
 from agents.config.sections import NetworkConfig, OptimizerConfig, StockConfig
@@ -13,6 +14,7 @@ from agents.system.console import notice_once
 from general_env.game import Game
 from general_env.settings.document import Document, dotted
 from general_env.settings.idle import Idle, is_stored
+from general_env.settings.parsing import KeyPath
 
 _SIZES = ("network.width", "network.depth")
 _AIDS = ("network.group_actions", "network.scale_value")
@@ -21,26 +23,37 @@ _MUON = tuple(f"optimizer.{key}" for key in OptimizerConfig.model_fields if key.
 
 
 def without_idle_keys(document: Document) -> Config:
-    """The document's config. An idle key is inherited if a recipe or a run gives it, or a later layer made it idle."""
+    """The document's config, once each idle key has been refused or put back to its default."""
     config, left_out = resolve(document), defaultdict[str, list[str]](list)
     for idle in () if is_stored() else list(idle_keys(config)):
         *section, name = path = tuple(idle.key.split("."))
-        file = document.file_of(path)
-        if document.get(path) is None or file in config.env.game().rules_type.named_files().values():
+        if document.get(path) is None or document.file_of(path) in config.env.game().rules_type.named_files().values():
             continue
-        is_inherited = document.layer_of(path) < document.layer_of(tuple(idle.because_of.split(".")))
-        if not (is_inherited or is_bundled(file) or is_of_a_run(file)):
+        if not _is_inherited(document, path, tuple(idle.because_of.split("."))):
             raise document.error(path, str(idle))
-        del document.get(tuple(section))[name]
-        left_out[idle.cause].append(idle.key)
-    if not left_out:
-        return config
-    before, config = dict(dotted(config.as_data())), resolve(document)
-    after = dict(dotted(config.as_data()))
+        # A copy of a run's config spells out the defaults too, which need no notice.
+        without = copy.deepcopy(document)
+        del without.get(tuple(section))[name]
+        if _value_in(reduced := resolve(without), idle.key) != _value_in(config, idle.key):
+            config, document.data = reduced, without.data
+            left_out[idle.cause].append(idle.key)
     for cause, keys in left_out.items():
-        if changed := [key for key in keys if before[key] != after.get(key)]:
-            notice_once(f"{', '.join(changed)} {'are' if changed[1:] else 'is'} left out, since {cause}.")
+        notice_once(f"{', '.join(keys)} {'are' if keys[1:] else 'is'} left out, since {cause}.")
     return config
+
+
+def _is_inherited(document: Document, key: KeyPath, because_of: KeyPath) -> bool:
+    """Whether a later layer made the key idle, or it comes from one of our recipes or from the config of a run."""
+    written_by_a_run = document.get(("earlier_stages",)) is not None and not document.layer_of(key)
+    return (
+        document.layer_of(key) < document.layer_of(because_of) or is_bundled(document.file_of(key)) or written_by_a_run
+    )
+
+
+def _value_in(config: Config, key: str) -> object:
+    data = config.as_data()
+    data["env"]["rules"] = config.env.game().rules.model_dump()
+    return Document(data).get(tuple(key.split(".")))
 
 
 def effective_settings(config: Config) -> dict[str, Any]:

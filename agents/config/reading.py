@@ -33,16 +33,16 @@ def is_bundled(file: Path | None) -> bool:
     return file is not None and (file.parent.name == KEPT_BASES or file.resolve().parent == _BUNDLED.resolve())
 
 
-def is_of_a_run(file: Path | None) -> bool:
-    """Whether the file is the config.yaml of a run folder."""
-    return file is not None and file.name == CONFIG and os.path.isfile(file.with_name(SUMMARY))
+def _is_of_a_run(file: Path) -> bool:
+    return file.name == CONFIG and os.path.isfile(file.with_name(SUMMARY))
 
 
 def read_config(file: Path) -> Document:
-    """A run's own config holds its maps. It may pass the usual limit of size, as far as the run's summary does."""
-    return read_document(
-        file, MAX_FILE_BYTES + (2 * file.with_name(SUMMARY).stat().st_size if is_of_a_run(file) else 0)
+    """A run's own config holds its maps. So its limit is higher, and grows with the run's summary."""
+    most_bytes = (
+        8 * MAX_FILE_BYTES + 2 * file.with_name(SUMMARY).stat().st_size if _is_of_a_run(file) else MAX_FILE_BYTES
     )
+    return read_document(file, most_bytes, may_be_empty=True)
 
 
 def open_changed_config(source: ConfigSource, *layers: Changes) -> Document:

@@ -65,7 +65,7 @@ def _resolved_env(document: Document, written: WrittenConfig) -> EnvConfig:
         names = ("random",)
     opponent = names if len(names) > 1 else next(iter(names), None)
     env = env.model_copy(update={"rules": house_rules, "players": players, "opponent": opponent})
-    return env.model_copy(update={"mix": resolved_mix(document, env)})
+    return env.model_copy(update={"mix": resolved_mix(document, env), "stakes": env.game().stakes})
 
 
 def _with_network_defaults(config: Config) -> Config:

@@ -75,6 +75,7 @@ def path_of(dataset_id: str) -> Path:
     try:
         parse_dataset_id(dataset_id or "any-v0")
     except (ValueError, TypeError):
-        raise UserError(f"a dataset's id looks like general/optimal-v0, unlike {quoted(dataset_id)}") from None
+        form = "general/optimal-v0, with two letters or more before any /"
+        raise UserError(f"a dataset's id looks like {form}, unlike {quoted(dataset_id)}") from None
     with writing_to("Minari's folder of datasets"):  # It makes that folder.
         return get_dataset_path(dataset_id).absolute()

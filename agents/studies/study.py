@@ -18,6 +18,7 @@ from agents.config.schema import WrittenConfig
 from agents.config.sections import Count, Name, Seed
 from agents.studies.bases import base_of_study, keep_base
 from agents.studies.setting_names import earlier_setting_name, setting_name
+from agents.system.files import make_folder
 from agents.training.plan import Plan, plan_from
 from general_env.errors import UserError, quoted
 from general_env.settings.document import Document, read_document
@@ -97,7 +98,7 @@ class Study:
     def keep_records(self) -> None:
         """Before any run is trained: note which release began the study, and keep the recipes that it starts from."""
         if not self._is_old:
-            (self.out / _MARK).touch()
+            (make_folder(self.out) / _MARK).touch()
         for base in list(self._bases.values()):
             keep_base(base, self.out)
 
@@ -203,7 +204,7 @@ class Study:
 
 def _study_document(source: ConfigSource) -> Document:
     if not isinstance(source, Mapping):
-        return read_document(source)
+        return read_document(source, may_be_empty=True)
     return Document(json.loads(json.dumps(dict(source), default=os.fspath)), {(): Line(None, text="the study")})
 
 

@@ -4,12 +4,14 @@ import csv
 import io
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 from agents.system.console import printable
 
 Table = list[list[Any]]  # The first row holds the headings.
 
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$!#]")
 _LATEX_WORDS = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "|": "textbar"}
 _LATEX_WORDS |= {"<": "textless", ">": "textgreater"}
 # A bracket or a star that begins a row would be read as part of the row break before it.
@@ -18,16 +20,20 @@ _IN_LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
 def markdown_text(text: str) -> str:
-    """One line, without markup."""
-    return re.sub(r"[\\`*_\[\]<>|&~$!#]", _markdown_mark, _one_line(text))
+    return _MARKDOWN_MARKS.sub(lambda mark: f"\\{mark[0]}", _one_line(text))
+
+
+def tensorboard_text(text: str) -> str:
+    """Its dialect of Markdown has no backslash escape for some marks, so this uses entities."""
+    return _MARKDOWN_MARKS.sub(lambda mark: f"&#{ord(mark[0])};", _one_line(text))
 
 
 def latex_text(text: str) -> str:
     return _one_line(text).translate(str.maketrans(_IN_LATEX))
 
 
-def as_markdown(table: Table) -> str:
-    cells = ([markdown_text(cell) if isinstance(cell, str) else _number(cell) for cell in row] for row in table)
+def as_markdown(table: Table, as_text: Callable[[str], str] = markdown_text) -> str:
+    cells = ([as_text(cell) if isinstance(cell, str) else _number(cell) for cell in row] for row in table)
     headings, *rows = (f"| {' | '.join(row)} |" for row in cells)
     return "\n".join([headings, "|---" * len(table[0]) + "|", *rows])
 
@@ -49,11 +55,6 @@ def as_csv(table: Table) -> str:
     )
     csv.writer(text).writerows(guarded)
     return "\ufeff" + text.getvalue()  # The mark tells Excel that this is UTF-8.
-
-
-def _markdown_mark(mark: re.Match[str]) -> str:
-    """TensorBoard's dialect has no backslash escape for some marks, so those become entities."""
-    return f"&#{ord(mark[0])};" if mark[0] in "<&~$" else f"\\{mark[0]}"
 
 
 def _one_line(text: str) -> str:

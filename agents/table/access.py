@@ -180,15 +180,16 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
 
 
 class Access:
-    def __init__(self, table: Host, offers: Offers, address: str) -> None:
+    def __init__(self, table: Host, offers: Offers, address: str, behind_proxy: bool) -> None:
         """`address` is the table's own, as its links give it."""
-        self.host, self.offers, self.address = table, offers, address
+        self.host, self.offers, self.address, self._behind_proxy = table, offers, address, behind_proxy
         self.links, self.limits = Links(table.database), Limits()
         # Browsers share cookies between the ports of one machine, so each table's has a name of its own.
         self._cookie = "table-" + hashlib.sha256(os.fsencode(table.database.path.resolve())).hexdigest()[:8]
 
     def link(self, role: str) -> str:
-        return f"{self.address}{ENTRANCE}#/{self.links.token_of(role)}"
+        """A proxy may log the addresses that it is asked for, and never sees what follows a #."""
+        return f"{self.address}{ENTRANCE}{'#/' if self._behind_proxy else ''}{self.links.token_of(role)}"
 
     def holder(self, request: Request) -> Visitor | None:
         """Whose link the request carries: as a bearer token, or in a cookie."""

@@ -14,9 +14,9 @@ from agents.table.saved_games import SavedGame
 
 
 class Room:
-    def __init__(self, host: Host, shared_at: str | None = None) -> None:
+    def __init__(self, host: Host, shared_at: str | None = None, *, behind_proxy: bool = False) -> None:
         self.host, self.offers = host, Offers(host)
-        self.access = Access(host, self.offers, shared_at) if shared_at else None
+        self.access = Access(host, self.offers, shared_at, behind_proxy) if shared_at else None
         self.live = Live(host) if shared_at else None
 
     def visitor(self, request: Request) -> Visitor:

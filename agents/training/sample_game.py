@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.players.batches import generators, lineup, play_out
-from agents.system.markup import as_markdown
+from agents.system.markup import as_markdown, tensorboard_text
 from general_env.agent import Agent
 from general_env.game import Game, View, row
 
@@ -26,5 +26,9 @@ def sample_game(game: Game, agent: Agent, opponent: Agent | None) -> str:
     play_out(game, state, noted, chance)
     ending = game.text(row(game.view(state, np.zeros(1, np.int64)), 0))
     return "\n".join(
-        [as_markdown([["position", "move"], *moves]), "", *(f"    {line}" for line in ending.splitlines())]
+        [
+            as_markdown([["position", "move"], *moves], tensorboard_text),
+            "",
+            *(f"    {line}" for line in ending.splitlines()),
+        ]
     )

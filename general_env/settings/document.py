@@ -76,16 +76,18 @@ def _paths_in(value: Any) -> Iterator[KeyPath]:
         yield from ((key, *inner) for inner in _paths_in(item))
 
 
-def read_document(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> Document:
+def read_document(
+    path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES, *, may_be_empty: bool = False
+) -> Document:
     """Read a YAML or JSON file. Every value is left as text, for the setting's own type to read."""
     file = user_path(path)
-    return document_in(read_text(file, most_bytes), file)
+    return document_in(read_text(file, most_bytes), file, may_be_empty=may_be_empty)
 
 
-def document_in(text: str, file: Path) -> Document:
+def document_in(text: str, file: Path, *, may_be_empty: bool = False) -> Document:
     data, lines = parse(text, file)
-    if data is None and not is_stored():
-        raise Line(file).error("it holds no settings. Was it saved? To mean that nothing changes, write {}")
+    if data is None and not (may_be_empty or is_stored()):
+        raise Line(file).error("it holds no settings. Was it saved? For the standard rules, write {}")
     if data is not None and not isinstance(data, dict):
         raise lines[()].error("expected settings of the form 'key: value'")
     return Document(data or {}, lines | {(): Line(file)})

@@ -7,7 +7,7 @@ from support.maps import Match, armies_by_seat, conquers, event
 
 from general_env import make_game
 from general_env.games.conquest import state as s
-from general_env.games.conquest.odds import chance_of_taking, throw_outcomes
+from general_env.games.conquest.odds import chance_of_taking, odds_table, throw_outcomes
 from general_env.games.conquest.step import losses
 
 THROWS = {
@@ -207,3 +207,13 @@ def test_holding_everything_wins_and_the_last_turn_draws():
     match["turns_left"] = 1
     match.play("end the turn")
     assert (match.phase, match.game.returns(match.state).tolist()) == ("over", [[0, 0]])
+
+
+@pytest.mark.parametrize("rules", [{}, {"attack_dice": 2, "defence_dice": 3}, {"attack_dice": 1, "ties": "attacker"}])
+def test_the_odds_of_a_huge_battle_are_near_the_exact_ones(rules):
+    rules = make_game("conquest", rules=rules).rules
+    exact = odds_table(rules, 3500, 3500)
+    close = np.argwhere((exact > 0.02) & (exact < 0.98))
+    for attackers, defenders in close[close.max(axis=1) > 3000][::20_000].tolist():
+        assert chance_of_taking(rules, attackers, defenders) == pytest.approx(exact[attackers, defenders], abs=0.002)
+    assert (chance_of_taking(rules, 10**8, 3), chance_of_taking(rules, 3, 10**8)) == (1, 0)

@@ -9,6 +9,7 @@ import pytest
 from general_env import make_game
 from general_env.errors import Notice, UserError
 
+pytestmark = pytest.mark.filterwarnings("ignore::general_env.errors.Notice")
 CONQUEST = """Drawn one rainy day
 [Map]
 author=nobody
@@ -102,6 +103,8 @@ def test_what_is_harmless_is_mended_with_a_notice():
     with pytest.warns(Notice) as notices:
         game = game_on(text)
     assert sorted(str(notice.message) for notice in notices) == [
+        "own.map, line 10: 'Tundra' does not list 'Fjord' in return. The border is taken to go both ways. "
+        "The map has 2 such borders",
         "own.map, line 11: the border of 'Tundra' with itself is dropped",
         "own.map, line 7: the continent 'Atlantis' has no territory, and is dropped",
     ]
@@ -135,3 +138,10 @@ def test_a_generated_name_stands_for_one_map_in_every_release():
     assert maps[0] != maps[1] and hashlib.sha256(maps[0].encode()).hexdigest()[:12] == "43e55cce51ff"
     with pytest.raises(UserError, match="generated-TERRITORIES-SEED, with 4 to 320"):
         make_game("Conquest-v1", rules={"map": "generated-321-0"})
+
+
+def test_an_encoding_that_was_guessed_is_named_with_an_example():
+    Path("own.map").write_bytes(CONQUEST.replace("Süd Land", "South").replace("Grüne Au", "Казань").encode("cp1251"))
+    with pytest.warns(Notice) as notices:
+        make_game("Conquest-v1", rules={"map": "own.map"})
+    assert "read as Windows-1252, which gives 'Êàçàíü'" in str(notices[0].message)

@@ -203,3 +203,19 @@ def test_a_traced_policy_plays_the_same_moves(name):
     moves, vectors = Moves(load_agent(name).model.policy), torch.tensor(positions()[1])
     traced = torch.jit.trace(moves, torch.tensor(positions(seed=2)[1][:7]))
     torch.testing.assert_close(traced(vectors), moves(vectors))
+
+
+@pytest.mark.parametrize(
+    ("form", "rescale"),
+    [
+        ("features", lambda seen: 2 * seen - 1),
+        ("flat", lambda seen: seen / 2),
+        ("flat", lambda seen: seen + 1),
+        ("dict", lambda seen: {key: values - 2 for key, values in seen.items()}),
+    ],
+)
+def test_a_model_that_saw_rescaled_whole_numbers_is_refused(form, rescale):
+    env = gymnasium.make("General-v0", observation=form)
+    trained(MaskablePPO, gymnasium.wrappers.TransformObservation(env, rescale, env.observation_space)).save("model")
+    with pytest.raises(ValueError, match="rescaled observations"):
+        load_agent("sb3:model.zip")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
-from support import ROOT
+from support import ROOT, python
 from support.table import open_table
 
 from agents.arena import arena
@@ -168,3 +168,25 @@ def test_the_widest_field_is_scaled_like_any_other():
 
     register("game", "Wide-v0", Wide)
     assert gymnasium.make("Wide-v0", observation="features").reset(seed=0)[0][0] == 0.75
+
+
+def test_a_spawned_worker_knows_a_game_that_a_script_registered():
+    Path("script.py").write_text(
+        """
+import gymnasium
+if __name__ == "__main__":
+    from agents.plugins import Field, PlainGame, register
+    class Once(PlainGame):
+        actions, fields, player_counts = ("end",), {"points": Field(0, 7)}, (1,)
+        def step(self, state, action, rng):
+            state.points, state.over = 7, True
+        def scores(self, state):
+            return [state.points]
+    register("game", "Once-v0", Once)
+    envs = gymnasium.make_vec("Once-v0", 1, vectorization_mode="async", vector_kwargs={"context": "spawn"})
+    envs.reset(seed=0)
+    print(envs.step([0])[1])
+    envs.close()
+"""
+    )
+    assert python("script.py").stdout == "[7.]\n"

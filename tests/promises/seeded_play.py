@@ -65,7 +65,7 @@ def seeded_positions(game, games=3):
 
 
 def agents_moves(agent):
-    return agent.predict(seeded_positions(agent.game))[0].tolist()
+    return agent.predict(seeded_positions(agent.game), deterministic=True)[0].tolist()
 
 
 def models_moves(model, game, form="features"):

@@ -62,7 +62,8 @@ def test_a_new_study_keeps_the_recipe_that_it_began_on(retune):
     Path("s.yaml").write_text("base: quickstart")
     Path("begun").mkdir()
     retune(2)
-    Study("s.yaml", Path("begun")).keep_base()
+    (begun := Study("s.yaml", Path("begun"))).grid_jobs()
+    begun.keep_records()
     retune(3)
     assert (epochs("begun"), epochs("fresh")) == (2, 3)
 

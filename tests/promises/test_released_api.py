@@ -27,6 +27,8 @@ def test_a_name_imports_and_takes_the_released_arguments(release, name):
     signature.bind(**{old["name"]: None for old in then})
     signature.bind(**{old["name"]: None for old in then if "default" not in old})
     defaults = {old["name"]: old["default"] for old in then if "default" in old}
+    if name == "general_env.Agent.predict":  # It was ignored, and None now gives what False gave.
+        defaults["deterministic"] = "None"
     assert {key: repr(signature.parameters[key].default) for key in defaults} == defaults
 
 

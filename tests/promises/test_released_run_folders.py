@@ -126,6 +126,7 @@ def test_a_report_holds_the_same_figures_and_changes_no_folder(release, command,
     for table in ("runs.csv", "curves.csv", "results.csv"):
         then = report_rows(RELEASES[release] / "report" / table)
         now = [{column: row[column] for column in then[0]} for row in report_rows(table)]
+        now = [row for row in now if row.get("tag", "eval/").startswith("eval/")]  # Users' own curves came later.
         assert sorted(now, key=str) == sorted(then, key=str)
 
 

@@ -49,6 +49,10 @@ def test_every_route_answers_as_it_did(release, visitors):
             assert all(line.keys() == then["log"][0].keys() for line in now["log"]) and now["log"]
             then = {key: value for key, value in then.items() if key != "log"}
             now["position"]["ending"] = now["position"].get("ending", "").removesuffix("_initiative")
+        if (
+            path == "sharing" and status == 200
+        ):  # Behind a proxy, the token has moved behind a #, so that the proxy cannot log it.
+            now["invitation"] = now["invitation"].replace("/#/", "/")
         assert not list(differences(now, then, values=request["exact"], loose=loose)), path
 
 

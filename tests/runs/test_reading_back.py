@@ -141,3 +141,19 @@ def test_valid_yaml_is_not_changed_before_it_is_parsed():
         assert make_game("conquest", rules="rules.yaml").rules.map.territories["A"].borders == ("Route #1",)
         Path("rules.json").write_text(json.dumps({"map": f"my{space}map.yaml"}, ensure_ascii=False, indent="\t"))
         assert "Route #1" in make_game("conquest", rules="rules.json").rules.map.territories
+
+
+def test_a_run_with_many_large_maps_reads_back(monkeypatch):
+    from agents.studies.segments import recipe_of
+
+    monkeypatch.setattr("agents.config.reading.MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr("general_env.settings.parsing.MAX_VALUES", 500)
+    ring = {f"Land {place}": {"at": [place, place % 2], "borders": [f"Land {(place + 1) % 20}"]} for place in range(20)}
+    mix = [{"map": {"territories": ring}, "max_turns": 10 + turns} for turns in range(10)]
+    plan = plan_new_run({"env": {"id": "Conquest-v1", "mix": mix}, "network": {"kind": "graph"}})
+    folder = RunFolder(Path())
+    folder.write_config(plan.config)
+    folder.write_summary(plan.config.env.game(), 0, 0, {}, algo="ppo", config=plan.config.as_data())
+    assert Path("config.yaml").stat().st_size > 8 * 1000
+    assert folder.config() == plan_new_run("config.yaml").config == plan.config
+    assert recipe_of(plan).config == plan.config.as_data()

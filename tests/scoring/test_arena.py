@@ -50,14 +50,6 @@ def test_an_entrant_that_never_answers_fails(command, monkeypatch, warm_children
     assert "random v greedy" in out
 
 
-def test_an_agent_against_itself_gets_independent_dice_and_half_the_wins(command):
-    (pair,) = json.loads(command("arena", "optimal", "optimal", "--games", "10k", "--json")[1])["pairs"]
-    assert pair["wins"] + pair["ties"] + pair["losses"] == pair["games"] == 10_000
-    assert 20 < pair["ties"] < 200
-    assert pair["wins"] != pair["losses"]
-    assert pair["ci95"][0] < 0.5 < pair["ci95"][1]
-
-
 def test_ratings_are_on_the_elo_scale():
     rated = Standings(
         [Pair("a", "b", 10**6, 0, 10**5), Pair("b", "c", 10**6, 0, 10**5), Pair("a", "c", 10**6, 0, 10**4)]

@@ -82,21 +82,19 @@ def test_a_damaged_run_costs_only_itself(command, trained_run, file):
     assert (status, sound["mean"]) == (2, evaluate("random", rules=RULES, games=20).mean)
 
 
-def test_a_file_scores_as_it_does_in_this_process_and_is_swept():
+def test_a_file_scores_as_it_does_in_this_process():
     code = """
 import random
 import numpy as np
 from general_env import Agent
 class agent(Agent):
-    sweepable = True
     def act(self, observation, mask, rng):
         noise = rng.random(mask.shape) + rng.spawn(1)[0].random(mask.shape)
         return ((noise + np.random.rand(*mask.shape) * random.random()) * mask).argmax(axis=1)
 """
     against = {"players": 3, "opponent": "random", "seed": 5}
     apart, here = evaluate(student("ada", code), rules=RULES, games=20, **against), in_this_process(code, **against)
-    assert apart.exact is not None
-    assert (apart.mean, apart.share, apart.exact) == (here.mean, here.share, here.exact)
+    assert (apart.mean, apart.share, apart.points_lost) == (here.mean, here.share, here.points_lost)
 
 
 def test_torchs_generator_is_seeded_though_it_is_imported_late():

@@ -8,7 +8,7 @@ from support import DICE_GAMES, python
 
 from agents.evaluate import evaluate
 from agents.lookup.resolving import agent_for
-from agents.scoring.intervals import mean_with_interval, share_interval
+from agents.scoring.intervals import Tally, share_interval
 from general_env import Agent
 
 
@@ -53,14 +53,14 @@ def test_intervals_match_scipy():
     from scipy import stats
 
     scores = [3, 3, 7, 10, 10, 10]
-    assert mean_with_interval({3: 2, 7: 1, 10: 3}) == (
-        np.mean(scores),
-        pytest.approx(tuple(stats.ttest_1samp(scores, 0).confidence_interval())),
-    )
+    tally, pairs = Tally.of(scores[:2]) + Tally.of(scores[2:]), np.reshape(scores, (3, 2))
+    assert tally.mean_interval() == pytest.approx(tuple(stats.ttest_1samp(scores, 0).confidence_interval()))
+    by_pair = stats.ttest_1samp(pairs.mean(axis=1), 0).confidence_interval()
+    assert Tally.of(pairs).mean_interval() == pytest.approx(tuple(by_pair))
     for wins in (0, 7, 20):
-        assert share_interval(wins / 20, 20) == pytest.approx(
-            tuple(stats.binomtest(wins, 20).proportion_ci(method="wilson"))
-        )
+        wilson = pytest.approx(tuple(stats.binomtest(wins, 20).proportion_ci(method="wilson")))
+        assert share_interval(wins / 20, 20) == wilson
+        assert Tally.of(np.arange(20) < wins).share_interval() == wilson
 
 
 def test_a_seed_repeats_an_evaluation():
@@ -92,6 +92,9 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "share_lost",
         "points_lost_ci95",
         "fair_share",
+        "stakes",
+        "exploitability",
+        "exploitability_cause",
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",

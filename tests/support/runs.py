@@ -7,6 +7,7 @@ from support import tiny_config
 
 from agents.games.catalogue import KITS
 from agents.scoring.measuring import measure
+from agents.system.registry import find
 
 _SHORT_BASELINES = {}
 
@@ -25,6 +26,8 @@ def own_config(algo, **changes):
     settings = tiny_config("dqn" if algo == "dqn" else "ppo", env=env, total_steps=512, checkpoint_steps=128)
     if algo not in settings:
         del settings["ppo"]
+    if (part := find("algo", algo)) and part.value.__name__ != "Stock" and part.value.brings_own_network():
+        del settings["network"]
     return settings | {"algo": algo} | changes
 
 

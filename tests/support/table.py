@@ -75,7 +75,7 @@ class Client(httpx.Client):
 def open_table(folder="data", shared=False, public_url=None):
     with listen(0) as listener, contextlib.closing(Database(Path(folder))) as database:
         host = Host(database, Roster(Path("runs")), np.random.default_rng(0))
-        room = Room(host, url_of(listener, public_url) if shared else None)
+        room = Room(host, url_of(listener, public_url) if shared else None, behind_proxy=bool(public_url))
         server = make_server(room, listener)
         thread = threading.Thread(target=server.run, args=([listener],))
         client = Client(listener.getsockname()[1], host, room.access and room.access.links.token_of("host"))

@@ -23,6 +23,7 @@ NAMED = (*GUESTS, "host")
 # For each route: a body, and who gets past the gate. Game 1 is between Ada, who is to move, and Bo.
 EXPECTED = {
     "GET /enter/{token}": (None, ("invited", *NAMED)),
+    "POST /api/enter": ({}, ("invited", *NAMED)),
     "GET /api/lobby": (None, ("invited", *NAMED)),
     "POST /api/guests": ({}, ("invited",)),
     "GET /api/games": (None, NAMED),
@@ -99,7 +100,7 @@ def test_a_route_without_a_rule_is_refused_even_to_the_host(host, monkeypatch):
 
 def test_without_a_link_all_answers_are_the_same(host):
     with Client(host.port) as nobody:
-        paths = ("/", "/main.js", "/texts/en.json", "/api/games/1", "/api/nothing", "/enter/", "/enter/é")
+        paths = ("/", "/main.js", "/texts/en.json", "/api/games/1", "/api/nothing", "/enter/x", "/enter/é")
         near = {"x-forwarded-for": "127.0.0.1", "host": f"localhost:{host.port}"}
         answers = {(answer := nobody.get(f"http://127.0.0.1:{host.port}{path}", headers=near)).text for path in paths}
     assert (len(answers), answer.status_code) == (1, 401)
@@ -193,7 +194,7 @@ def test_a_guests_games_streams_and_costly_requests_are_limited(host):
 
 def test_behind_a_proxy_links_and_origins_are_the_public_ones():
     with open_table(shared=True, public_url="HTTPS://Table.Example.test:443/dice/") as host:
-        assert re.fullmatch(r"https://table\.example\.test/dice/enter/[\w-]{32}", host.ask("sharing")["invitation"])
+        assert re.fullmatch(r"https://table\.example\.test/dice/enter/#/[\w-]{32}", host.ask("sharing")["invitation"])
         assert host.post("options", json={}, headers={"origin": "https://table.example.test"}).is_success
         entered = httpx.get(f"http://127.0.0.1:{host.port}/enter/{host.token}", trust_env=False)
         assert (entered.headers["location"], "Secure" in entered.headers["set-cookie"]) == ("../", True)

@@ -152,7 +152,7 @@ def test_a_busy_or_full_disk_refuses_the_move_cleanly(table):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 3", "schema is version 3"),
+        ("PRAGMA user_version = 4", "schema is version 4"),
         ("PRAGMA application_id = 0", "another program"),
         (None, "not a database"),
     ],

@@ -65,7 +65,7 @@ def test_kills_at_random_moments(reference, seed):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_and_says_how_to_resume(reference, number):
-    status, output = finish(start(*NEW_RUN, before=(signal_at_file_operation, number, 35)))
+    status, output = finish(start(*NEW_RUN, before=(signal_at_file_operation, number, 29)))
     assert status == 128 + number
     assert "Saved at step 256" in output
     assert output.endswith("-m agents.train --resume run\n")
@@ -91,7 +91,7 @@ def test_a_closed_terminal_saves_and_a_second_trainer_is_locked_out():
 
 @pytest.mark.parametrize("reference", ["dqn"], indirect=True)
 def test_damaged_checkpoints_fall_back_to_the_one_before(reference):
-    finish(start(*NEW_RUN, before=(signal_at_file_operation, signal.SIGTERM, 68)))
+    finish(start(*NEW_RUN, before=(signal_at_file_operation, signal.SIGTERM, 48)))
     *_, older, newer, newest = sorted(Path("run/checkpoints").iterdir())
     newest.write_bytes(newest.read_bytes()[:-100])
     newer.write_bytes(newer.read_bytes()[:-1] + b"\x55")

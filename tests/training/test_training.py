@@ -87,7 +87,7 @@ def test_the_command_ends_with_the_agent_beside_the_baselines(command):
         (["--config", "quickstart", "total_steps=0"], "must be above 0"),
         (["--config", "quickstart", "device=cuda:99"], "not available here"),
         (["--config", "quickstart", "seed"], "write key=value"),
-        (["seed=1"], "give either --config"),
+        (["seed=1"], "give --config"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(command, words, message):

@@ -134,7 +134,7 @@ def _one_way_borders(territories: list[_Territory]) -> list[str]:
     if not one_way:
         return []
     own, other, line = one_way[0]
-    more = f", as are {len(one_way) - 1} more such borders" if one_way[1:] else ""
+    more = f". The map has {len(one_way)} such borders" if one_way[1:] else ""
     return [
         line.notice(f"{quoted(other)} does not list {quoted(own)} in return. The border is taken to go both ways{more}")
     ]
