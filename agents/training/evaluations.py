@@ -19,6 +19,7 @@ from general_env.game import Game
 
 Results = dict[str, Evaluation]  # Of one agent, by opponent. The first is the main one, and alone its key is "".
 
+_FEW_GAMES = 500
 _BASELINE_RESULTS: dict[tuple[object, ...], Evaluation] = {}  # A sweep's worker needs the same for many runs.
 
 
@@ -49,11 +50,11 @@ class Evaluator:
         Nothing is written until all is measured, so `watch` may stop it at any time.
         """
         game = self._game
-        opponents = dict.fromkeys([*self.rivals, *self._baselines] if self.rivals else [""])
+        opponents = self._opponents_to_meet()
         results = {name: self._measure(agent, name, watch, final=final) for name in opponents}
         lines = {name: self._curves(found) for name, found in self.baseline_results(watch).items()}
         main, latest = next(iter(results.values())), self._curves(results)
-        one_game = sample_game(game, agent, self._opponents.get(next(iter(opponents))))
+        one_game = sample_game(game, agent, self._opponents.get(opponents[0]))
         self.last_results, self.latest, self.reference_lines = results, latest, lines
 
         values = latest | at_a_glance(latest, self.rivals, untrained=not step)
@@ -71,6 +72,13 @@ class Evaluator:
         """By baseline: its results against the run's rivals, and against the game's usual one."""
         opponents = dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""])
         return {name: {other: self._of_baseline(name, other, watch) for other in opponents} for name in self._baselines}
+
+    def _opponents_to_meet(self) -> list[str]:
+        """The rivals first. Where games are very long, the other baselines are left out, since weak sides stall."""
+        if not self.rivals:
+            return [""]
+        is_long = affordable_games(self._game, self._moves_in_a_game, None) < min(KITS[self._game.id].games, _FEW_GAMES)
+        return list(dict.fromkeys([*self.rivals, *(usual_rivals(self._game) if is_long else self._baselines)]))
 
     def _of_baseline(self, name: str, opponent: str, watch: Watch) -> Evaluation:
         game = self._game

@@ -15,6 +15,7 @@ from general_env.game import State, View
 from general_env.games.plain.chance import ListedDraws, Picks
 
 _REPLAYED = 32  # Of each batch of moves, so many are made twice, to notice chance that does not come from `rng`.
+_PROBES, _FAR = 32, 1000  # By Markov's inequality, at most one estimate in 1000 is too large by that factor.
 
 
 class ListableGame(Protocol):
@@ -84,6 +85,7 @@ class _Lister:
 
     def tree(self) -> GameTree:
         game = self._game
+        self._refuse_if_far_too_large()
         deals = self._outcomes(1, lambda moves, rngs: game.start_each(rngs))
         states, ends = deals.distinct, []
         histories = _Histories(deals.states, deals.chances, np.zeros((len(deals.states), game.players), np.int64))
@@ -101,6 +103,17 @@ class _Lister:
         chances, sequences, returns = map(np.concatenate, zip(*ends, strict=True))
         set_views, parents, depths, seats = np.array(self._sets).T
         return GameTree(views, game.mask(views), set_views, parents, depths, seats, chances, sequences, returns)
+
+    def _refuse_if_far_too_large(self) -> None:
+        """By Knuth's estimate of a tree's size: along a random path, multiply the numbers of legal moves."""
+        game, rng = self._game, np.random.default_rng(0)
+        state, sizes = game.start_each([rng] * _PROBES), np.ones(_PROBES)
+        while not game.over(state).all():
+            legal = game.mask(game.view(state, game.seat(state)))
+            sizes *= legal.sum(axis=1)
+            if sizes.mean() > _FAR * self._most:
+                raise self._too_large()
+            game.step_each(state, (rng.random(legal.shape) * legal).argmax(axis=1), [rng] * _PROBES)
 
     def _after_one_move(self, states: State, histories: _Histories) -> tuple[State, _Histories]:
         game = self._game
