@@ -140,7 +140,7 @@ class BatchEnv(Env):
             own_rewards, terminated, truncated, next_movers = self._step_directly(actions, movers)
         rewards = np.empty((len(movers), self._valued_seats), np.float32)
         rewards[:, 0] = own_rewards
-        if self._valued_seats > 1:  # A wrapper sees the mover's rewards alone.
+        if self._valued_seats > 1:
             others = (movers[:, np.newaxis] + np.arange(1, self._valued_seats)) % self.game.players
             rewards[:, 1:] = np.take_along_axis(matches.rewards, others, axis=1)
         returns, lengths, going_on = self._returns + own_rewards, self._lengths + 1, ~(terminated | truncated)

@@ -59,7 +59,6 @@ class Trainer:
         algorithm.base_network.compute = Compute(getattr(torch, self.precision), fast=True, threads=config.threads)
         if first_weights:
             load_weights(algorithm.weights(), *first_weights)
-        self._player = make_player(config, parts, self.game, device)
         self.past = PastSelves(config, parts, algorithm) if PAST in opponents else None
 
         self.env: Env
@@ -73,6 +72,7 @@ class Trainer:
 
         self._own_state = algorithm.start(self.env)
         self._first_sums = self._weight_sums()
+        self._player = make_player(config, parts, self.game, device)
         self._warm_up()
 
     @property
@@ -176,14 +176,22 @@ class Trainer:
         return BatchEnv(core, encoder, self._parts.all("wrapper"), self.config.valued_seats)
 
     def _opponent(self, name: object, game: Game) -> object:
-        """An entry of the pool, as an env takes it.
-
-        Self-play bootstraps from the next mover's value. In a game with secrets, that knows nothing of the last
-        mover's hand. So there the learner takes one seat, and an agent with its very weights takes the others.
-        """
+        """An entry of the pool, as an env takes it."""
         if self.past and name == PAST:
             return self.past.agents_for(game)
-        return self.agent() if name == SELF and game.mixes_moves else name
+        if name != SELF or not self._learns_from_one_seat(game):
+            return name
+        twin = make_player(self.config, self._parts, game, self.device)
+        share_weights(self.algorithm.weights(), twin.weights())
+        return agent_of(twin)
+
+    def _learns_from_one_seat(self, game: Game) -> bool:
+        """Whether, in self-play, an agent with the learner's very weights must take the other seats.
+
+        Learning from all seats bootstraps from the next mover's value, which in a game with secrets knows nothing of
+        the last mover's hand. It also takes the other seats' rewards as they are, which no wrapper gets to see.
+        """
+        return game.mixes_moves or (self.config.valued_seats > 1 and bool(self._parts.all("wrapper")))
 
     @contextlib.contextmanager
     def _torch_threads(self) -> Iterator[None]:

@@ -101,3 +101,16 @@ def test_a_truncated_game_is_bootstrapped_from_its_last_position_and_not_from_th
     assert not torch.equal(rollout.next_observations[4:6], rollout.observations[6:8])
     expected = rollout.rewards[4:6] + network(rollout.next_observations[4:6])[1][:, 0] - rollout.values[4:6]
     torch.testing.assert_close(rollout.advantages(1, 1)[4:6], expected)
+
+
+def test_among_three_a_wrapper_shapes_every_reward_that_the_learner_goes_by(own_registry):
+    from gymnasium.wrappers.vector import TransformReward
+
+    from agents.plugins import register
+
+    register("wrapper", "tenfold", lambda envs: TransformReward(envs, lambda rewards: 10 * rewards))
+    env = {"players": 3, "opponent": "self", "rules": "mini", "wrappers": ["tenfold"]}
+    trainer = trainer_for(tiny_config(env=env, ppo={"rollout_steps": 30}))
+    rollout = next_rollout(trainer)
+    assert not rollout.seats_advanced.any()  # So no other seat's column reaches the mover's.
+    assert set((rollout.rewards / trainer.game.reward_scale).tolist()) == {-10, 0, 10}
