@@ -84,6 +84,9 @@ class Aids(Protocol):
     def typed_position(self, typed: Data) -> Data:
         """Check a position that a person typed in, and return it in the stored form."""
 
+    def is_about(self, typed: Data, position: Data, seat: int) -> bool:
+        """Whether advice on a position from `typed_position` would help that seat of a game."""
+
     def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
         """Make a throw that belongs to no game, and so scores nothing."""
 

@@ -3,14 +3,14 @@
 import io
 from pathlib import Path
 
-import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
 
 from agents.interop.episodes import Episode
 from general_env.game import Game, row
 from general_env.games.drawing import Canvas
 
 _CAPTION, _CAPTION_COLOUR = 36, "#23282b"
+_SIGNATURE = b"A film by general-rl"
 _MOST_SECONDS, _SLOWEST, _FASTEST, _AT_THE_END = 60, 900, 100, 4000  # The last three in milliseconds a frame.
 
 
@@ -34,18 +34,20 @@ def as_gif(game: Game, episode: Episode, player: str) -> bytes:
     frames = [_frame(game, episode, *shown) for shown in enumerate([*captions, f"{player} {ending}"])]
     pace = min(max(1000 * _MOST_SECONDS // len(frames), _FASTEST), _SLOWEST)
     durations = [*[pace] * len(captions), _AT_THE_END]
-    frames[0].save(data := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    first, *rest = frames
+    first.save(
+        data := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=_SIGNATURE
+    )
     return data.getvalue()
 
 
 def is_film(path: Path) -> bool:
-    """Whether the file is a GIF whose first frame ends in our bar for the caption."""
+    """Whether the file is a GIF with our comment."""
     try:
         with Image.open(path, formats=["GIF"]) as film:
-            bottom_row = np.array(film.convert("RGB"), int)[-1]
+            return film.info.get("comment") == _SIGNATURE
     except OSError:
         return False
-    return bool(np.abs(bottom_row - ImageColor.getrgb(_CAPTION_COLOUR)).max() < 16)
 
 
 def _frame(game: Game, episode: Episode, step: int, caption: str) -> Image.Image:

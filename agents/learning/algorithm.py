@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
@@ -131,9 +132,12 @@ class Algorithm(ABC):
 
     @classmethod
     def brings_own_network(cls) -> bool:
-        """Whether `make_network` ignores `network.*`: it neither calls the default one nor reads the config."""
-        used = getattr(getattr(cls.make_network, "__code__", None), "co_names", ("config",))
-        return not {"make_network", "config"} & set(used)
+        """Whether `make_network` ignores `network.*`: no method calls the default one or reads the config."""
+        if cls.make_network is Algorithm.make_network:
+            return False
+        own = [part for kind in cls.__mro__[: cls.__mro__.index(Algorithm)] for part in vars(kind).values()]
+        used = {name for part in own if inspect.isfunction(part) for name in part.__code__.co_names}
+        return not {"make_network", "config"} & used
 
     def start(self, env: Env) -> WholeState:
         """Get ready to train, and return what saves and restores all that is kept beside the network."""

@@ -52,9 +52,15 @@ class Run:
         return ", ".join(map(str, filter(None, known)))
 
     @property
+    def objective_tag(self) -> str:
+        """Its curve against its own opponents, if it has one. Earlier releases had that only for a baseline."""
+        against_a_baseline = f"eval/share/{self.settings.get('env.opponent')}"
+        return self.summary.get("objective", against_a_baseline if against_a_baseline in self.results else "")
+
+    @property
     def objective(self) -> tuple[object, ...]:
         """Equal for runs that were judged against the same opponents. Empty for a run that met the usual rival."""
-        tag = self.summary.get("objective", "")
+        tag = self.objective_tag
         if tag.rpartition("/")[2] in ("", "mean_score", self._usual_rival):
             return ()
         pool = self.settings["env.opponent"] if tag.endswith(f"/{POOL}") else ""

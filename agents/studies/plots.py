@@ -22,6 +22,8 @@ Pictures = dict[str, bytes]  # By the ending of their files' names.
 
 _LOSSES = (Measure("eval/points_lost", "points lost per game"), Measure("eval/exploitability", "exploitability"))
 _WIDTH, _ROW_HEIGHT, _LEGEND_LINE = 7.0, 2.1, 0.15  # Inches.
+_NAME_HEIGHT = 0.07  # As a share of a panel's.
+_LEGEND_WIDTH = 84  # Characters, even if they are all digits.
 _STYLE: Any = {"font.size": 8, "text.parse_math": False, "pdf.fonttype": 42}  # Names stay text, and so does a PDF's.
 _OTHERS: dict[str, Any] = {"color": "0.8", "linewidth": 0.5, "zorder": 1}
 
@@ -43,7 +45,8 @@ def _draw(comparison: Comparison, panels: Sequence[tuple[Measure, bool]], share_
         ranked, rows = ranking(comparison), -(-len(panels) // 2)
         looks = [{"color": f"C{place}"} if place < MOST_SHOWN else _OTHERS for place in range(len(ranked))]
         labels = _legend_labels(comparison, ranked)
-        legend_height = _LEGEND_LINE * sum(1 + label.count("\n") for label in labels) / 2
+        columns = 2 if all(len(label) <= _LEGEND_WIDTH // 2 for label in labels) else 1
+        legend_height = _LEGEND_LINE * sum(1 + label.count("\n") for label in labels) / columns
         figure = Figure(figsize=(_WIDTH, 0.5 + rows * _ROW_HEIGHT + legend_height), layout="constrained")
         figure.suptitle(textwrap.fill(printable(comparison.title), 110), size=9)
         grid = figure.subplots(rows, min(len(panels), 2), sharey="row" if share_rows else False, squeeze=False).ravel()
@@ -54,7 +57,7 @@ def _draw(comparison: Comparison, panels: Sequence[tuple[Measure, bool]], share_
         for axes in grid[len(panels) :]:
             axes.remove()
         handles = [Line2D([], [], **look) for look in looks[: len(labels)]]
-        figure.legend(handles, labels, loc="outside lower center", ncols=2, frameon=False)
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
         figure.savefig(png := io.BytesIO(), format="png", dpi=200)
         figure.set_layout_engine("none")  # It is laid out now.
         figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
@@ -68,7 +71,7 @@ def _legend_labels(comparison: Comparison, ranked: Sequence[str]) -> list[str]:
         runs = comparison.settings[label]
         computes = sorted({run.compute for run in runs if run.compute}) if len(comparison.computes) > 1 else []
         details = "; ".join([f"{len(runs)} run{'s' * (len(runs) > 1)}", *computes])
-        labels.append(textwrap.fill(f"{printable(label)} ({details})", 52))
+        labels.append(textwrap.fill(f"{printable(label)} ({details})", _LEGEND_WIDTH))
     others = len(ranked) - MOST_SHOWN
     return [*labels, f"{others} more, which end lower"] if others > 0 else labels
 
@@ -97,14 +100,12 @@ def _at(steps: list[int], runs: list[Run], tag: str) -> np.ndarray:
 
 def _draw_frame(axes: Axes, comparison: Comparison, measure: Measure, by_seconds: bool) -> None:
     is_loss = measure in _LOSSES
+    levels = {}
     for name, line in comparison.baselines.items():
         # Random play lies so far off that it would squash the curves, and a log scale has no place for 0.
         if name != "random" and (level := line.get(measure.tag)) is not None and (level > 0 or not is_loss):
             axes.axhline(level, color="0.5", linewidth=0.7, linestyle=":", zorder=0)
-            if not axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-                axes.text(
-                    1.01, level, printable(name), color="0.3", size=7, va="center", transform=axes.get_yaxis_transform()
-                )
+            levels[name] = level
     if is_loss and axes.dataLim.y0 > 0:
         axes.set_yscale("log")
         span = np.divide(*axes.get_ylim()[::-1])
@@ -122,3 +123,15 @@ def _draw_frame(axes: Axes, comparison: Comparison, measure: Measure, by_seconds
     axes.grid(axis="y", color="0.93", linewidth=0.5)
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
+    if not axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+        _name_the_lines(axes, levels)
+
+
+def _name_the_lines(axes: Axes, levels: dict[str, float]) -> None:
+    """In the right margin, from the top down, and each at least a line of text below the last."""
+    axes.get_ylim()  # Settles the limits.
+    to_share_of_height, highest_free = axes.transScale + axes.transLimits, 1.0
+    for name in sorted(levels, key=levels.__getitem__, reverse=True):
+        height = min(to_share_of_height.transform((0, levels[name]))[1], highest_free)
+        axes.text(1.01, height, printable(name), color="0.3", size=7, va="center", transform=axes.transAxes)
+        highest_free = height - _NAME_HEIGHT

@@ -31,7 +31,7 @@ def main_measure(comparison: Comparison) -> Measure:
     kind = "winnings" if comparison.stakes else "share"
     rival = next((name for name in RIVALS if f"eval/{kind}/{name}" in first.results), RIVALS[0])
     if comparison.has_one_objective and first.objective:
-        rival = first.summary["objective"].rpartition("/")[2]
+        rival = first.objective_tag.rpartition("/")[2]
     words = "mean winnings" if comparison.stakes else "share of wins"
     return Measure(f"eval/{kind}/{rival}", f"{words} against {'the pool' if rival == POOL else rival}")
 
@@ -63,7 +63,7 @@ def results(comparison: Comparison) -> Table:
         statistics = len(values), middle, values.mean(), *(mean_interval(values) or (None, None)), spread
         lost, exploitability = (_mean(run.results.get(loss) for run in runs) for loss in losses)
         effort = (round(float(np.mean([run.summary[key] for run in runs]))) for key in ("steps", "seconds"))
-        own = _mean(run.results.get(run.summary.get("objective", "")) for run in runs)
+        own = _mean(run.results.get(run.objective_tag) for run in runs)
         rows.append([label, *statistics, lost, *effort, exploitability, None if comparison.has_one_objective else own])
     for name, line in comparison.baselines.items():
         if tag in line:

@@ -28,6 +28,7 @@ class Recipe:
     """All that starting a run needs, on a machine that shares no disk with this one."""
 
     config: dict[str, Any]
+    stakes: bool | None
     files: Files  # The copies of the runs that the config names.
     code: CodeRecords  # Taken here, since a worker has no source of the parts that a script or a notebook registered.
 
@@ -35,7 +36,7 @@ class Recipe:
 def recipe_of(plan: Plan) -> Recipe:
     with tempfile.TemporaryDirectory() as folder:
         plan.write_to(RunFolder(Path(folder)))
-        return Recipe(plan.config.as_data(), read_files(Path(folder)), plan.code)
+        return Recipe(plan.config.as_data(), plan.config.env.stakes, read_files(Path(folder)), plan.code)
 
 
 def has_begun(folder: Path) -> bool:
@@ -53,8 +54,9 @@ def train_segment(code: UserCode, recipe: Recipe, folder: Path, until: int, may_
                 resume_run(replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus), run, until)
         else:
             write_files(Path(scratch), recipe.files)
+            document = Document(copy.deepcopy(recipe.config), {(): Line(Path(scratch, CONFIG))})
             with as_stored():  # The study has checked it.
-                plan = plan_from(Document(copy.deepcopy(recipe.config), {(): Line(Path(scratch, CONFIG))}))
+                plan = plan_from(document, stakes=recipe.stakes)
             start_run(replace(plan, code=recipe.code, may_use_gpus=may_use_gpus), folder, until)
 
 

@@ -174,10 +174,11 @@ class Study:
             own = chosen | {path: change for path, change in own.items() if path != _BASE}
         else:
             base = self._base_named(self.file.base, {(): self._line(_BASE)})
-        jobs = []
+        jobs, stakes = [], False if self._is_old else None  # Earlier releases rewarded only the win.
         for seed in self.file.seeds:
             seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(open_changed_config(base, self._overrides, seeded))))
+            document = open_changed_config(base, self._overrides, seeded)
+            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document, stakes=stakes)))
         return jobs
 
     def _base_named(self, name: object, lines: dict[KeyPath, Line]) -> Path:

@@ -189,13 +189,17 @@ def coach_routes(room: Room) -> APIRouter:
 
     @router.post("/advice")
     def advice(body: Question, request: Request) -> Data:
-        """It counts as a hint in each game that the visitor has under way on a card of that size."""
+        """It counts as a hint for each of the visitor's seats that it is about."""
         adapter, visitor = adapter_for(body.game(body.players)), room.visitor(request)
-        ranked = coach_of(adapter).rank(_aids(adapter).typed_position(body.position))
+        typed = _aids(adapter).typed_position(body.position)
+        ranked = coach_of(adapter).rank(typed)
         with transaction(write=True) as db:
             for saved in saved_games.unfinished(db)[0]:
-                if saved.adapter.aids and saved.adapter.game.n_actions == adapter.game.n_actions:
-                    saved_games.mark_hinted(db, saved.id, room.own_seats(visitor, saved.seats))
+                aids = saved.adapter.aids
+                if aids and saved.adapter.game.n_actions == adapter.game.n_actions:
+                    own = room.own_seats(visitor, saved.seats)
+                    helped = [seat for seat in own if aids.is_about(typed, saved.position, seat)]
+                    saved_games.mark_hinted(db, saved.id, helped)
         return ranked
 
     @router.get("/players/{player}/mistake")

@@ -69,12 +69,17 @@ def plan_new_run(source: ConfigSource, overrides: Overrides = (), arguments: Par
     return plan_from(open_changed_config(source, read_overrides(overrides)), arguments)
 
 
-def plan_from(document: Document, arguments: Parts = NO_PARTS) -> Plan:
-    """The plan of a new run. `arguments` are the nameless parts that were passed to `train`."""
+def plan_from(document: Document, arguments: Parts = NO_PARTS, stakes: bool | None = None) -> Plan:
+    """The plan of a new run. `arguments` are the nameless parts that were passed to `train`.
+
+    `stakes` is the kind of reward, if the run must share that with stored ones.
+    """
     if document.get(("custom",)):
         arguments.require_arguments(resolve(document).custom, "this config", "train")
     if document.get(_STAKES) is not None:
         raise document.error(_STAKES, "env.stakes is no key. Set `stakes` in the class of your game")
+    if stakes is not None:
+        document.put(_STAKES, stakes, {})
     document.data["custom"], document.layers["custom",] = arguments.arguments(), 1  # They rank with the overrides.
     config = without_idle_keys(document)
     for key, (kind, names) in config.named_parts().items():

@@ -84,7 +84,7 @@ def test_a_solved_games_dataset_can_normalise_its_scores(command):
 
 
 def test_a_film_replaces_only_a_film_of_ours(command):
-    Image.new("RGB", (40, 40), "white").save("holiday.gif")
+    Image.new("RGB", (40, 40), "#23282b").save("holiday.gif")
     before = Path("holiday.gif").read_bytes()
     assert "no film that general-rl wrote" in command("record", "random", *MINI, "--gif", "holiday.gif")[2]
     assert Path("holiday.gif").read_bytes() == before

@@ -13,7 +13,9 @@ from agents.arena import arena
 from agents.evaluate import evaluate
 from agents.plugins import Field, PlainGame, register
 from agents.registry import load_agent
-from agents.system.user_code import run_file
+from agents.studies.segments import recipe_of, train_segment
+from agents.studies.study import Study
+from agents.system.user_code import for_workers, run_file
 from agents.train import resume, train
 from general_env import Agent, make_game
 
@@ -237,6 +239,16 @@ def test_the_example_learns_to_bluff_and_its_curves_and_report_go_by_stakes(comm
     assert curve("run", "at_a_glance/exploitability")[-1][1] == pytest.approx(last)
     assert "mean winnings against heuristic" in command("report", "run")[1]
     assert float(report_rows()[0]["exploitability"]) == pytest.approx(last)
+
+
+def test_a_study_that_was_trained_to_win_adds_its_seeds_with_that_reward():
+    register("game", "Raffle-v0", Raffle)
+    Path("old/base/seed-0").mkdir(parents=True)
+    Path("base.json").write_text(json.dumps(short("Raffle-v0")))
+    for out, stakes in (("old", False), ("new", True)):
+        (job,) = Study({"base": "base.json", "seeds": [1]}, Path(out)).grid_jobs()
+        train_segment(for_workers(), recipe_of(job.plan), Path(out, job.name), until=1)
+        assert summary_of(Path(out, job.name))["stakes"] is stakes
 
 
 def test_a_run_that_was_trained_to_win_keeps_that_reward():

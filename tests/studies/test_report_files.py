@@ -54,6 +54,16 @@ def test_the_legend_names_the_best_settings_and_a_narrow_axis_has_numbers(comman
     assert sum(low <= tick <= high for tick in figure.axes[2].get_yticks()) >= 3
 
 
+@pytest.mark.parametrize("length", [30, 50, 200])
+def test_the_legend_stays_on_the_page(command, figures, length):
+    for number in range(2):
+        log(f"runs/{number:0{length}}", idea=number)
+    command("report", "runs")
+    (figure,) = figures
+    figure.draw_without_rendering()
+    assert figure.legends[0].get_window_extent().width < figure.bbox.width
+
+
 def test_seconds_in_different_precisions_are_marked(command, no_plots):
     for precision in ("float32", "bfloat16"):
         log(f"runs/{precision}", idea=precision)

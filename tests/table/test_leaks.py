@@ -77,6 +77,13 @@ def test_advice_counts_as_a_hint_in_the_askers_own_game():
         assert hinted == [True, False, False]
 
 
+def test_advice_leaves_alone_a_game_in_which_other_boxes_are_open():
+    with open_table() as table:
+        games = table.new_game("Ada"), table.move(table.new_game("Bo"), record="ones")
+        table.ask("advice", {"env": "General-v0", "players": 1, "position": POSITION | {"cards": [{"ones": 3}]}})
+        assert [table.ask(f"games/{game['id']}/export")["seats"][0]["hinted"] for game in games] == [False, True]
+
+
 def test_a_sealed_move_stays_secret_until_the_end(own_registry):
     register("game", "Pennies-v0", Pennies)
     with open_table() as table:

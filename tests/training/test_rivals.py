@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.runs import logged, quick_config, report_rows, summary_of
+from support.runs import edit_summary, logged, quick_config, report_rows, summary_of
 
 from agents.evaluate import evaluate
 from agents.sweep import sweep
@@ -36,6 +36,14 @@ def test_a_pool_counts_its_named_members_as_often_as_it_meets_them():
     shares = {name: summary["results"][f"eval/share/{name}"] for name in ("random", "beginner", "pool")}
     assert summary["objective"] == "eval/share/pool"
     assert shares["pool"] == pytest.approx((shares["random"] + 2 * shares["beginner"]) / 3)
+
+
+def test_a_run_of_an_earlier_release_is_ranked_against_its_baseline_too(command):
+    for seed in range(2):
+        folder = train(against("greedy"), overrides={"seed": seed}, out=f"runs/base/seed-{seed}")
+    edit_summary(folder, "objective")
+    assert "different opponents" not in command("report", "runs")[2]
+    assert report_rows()[0]["measure"] == "share of wins against greedy"
 
 
 def test_runs_against_different_opponents_are_ranked_against_a_common_one(command):

@@ -156,6 +156,10 @@ class DiceAdapter(WholeMoves):
         waiting = name == "optimal-duel" and self.game.players == 2 and duel_if_ready(self.game) is None
         return "optimal" if waiting else name
 
+    def is_about(self, typed: Data, position: Data, seat: int) -> bool:
+        """Whether the same boxes are filled. The points may be left out or changed, and the advice still holds."""
+        return typed["cards"][0].keys() == position["cards"][seat].keys()
+
     def typed_position(self, typed: Data) -> Data:
         given = _read(_Typed, typed, "position")
         if len(given.cards) != self.game.players:

@@ -100,8 +100,8 @@ class LoopedGame(Game):
     def stakes(self) -> bool:  # type: ignore[override]
         if self.players == 1:
             return False
-        if isinstance(self.plain.stakes, bool):
-            return self.plain.stakes
+        if isinstance(self.plain.stakes, bool | np.bool_):
+            return bool(self.plain.stakes)
         return self._scores_cancel() and bool(self._sample_scores().any())
 
     @property
@@ -119,7 +119,12 @@ class LoopedGame(Game):
         if self.players == 1:
             return ""
         reward = "for stakes, so each seat's reward is its score" if self.stakes else "to win, so only that is rewarded"
-        return f"{self.id} is played {reward}."
+        remark = f"{self.id} is played {reward}."
+        if isinstance(given := self.plain.stakes, int | str) and not isinstance(
+            given, bool
+        ):  # It may be the game's own.
+            remark += f" Its `stakes = {given!r}` has no say in that, since it is neither True nor False."
+        return remark
 
     def rewarding(self, *, stakes: bool) -> Self:
         other = copy.copy(self)
