@@ -36,7 +36,7 @@ def _arrived(env_id: str, code: UserCode) -> str:
 
 def add_kit(kind: type[Game], kit: Kit, origin: registry.Origin | None = None) -> None:
     registry.require_free("game", kind.id, origin)
-    add_game(kind, origin and _TravellingId(kind.id))
+    add_game(kind, _TravellingId(kind.id) if origin else None)
     registry.add("game", kind.id, kind, origin)
     KITS[kind.id] = kit
 

@@ -79,7 +79,7 @@ def test_advice_counts_as_a_hint_in_the_askers_own_game():
 
 def test_advice_leaves_alone_a_game_in_which_other_boxes_are_open():
     with open_table() as table:
-        games = table.new_game("Ada"), table.move(table.new_game("Bo"), record="ones")
+        games = table.new_game("Ada"), table.move(table.arrange(table.new_game("Bo"), dice=[1] * 5), record="ones")
         table.ask("advice", {"env": "General-v0", "players": 1, "position": POSITION | {"cards": [{"ones": 3}]}})
         assert [table.ask(f"games/{game['id']}/export")["seats"][0]["hinted"] for game in games] == [False, True]
 
