@@ -30,7 +30,8 @@ def main_measure(comparison: Comparison) -> Measure:
         return Measure("eval/mean_score", "mean score")
     kind = "winnings" if comparison.stakes else "share"
     rival = next((name for name in RIVALS if f"eval/{kind}/{name}" in first.results), RIVALS[0])
-    if comparison.has_one_objective and first.objective:
+    # An earlier release scored its baselines against the usual rival alone, so a report of its runs keeps to that.
+    if comparison.has_one_objective and first.objective and any("objective" in run.summary for run in comparison.runs):
         rival = first.objective_tag.rpartition("/")[2]
     words = "mean winnings" if comparison.stakes else "share of wins"
     return Measure(f"eval/{kind}/{rival}", f"{words} against {'the pool' if rival == POOL else rival}")

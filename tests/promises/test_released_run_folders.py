@@ -127,9 +127,6 @@ def test_a_report_holds_the_same_figures_and_changes_no_folder(release, command,
         then = report_rows(RELEASES[release] / "report" / table)
         now = [{column: row[column] for column in then[0]} for row in report_rows(table)]
         now = [row for row in now if row.get("tag", "eval/").startswith("eval/")]  # Users' own curves came later.
-        # Runs against `random` alone are now ranked against that, and their other figures stand in runs.csv.
-        ranked_anew = {row["game"] for row in now if row.get("measure") == "share of wins against random"}
-        now, then = ([row for row in rows if row["game"] not in ranked_anew] for rows in (now, then))
         assert sorted(now, key=str) == sorted(then, key=str)
 
 
