@@ -48,9 +48,11 @@ class GameAECEnv(AECEnv):
         self.metadata = RENDER_METADATA | {"name": game.id, "is_parallelizable": False}
         self.render_mode = checked_render_mode(render_mode)
         self._encoder = encoder_for(game, observation)
-        self._chance = np.random.default_rng()
+        self._is_dict, self._chance = observation == "dict", np.random.default_rng()
+        self._unseen: dict[int, Any] = {}  # The mover's observation, by its seat, until it has been handed out.
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._seat_arrays = {agent: np.array([seat]) for agent, seat in self._seats.items()}
         self.action_spaces = {agent: spaces.Discrete(game.n_actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -85,15 +87,17 @@ class GameAECEnv(AECEnv):
                     self.truncations[agent] |= not self.terminations[agent]
             self._was_dead_step(action)
             return
-        rewards, illegal = self._matches.step(self._matches.single_action(action))
+        rewards, illegal = self._matches.step_one(action)
         self._cumulative_rewards[mover] = 0.0
         self.rewards = {agent: rewards.item(self._seats[agent]) for agent in self.agents}
         self._accumulate_rewards()
-        self._pass_the_turn(offender=mover if illegal[0] else None)
+        self._pass_the_turn(offender=mover if illegal else None)
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self._seats[agent]
-        observation = observation_at(self._encoder.encode(self._view(seat)), 0)
+        observation = self._unseen.pop(seat, None)
+        if observation is None:
+            observation = observation_at(self._encoder.encode(self._view(seat)), 0)
         return {"observation": observation, "action_mask": self._mask(seat)}
 
     def render(self) -> Any:
@@ -108,24 +112,27 @@ class GameAECEnv(AECEnv):
     def _mask(self, seat: int) -> np.ndarray:
         """A seat's action mask, which allows nothing while another seat is to move."""
         matches = self._matches
-        return (matches.mask[0] & (matches.over[0] or seat == matches.seats[0])).astype(np.int8)
+        if matches.over.item() or seat == matches.seats.item():
+            return matches.mask[0].astype(np.int8)
+        return np.zeros(self.game.n_actions, np.int8)
 
     def _is_out(self, agent: str) -> bool:
         matches = self._matches
-        return bool(matches.over[0] or self.game.over_for(matches.state, np.array([self._seats[agent]]))[0])
+        return matches.over.item() or self.game.over_for(matches.state, self._seat_arrays[agent]).item()
 
     def _pass_the_turn(self, offender: str | None) -> None:
-        self._matches.observe()
-        self.agent_selection = self.possible_agents[self._matches.seats[0]]
-        self.terminations = {agent: self._is_out(agent) for agent in self.agents}
-        self.infos = {
-            agent: ({"action_mask": self._mask(seat)} if self._mask_in_info else {})
-            | {"illegal_action": agent == offender, "seat": seat}
-            for agent, seat in self._seats.items()
-            if agent in self.agents
-        }
+        matches = self._matches
+        mover = matches.seats.item()
+        self._unseen = {mover: matches.observe_one() if self._is_dict else self._encoder.encode(matches.observe())[0]}
+        self.agent_selection = self.possible_agents[mover]
+        self.terminations, self.infos, over = {}, {}, matches.over.item()
+        for agent in self.agents:
+            seat = self._seats[agent]
+            self.terminations[agent] = over or (seat != mover and self._is_out(agent))
+            mask = {"action_mask": self._mask(seat)} if self._mask_in_info else {}
+            self.infos[agent] = {**mask, "illegal_action": agent == offender, "seat": seat}
         self._skip_agent_selection = None
-        if not self._matches.over[0]:
+        if not over and any(self.terminations.values()):
             self._deads_step_first()  # A player who is out takes its last step before the others go on.
         if self.render_mode == "human":
             self.render()

@@ -2,16 +2,17 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from general_env.compiling import compiled
+from general_env.draws import Source, integer_below, source_of
 from general_env.errors import AgentError, UserError, quoted
 from general_env.game import Game, View, row
 from general_env.views import read_view
@@ -85,11 +86,27 @@ class Agent(ABC):
         return self
 
 
+class CompiledMoves(NamedTuple):
+    """An agent's `act` as a compiled function, with which an env plays its turns without a return to Python."""
+
+    choose: Callable[..., np.ndarray]  # Takes a state, the game's `tables`, the mask, `settings` and a `draws.Source`.
+    settings: Any = 0
+
+
+def compiled_moves_of(agent: Agent) -> CompiledMoves | None:
+    """What the agent's `compiled_moves` gives, if that belongs to the `act` in force, and not to one it overrides."""
+    own = next(members for members in map(vars, (agent, *type(agent).__mro__)) if "act" in members)
+    return own["compiled_moves"](agent) if "compiled_moves" in own else None
+
+
 class RandomAgent(Agent):
     """Takes any legal action, each as likely as the next."""
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return _nth_legal(mask, rng.integers(np.count_nonzero(mask, axis=1)))
+        return _any_legal(mask, source_of(rng))
+
+    def compiled_moves(self) -> CompiledMoves:
+        return CompiledMoves(_random_moves)
 
     def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
         return mask / np.count_nonzero(mask, axis=1, keepdims=True)
@@ -105,12 +122,33 @@ def for_agents(rng: np.random.Generator) -> np.random.Generator:
 
 
 @compiled
-def _nth_legal(mask: np.ndarray, picks: np.ndarray) -> np.ndarray:
-    actions = np.zeros(len(mask), np.int64)
-    for game, to_skip in enumerate(picks):
-        while to_skip or not mask[game, actions[game]]:
-            to_skip -= mask[game, actions[game]] != 0
-            actions[game] += 1
+def _any_legal(mask: np.ndarray, source: Source) -> np.ndarray:
+    actions, legal = np.empty(len(mask), np.int64), np.empty(mask.shape[1], np.int64)
+    for game in range(len(mask)):
+        count = 0
+        for action in range(mask.shape[1]):
+            legal[count] = action
+            count += mask[game, action] != 0
+        if not count:
+            raise ValueError("the mask allows no action")
+        actions[game] = legal[integer_below(source, count)]
+    return actions
+
+
+@compiled
+def _random_moves(state: np.ndarray, tables: np.ndarray, mask: np.ndarray, settings: int, source: Source) -> np.ndarray:
+    return _any_legal(mask, source)
+
+
+@compiled
+def or_first_legal(actions: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The actions, with the first legal one in place of each that the mask forbids."""
+    for game in range(len(mask)):
+        if not mask[game, actions[game]]:
+            actions[game] = 0
+            for action in range(mask.shape[1] - 1, -1, -1):
+                if mask[game, action]:
+                    actions[game] = action
     return actions
 
 
@@ -177,8 +215,15 @@ def ask(agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator) ->
     if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
         raise AgentError(agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}")
     actions = actions.astype(np.int64)
-    in_space = (actions >= 0) & (actions < mask.shape[1])
-    return actions, in_space & mask[np.arange(len(mask)), actions * in_space]
+    return actions, _are_legal(actions, mask)
+
+
+@compiled
+def _are_legal(actions: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    legal = np.empty(len(mask), np.bool_)
+    for game, action in enumerate(actions):
+        legal[game] = 0 <= action < mask.shape[1] and mask[game, action] != 0
+    return legal
 
 
 def ask_for_legal(game: Game, agent: Agent, view: View, rng: np.random.Generator) -> np.ndarray:

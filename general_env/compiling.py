@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 import sys
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -34,8 +35,17 @@ def compiled_unchecked(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
+    if cells := _cells_of(function):  # Numba names compiled code after its function, and no two may share a name.
+        names = [(cell.__module__, cell.__qualname__) if isinstance(cell, _Kernel) else cell for cell in cells]
+        suffix = f"_{zlib.crc32(repr(names).encode()):08x}"
+        function.__name__, function.__qualname__ = function.__name__ + suffix, function.__qualname__ + suffix
     options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
     return cast(Function, _Kernel(function, targetoptions=options))
+
+
+def _cells_of(function: Callable[..., Any]) -> list[Any]:
+    """What a nested function takes from the one around it. Those are other compiled functions, or plain constants."""
+    return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
 class _Kernel(CPUDispatcher):
@@ -102,8 +112,12 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        own = fingerprints.of_function(self._py_func.__code__)  # Two functions of a file may have the same name.
-        return super()._index_key(sig, codegen), self._meaning, own, str(self.options), numba.__version__
+        return sig, codegen.magic_tuple(), self.identity(), str(self.options), numba.__version__
+
+    def identity(self) -> tuple[Any, ...]:
+        """Equal for functions that do the same, in any process. Two functions of a file may have the same name."""
+        cells = (cell._cache.identity() if isinstance(cell, _Kernel) else cell for cell in _cells_of(self._py_func))
+        return self._meaning, fingerprints.of_function(self._py_func.__code__), *cells
 
 
 class _LabelledFiles(IndexDataCacheFile):

@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 
 from general_env.game import row
 from general_env.matches import Matches, reset_options
-from general_env.observations import encoder_for, observation_at
+from general_env.observations import encoder_for
 from general_env.opponents import resolve_opponent
 from general_env.registry import RulesArgument, make_game
 from general_env.rendering import RENDER_METADATA, checked_render_mode, render
@@ -17,6 +17,7 @@ _ADVICE = (
     "Take a legal action with `env.action_space.sample(mask=info['action_mask'])`, or train with sb3-contrib's "
     "MaskablePPO."
 )
+_INT8 = np.dtype(np.int8)
 
 
 class GameEnv(gymnasium.Env):
@@ -38,6 +39,7 @@ class GameEnv(gymnasium.Env):
         self.game = make_game(env_id, rules=rules, players=players)
         self.render_mode = checked_render_mode(render_mode)
         self._encoder = encoder_for(self.game, observation)
+        self._is_dict = observation == "dict"
         self.observation_space = self._encoder.space
         self.action_space = gymnasium.spaces.Discrete(self.game.n_actions)
         agent = resolve_opponent(self.game, opponent)
@@ -53,8 +55,8 @@ class GameEnv(gymnasium.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         matches = self._running()
         mover = matches.seats.item()
-        rewards, illegal = matches.step(matches.single_action(action))
-        observation, info = self._observe(illegal.item())
+        rewards, illegal = matches.step_one(action)
+        observation, info = self._observe(illegal)
         if matches.needs_all_rewards:
             info["rewards"] = rewards[0]
         return observation, rewards.item(mover), matches.over.item(), False, info
@@ -74,8 +76,8 @@ class GameEnv(gymnasium.Env):
 
     def _observe(self, illegal: bool) -> tuple[Any, dict[str, Any]]:
         matches = self._matches
-        observation = observation_at(self._encoder.encode(matches.observe()), 0)
+        observation = matches.observe_one() if self._is_dict else self._encoder.encode(matches.observe())[0]
         if self.render_mode == "human":
             self.render()
-        mask = matches.mask[0].astype(np.int8)
+        mask = matches.mask[0].astype(_INT8)
         return observation, {"action_mask": mask, "illegal_action": illegal, "seat": matches.seats.item()}

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from PIL.Image import Image
 
+from general_env.compiling import compiled
 from general_env.errors import UserError, whole_number
 from general_env.graph import Graph
 from general_env.settings.model import Settings
@@ -114,6 +115,10 @@ class Game(ABC):
     def view(self, state: State, seats: np.ndarray) -> View:
         """What the given seat of each game may see, in new arrays."""
 
+    def position(self, state: State, seats: np.ndarray) -> Position:
+        """The only row of the `view` of a batch of one game. Some games have a quicker way to it."""
+        return row(self.view(state, seats), 0)
+
     @abstractmethod
     def legal(self, view: View) -> np.ndarray:
         """(games, actions): 0 where the mover may take an action, else an index into `reasons`.
@@ -216,5 +221,17 @@ def batch_of_one(position: Position) -> View:
 
 def results(scores: np.ndarray) -> np.ndarray:
     """From (games, players) final scores: 1 for a sole winner, 0 for those who share a win, else -1."""
-    best = scores == scores.max(axis=1, keepdims=True)
-    return np.where(best, best.sum(axis=1, keepdims=True) == 1, -1.0)
+    turn_into_results(outcomes := scores.astype(float))
+    return outcomes
+
+
+@compiled
+def turn_into_results(scores: np.ndarray) -> None:
+    """`results`, in place."""
+    for own in scores:
+        best, winners = -np.inf, 0
+        for score in own:
+            if score >= best:
+                best, winners = score, 1 + winners * (score == best)
+        for seat in range(len(own)):
+            own[seat] = (winners == 1) if own[seat] == best else -1

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from general_env.agent import ask_for_legal, for_agents
-from general_env.compiling import compiled, compiled_unchecked
+from general_env.agent import for_agents
+from general_env.compiling import compiled
+from general_env.draws import Source, integer_below, source_of
 from general_env.errors import UserError, quoted, unknown, whole_number
-from general_env.game import LEGAL, WAIT, Game, State, View, row
+from general_env.game import WAIT, Game, Position, State, View, row
 from general_env.opponents import Pool
 from general_env.states import as_fields, from_fields
+from general_env.turns import CALLER, fill_mask, turns_for
 
 _MOST_DEALS = 200
-_CALLER = -1
 _FORFEIT_WARNING = (
     "{why}. That forfeits the game. {advice} strict=True raises an error instead. This environment warns only once."
 )
@@ -25,6 +26,7 @@ class Matches:
 
     state: State
     chance: np.random.Generator
+    choices: np.random.Generator  # The opponents'.
     rewards: np.ndarray  # (games, players), of the last step.
 
     def __init__(
@@ -53,15 +55,23 @@ class Matches:
         self.needs_all_rewards = self.plays_itself and (game.players > 2 or not game.rewards_mirror)
         self._fixed_seat, self._exploring_starts = seat, exploring_starts
         self._advice, self._warned = advice, False
-        self._rows = np.arange(size)
+        self._rows, self._turns = np.arange(size), turns_for(game, opponent, size)
         self.started = False
         self.seats = np.zeros(size, np.int64)
         self._drawn = np.zeros((size, game.players), np.int64)  # For each seat, a member of the pool or the caller.
         self.over = np.zeros(size, bool)  # Includes forfeited games, which the `Game` does not know about.
         self.mask = np.zeros((size, game.n_actions), bool)
         self._paid, self.rewards = np.zeros((2, size, game.players))
-        self._single = np.zeros(1, np.int64)
+        self._has_mask = False  # Whether `mask` is known to be up to date.
         self._moves, self._illegal = np.zeros(size, np.int64), np.zeros(size, bool)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_turns": None, "_sources": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turns=turns_for(state["game"], state["opponent"], len(state["over"])))
+        if "chance" in state:
+            self._draw_from(self.chance, self.choices)
 
     def reset(self, chance: np.random.Generator, position: Any = None, rows: np.ndarray | None = None) -> None:
         """Start every game anew, or those in `rows`. A different generator also restarts the opponents' stream."""
@@ -69,7 +79,7 @@ class Matches:
         # Users' positions come first, so that a wrong one changes nothing.
         placed = [(some, self._state_at(given, len(some), chance)) for some, given in _shared_out(position, rows)]
         if not self.started or chance is not self.chance:
-            self.chance, self.choices = chance, for_agents(chance.spawn(1)[0])
+            self._draw_from(chance, for_agents(chance.spawn(1)[0]))
         for some, state in placed:
             self._put(some, state, self._draw_opponents(self.game.seat(state)))
         if placed:
@@ -84,37 +94,29 @@ class Matches:
     def observe(self) -> View:
         """The caller's view of every game. This also updates `mask`, so it must be called before each `step`."""
         view = self.game.view(self.state, self.seats)
-        _fill_mask(self.game.legal_in(self.state, view), self.over, self.mask)
+        if not self._has_mask:
+            fill_mask(self.game.legal_in(self.state, view), self.over, self.mask)
         return view
+
+    def observe_one(self) -> Position:
+        """`observe` for a batch of one game, without the batch's axis."""
+        return self.game.position(self.state, self.seats) if self._has_mask else row(self.observe(), 0)
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Move in each unfinished game. Returns all seats' rewards, and which moves were illegal (a reused array)."""
-        moves, illegal = self._moves, self._illegal
-        if forfeits := _screen(actions, self.mask, self.over, moves, illegal):
-            self._report_illegal_move(int(illegal.argmax()), actions)
-            self.over |= illegal
-        self.game.step(self.state, moves, self.chance)
-        if self.opponent is not None:
-            self._play_opponents(self.opponent, self.state, self._drawn, self.seats, ~self.over)
-        self.rewards = rewards = self.game.returns(self.state)
-        _settle(rewards, self._paid, self._ended(self.state, self.seats), self.over)
-        if self.game.players > 1:
-            if forfeits:
-                own, others = self.game.forfeit_rewards()
-                rewards[illegal] = others
-                rewards[illegal, self.seats[illegal]] = own
-            self.seats = np.where(self.over, self.seats, self.game.seat(self.state))
-        return rewards, illegal
+        return self._advance(self._screen(actions)), self._illegal
 
-    def single_action(self, action: Any) -> np.ndarray:
-        """One user's action as a batch of one."""
-        if (type(action) is int or isinstance(action, np.integer)) and 0 <= action < self.game.n_actions:
-            self._single[0] = action  # The usual kinds, kept fast.
-            return self._single
+    def step_one(self, action: Any) -> tuple[np.ndarray, bool]:
+        """`step` for a batch of one game, with an action as a user gives it."""
+        is_whole = type(action) is int or isinstance(action, np.integer)
+        if is_whole and 0 <= action < self.mask.size and self.mask.item(action) and not self.over.item():
+            self._moves[0] = action  # The usual case, kept fast.
+            return self._advance(0), False
         values = np.asarray(action.tolist() if hasattr(action, "tolist") else action)  # A tensor may be on a GPU.
         if values.size != 1:
             raise UserError(f"expected one action, not {quoted(action)}")
-        return self.checked_actions(values.reshape(1))
+        forfeits = self._screen(self.checked_actions(values.reshape(1)))
+        return self._advance(forfeits), bool(forfeits)
 
     def checked_actions(self, given: Any) -> np.ndarray:
         """Users' actions as an array. Those for finished games are ignored, whatever they are."""
@@ -124,11 +126,10 @@ class Matches:
         limits = f"actions are whole numbers from 0 to {self.game.n_actions - 1}"
         if actions.dtype.kind not in "iu":
             raise UserError(f"action {quoted(actions.tolist()[0])} is outside the action space: {limits}")
-        actions = np.where(self.over, 0, actions)
-        outside = (actions < 0) | (actions >= self.game.n_actions)
-        if outside.any():
-            raise UserError(f"action {actions[outside][0]} is outside the action space: {limits}")
-        return actions.astype(np.int64, copy=False)
+        whole = actions.astype(np.int64, order="C")
+        if (outside := _first_outside(whole, self.over, self.game.n_actions)) >= 0:
+            raise UserError(f"action {actions[outside]} is outside the action space: {limits}")
+        return whole
 
     def snapshot(self) -> dict[str, Any]:
         """All that `restore` needs, as arrays and plain data."""
@@ -147,10 +148,46 @@ class Matches:
         self.seats[:], self.over[:], self._paid[:] = saved["seats"], saved["over"], saved["paid"]
         # A checkpoint of format 1 had one opponent.
         self._drawn[:] = saved.get(
-            "drawn", np.where(np.arange(self.game.players) == self.seats[:, np.newaxis], _CALLER, 0)
+            "drawn", np.where(np.arange(self.game.players) == self.seats[:, np.newaxis], CALLER, 0)
         )
         self.chance.bit_generator.state, self.choices.bit_generator.state = saved["chance"], saved["choices"]
+        self._has_mask = False
         self.observe()
+
+    def _draw_from(self, chance: np.random.Generator, choices: np.random.Generator) -> None:
+        self.chance, self.choices = chance, choices
+        self._sources = self._turns.source_of(chance), self._turns.source_of(choices)
+
+    def _screen(self, actions: np.ndarray) -> int:
+        """Settle the moves, and end the games whose action is illegal. Returns how many those are."""
+        if forfeits := _fill_moves(actions, self.mask, self.over, self._moves, self._illegal):
+            self._report_illegal_move(int(self._illegal.argmax()), actions)
+            self.over |= self._illegal
+        return forfeits
+
+    def _advance(self, forfeits: int) -> np.ndarray:
+        """Make the moves and the opponents' replies, and return the rewards."""
+        turns, seats, (chance, choices) = self._turns, self.seats, self._sources
+        self.rewards = rewards = turns.advance(
+            self.state,
+            turns.tables,
+            turns.opponents,
+            self._drawn,
+            self.plays_itself,
+            seats,
+            self.over,
+            chance,
+            choices,
+            self._moves,
+            self._paid,
+            self.mask,
+        )
+        self._has_mask = turns.fills_mask
+        if forfeits and self.game.players > 1:
+            own, others = self.game.forfeit_rewards()
+            rewards[self._illegal] = others
+            rewards[self._illegal, seats[self._illegal]] = own
+        return rewards
 
     def _report_illegal_move(self, index: int, actions: np.ndarray) -> None:
         if self._warned:
@@ -161,7 +198,7 @@ class Matches:
         if self.strict:
             raise UserError(why)
         self._warned = True
-        warnings.warn(_FORFEIT_WARNING.format(why=why, advice=self._advice), stacklevel=4)
+        warnings.warn(_FORFEIT_WARNING.format(why=why, advice=self._advice), stacklevel=5)
 
     def _put(self, rows: np.ndarray, state: State, drawn: np.ndarray | None) -> None:
         seats = self.game.seat(state)
@@ -172,9 +209,10 @@ class Matches:
         else:
             if not self.started:
                 self.state = np.zeros(len(self._rows), state.dtype)
-            self.state[rows], self.seats[rows] = state, seats
+            self.state.put(rows, state)
+            self.seats[rows] = seats
             self._paid[rows], self.over[rows] = self.game.returns(state), False
-        self.started = True
+        self.started, self._has_mask = True, False
 
     def _new_games(self, games: int, deals_left: int = _MOST_DEALS) -> tuple[State, np.ndarray | None]:
         state = self.game.start(games, self.chance)
@@ -183,14 +221,15 @@ class Matches:
             state[later] = self.game.training_starts(int(later.sum()), self.chance)
         if self.opponent is None:
             return state, None
-        seats = self.chance.integers(self.game.players, size=games)
+        seats = _any_seats(source_of(self.chance), games, self.game.players)
         if self._fixed_seat is not None:
             seats[:] = self._fixed_seat
         drawn = self._draw_opponents(seats)
         assert drawn is not None
-        self._play_opponents(self.opponent, state, drawn, seats, np.ones(games, bool))
-        missed = self._ended(state, seats)
-        if missed.any():
+        turns, over, sources = self._turns, np.zeros(games, bool), self._sources
+        turns.play_opponents(state, turns.tables, turns.opponents, drawn, self.plays_itself, seats, over, *sources)
+        missed = self.game.over(state) if self.plays_itself else self.game.over_for(state, seats)
+        if np.count_nonzero(missed):
             if not deals_left:
                 raise UserError(f"under the rules of {self.game}, games end before seat {seats[missed][0]} can move")
             state[missed], drawn[missed] = self._new_games(int(missed.sum()), deals_left - 1)
@@ -202,32 +241,10 @@ class Matches:
             return None
         drawn = np.zeros((len(seats), self.game.players), np.int64)
         if len(pool.members) > 1:
-            numbers = [_CALLER if member is None else number for number, member in enumerate(pool.members)]
+            numbers = [CALLER if member is None else number for number, member in enumerate(pool.members)]
             drawn[:] = self.choices.choice(numbers, drawn.shape, p=pool.chances)
-        drawn[np.arange(len(seats)), seats] = _CALLER
+        drawn[np.arange(len(seats)), seats] = CALLER
         return drawn
-
-    def _ended(self, state: State, seats: np.ndarray) -> np.ndarray:
-        """For a caller with one seat, the game ends when that seat is out."""
-        return self.game.over(state) if self.plays_itself else self.game.over_for(state, seats)
-
-    def _play_opponents(
-        self, pool: Pool, state: State, drawn: np.ndarray, seats: np.ndarray, running: np.ndarray
-    ) -> None:
-        game, rows, games = self.game, np.flatnonzero(running), state if running.all() else state[running]
-        while len(rows):  # The last few games take many passes, so those touch no others.
-            due = np.where(self._ended(games, seats[rows]), _CALLER, drawn[rows, game.seat(games)])
-            if (done := due == _CALLER).any():
-                if games is not state:
-                    state.put(rows[done], games.compress(done))
-                rows, games, due = rows[~done], games.compress(~done), due[~done]
-            for number, agent in enumerate(pool.members):
-                if agent is not None and (own := np.flatnonzero(due == number)).size:
-                    theirs = games if len(own) == len(rows) else games.take(own)
-                    view = game.view(theirs, game.seat(theirs))
-                    game.step(theirs, ask_for_legal(game, agent, view, self.choices), self.chance)
-                    if theirs is not games:
-                        games.put(own, theirs)
 
     def _state_at(self, position: Mapping[str, Any], games: int, chance: np.random.Generator) -> State:
         state = self.game.state_from(self.game.starting_view(position, games, chance), chance)
@@ -258,31 +275,29 @@ def _shared_out(position: Any, rows: np.ndarray) -> list[tuple[np.ndarray, Any]]
 # Each function below replaces several NumPy calls, whose overhead would be most of a single env's step.
 
 
-@compiled_unchecked
-def _fill_mask(reasons: np.ndarray, over: np.ndarray, mask: np.ndarray) -> None:
-    assert reasons.shape == mask.shape
-    given, allowed = reasons.ravel(), mask.reshape(-1)
-    for index in range(len(allowed)):
-        allowed[index] = given[index] == LEGAL
-    for game in range(len(over)):
-        if over[game]:
-            mask[game] = False
-            mask[game, 0] = True
-
-
 @compiled
-def _screen(actions: np.ndarray, mask: np.ndarray, over: np.ndarray, moves: np.ndarray, illegal: np.ndarray) -> int:
+def _fill_moves(actions: np.ndarray, mask: np.ndarray, over: np.ndarray, moves: np.ndarray, illegal: np.ndarray) -> int:
     """Fill in `moves`, with WAIT for a finished game or an illegal action, and count the illegal ones."""
+    count = 0
     for game, action in enumerate(actions):
         illegal[game] = not (over[game] or mask[game, action])
         moves[game] = WAIT if over[game] or illegal[game] else action
-    return illegal.sum()
+        count += illegal[game]
+    return count
 
 
 @compiled
-def _settle(returns: np.ndarray, paid: np.ndarray, ended: np.ndarray, over: np.ndarray) -> None:
-    """Turn `returns` into this step's rewards by subtracting `paid`, and bring `paid` and `over` up to date."""
-    for game in range(len(over)):
-        over[game] |= ended[game]
-        for seat in range(paid.shape[1]):
-            returns[game, seat], paid[game, seat] = (returns[game, seat] - paid[game, seat], returns[game, seat])
+def _first_outside(actions: np.ndarray, over: np.ndarray, count: int) -> int:
+    """The first unfinished game whose action is not one of so many, or else -1."""
+    for game, action in enumerate(actions):
+        if not (over[game] or 0 <= action < count):
+            return game
+    return -1
+
+
+@compiled
+def _any_seats(source: Source, games: int, players: int) -> np.ndarray:
+    seats = np.empty(games, np.int64)
+    for game in range(games):
+        seats[game] = integer_below(source, players)
+    return seats

@@ -67,13 +67,14 @@ class GameVectorEnv(VectorEnv):
             strict=strict,
             exploring_starts=exploring_starts,
         )
+        self._rows, self._all = np.arange(self.num_envs), np.ones(self.num_envs, bool)
         self._steps = np.zeros(self.num_envs, np.int64)  # Of each game, and counted only under a limit.
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if seed is not None:
             seed = whole_number("the seed, of which one serves all games,", seed, 0)
         position, reset_mask = reset_options(options, "position", "reset_mask")
-        rows = np.arange(self.num_envs) if reset_mask is None else self._rows_to_reset(reset_mask)
+        rows = self._rows if reset_mask is None else self._rows_to_reset(reset_mask)
         super().reset(seed=seed)
         self.matches.reset(self.np_random, position, rows)
         self._steps[rows] = 0
@@ -87,7 +88,7 @@ class GameVectorEnv(VectorEnv):
         if self.autoreset_mode is AutoresetMode.DISABLED and ended_before.any():
             raise ResetNeeded(f"game {ended_before.argmax()} has ended: call reset(options={{'reset_mask': ...}})")
         all_rewards, illegal = matches.step(matches.checked_actions(actions))
-        rewards = all_rewards[np.arange(self.num_envs), movers]
+        rewards = all_rewards[self._rows, movers]
         terminated, truncated = matches.over & ~ended_before, np.zeros(self.num_envs, bool)
         if self.most_steps:
             self._steps += 1
@@ -95,12 +96,12 @@ class GameVectorEnv(VectorEnv):
         ended = terminated | truncated
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         endings = self._endings(ended, illegal) if same_step and ended.any() else {}
-        if (rows := np.flatnonzero(ended if same_step else ended_before)).size:
+        if (rows := (ended if same_step else ended_before).nonzero()[0]).size:
             matches.deal(rows)
             self._steps[rows] = 0
         observation, info = self._observe(illegal)
         if matches.needs_all_rewards:
-            info |= {"rewards": all_rewards, "_rewards": np.ones(self.num_envs, bool)}
+            info |= {"rewards": all_rewards, "_rewards": self._all.copy()}
         return observation, rewards, terminated, truncated, info | endings
 
     def action_masks(self) -> np.ndarray:
@@ -131,7 +132,7 @@ class GameVectorEnv(VectorEnv):
         observation = self._encoder.encode(self.matches.observe())
         if self.render_mode == "human":
             self.render()
-        return observation, self._info(self.matches.mask, illegal, np.ones(self.num_envs, bool))
+        return observation, self._info(self.matches.mask, illegal, self._all)
 
     def _info(self, mask: np.ndarray, illegal: np.ndarray, present: np.ndarray) -> dict[str, Any]:
         info = {

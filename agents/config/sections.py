@@ -126,6 +126,7 @@ class PPOConfig(AlgorithmConfig):
     log_barrier: Weight = 0.0  # Adds this much of the legal actions' mean log-probability to the entropy.
     value_weight: Weight = 0.5  # The weight of the value loss.
     normalize_advantage: bool = False  # Within each minibatch.
+    kept_share: Annotated[Real, Field(gt=0, le=1)] = 1.0  # Of a rollout's moves, drawn by their squared advantage.
 
     def shape(self, games: int) -> Shape:
         batch_size = min(self.batch_size, games * self.rollout_steps)

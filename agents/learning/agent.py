@@ -5,19 +5,23 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy import special
 from torch import Tensor
 
 from agents.nets.network import Network
+from agents.nets.threads import in_parallel
+from agents.system.threads import scoring_threads
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
 from general_env.observations import Encoder
 
 _CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the processor's cache.
+_ROWS_A_THREAD = 400
 
 
 class NetworkAgent(Agent):
     """Takes the legal action with the highest output. In a game with secrets, a policy draws from their softmax."""
+
+    is_thread_safe = False  # True if none of a user's code takes part.
 
     def __init__(
         self,
@@ -64,27 +68,41 @@ class NetworkAgent(Agent):
             return "points", returns
         return "chances", (returns.clip(-1, 1) + 1) / 2
 
-    @torch.no_grad()
-    def preferences(self, view: View) -> np.ndarray:
-        """(games, actions): the logits or Q-values, unmasked."""
+    def preferences(self, view: View, mask: np.ndarray | None = None) -> np.ndarray:
+        """(games, actions): the logits or Q-values. With a `mask`, which saves work, only their order counts."""
         games = len(next(iter(view.values())))
         outputs = np.empty((games, self.game.n_actions), np.float32)
-        for start in range(0, games, _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            observations = self._encoded({key: values[rows] for key, values in view.items()})
-            outputs[rows] = self.outputs_and_values(observations)[0][:, : self.game.n_actions].cpu().numpy()
+        threads = max(min(scoring_threads(), games // _ROWS_A_THREAD), 1) if self.is_thread_safe else 1
+        size = max(min(_CHUNK, -(-games // threads)), 1)
+        if self.reader.n_actions != self.game.n_actions:
+            mask = None
+
+        def fill(starts: range) -> None:
+            for start in starts:
+                rows = slice(start, start + size)
+                observations = self._encoded({key: values[rows] for key, values in view.items()})
+                outputs[rows] = self._outputs(observations, None if mask is None else mask[rows])[:, : outputs.shape[1]]
+
+        in_parallel(fill, [range(thread * size, games, threads * size) for thread in range(threads)])
         return outputs
 
     @torch.no_grad()
     def expected_returns(self, view: View) -> np.ndarray:
         """(games, players), in the order of the seats, from a network that was trained by self-play."""
-        values = self.network(self._encoded(view))[1].cpu().numpy() / self.reward_scale
+        values = self.network(self.network.as_input(self._encoded(view)))[1].cpu().numpy() / self.reward_scale
         values = np.hstack([values, -values]) if values.shape[1] == 1 else values
         return np.take_along_axis(values, (np.arange(self.game.players) - view["seat"]) % self.game.players, axis=1)
 
     def outputs_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The unmasked logits or Q-values, and the seats' values. It can be traced."""
         return self.network.q_values(observations) if self.has_q_values else self.network(observations)
+
+    def _outputs(self, observations: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
+        """With a `mask`, only the order of the legal actions counts, which a dueling head's value does not change."""
+        if self.has_q_values and (mask is None or self.network.has_modes):
+            with torch.no_grad():
+                return self.outputs_and_values(self.network.as_input(observations))[0].numpy(force=True)
+        return self.network.logits(observations, mask)
 
     def _predicted(self, view: View, mask: np.ndarray, deterministic: bool | None) -> np.ndarray:
         if deterministic is None:
@@ -93,14 +111,14 @@ class NetworkAgent(Agent):
 
     def _move(self, view: View, mask: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
         """The best legal actions or, with `rng`, draws from the softmax by the Gumbel-max trick."""
-        outputs = self.preferences(view)
+        outputs = self.preferences(view, mask)
         return best_legal(outputs if rng is None else outputs + rng.gumbel(size=mask.shape).astype(np.float32), mask)
 
     def _softmax(self, view: View, mask: np.ndarray) -> np.ndarray:
-        return special.softmax(np.where(mask, self.preferences(view).astype(float), -np.inf), axis=1)
+        return torch.tensor(np.where(mask, self.preferences(view).astype(float), -np.inf)).softmax(1).numpy()
 
-    def _encoded(self, view: View) -> Tensor:
+    def _encoded(self, view: View) -> np.ndarray:
         """The network's input. A later version of a game shows more keys, which are 0 in the earlier one."""
         games, spaces = len(next(iter(view.values()))), self.reader.view_space.spaces.items()
         seen = {key: view[key] if key in view else np.zeros((games, *box.shape), box.dtype) for key, box in spaces}  # type: ignore[misc]
-        return self.network.as_input(self.encoder.encode(seen))
+        return self.encoder.encode(seen)

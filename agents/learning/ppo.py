@@ -1,5 +1,8 @@
 """Proximal Policy Optimization (Schulman et al., 2017, arXiv:1707.06347), with action masks and self-play."""
 
+import math
+
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -33,7 +36,7 @@ class PPO(Algorithm):
         movers_advantages = advantages[:, 0]
         minibatch_figures = []
         for _ in range(settings.epochs):
-            order = torch.as_tensor(self.rng.permutation(len(advantages)), device=self.device)
+            order = torch.as_tensor(self.rng.permutation(self.kept_rows(movers_advantages)), device=self.device)
             for rows in order.split(settings.batch_size):
                 loss, figures = self.loss(rollout, rows, movers_advantages[rows], returns[rows])
                 self.descend(loss)
@@ -43,6 +46,17 @@ class PPO(Algorithm):
             self.record(f"train/{name}", sum(each[name] for each in minibatch_figures) / len(minibatch_figures))
         unexplained = movers_advantages.var(correction=0) / (returns[:, 0].var(correction=0) + 1e-12)
         self.record("train/explained_variance", 1 - unexplained)
+
+    def kept_rows(self, advantages: Tensor) -> np.ndarray:
+        """The rows to learn from: all, or a share that is drawn without replacement by the squared advantage.
+
+        A move with an advantage near 0 teaches little, and costs as much as any.
+        """
+        rows, kept = len(advantages), math.ceil(self.settings.kept_share * len(advantages))
+        if kept == rows:
+            return np.arange(rows)
+        keys = advantages.square().numpy(force=True) / self.rng.exponential(size=rows)
+        return np.argpartition(-keys, kept)[:kept]
 
     def loss(
         self, rollout: Rollout, rows: Tensor, advantages: Tensor, returns: Tensor

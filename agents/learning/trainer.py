@@ -56,7 +56,7 @@ class Trainer:
 
         maps = Maps(config, parts, device) if config.env.mix else None
         self.algorithm = algorithm = algorithm_type(config, parts)(config, parts, self.game, device, maps)
-        algorithm.base_network.compute = Compute(getattr(torch, self.precision), fast=True, threads=config.threads)
+        algorithm.base_network.compute = Compute(getattr(torch, self.precision), threads=config.threads)
         if first_weights:
             load_weights(algorithm.weights(), *first_weights)
         self.past = PastSelves(config, parts, algorithm) if PAST in opponents else None

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from agents.config.sections import NetworkConfig
 from agents.nets.categorical import masked
+from agents.nets.either import activated, joined, linear
+from agents.nets.fast import Rows
+from agents.nets.fast.graph_kernels import Tables, local_channels
+from agents.nets.fast.packed_graphs import PackedGraphs, joined_tables
 from agents.nets.network import Network, start_near_zero
-from agents.nets.wiring import Wiring, on_each_place
+from agents.nets.wiring import Wiring
 from general_env.game import Game
 
+Graphs = Wiring | PackedGraphs
+
+_CPU = torch.device("cpu")
 _PLACES_A_PASS = 8192  # Over all its games. More would fall out of the processor's cache.
 _GLOBAL_WIDTH = 3  # As a multiple of a place's width.
 
@@ -37,34 +45,62 @@ class GraphNetwork(Network):
         start_near_zero(self.actions, self.picks, self.value)
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        run = self._one_pass if torch.compiler.is_exporting() else self._in_passes
-        outputs, values = run(self.wiring, observations.float())
-        return masked(outputs, masks), values
+        if self.may_use_kernels(observations) and self._has_both_kinds_of_message():
+            needs_torch = torch.is_grad_enabled() or self.compute.dtype != torch.float32
+            outputs, values = map(torch.as_tensor, self._by_kernels(observations.float().numpy(), masks, needs_torch))
+        else:
+            outputs, values = self._plainly(observations.float(), masks)
+        return outputs, self.value_limit * values[:, : self.valued_seats].tanh()
+
+    def logits(self, observations: np.ndarray, masks: np.ndarray | None) -> np.ndarray:
+        if self.may_take_arrays() and self._has_both_kinds_of_message():
+            return self._by_kernels(np.asarray(observations, np.float32), masks, needs_torch=False)[0]
+        return super().logits(observations, masks)
 
     def hidden_matrices(self) -> list[Tensor]:
         in_rounds = [parameter for parameter in self.rounds.parameters() if parameter.ndim == 2]
         return [self.global_embedding.weight, self.place_embedding.weight, *in_rounds]
 
-    def _in_passes(self, wiring: Wiring, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """The outputs and values on one map, in as many passes as keep the CPU's work within its cache."""
-        passes = -(-len(observations) * wiring.size // _PLACES_A_PASS) if observations.is_cpu else 1
-        if passes <= 1:
-            return self._one_pass(wiring, observations)
-        games = 32 * -(-len(observations) // (32 * passes))  # A multiple of the processor's vector length.
-        outputs, values = zip(*(self._one_pass(wiring, part) for part in observations.split(games)), strict=True)
-        return torch.cat(outputs), torch.cat(values)
+    def _has_both_kinds_of_message(self) -> bool:
+        width = self.picks.in_features
+        return local_channels(width) < width
 
-    def _one_pass(self, wiring: Wiring, observations: Tensor) -> tuple[Tensor, Tensor]:
-        global_features, place_features = wiring.read(observations)
-        # The global state reads the mean place, and those that the move under way has picked.
-        pools = torch.cat([torch.full_like(place_features[:1], 1 / wiring.size), place_features[wiring.chosen]])
+    def _maps_of(self, observations: np.ndarray) -> tuple[Tables, np.ndarray]:
+        """The maps, and which of them each game is on."""
+        return self.wiring.tables, np.zeros(len(observations), np.int64)
+
+    def _plainly(self, observations: Tensor, masks: Tensor | None) -> tuple[Tensor, Tensor]:
         with self.compute.autocast(observations.device):
-            global_state = _activated(self.global_embedding(global_features.T))
-            hidden = on_each_place(self.place_embedding.weight, place_features).float()
-            for one_round in self.rounds:
-                global_state, hidden = one_round(wiring, global_state, hidden, pools)
-        outputs = wiring.scores(self.actions(global_state).T, on_each_place(self.picks.weight, hidden))
-        return outputs, self.value_limit * self.value(global_state)[:, : self.valued_seats].tanh()
+            states = self._trunk(self.wiring, observations)
+        return self._heads(self.wiring, *states, masks)
+
+    def _by_kernels(self, observations: np.ndarray, masks: Rows, needs_torch: bool) -> tuple[Rows, Rows]:
+        """In as many passes as keep the work within the processor's cache."""
+        tables, maps = self._maps_of(observations)
+        places = len(maps) * len(tables.regions) // len(tables.global_columns)
+        games, outputs, values = -(-len(maps) // -(-places // _PLACES_A_PASS)), [], []
+        for start in range(0, len(maps), games):
+            rows = slice(start, start + games)
+            graphs = PackedGraphs(tables, maps[rows], self.wiring.chosen, needs_torch)
+            with self.compute.autocast(_CPU):
+                states = self._trunk(graphs, observations[rows])
+            own_outputs, own_values = self._heads(graphs, *states, None if masks is None else masks[rows])
+            outputs.append(own_outputs)
+            values.append(own_values)
+        return joined(outputs, 0), joined(values, 0)
+
+    def _trunk(self, graphs: Graphs, observations: Rows) -> tuple[Rows, Rows]:
+        """The global state and the places' hidden states, after all rounds."""
+        global_features, place_features, pools = graphs.read(observations)
+        global_state = activated(linear(self.global_embedding, global_features))
+        hidden = linear(self.place_embedding, place_features)
+        for one_round in self.rounds:
+            global_state, hidden = one_round(graphs, global_state, hidden, pools)
+        return global_state, hidden
+
+    def _heads(self, graphs: Graphs, global_state: Rows, hidden: Rows, masks: Rows) -> tuple[Rows, Rows]:
+        outputs = graphs.scores(linear(self.actions, global_state), linear(self.picks, hidden), masks)
+        return outputs, linear(self.value, global_state)
 
 
 class MixedGraphNetwork(GraphNetwork):
@@ -82,18 +118,28 @@ class MixedGraphNetwork(GraphNetwork):
         """`wiring_of` gives a map by its number, and `actions` is the length to which the outputs are padded."""
         super().__init__(inputs, game, config, seats)
         self._wiring_of, self._padded_actions = wiring_of, actions
+        self._last_tables: tuple[list[int], Tables] = [], self.wiring.tables
 
-    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def _maps_of(self, observations: np.ndarray) -> tuple[Tables, np.ndarray]:
+        distinct, maps = np.unique(observations[:, -1].astype(np.int64), return_inverse=True)
+        if (numbers := distinct.tolist()) != self._last_tables[0]:
+            each = [self._wiring_of(number).tables for number in numbers]
+            self._last_tables = numbers, joined_tables(each, self._padded_actions)
+        return self._last_tables[1], maps
+
+    def _plainly(self, observations: Tensor, masks: Tensor | None) -> tuple[Tensor, Tensor]:
         numbers, order = observations[:, -1].long().sort(stable=True)
         numbers, counts = numbers.unique_consecutive(return_counts=True)
         outputs, values = [], []
         for number, rows in zip(numbers.tolist(), order.split(counts.tolist()), strict=True):
             wiring = self._wiring_of(number)
-            own_outputs, own_values = self._in_passes(wiring, observations[:, : wiring.inputs].index_select(0, rows))
+            with self.compute.autocast(observations.device):
+                states = self._trunk(wiring, observations[rows, : wiring.inputs])
+            own_outputs, own_values = self._heads(wiring, *states, None)
             outputs.append(nn.functional.pad(own_outputs, (0, self._padded_actions - own_outputs.shape[1])))
             values.append(own_values)
         unsorted = order.argsort()
-        return masked(torch.cat(outputs).index_select(0, unsorted), masks), torch.cat(values).index_select(0, unsorted)
+        return masked(torch.cat(outputs)[unsorted], masks), torch.cat(values)[unsorted]
 
 
 class _Round(nn.Module):
@@ -105,12 +151,8 @@ class _Round(nn.Module):
         self.messages = nn.Linear(width, 2 * width, bias=False)
         self.global_update = nn.Linear(global_width + pools * width, global_width)
 
-    def forward(self, wiring: Wiring, global_state: Tensor, hidden: Tensor, pools: Tensor) -> tuple[Tensor, Tensor]:
-        global_bias = self.global_bias(global_state).float().T
-        hidden, pooled = wiring.pass_messages(hidden, self.messages.weight, global_bias, pools)
-        update = self.global_update(torch.cat([global_state, pooled.flatten(0, 1).T], dim=1))
-        return global_state + _activated(update), hidden
-
-
-def _activated(rows: Tensor) -> Tensor:
-    return nn.functional.silu(nn.functional.layer_norm(rows.float(), rows.shape[1:]))
+    def forward(self, graphs: Graphs, global_state: Rows, hidden: Rows, pools: Rows) -> tuple[Rows, Rows]:
+        global_bias = linear(self.global_bias, global_state)
+        hidden, pooled = graphs.pass_messages(hidden, self.messages.weight, global_bias, pools)
+        update = linear(self.global_update, joined([global_state, pooled], 1))
+        return global_state + activated(update), hidden

@@ -1,6 +1,7 @@
 """The default network: a multilayer perceptron whose trunk serves both the actions and the values."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,9 +9,12 @@ from torch import Tensor, nn
 
 from agents.config.sections import NetworkConfig
 from agents.nets.categorical import masked
-from agents.nets.fast.passes import Job, Passes
+from agents.nets.fast import heads, legal_array
+from agents.nets.fast.passes import Job, Passes, forward_pass, weights_of
 from agents.nets.network import Network, start_near_zero
 from general_env.game import Game
+
+_NO_KEY = np.zeros(0, np.float32)
 
 
 class MLP(Network):
@@ -47,13 +51,18 @@ class MLP(Network):
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         observations = observations.float()
-        heads = self._fast_heads if self._suits_kernels(observations) else self._plain_heads
-        outputs, values = heads(observations, masks)
+        fast = self.may_use_kernels(observations) and self._has_plain_layers()
+        outputs, values = (self._fast_heads if fast else self._plain_heads)(observations, masks)
         if self.value_scale is not None:
             values = values * _weighted_sum(observations, self.value_scale).unsqueeze(1)
         if self.value_limit:
             values = self.value_limit * values.tanh()
         return outputs, values
+
+    def logits(self, observations: np.ndarray, masks: np.ndarray | None) -> np.ndarray:
+        if self.may_take_arrays() and self._has_plain_layers():
+            return forward_pass(self._job(observations, masks), needs_gradient=False)[0]
+        return super().logits(observations, masks)
 
     def hidden_matrices(self) -> list[Tensor]:
         return [layer.weight for layer in self.trunk if isinstance(layer, nn.Linear)]
@@ -64,47 +73,50 @@ class MLP(Network):
             hidden = self.trunk(observations).float()
         outputs = self.actions(hidden)
         if self.group_key is not None:
-            outputs = outputs.gather(1, self.group_table[self._group_rows(observations)].long())
+            outputs = outputs.gather(1, self.group_table[self._group_rows(observations, self.group_key)].long())
         return masked(outputs, masks), self.value(hidden)
 
     def _fast_heads(self, observations: Tensor, masks: Tensor | None) -> tuple[Tensor, Tensor]:
         """The same by the kernels, which work out the outputs of legal actions alone."""
-        shape = len(observations), self.group_table.shape[1]
-        job = Job(
+        job = self._job(observations.numpy(), masks)
+        if torch.is_grad_enabled():
+            return Passes.apply(job, partial(self._plain_heads, observations, masks), observations, *self._weights())
+        outputs, values, _ = forward_pass(job, needs_gradient=False)
+        return torch.from_numpy(outputs), torch.from_numpy(values)
+
+    def _job(self, observations: np.ndarray, masks: Tensor | np.ndarray | None) -> Job:
+        table, key = self.group_table.numpy(), _NO_KEY if self.group_key is None else self.group_key.numpy()
+        observations = np.ascontiguousarray(observations, np.float32)
+        return Job(
+            weights_of(self, self._weights(), self.layer_norm),
             observations,
-            np.ones(shape, bool) if masks is None else np.array(np.asarray(masks), bool, order="C").reshape(shape),
-            self.group_table.numpy(),
-            self._group_rows(observations).numpy(),
-            self.layer_norm,
-            self.compute.dtype,
+            legal_array(masks, (len(observations), table.shape[1])),
+            table,
+            heads.group_rows(observations, key, len(table)),
+            self.compute.dtype == torch.bfloat16,
             self.compute.threads,
-            torch.is_grad_enabled(),
-            partial(self._plain_heads, observations, masks),
         )
-        # This is several times quicker than `self.parameters()`.
-        parameters = [parameter for layer in self._layers() for parameter in layer._parameters.values()]
-        return Passes.apply(job, *parameters)
 
-    def _suits_kernels(self, observations: Tensor) -> bool:
-        """They take rows on the CPU, give no gradient of the observations, and are opaque to tracers and hooks."""
-        if not (self.compute.fast and observations.is_cpu and observations.ndim == 2 and len(observations)):
-            return False
+    def _has_plain_layers(self) -> bool:
+        """The kernels know only our own layers, and would pass by any hook."""
         layers = self._layers()
-        if [type(layer) for layer in layers] != self._layer_types:
-            return False
-        if any(it._forward_hooks or it._forward_pre_hooks or it._backward_hooks for it in (self.trunk, *layers)):
-            return False
-        traced = torch.jit.is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
-        return not (traced or observations.requires_grad or torch.is_autocast_enabled("cpu"))
+        for module in (self.trunk, *layers):
+            if module._forward_hooks or module._forward_pre_hooks or module._backward_hooks:
+                return False
+        return list(map(type, layers)) == self._layer_types
 
-    def _layers(self) -> tuple[nn.Module, ...]:
-        return *self.trunk, self.actions, self.value
+    # These two are several times quicker than torch's own ways to the same, which shows in a single move.
 
-    def _group_rows(self, observations: Tensor) -> Tensor:
+    def _layers(self) -> list[nn.Module]:
+        parts: Any = self._modules
+        return [*parts["trunk"]._modules.values(), parts["actions"], parts["value"]]
+
+    def _weights(self) -> list[Any]:
+        return [parameter for layer in self._layers() for parameter in layer._parameters.values()]
+
+    def _group_rows(self, observations: Tensor, key: Tensor) -> Tensor:
         """For each observation, the row of `group_table` that holds its actions' groups."""
-        if self.group_key is None:
-            return torch.zeros(len(observations), dtype=torch.int64)
-        return _weighted_sum(observations, self.group_key).round().long().clamp(0, self.group_table.shape[0] - 1)
+        return _weighted_sum(observations, key).round().long().clamp(0, self.group_table.shape[0] - 1)
 
 
 def _weighted_sum(observations: Tensor, weights: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """What every network offers to the algorithms: its outputs and values, and the policy that they define."""
 
+import contextlib
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,11 +17,13 @@ class Compute(NamedTuple):
     """How a network works out its passes. The default is for playing, and the trainer sets its own."""
 
     dtype: torch.dtype = torch.float32  # Of the hidden layers' matrix products. Weights and results stay float32.
-    fast: bool = False  # Whether an MLP on the CPU takes the kernels in fast/.
-    threads: int = 1  # How many threads those kernels split the rows among.
+    fast: bool = True  # Whether it takes the kernels in fast/ where it can.
+    threads: int = 1  # How many threads an MLP's kernels split the rows among.
 
-    def autocast(self, device: torch.device) -> torch.autocast:
+    def autocast(self, device: torch.device) -> contextlib.AbstractContextManager[object]:
         """Turns off autocast's weight cache, which would serve stale copies after an optimiser step."""
+        if self.dtype == torch.float32 and not torch.is_autocast_enabled(device.type):
+            return contextlib.nullcontext()  # It is much quicker to enter.
         return torch.autocast(device.type, torch.bfloat16, self.dtype == torch.bfloat16, cache_enabled=False)
 
 
@@ -45,6 +48,11 @@ class Network(nn.Module):
         """
         raise NotImplementedError
 
+    @torch.no_grad()
+    def logits(self, observations: np.ndarray, masks: np.ndarray | None) -> np.ndarray:
+        """The outputs alone, for an encoder's batch. Our networks have a quicker way to them than through torch."""
+        return self(self.as_input(observations), None if masks is None else torch.tensor(masks))[0].numpy(force=True)
+
     def sample(self, observations: Tensor, masks: Tensor, rng: np.random.Generator) -> Choice:
         """Draw a legal action for each game from the softmax of the outputs."""
         logits, values = self(observations, masks)
@@ -64,6 +72,18 @@ class Network(nn.Module):
         """Our own layers act alike in both modes, so switching need not visit them. That shows in DQN's speed."""
         self.training = mode
         return super().train(mode) if self.has_modes else self
+
+    def may_use_kernels(self, observations: Tensor) -> bool:
+        """They take rows on the CPU, give no gradient of the observations, and are opaque to tracers."""
+        if not (self.compute.fast and observations.is_cpu and observations.ndim == 2):
+            return False
+        traced = torch.jit.is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active()
+        return not (traced or observations.requires_grad or torch.is_autocast_enabled("cpu")) and len(observations) > 0
+
+    def may_take_arrays(self) -> bool:
+        """Whether `logits` may go to the kernels at once."""
+        is_watched = self._forward_hooks or self._forward_pre_hooks
+        return self.compute.fast and not is_watched and self.value.weight.is_cpu  # type: ignore[union-attr,return-value]
 
     def as_input(self, observations: np.ndarray) -> Tensor:
         """An encoder's batch as a tensor on the network's device."""

@@ -3,6 +3,7 @@
 Torch's own Muon always computes in bfloat16, which is many times slower on a processor without it.
 """
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -20,6 +21,12 @@ _TALL = 1.25  # Rows for each column, beyond which a matrix's transpose gives th
 
 class MuonAndAdam(torch.optim.Adam):
     """Adam, except that each of `matrices` steps along its orthogonalised Nesterov momentum, computed in `dtype`."""
+
+    # Torch wraps these for its compiler, whose import would take longer than a short run.
+    add_param_group = inspect.unwrap(torch.optim.Adam.add_param_group)
+    state_dict = inspect.unwrap(torch.optim.Adam.state_dict)
+    load_state_dict = inspect.unwrap(torch.optim.Adam.load_state_dict)
+    _adams_step = inspect.unwrap(torch.optim.Adam.step)
 
     def __init__(
         self, parameters: list[Tensor], matrices: list[Tensor], config: OptimizerConfig, dtype: torch.dtype
@@ -44,7 +51,7 @@ class MuonAndAdam(torch.optim.Adam):
         for matrix, direction in zip(matrices, _all_orthogonalised(directions, self._dtype), strict=True):
             matrix.mul_(1 - group["lr"] * self._config.muon_weight_decay)
             matrix.add_(direction, alpha=-group["lr"] * max(1, matrix.shape[0] / matrix.shape[1]) ** 0.5)
-        return super().step(closure)
+        return self._adams_step(closure)
 
 
 def parameters_of(optimizer: torch.optim.Optimizer) -> list[Tensor]:

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
+from experiments.speed.products import Products
 from support import scramble, tiny_config, trainer_for
 
 from agents.config.sections import NetworkConfig
@@ -12,7 +13,6 @@ from agents.nets import categorical
 from agents.nets.fast.floats import exp
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute
-from experiments.products import Products
 from general_env import make_game
 
 GROUPED = {"width": 24, "depth": 3, "group_actions": True, "scale_value": True}
@@ -28,7 +28,7 @@ def networks(settings=GROUPED, players=1, **compute):
     observations = torch.tensor(game.features(view))
     plain = scramble(MLP(observations.shape[1], game, NetworkConfig(**settings), players), 0.2)
     fast = copy.deepcopy(plain)
-    fast.compute = Compute(fast=True, **compute)
+    plain.compute, fast.compute = Compute(fast=False), Compute(**compute)
     return plain, fast, observations, torch.tensor(game.mask(view))
 
 

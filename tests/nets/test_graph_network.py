@@ -44,14 +44,17 @@ def positions(game, moves=60, games=12):
     return game.view(state, game.seat(state))
 
 
-def test_the_compiled_round_gives_the_plain_one_and_its_gradients():
-    wiring, results = network_for(make_game("orders", rules={"map": "island"})).wiring, []
-    for pass_messages in (wiring.pass_messages, wiring.pass_messages_plainly):
-        torch.manual_seed(0)
-        inputs = [torch.randn(shape, requires_grad=True) for shape in ((8, wiring.size, 5), (16, 8), (8, 5))]
-        outputs = pass_messages(*inputs, torch.rand(2, wiring.size, 5))
-        sum((output * torch.randn(output.shape)).sum() for output in outputs).backward()
-        results.append([*outputs, *(tensor.grad for tensor in inputs)])
+@pytest.mark.parametrize("mix", [[], MIX])
+def test_the_kernels_give_the_outputs_and_gradients_of_plain_torch(mix, monkeypatch):
+    monkeypatch.setattr("agents.nets.graph._PLACES_A_PASS", 100)
+    trainer, results = trainer_for(graph_config(mix)), []
+    network, rollout = scramble(trainer.algorithm.network), next_rollout(trainer)
+    for fast in (True, False):
+        network.compute = Compute(fast=fast)
+        outputs, values = network(rollout.observations, rollout.masks)
+        loss = outputs[rollout.masks].sin().sum() + values.square().sum()
+        results.append([outputs, values, *torch.autograd.grad(loss, list(network.parameters()))])
+    assert not torch.equal(results[0][0], results[1][0])
     torch.testing.assert_close(*results, rtol=1e-3, atol=1e-3)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from agents.games.conquest import politics
 from agents.games.maps.heuristic import CompiledHeuristic
+from general_env.agent import or_first_legal
 from general_env.compiling import compiled, wide
 from general_env.games.conquest import state as s
 from general_env.games.conquest.odds import quick_odds
@@ -161,12 +162,14 @@ def _idlest(game: Record, board: Record, own: np.ndarray, theirs: np.ndarray, al
 
 
 @compiled
-def _choose_all(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, tempers: np.ndarray) -> np.ndarray:
+def _choose_all(
+    state: np.ndarray, boards: np.ndarray, mask: np.ndarray, tempers: np.ndarray, source: int
+) -> np.ndarray:
     actions = np.zeros(len(state), np.int64)
     for index, game in enumerate(state):
-        if game.phase != s.OVER and game.mover == viewers[index]:
+        if game.phase != s.OVER:
             actions[index] = choose(game, boards[0], tempers[0])
-    return actions
+    return or_first_legal(actions, mask)
 
 
 @compiled
@@ -180,14 +183,14 @@ class Heuristic(CompiledHeuristic):
     """As on `Conquest-v0`, where it keeps its moves."""
 
     choose_all, finish_all = _choose_all, _finish_all
-    settings = (np.array([(0.5, 0.6, 0.6, 0.3, 0.1)], TEMPER),)
+    settings = np.array([(0.5, 0.6, 0.6, 0.3, 0.1)], TEMPER)
     simulations = 384
 
 
 class HeuristicV1(Heuristic):
     """Bolder, and far keener to break another's continent."""
 
-    settings = (np.array([(0.45, 0.45, 4.0, 0.3, 0.2)], TEMPER),)
+    settings = np.array([(0.45, 0.45, 4.0, 0.3, 0.2)], TEMPER)
 
     def __init__(self, game: MapGame) -> None:
         super().__init__(game)

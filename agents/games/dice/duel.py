@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.games.dice.lanes import LANES
 from agents.games.dice.tables import cache_name, solve_in_stages
 from agents.games.dice.turn import Turn, new_turn, value_holds
 from agents.system.cache import cached_floats, has_table
@@ -22,6 +21,7 @@ from general_env.games.dice.card import Cards, points_in_boxes, summary_of
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
+from general_env.lanes import LANES
 from general_env.machine import require_memory
 
 ROUNDING = 1e-6  # The table is float32, so smaller differences mean nothing.

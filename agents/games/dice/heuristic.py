@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from general_env.agent import Agent
+from general_env.agent import Agent, CompiledMoves, or_first_legal
 from general_env.compiling import compiled
 from general_env.game import View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES
@@ -17,6 +17,8 @@ from general_env.games.dice.boxes import Box
 from general_env.games.dice.card import Card, Cards, allowed_boxes, box_points, open_boxes, sets_that_meet, summary_of
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import hand_of, is_served
+from general_env.games.dice.step import movers
+from general_env.games.dice.views import own_parts_in
 
 _PAR_DICE = 2.0  # Of a face.
 # For any other box, par is a share of what it pays when its pattern is made.
@@ -83,8 +85,10 @@ class Heuristic(Agent):
         )
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        actions = _act(self._cards, self._plan, *own_parts(observation))
-        return np.where(mask[np.arange(len(mask)), actions], actions, mask.argmax(axis=1))
+        return or_first_legal(_act(self._cards, self._plan, *own_parts(observation)), mask)
+
+    def compiled_moves(self) -> CompiledMoves:
+        return CompiledMoves(_moves, self._plan)
 
 
 def _par(box: Box, offers: np.ndarray) -> float:
@@ -205,3 +209,8 @@ def _act(
         if roll[game, 0] < card["rolls"]:
             actions[game] = _choose(card, plan, dice[game], open_boxes(card, summary), best, made, for_bonus)
     return actions
+
+
+@compiled
+def _moves(state: np.ndarray, cards: Cards, mask: np.ndarray, plan: _Plan, source: int) -> np.ndarray:
+    return or_first_legal(_act(cards, plan, *own_parts_in(state, cards, movers(state, cards))), mask)

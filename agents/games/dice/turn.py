@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.games.dice.lanes import add, larger, load, rows_of_lanes, scale, store
 from general_env.compiling import compiled_unchecked
 from general_env.games.dice.actions import FACES, N_DICE, N_FACES
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import FIVE_EQUAL, HAND_OF_THROW, HANDS, HOLDS, N_HANDS, N_HOLDS
+from general_env.lanes import add, larger, load, rows_of_lanes, scale, store
 
 FIVES = np.flatnonzero(FIVE_EQUAL)  # The hands of five equal dice.
 

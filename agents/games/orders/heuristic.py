@@ -4,6 +4,7 @@ import numpy as np
 
 from agents.games.maps.heuristic import CompiledHeuristic
 from agents.games.orders.worth import beats, best_target, danger, holding_worth, order_worth, spare
+from general_env.agent import or_first_legal
 from general_env.compiling import compiled, wide
 from general_env.game import LEGAL
 from general_env.games.maps.chance import Record
@@ -106,16 +107,16 @@ def _worth_rethrowing(game: Record) -> bool:
 
 
 @compiled
-def _choose_all(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray) -> np.ndarray:
+def _choose_all(state: np.ndarray, boards: np.ndarray, mask: np.ndarray, settings: int, source: int) -> np.ndarray:
     actions = np.zeros(len(state), np.int64)
     for index, game in enumerate(state):
-        if game.phase != s.OVER and game.mover == viewers[index]:
+        if game.phase != s.OVER:
             actions[index] = choose(game, boards[0])
-    return actions
+    return or_first_legal(actions, mask)
 
 
 @compiled
-def _finish_all(state: np.ndarray, boards: np.ndarray, chances: np.ndarray) -> None:
+def _finish_all(state: np.ndarray, boards: np.ndarray, chances: np.ndarray, settings: int) -> None:
     for game in state:
         while game.phase != s.OVER:
             make_move(game, boards[0], chances[0], choose(game, boards[0]))

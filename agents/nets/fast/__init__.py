@@ -2,4 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 Context = Any  # What an `autograd.Function` keeps from its forward pass for the backward one. It takes any attribute.
+Rows = Any  # A tensor, or a float32 array.
+
+
+def legal_array(masks: Any, shape: tuple[int, int]) -> np.ndarray:
+    """A copy of the masks as the kernels read them. None allows every action."""
+    return np.ones(shape, bool) if masks is None else np.array(np.asarray(masks), bool, order="C").reshape(shape)

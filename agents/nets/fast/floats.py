@@ -1,9 +1,10 @@
-"""Arithmetic on single floats that compiles to vector instructions, for arrays of float32 and of bfloat16."""
+"""Arithmetic for arrays of float32 and of bfloat16: their products, and what compiles to vector instructions."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import torch
 from numba import extending, types
 
 from general_env.compiling import compiled_unchecked
@@ -12,10 +13,24 @@ FORBIDDEN = -1e8  # The output of an illegal action. Minus infinity would breed 
 
 F: Any = np.float32  # A plain Python constant would turn a whole loop into float64.
 _U: Any = np.uint32
+BFLOAT16 = np.uint16  # NumPy has no such type, so an array holds each float's top half as a whole number.
+
+
+def rounded(array: np.ndarray, to_bfloat16: bool) -> np.ndarray:
+    return torch.from_numpy(array).bfloat16().view(torch.uint16).numpy() if to_bfloat16 else array
+
+
+def product(left: np.ndarray, right: np.ndarray, *, widened: bool = False) -> np.ndarray:
+    """The matrix product, in the factors' type or `widened` to float32."""
+    if left.dtype != BFLOAT16:
+        with np.errstate(all="ignore"):  # A run that diverges is stopped by the trainer.
+            return left @ right
+    result = torch.from_numpy(left).view(torch.bfloat16) @ torch.from_numpy(right).view(torch.bfloat16)
+    return (result.float() if widened else result.view(torch.uint16)).numpy()
 
 
 def get(row: np.ndarray, index: int) -> float:
-    """An entry as a float32. NumPy has no bfloat16, so such a row holds each float's top half as a whole number."""
+    """An entry as a float32."""
     raise NotImplementedError  # Numba compiles `_get` in its place.
 
 

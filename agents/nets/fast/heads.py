@@ -81,3 +81,16 @@ def backward(
                     d_h[i] += d_group * weight[group, i]
                     d_weight[group, i] += d_group * h[i]
     return d_hidden, d_weight, d_bias, d_value_weight, d_value_bias
+
+
+@compiled_unchecked
+def group_rows(observations: np.ndarray, key: np.ndarray, count: int) -> np.ndarray:
+    """`MLP._group_rows`: each observation's sum under the weights `key`, as one of so many rows."""
+    assert len(key) <= observations.shape[1]
+    rows = np.empty(len(observations), np.int64)
+    for row in range(len(observations)):
+        total = F(0.5)
+        for i in range(len(key)):
+            total += observations[row, i] * key[i]
+        rows[row] = min(max(np.int64(total), 0), count - 1)
+    return rows

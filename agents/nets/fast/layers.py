@@ -10,15 +10,21 @@ _EPSILON = F(1e-5)  # LayerNorm's.
 
 @compiled_unchecked
 def activate(
-    sums: np.ndarray, weights: np.ndarray, normalise: bool, hidden: np.ndarray, slopes: np.ndarray, scales: np.ndarray
+    sums: np.ndarray,
+    bias: np.ndarray,
+    gain: np.ndarray,
+    shift: np.ndarray,
+    normalise: bool,
+    hidden: np.ndarray,
+    slopes: np.ndarray,
+    scales: np.ndarray,
 ) -> None:
     """Bias, LayerNorm and SiLU, from a layer's (rows, width) `sums` into `hidden`.
 
-    `weights` has three rows: the bias, and LayerNorm's gain and shift. If `slopes` has rows, all that the backward pass
-    needs is kept: SiLU's derivatives there, each row's inverse deviation in `scales`, and the normalised `sums`.
+    If `slopes` has rows, all that the backward pass needs is kept: SiLU's derivatives there, each row's inverse
+    deviation in `scales`, and the normalised `sums`.
     """
     width, for_backward = sums.shape[1], len(slopes) > 0
-    bias, gain, shift = weights[0], weights[1], weights[2]
     for row in range(len(sums)):
         own, out = sums[row], hidden[row]
         total, squares = F(0), F(0)
@@ -58,7 +64,7 @@ def activate_backward(
     d_sums: np.ndarray,
     d_weights: np.ndarray,
 ) -> None:
-    """The backward pass of `activate`, which fills `d_sums` and `d_weights`. `d_sums` may be `d_hidden` itself."""
+    """The backward pass of `activate`. `d_sums` may be `d_hidden` itself. `d_weights` has the bias, gain and shift."""
     width = sums.shape[1]
     d_weights[:] = 0
     d_bias, d_gain, d_shift, d = d_weights[0], d_weights[1], d_weights[2], np.empty(width, np.float32)

@@ -1,51 +1,83 @@
 """An MLP's forward and backward pass as one `autograd.Function`, so that any loss on top of it is fast.
 
-Torch does the matrix products, and the kernels of layers.py and heads.py do the rest.
+The passes work on NumPy's arrays, whose calls cost a fraction of torch's. Between the matrix products, the kernels of
+layers.py and heads.py do the rest.
 """
 
-import functools
-import os
+import weakref
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from agents.nets.fast import Context, heads, layers
+from agents.nets.fast.floats import BFLOAT16, product, rounded
+from agents.nets.threads import in_parallel
 
-Result = TypeVar("Result")
+
+class Weights:
+    """An MLP's parameters as the kernels read them. The arrays share their memory, and so follow any training."""
+
+    def __init__(self, parameters: Sequence[Tensor], layer_norm: bool) -> None:
+        self.addresses, self.layer_norm = [parameter.data_ptr() for parameter in parameters], layer_norm
+        arrays = [parameter.numpy(force=True) for parameter in parameters]
+        *trunk, self.action_weight, self.action_bias, self.value_weight, self.value_bias = arrays
+        self.vectors_a_layer = 3 if layer_norm else 1
+        self.matrices: list[np.ndarray] = []  # One for each layer.
+        self.vectors: list[list[np.ndarray]] = []  # For each layer, its bias and LayerNorm's gain and shift.
+        for first in range(0, len(trunk), 1 + self.vectors_a_layer):
+            matrix, *given = trunk[first : first + 1 + self.vectors_a_layer]
+            self.matrices.append(matrix)
+            self.vectors.append(given if layer_norm else [*given, np.ones_like(given[0]), np.zeros_like(given[0])])
+
+
+_KNOWN_WEIGHTS: weakref.WeakKeyDictionary[object, Weights] = weakref.WeakKeyDictionary()
+
+
+def weights_of(network: object, parameters: Sequence[Tensor], layer_norm: bool) -> Weights:
+    """They are kept until a parameter moves to other memory."""
+    known = _KNOWN_WEIGHTS.get(network)
+    if known is None or known.addresses != [parameter.data_ptr() for parameter in parameters]:
+        known = _KNOWN_WEIGHTS[network] = Weights(parameters, layer_norm)
+    return known
 
 
 class Job(NamedTuple):
-    """All that one pass needs besides the weights."""
+    """All that one pass needs."""
 
-    observations: Tensor  # (rows, inputs)
+    weights: Weights
+    observations: np.ndarray  # (rows, inputs)
     masks: np.ndarray  # (rows, actions)
     group_table: np.ndarray  # Its rows give each action's group.
     group_rows: np.ndarray  # (rows,): the row of that table for each observation.
-    layer_norm: bool
-    dtype: torch.dtype  # Of the trunk's matrix products.
+    in_bfloat16: bool  # The trunk's matrix products.
     threads: int
-    needs_gradient: bool
-    plainly: Callable[[], tuple[Tensor, Tensor]]  # The same pass in plain torch.
+
+
+def forward_pass(job: Job, needs_gradient: bool) -> tuple[np.ndarray, np.ndarray, list["_Share"]]:
+    """The masked outputs, the value head's results, and what a backward pass needs."""
+    rows, matrices = len(job.masks), [rounded(matrix, job.in_bfloat16) for matrix in job.weights.matrices]
+    outputs, values = np.empty(job.masks.shape, np.float32), np.empty((rows, len(job.weights.value_bias)), np.float32)
+    size = -(-rows // job.threads)
+    shares = [_Share(job, matrices, slice(start, start + size)) for start in range(0, rows, size)]
+    in_parallel(lambda share: share.forward(outputs, values, needs_gradient), shares)
+    return outputs, values, shares
 
 
 class Passes(torch.autograd.Function):
-    """From a `Job` and the MLP's parameters, in their order, to its masked outputs and its value head's results."""
+    """`forward_pass` with the gradients of the parameters, given in their order. `plainly` is the same in torch."""
 
     @staticmethod
-    def forward(context: Context, job: Job, *parameters: Tensor) -> tuple[Tensor, Tensor]:
-        rows, weights = len(job.masks), _Weights(job, parameters)
-        outputs, values = torch.empty(job.masks.shape), torch.empty(rows, len(weights.value_bias))
-        size = -(-rows // job.threads)
-        shares = [_Share(job, weights, slice(start, start + size)) for start in range(0, rows, size)]
-        _in_parallel(lambda share: share.forward(outputs.numpy(), values.numpy()), shares)
-        context.save_for_backward(job.observations, *parameters)  # So that torch notices a change in place.
+    def forward(
+        context: Context, job: Job, plainly: Callable[[], tuple[Tensor, Tensor]], seen: Tensor, *parameters: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        outputs, values, shares = forward_pass(job, needs_gradient=True)
+        context.save_for_backward(seen, *parameters)  # So that torch notices a change in place.
         context.set_materialize_grads(False)
-        context.job, context.shares, context.shapes = job, shares, (outputs.shape, values.shape)
-        return outputs, values
+        context.plainly, context.shares, context.shapes = plainly, shares, (outputs.shape, values.shape)
+        return torch.from_numpy(outputs), torch.from_numpy(values)
 
     @staticmethod
     def backward(context: Context, d_outputs: Tensor | None, d_values: Tensor | None) -> tuple[Tensor | None, ...]:
@@ -58,93 +90,54 @@ class Passes(torch.autograd.Function):
         gradients: list[Tensor | None]
         if torch.is_grad_enabled():  # A gradient that is itself differentiated, as in TRPO, needs plain torch.
             trained = [parameter for parameter in parameters if parameter.requires_grad]
-            found = iter(torch.autograd.grad(context.job.plainly(), trained, given, create_graph=True))
+            found = iter(torch.autograd.grad(context.plainly(), trained, given, create_graph=True))
             gradients = [next(found) if parameter.requires_grad else None for parameter in parameters]
         else:
-            total, *others = _in_parallel(lambda share: share.backward(*given), context.shares)
-            for other in others:
-                torch._foreach_add_(total, other)
-            gradients = list(total)
+            arrays = [gradient.numpy() for gradient in given]
+            by_share = in_parallel(lambda share: share.backward(*arrays), context.shares)
+            gradients = [torch.from_numpy(sum(rest, first)) for first, *rest in zip(*by_share, strict=True)]
         if d_outputs is None:
             gradients[-4:-2] = None, None
         if d_values is None:
             gradients[-2:] = None, None
-        return None, *gradients
-
-
-class _Weights:
-    """The parameters in the forms that the kernels read."""
-
-    def __init__(self, job: Job, parameters: Sequence[Tensor]) -> None:
-        *trunk, self.action_weight, self.action_bias, self.value_weight, self.value_bias = (
-            parameter.numpy(force=True) for parameter in parameters
-        )
-        self.vectors_a_layer = 3 if job.layer_norm else 1
-        self.matrices: list[Tensor] = []  # One for each layer.
-        self.vectors: list[np.ndarray] = []  # For each layer, its bias and LayerNorm's gain and shift.
-        for first in range(0, len(trunk), 1 + self.vectors_a_layer):
-            matrix, *given = trunk[first : first + 1 + self.vectors_a_layer]
-            neutral = [] if job.layer_norm else [np.ones_like(given[0]), np.zeros_like(given[0])]
-            self.matrices.append(torch.from_numpy(matrix).to(job.dtype))
-            self.vectors.append(np.array([*given, *neutral]))
+        return None, None, None, *gradients
 
 
 class _Share:
     """One thread's rows of a pass, with the activations that its backward pass needs."""
 
-    def __init__(self, job: Job, weights: _Weights, rows: slice) -> None:
-        self._job, self._weights, self._rows = job, weights, rows
+    def __init__(self, job: Job, matrices: list[np.ndarray], rows: slice) -> None:
+        self._job, self._matrices, self._rows = job, matrices, rows
         self._lookup = job.group_table, job.group_rows[rows], job.masks[rows]
-        self._activations: list[tuple[Tensor, np.ndarray, np.ndarray, np.ndarray]] = []
+        self._activations: list[tuple[np.ndarray, ...]] = []
 
-    def forward(self, outputs: np.ndarray, values: np.ndarray) -> None:
+    def forward(self, outputs: np.ndarray, values: np.ndarray, needs_gradient: bool) -> None:
         """Fill in these rows of `outputs` and `values`."""
-        job, weights = self._job, self._weights
-        hidden = job.observations[self._rows].to(job.dtype)
-        for matrix, vectors in zip(weights.matrices, weights.vectors, strict=True):
-            inputs, products = hidden, torch.mm(hidden, matrix.T)
-            sums, scales = _array(products), np.empty(len(products), np.float32)
+        weights = self._job.weights
+        hidden = rounded(self._job.observations[self._rows], self._job.in_bfloat16)
+        for matrix, vectors in zip(self._matrices, weights.vectors, strict=True):
+            inputs, sums = hidden, product(hidden, matrix.T)
             # The heads work in float32, since advantages are small differences of values.
-            dtype = torch.float32 if matrix is weights.matrices[-1] else job.dtype
-            hidden = torch.empty_like(products, dtype=dtype)
-            slopes = np.empty_like(sums if job.needs_gradient else sums[:0])
-            layers.activate(sums, vectors, job.layer_norm, _array(hidden), slopes, scales)
-            if job.needs_gradient:
+            hidden = np.empty(sums.shape, np.float32 if matrix is self._matrices[-1] else sums.dtype)
+            slopes, scales = np.empty_like(sums) if needs_gradient else sums[:0], np.empty(len(sums), np.float32)
+            layers.activate(sums, *vectors, weights.layer_norm, hidden, slopes, scales)
+            if needs_gradient:
                 self._activations.append((inputs, sums, slopes, scales))
-        self._hidden = hidden.numpy()
+        self._hidden = hidden
         both_heads = weights.action_weight, weights.action_bias, weights.value_weight, weights.value_bias
-        heads.forward(self._hidden, *both_heads, *self._lookup, outputs[self._rows], values[self._rows])
+        heads.forward(hidden, *both_heads, *self._lookup, outputs[self._rows], values[self._rows])
 
-    def backward(self, d_outputs: Tensor, d_values: Tensor) -> list[Tensor]:
+    def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> list[np.ndarray]:
         """Returns the gradient of each parameter, summed over these rows."""
-        job, weights, given = self._job, self._weights, (d_outputs.numpy()[self._rows], d_values.numpy()[self._rows])
+        weights, given = self._job.weights, (d_outputs[self._rows], d_values[self._rows])
         found = heads.backward(self._hidden, weights.action_weight, weights.value_weight, *self._lookup, *given)
-        d_hidden, *gradients = map(torch.from_numpy, found)
-        for layer in reversed(range(len(weights.matrices))):
-            (inputs, sums, slopes, scales), vectors = self._activations[layer], weights.vectors[layer]
-            d_sums = d_hidden if d_hidden.dtype == job.dtype else torch.empty_like(d_hidden, dtype=job.dtype)
-            d_vectors, kept = np.empty_like(vectors), (sums, slopes, scales)
-            layers.activate_backward(_array(d_hidden), vectors[1], job.layer_norm, *kept, _array(d_sums), d_vectors)
-            d_matrix = torch.mm(d_sums.T, inputs).float()
-            gradients[:0] = d_matrix, *map(torch.from_numpy, d_vectors[: weights.vectors_a_layer])
+        d_hidden, *gradients = found
+        for layer in reversed(range(len(self._matrices))):
+            inputs, *kept = self._activations[layer]
+            d_sums = d_hidden if d_hidden.dtype == inputs.dtype else np.empty(d_hidden.shape, BFLOAT16)
+            d_vectors, gain = np.empty((3, d_sums.shape[1]), np.float32), weights.vectors[layer][1]
+            layers.activate_backward(d_hidden, gain, weights.layer_norm, *kept, d_sums, d_vectors)
+            gradients[:0] = product(d_sums.T, inputs, widened=True), *d_vectors[: weights.vectors_a_layer]
             if layer:
-                d_hidden = torch.mm(d_sums, weights.matrices[layer])
+                d_hidden = product(d_sums, self._matrices[layer])
         return gradients
-
-
-def _array(tensor: Tensor) -> np.ndarray:
-    """The same memory, as `floats.get` reads it."""
-    return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
-
-
-def _in_parallel(work: Callable[[_Share], Result], shares: Sequence[_Share]) -> list[Result]:
-    """Give each share a thread. Torch's own threads gain little on products this small."""
-    first, *rest = shares
-    futures = [_threads(len(rest), os.getpid()).submit(work, share) for share in rest]
-    return [work(first), *(future.result() for future in futures)]
-
-
-@functools.cache
-def _threads(count: int, process: int) -> ThreadPoolExecutor:
-    """A pool for each `process`, since a forked one has none of its parent's threads."""
-    return ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,))

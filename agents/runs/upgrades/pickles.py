@@ -5,15 +5,25 @@ import sys
 from functools import partial
 from types import ModuleType
 
+from general_env.games.maps import layout
+
 _GONE_MODULES = ("agents.learning.config", "agents.runs.config", "agents.runs.sections")
 _POLICY_NAMES = ("Policy", "TurnTakingBuffer", "MaskedReplayBuffer")
 
 
 def serve_old_names(*modules: ModuleType) -> None:
     """Let pickle find the old classes in these modules, and in those that are gone. They load when it asks."""
+    vars(layout)["_Copy"] = _Dropped
     gone = [sys.modules.setdefault(name, ModuleType(name)) for name in _GONE_MODULES]
     for module in (*modules, *gone):
         vars(module)["__getattr__"] = partial(_old_object, module.__name__)
+
+
+class _Dropped:
+    """Stands in for a part of a pickled game, which makes its parts anew."""
+
+    def __init__(self, *fields: object) -> None:
+        pass
 
 
 def _old_object(module: str, name: str) -> object:

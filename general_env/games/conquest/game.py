@@ -22,6 +22,7 @@ from general_env.games.conquest.rules import (
 )
 from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, Words, shared_keys, viewers
+from general_env.games.maps.kernels import map_kernels
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides
 from general_env.games.maps.picture import Colours, Mark
 from general_env.graph import Graph
@@ -49,7 +50,8 @@ class Conquest(MapGame):
     vector_bound = float(most_armies)
     phases, cards, events = s.PHASES[: s.ANSWER], s.CARDS, EVENTS
     colours = tuple(_COLOURS.values())
-    make_moves, fill_reasons = step.make_moves, legal.fill_reasons
+    make_moves = step.make_moves
+    kernels = map_kernels(step.make_moves, legal.fill_reasons, s.result_of, s.OVER)
     needed: ClassVar[Mapping[str, Sequence[int]]] = {
         "source": (s.TARGET, s.OCCUPY, s.DESTINATION, s.FORTIFY_COUNT),
         "target": (s.PLACE_COUNT, s.OCCUPY, s.FORTIFY_COUNT),
@@ -207,12 +209,6 @@ class ConquestV1(Conquest):
             Key("alliance_turns", MAX_ALLIANCE_ROUNDS, Sides.EACH, unit=4),
             Key("betrayals", self.most_turns, Sides.EACH, unit=4),
         ]
-
-    def over_for(self, state: State, seats: np.ndarray) -> np.ndarray:
-        return self.over(state) | (state["result"][np.arange(len(state)), seats] < 0)
-
-    def returns(self, state: State) -> np.ndarray:
-        return state["result"][:, : self.players].astype(float)
 
     def check_view(self, view: View) -> None:
         running, allies = view["phase"] != s.OVER, (np.arange(self.players) + view["ally"]) % self.players

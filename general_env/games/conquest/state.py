@@ -100,6 +100,12 @@ def ally_of(game: Record, board: Record, seat: int) -> int:
 
 
 @compiled
+def result_of(game: Record, seat: int) -> int:
+    """A stored game of `Conquest-v0` has a winner, but no results."""
+    return game.result[seat] if game.winner < 0 else 1 if game.winner == seat else -1
+
+
+@compiled
 def standing(game: Record, board: Record) -> int:
     """How many players have not fallen."""
     count = 0

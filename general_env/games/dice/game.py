@@ -8,9 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from PIL.Image import Image
 
+from general_env.compiled_game import CompiledGame
+from general_env.draws import source_of
 from general_env.errors import UserError, unknown
-from general_env.game import LEGAL, Game, Position, State, View, batch_of_one, results
-from general_env.games.dice import bonus_features, drawing, features, positions, step
+from general_env.game import LEGAL, Position, State, View, batch_of_one
+from general_env.games.dice import bonus_features, drawing, features, positions, step, views
 from general_env.games.dice.actions import FACE_BOXES, FACES, FIRST_RECORD, MAX_BOXES, N_DICE, N_FACES, OPEN, held_faces
 from general_env.games.dice.boxes import MAX_POINTS
 from general_env.games.dice.card import compiled_card, points_by_box
@@ -26,13 +28,13 @@ from general_env.games.dice.rules import (
     YatzyRules,
     card_file,
 )
+from general_env.packing import Packing
 from general_env.views import read_view
 
 _UNITS_ON_A_FULL_CARD = 8.5  # Makes the unit 30 points under General's own rules.
 _WIN_REWARD = 4.0
 _CARD_TITLES = {"bozo": "Bozó", "wuerfelpoker": "Würfelpoker"}  # Those that a file's name cannot spell.
 _OWN = "own"
-_INT = np.dtype(np.int32)
 
 
 def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -40,7 +42,8 @@ def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarra
     return view["dice"], view["roll"], view["locked"], view["scorecard"]
 
 
-class DiceGame(Game):
+class DiceGame(CompiledGame):
+    kernels = step.KERNELS
     player_counts = range(1, step.MAX_PLAYERS + 1)
     reasons = step.REASONS
     vector_bound = features.BOUND
@@ -54,7 +57,7 @@ class DiceGame(Game):
         super().__init__(rules, players)
         self.boxes = tuple(box.name for box in rules.boxes)
         self.n_actions = FIRST_RECORD + len(self.boxes)
-        self.cards = compiled_card(rules)
+        self.cards = self.tables = compiled_card(rules)
         self.card = self.cards[0]
         # (plain or served, hands, boxes): what each hand writes, unless five equal dice meet a rule that looks back.
         self.score_table = self.card["points"][0, ..., : len(self.boxes)].astype(np.int32)
@@ -69,6 +72,8 @@ class DiceGame(Game):
         self._unit = max(float(self.score_table[0].max(axis=0).sum()), 1) / _UNITS_ON_A_FULL_CARD
         self.reward_scale = 1 / self._unit if self.players == 1 else _WIN_REWARD
         self.view_space = self._view_space()
+        self.packing = Packing({key: box.shape or () for key, box in self.view_space.items()})
+        self._spans = self.packing.spans(views.KEYS)
         own = features.turn_width(len(self.boxes)), bonus_features.own_width(self.card)
         race = features.race_width(len(self.boxes)), bonus_features.rival_width(self.card)
         self._block_ends = np.cumsum(own + race * (self.players > 1)).tolist()
@@ -125,45 +130,20 @@ class DiceGame(Game):
 
     def start(self, games: int, rng: np.random.Generator) -> State:
         state = np.zeros(games, step.STATE)
-        step.start(state, self.players, len(self.boxes), rng.bit_generator.random_raw(games))
+        step.start(state, self.players, len(self.boxes), source_of(rng))
         return state
 
-    def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
-        step.step(self.cards, state, actions, rng.bit_generator.random_raw(len(state)))
-
     def scores(self, state: State) -> np.ndarray:
-        return step.totals(self.cards, state, self.players)
+        step.fill_totals(state, self.cards, points := np.empty((len(state), self.players)))
+        return points
 
-    def returns(self, state: State) -> np.ndarray:
-        if self.players == 1:
-            return step.totals(self.cards, state, 1)
-        returns = np.zeros((len(state), self.players))
-        if (ended := np.flatnonzero(state["over"])).size:
-            games = state.take(ended)
-            won_at_once = games["served_winner"][:, np.newaxis] == np.arange(1, self.players + 1)
-            returns[ended] = results(np.where(won_at_once, np.inf, self.scores(games)))
-        return returns
-
-    def view(self, state: State, seats: np.ndarray) -> View:
-        games, others = len(state), self.players - 1
-        dice, locked = np.empty((games, N_DICE), _INT), np.empty((games, N_DICE), _INT)
-        roll, scorecard = np.empty((games, 1), _INT), np.empty((games, len(self.boxes)), _INT)
-        step.fill_own_view(state, seats, dice, roll, locked, scorecard)
-        view = {"dice": dice, "roll": roll, "locked": locked, "scorecard": scorecard}
-        if others:
-            view["opponents"] = np.empty((games, others, len(self.boxes)), _INT)
-            step.fill_opponents(state, seats, view["opponents"])
-        if self.has_bonuses:
-            view["bonuses"] = step.bonuses(self.cards, state, seats, 0, 1).reshape(games, 2)
-            if others:
-                view["opponent_bonuses"] = step.bonuses(self.cards, state, seats, 1, others)
-        if self.can_end_early:
-            winners = np.where(state["served_winner"], (state["served_winner"] - 1 - seats) % self.players, -1)
-            view["served_winner"] = winners.astype(_INT)[:, np.newaxis]
-        return view
+    def packed_view(self, state: State, seats: np.ndarray) -> np.ndarray:
+        views.fill_view(state, self.cards, seats, self._spans, packed := self.packing.empty(len(state)))
+        return packed
 
     def legal(self, view: View) -> np.ndarray:
-        reasons = step.legal(self.cards, view["dice"], view["roll"], view["scorecard"])
+        reasons = np.empty((len(view["roll"]), self.n_actions), np.uint8)
+        step.fill_legal(self.cards, view["dice"], view["roll"], view["scorecard"], reasons)
         if self.can_end_early:
             won = view["served_winner"][:, 0] >= 0
             reasons[won], reasons[won, 0] = step.GAME_OVER, LEGAL
@@ -235,9 +215,9 @@ class DiceGame(Game):
         return drawing.Scene(self.heading, status if left else "the card is full", dice, titles, cards, offers, bonuses)
 
     def check_view(self, view: View) -> None:
-        if (np.diff(view["dice"]) < 0).any():
+        if np.count_nonzero(view["dice"][:, 1:] < view["dice"][:, :-1]):
             raise UserError("'dice' must be in ascending order, since actions hold them by their places")
-        if (view["roll"] > self.rules.rolls).any():
+        if np.count_nonzero(view["roll"] > self.rules.rolls):
             raise UserError(f"'roll' must be from 1 to {self.rules.rolls} under these rules, not {view['roll'].max()}")
 
     def starting_view(self, position: Mapping[str, Any], games: int, rng: np.random.Generator) -> View:

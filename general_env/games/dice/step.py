@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from general_env.compiled_game import Kernels
 from general_env.compiling import compiled, compiled_unchecked
-from general_env.game import LEGAL
+from general_env.draws import Source, raw_bits
+from general_env.game import LEGAL, turn_into_results
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, MAX_BOXES, N_DICE, N_FACES, OPEN
 from general_env.games.dice.card import (
     FORCED_JOKER,
@@ -18,6 +20,7 @@ from general_env.games.dice.card import (
     wins_at_once,
 )
 from general_env.games.dice.hands import FIVE_EQUAL, hand_of, is_served
+from general_env.games.dice.views import own_parts_in
 
 MAX_PLAYERS = 8
 
@@ -84,18 +87,20 @@ def _record(card: Card, game: np.void, box: int) -> None:
 
 
 @compiled
-def start(state: np.ndarray, players: int, boxes: int, luck: np.ndarray) -> None:
-    for index, game in enumerate(state):
+def start(state: np.ndarray, players: int, boxes: int, source: Source) -> None:
+    for game in state:
         game["players"] = players
-        game["cards"][:players, :boxes] = OPEN
-        _throw(game, 0, luck[index])
+        for seat in range(players):
+            for box in range(boxes):
+                game["cards"][seat, box] = OPEN
+        _throw(game, np.int64(0), raw_bits(source))
 
 
 @compiled
-def step(cards: Cards, state: np.ndarray, actions: np.ndarray, luck: np.ndarray) -> None:
+def step(state: np.ndarray, cards: Cards, actions: np.ndarray, source: Source) -> None:
     card = cards[0]
     for index, game in enumerate(state):
-        action = actions[index]
+        action, luck = actions[index], raw_bits(source)  # A game that waits draws too.
         if action < 0 or game["over"]:
             continue
         hold, box = action, action - FIRST_RECORD
@@ -105,57 +110,64 @@ def step(cards: Cards, state: np.ndarray, actions: np.ndarray, luck: np.ndarray)
             _record(card, game, box)
             hold = 0  # The next turn opens with a throw of all five.
         if not game["over"]:
-            _throw(game, hold, luck[index])
+            _throw(game, hold, luck)
 
 
 @compiled
-def totals(cards: Cards, state: np.ndarray, players: int) -> np.ndarray:
-    card, points = cards[0], np.zeros((len(state), players))
+def movers(state: np.ndarray, cards: Cards) -> np.ndarray:
+    seats = np.empty(len(state), np.int64)
     for index, game in enumerate(state):
-        for seat in range(players):
+        seats[index] = game["seat"]
+    return seats
+
+
+@compiled
+def _ended(state: np.ndarray, cards: Cards, seats: np.ndarray, for_all: bool) -> np.ndarray:
+    over = np.empty(len(state), np.bool_)
+    for index, game in enumerate(state):
+        over[index] = game["over"]
+    return over
+
+
+@compiled
+def fill_totals(state: np.ndarray, cards: Cards, points: np.ndarray) -> None:
+    card = cards[0]
+    for index, game in enumerate(state):
+        for seat in range(points.shape[1]):
             scorecard = game["cards"][seat]
             bonuses = upper_bonus(card, scorecard) + game["extra_bonuses"][seat]
             points[index, seat] = points_in_boxes(card, scorecard) + bonuses
-    return points
 
 
 @compiled
-def fill_own_view(
-    state: np.ndarray, seats: np.ndarray, dice: np.ndarray, roll: np.ndarray, locked: np.ndarray, scorecard: np.ndarray
-) -> None:
+def _fill_returns(state: np.ndarray, cards: Cards, returns: np.ndarray) -> None:
+    """Alone, the points so far. Against others, the results at the end."""
+    if returns.shape[1] == 1:
+        fill_totals(state, cards, returns)
+        return
     for index, game in enumerate(state):
-        roll[index, 0] = game["roll"]
-        for die in range(N_DICE):
-            dice[index, die], locked[index, die] = game["dice"][die], game["locked"][die]
-        for box in range(scorecard.shape[1]):
-            scorecard[index, box] = game["cards"][seats[index], box]
+        for seat in range(returns.shape[1]):
+            returns[index, seat] = 0
+        if game["over"]:
+            fill_totals(state[index : index + 1], cards, returns[index : index + 1])
+            if game["served_winner"]:
+                returns[index, game["served_winner"] - 1] = np.inf
+            turn_into_results(returns[index : index + 1])
 
 
 @compiled
-def fill_opponents(state: np.ndarray, seats: np.ndarray, opponents: np.ndarray) -> None:
+def _fill_reasons(state: np.ndarray, cards: Cards, seats: np.ndarray, reasons: np.ndarray) -> None:
+    dice, roll, _, scorecard = own_parts_in(state, cards, seats)
+    fill_legal(cards, dice, roll, scorecard, reasons)
     for index, game in enumerate(state):
-        for other in range(game["players"] - 1):
-            seat = (seats[index] + 1 + other) % game["players"]
-            for box in range(opponents.shape[2]):
-                opponents[index, other, box] = game["cards"][seat, box]
+        if game["served_winner"]:
+            reasons[index, :] = GAME_OVER
+            reasons[index, 0] = LEGAL
 
 
 @compiled
-def bonuses(cards: Cards, state: np.ndarray, seats: np.ndarray, first: int, count: int) -> np.ndarray:
-    """(games, count, 2): the upper and the extra bonuses of `count` seats, from the one `first` after the viewer's."""
-    paid = np.empty((len(state), count, 2), np.int32)
-    for index, game in enumerate(state):
-        for other in range(count):
-            seat = (seats[index] + first + other) % game["players"]
-            paid[index, other, 0] = upper_bonus(cards[0], game["cards"][seat])
-            paid[index, other, 1] = game["extra_bonuses"][seat]
-    return paid
-
-
-@compiled
-def legal(cards: Cards, dice: np.ndarray, roll: np.ndarray, scorecard: np.ndarray) -> np.ndarray:
+def fill_legal(cards: Cards, dice: np.ndarray, roll: np.ndarray, scorecard: np.ndarray, reasons: np.ndarray) -> None:
     card, boxes = cards[0], cards[0]["boxes"]
-    reasons = np.empty((len(roll), FIRST_RECORD + boxes), np.uint8)
     for index, reason in enumerate(reasons):
         reason[:HOLD_ALL] = LEGAL if roll[index, 0] < card["rolls"] else NO_THROW_LEFT
         reason[HOLD_ALL] = NOTHING_TO_THROW
@@ -173,4 +185,6 @@ def legal(cards: Cards, dice: np.ndarray, roll: np.ndarray, scorecard: np.ndarra
         if finished:
             reason[:] = GAME_OVER
             reason[0] = LEGAL
-    return reasons
+
+
+KERNELS = Kernels(step, movers, _ended, _fill_returns, _fill_reasons)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from general_env.compiling import compiled
+from general_env.draws import Source, raw_bits, source_of
 
 Record = Any  # One row of a structured array, as compiled code sees it.
 
@@ -13,10 +14,15 @@ _CHANCE = np.dtype([("seed", np.uint64), ("noted", np.int64), ("events", np.int3
 
 
 def new_chance(rng: np.random.Generator) -> np.ndarray:
-    """A seeded `chance` record, in an array of one. Numba takes that as an argument much faster than a generator."""
-    chance = np.zeros(1, _CHANCE)
-    chance["seed"] = rng.bit_generator.random_raw()
-    return chance
+    """A seeded `chance` record, in an array of one."""
+    return chance_from(source_of(rng))
+
+
+@compiled
+def chance_from(source: Source) -> np.ndarray:
+    chances = np.empty(1, _CHANCE)
+    chances[0].seed, chances[0].noted = raw_bits(source), 0
+    return chances
 
 
 @compiled

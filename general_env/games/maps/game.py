@@ -8,14 +8,16 @@ from typing import Any, ClassVar
 import numpy as np
 from PIL.Image import Image
 
+from general_env.compiled_game import CompiledGame
 from general_env.errors import UserError
-from general_env.game import Game, Position, State, View, batch_of_one
+from general_env.game import Position, State, View, batch_of_one
 from general_env.games.maps.atlas import Atlas
 from general_env.games.maps.cards import deal_hidden_hands
 from general_env.games.maps.chance import new_chance, noted
 from general_env.games.maps.files import Land, MapRules
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides
 from general_env.games.maps.picture import Colours, Mark, draw_map
+from general_env.packing import Packing
 
 Words = dict[str, Any]  # A move or an event, with its places and cards by name.
 
@@ -32,7 +34,7 @@ def shared_keys(phases: int, cards: int, most_cards: int, players: int) -> list[
     ]
 
 
-class MapGame(Game):
+class MapGame(CompiledGame):
     player_counts = range(2, 3)
     reward_scale = 2.0
 
@@ -42,9 +44,7 @@ class MapGame(Game):
     wording: ClassVar[Mapping[str, str]]  # For each kind of move, a format string for its name.
     events: ClassVar[tuple[tuple[str, ...], ...]]  # For each kind of event: its name, then its details' names.
     needed: ClassVar[Mapping[str, Sequence[int]]]  # Keys that can be -1, with the phases in which they must not be.
-    # Compiled functions. Each takes a state, `board`, and the two arguments that are named beside it.
-    make_moves: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # chance, actions
-    fill_reasons: ClassVar[Callable[[State, np.ndarray, np.ndarray, np.ndarray], None]]  # viewers, out
+    make_moves: ClassVar[Callable[..., None]]  # Compiled. It takes a state, `board`, a `chance` record and the actions.
 
     rules: MapRules
     board: np.ndarray  # One record: the map and the rules, as compiled code reads them.
@@ -58,6 +58,13 @@ class MapGame(Game):
         super().__init__(rules, players)
         self.map = rules.read_map()
         self.variant = rules.map if isinstance(rules.map, str) else "custom"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rules": self.rules, "players": self.players}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The tables are made anew, so a game that an earlier release pickled gets today's."""
+        type(self).__init__(self, state["rules"], state["players"])
 
     @classmethod
     def bundled_rules(cls) -> list[dict[str, Any]]:
@@ -73,8 +80,13 @@ class MapGame(Game):
         moves = (self.move(blank, action) for action in range(self.n_actions))
         return [(move["action"], move.get("place")) for move in moves]
 
-    def step(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> None:
-        type(self).make_moves(state, self.board, new_chance(rng), actions)
+    @property
+    def tables(self) -> np.ndarray:  # type: ignore[override]
+        return self.board
+
+    @property
+    def packing(self) -> Packing:  # type: ignore[override]
+        return self.layout.packing
 
     def narrated_step(self, state: State, action: int, rng: np.random.Generator) -> list[Words]:
         """`step` for one game. Returns the events that all players saw."""
@@ -86,24 +98,15 @@ class MapGame(Game):
             for kind, seat, *rest in noted(chance)
         ]
 
-    def seat(self, state: State) -> np.ndarray:
-        return state["mover"].astype(np.int64)
-
-    def over(self, state: State) -> np.ndarray:
-        return state["phase"] == self.phases.index("over")
-
-    def returns(self, state: State) -> np.ndarray:
-        return np.array([[1.0, -1.0], [-1.0, 1.0], [0.0, 0.0]]).take(state["winner"], axis=0)
-
-    def view(self, state: State, seats: np.ndarray) -> View:
-        return self.layout.view(state, seats)
+    def packed_view(self, state: State, seats: np.ndarray) -> np.ndarray:
+        return self.layout.packed_view(state, seats)
 
     def legal(self, view: View) -> np.ndarray:
         return self.legal_in(self.layout.known(view), view)
 
     def legal_in(self, state: State, view: View) -> np.ndarray:
-        reasons = np.empty((len(view["seat"]), self.n_actions), np.uint8)
-        type(self).fill_reasons(state, self.board, viewers(view), reasons)
+        reasons = np.empty((len(state), self.n_actions), np.uint8)
+        self.kernels.fill_reasons(state, self.board, viewers(view), reasons)
         return reasons
 
     def state_from(self, view: View, rng: np.random.Generator) -> State:
@@ -114,10 +117,10 @@ class MapGame(Game):
     def check_view(self, view: View) -> None:
         unseen = self.board["cards"] - view["hand"] - view["discards"]
         own, other = view["hand_sizes"][:, 0], view["hand_sizes"][:, 1:].sum(axis=1)
-        if (unseen < 0).any() or (unseen.sum(axis=1) < other).any() or (view["hand"].sum(axis=1) != own).any():
+        if ((unseen.min(axis=1) < 0) | (unseen.sum(axis=1) < other) | (view["hand"].sum(axis=1) != own)).any():
             raise UserError("'hand', 'hand_sizes' and 'discards' do not add up to this map's cards")
         for key, phases in self.needed.items():
-            if (np.isin(view["phase"], phases) & (view[key] < 0)).any():
+            if not set(phases).isdisjoint(view["phase"][view[key] < 0].tolist()):
                 raise UserError(f"'{key}' cannot be -1 in that phase")
         if not self.mask(view).any(axis=1).all():
             raise UserError("no game can reach that position: it has no legal move")

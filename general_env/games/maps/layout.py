@@ -2,7 +2,7 @@
 
 import enum
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ from gymnasium import spaces
 
 from general_env.compiling import compiled_unchecked
 from general_env.game import State, View
+from general_env.packing import Packing
 
 ONE_HOT = 0  # A `Key` with this as its unit is one-hot in `flat`.
 _INT = np.dtype(np.int32)
+_U: Any = np.uint64
 
 
 class Sides(enum.Enum):
@@ -33,14 +35,6 @@ class Key(NamedTuple):
     unit: int = 1  # `flat` divides the values by this. A power of two causes no rounding.
 
 
-class _Copy(NamedTuple):
-    """How a key gets from the states to a view, and back. Both take the states as a matrix, seats, cells and values."""
-
-    into_view: Callable[..., None]
-    into_state: Callable[..., None]
-    cells: np.ndarray
-
-
 def state_type(**fields: int | tuple[int, ...]) -> np.dtype:
     """A state's dtype, from each field's shape. Sized for the largest map, it lets maps share one compilation."""
     return np.dtype([(name, _INT, shape) for name, shape in fields.items()])
@@ -52,37 +46,39 @@ class Layout:
         self._width = dtype.itemsize // _INT.itemsize
         numbered = np.arange(self._width, dtype=_INT).view(dtype)[0]
         self._shapes: dict[str, tuple[int, ...]] = {}
-        self._copies: dict[str, _Copy] = {}
+        cells, held = [], []
         for key in keys:
             if key.sides is Sides.HELD:
                 self._shapes[key.name] = players, key.size
-                cells = np.stack([numbered[field][: key.size] for field in ("owner", key.name)])
-                self._copies[key.name] = _Copy(_spread, _collect, cells)
+                own = np.tile(numbered[key.name][: key.size], (players, players))
+                held.append(numbered["owner"][0] - numbered[key.name][0])
             else:
-                cells = np.stack([_seen(numbered[key.name], key, seat, players) for seat in range(players)])
-                self._shapes[key.name] = cells.shape[1:]
-                self._copies[key.name] = _Copy(_gather, _scatter, cells.reshape(players, -1))
+                own = np.stack([_seen(numbered[key.name], key, seat, players) for seat in range(players)])
+                self._shapes[key.name] = own.shape[1:]
+                held.append(0)
+            cells.append(own.reshape(players, -1))
+        self.packing = Packing(self._shapes)
+        # For each viewer, the cell of the state behind each of its values.
+        self._cells = np.concatenate(cells, axis=1).astype(np.uint32)
+        # For each key: its span, and for a `HELD` one how far from each cell its owner's lies.
+        self._spans = np.column_stack([self.packing.spans(tuple(self._shapes)), held])
         self.space = spaces.Dict(
             [(key.name, spaces.Box(key.low, key.high, self._shapes[key.name], np.int32)) for key in keys]
         )
-        self._sizes = {name: math.prod(shape) for name, shape in self._shapes.items()}
 
     def view(self, state: State, seats: np.ndarray) -> View:
-        matrix, seats = self._matrix(np.ascontiguousarray(state)), np.asarray(seats, np.int64)
-        view = {}
-        for name, (into_view, _, cells) in self._copies.items():
-            view[name] = np.empty((len(state), *self._shapes[name]), _INT)
-            into_view(matrix, seats, cells, view[name].reshape(len(state), self._sizes[name]))
-        return view
+        return self.packing.view(self.packed_view(state, seats))
+
+    def packed_view(self, state: State, seats: np.ndarray) -> np.ndarray:
+        matrix, packed = self._matrix(np.ascontiguousarray(state)), self.packing.empty(len(state))
+        _gather(matrix, np.asarray(seats, np.int64), self._cells, self._spans, packed)
+        return packed
 
     def known(self, view: View) -> State:
         """The states as far as the view shows them, and 0 elsewhere."""
         seats = view["seat"][:, 0].astype(np.int64)
         state = np.zeros(len(seats), self.dtype)
-        matrix = self._matrix(state)
-        for name, (_, into_state, cells) in self._copies.items():
-            values = np.ascontiguousarray(view[name], _INT).reshape(len(seats), self._sizes[name])
-            into_state(matrix, seats, cells, values)
+        _scatter(self._matrix(state), seats, self._cells, self._spans, self.packing.pack(view))
         return state
 
     def flat(self, view: View) -> np.ndarray:
@@ -106,13 +102,18 @@ class Layout:
 
     def from_data(self, data: Mapping[str, Any]) -> State:
         """The inverse of `as_data`. A key that was added after the data was stored is 0."""
-        state = np.zeros(1, self.dtype)
-        for key in (key for key in self._keys if key.name in data):
-            (_, into_state, cells), values = self._copies[key.name], np.array(data[key.name], _INT).ravel()
-            if key.sides is Sides.OWN:
-                self._matrix(state)[0, cells.ravel()] = values
-            else:
-                into_state(self._matrix(state), np.zeros(1, np.int64), cells, values.reshape(1, self._sizes[key.name]))
+        state, view = np.zeros(1, self.dtype), {}
+        for seat in range(self._players):
+            for key in self._keys:
+                shape = self._shapes[key.name]
+                if key.name not in data:
+                    view[key.name] = np.zeros(shape, _INT)
+                elif key.sides is Sides.OWN:
+                    view[key.name] = np.reshape(data[key.name][seat], shape)
+                else:
+                    stored = np.reshape(data[key.name], shape)
+                    view[key.name] = stored if key.sides is Sides.SHARED else np.roll(stored, -seat, axis=0)
+            _scatter(self._matrix(state), np.array([seat]), self._cells, self._spans, self.packing.pack(view))
         return state
 
     def _matrix(self, state: State) -> np.ndarray:
@@ -130,42 +131,55 @@ def _plain(values: np.ndarray) -> Any:
     return values.item() if values.shape == (1,) else values.tolist()
 
 
+# Unsigned indices spare these loops the test for a negative one.
+
+
 @compiled_unchecked
-def _gather(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, out: np.ndarray) -> None:
-    assert len(seats) == len(matrix)
-    for game, seat in enumerate(seats):
+def _gather(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, spans: np.ndarray, packed: np.ndarray) -> None:
+    """From the states, as a matrix, into their packed view."""
+    games, players = _checked_sizes(matrix, seats, cells, packed)
+    for key in range(len(spans)):
+        start, size, to_owner = spans[key, 0], spans[key, 1], spans[key, 2]
+        for game, seat in enumerate(seats):
+            first = start * games + size * game
+            if not to_owner:
+                for index in range(size):
+                    packed[_U(first + index)] = matrix[game, cells[seat, _U(start + index)]]
+                continue
+            places, pieces = size // players, np.int64(cells[0, start])
+            for later in range(players):
+                side, holder = first + later * places, np.int32((seat + later) % players)
+                for place in range(places):
+                    is_held = matrix[game, _U(pieces + to_owner + place)] == holder
+                    packed[_U(side + place)] = matrix[game, _U(pieces + place)] * is_held
+
+
+@compiled_unchecked
+def _scatter(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, spans: np.ndarray, packed: np.ndarray) -> None:
+    """The inverse of `_gather`, into states that are 0 or hold the same games."""
+    games, players = _checked_sizes(matrix, seats, cells, packed)
+    for key in range(len(spans)):
+        start, size, to_owner = spans[key, 0], spans[key, 1], spans[key, 2]
+        for game, seat in enumerate(seats):
+            first = start * games + size * game
+            if not to_owner:
+                for index in range(size):
+                    matrix[game, cells[seat, _U(start + index)]] = packed[_U(first + index)]
+                continue
+            places, pieces = size // players, np.int64(cells[0, start])
+            for later in range(players):
+                side, holder = first + later * places, np.int32((seat + later) % players)
+                for place in range(places):  # Without a branch, which the processor could not foresee.
+                    owner = _U(pieces + to_owner + place)
+                    matrix[game, owner] = max(matrix[game, owner], np.int32(holder * (packed[_U(side + place)] != 0)))
+                for place in range(places):
+                    matrix[game, _U(pieces + place)] = max(matrix[game, _U(pieces + place)], packed[_U(side + place)])
+
+
+@compiled_unchecked
+def _checked_sizes(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, packed: np.ndarray) -> tuple[int, int]:
+    """The numbers of games and of players."""
+    assert len(seats) == len(matrix) and len(packed) == len(matrix) * cells.shape[1]
+    for seat in seats:
         assert 0 <= seat < len(cells)
-        for index in range(cells.shape[1]):
-            out[game, index] = matrix[game, np.uint32(cells[seat, index])]
-
-
-@compiled_unchecked
-def _scatter(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, values: np.ndarray) -> None:
-    for game, seat in enumerate(seats):
-        assert 0 <= seat < len(cells)
-        for index in range(cells.shape[1]):
-            matrix[game, np.uint32(cells[seat, index])] = values[game, index]
-
-
-@compiled_unchecked
-def _spread(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, out: np.ndarray) -> None:
-    size, players = cells.shape[1], out.shape[1] // cells.shape[1]
-    for game, seat in enumerate(seats):
-        owners, pieces = matrix[game, cells[0, 0] :], matrix[game, cells[1, 0] :]
-        for later in range(players):
-            shown, holder = out[game, later * size :], np.int32((seat + later) % players)
-            for place in range(size):
-                shown[place] = pieces[place] * (owners[place] == holder)
-
-
-@compiled_unchecked
-def _collect(matrix: np.ndarray, seats: np.ndarray, cells: np.ndarray, values: np.ndarray) -> None:
-    size, players = cells.shape[1], values.shape[1] // cells.shape[1]
-    for game, seat in enumerate(seats):
-        owners, pieces = matrix[game, cells[0, 0] :], matrix[game, cells[1, 0] :]
-        for later in range(players):
-            shown, holder = values[game, later * size :], np.int32((seat + later) % players)
-            for place in range(size):  # Without a branch, which the processor could not foresee.
-                owners[place] = max(owners[place], np.int32(holder * (shown[place] != 0)))
-            for place in range(size):
-                pieces[place] += shown[place]
+    return len(matrix), len(cells)

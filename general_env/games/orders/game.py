@@ -10,6 +10,7 @@ from general_env.errors import UserError
 from general_env.game import Position, State, View
 from general_env.games.maps.chance import new_chance
 from general_env.games.maps.game import MapGame, Words, shared_keys, viewers
+from general_env.games.maps.kernels import map_kernels, result_of_a_duel
 from general_env.games.maps.layout import ONE_HOT, Key, Layout, Sides
 from general_env.games.maps.picture import Colours, Mark
 from general_env.games.orders import features, legal, rounds, step
@@ -32,7 +33,8 @@ class Orders(MapGame):
     vector_bound = float(MAX_PIECES)
     phases, cards, events = s.PHASES, s.CARDS, EVENTS
     colours = Colours("#f1dc8e", "#8f6a00"), Colours("#9db9e6", "#2457a6")
-    make_moves, fill_reasons = step.make_moves, legal.fill_reasons
+    make_moves = step.make_moves
+    kernels = map_kernels(step.make_moves, legal.fill_reasons, result_of_a_duel, s.OVER)
     needed: ClassVar[Mapping[str, Sequence[int]]] = {
         "spot": range(s.TARGET, s.WITHDRAW),
         "target": (s.SEND, s.CARD, s.MAY_AMBUSH, s.RETHROW, s.MAY_DIG_IN),
