@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from loky import cpu_count
+
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import AgentLike, game_for, is_name, with_checkpoints, without_broken_runs
 from agents.scoring.measuring import number_of_games
@@ -12,6 +14,7 @@ from agents.scoring.tournament import round_robin
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import notice, say
 from agents.system.errors import RunError
+from agents.system.threads import scoring_on
 from general_env.agent import Agent
 from general_env.errors import UserError, whole_number
 from general_env.game import Game
@@ -61,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     games = number_of_games(game, args.games)
     (notice if args.json else say)(f"{game}, {games:,} games for each {'pair' if game.players == 2 else 'table'}.")
     tell_reward(game)
-    with output_to_stderr():
+    with output_to_stderr(), scoring_on(cpu_count()):
         standings = round_robin(game, names, games, seed)
     if args.json:
         pairs = [{key: getattr(pair, key) for key in _PAIR_KEYS} for pair in standings.pairs]

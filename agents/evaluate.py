@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from loky import cpu_count
+
 from agents.games.catalogue import KITS
 from agents.lookup.isolation import cause_of, in_this_process
 from agents.lookup.names import Kind, kind_of
@@ -11,6 +13,7 @@ from agents.scoring.measuring import Evaluation
 from agents.scoring.result_tables import show_details, show_results, tell_reward
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import notice, notice_once, say
+from agents.system.threads import scoring_on
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import RulesArgument
@@ -44,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_json()
     args = parser.read(argv)
     names = with_checkpoints(args.agents)
-    with output_to_stderr():
+    with output_to_stderr(), scoring_on(cpu_count()):
         game = game_against(without_broken_runs(names), args.env, args.rules, args.players, args.opponent)
         opponent = args.opponent or KITS[game.id].rival
         runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]

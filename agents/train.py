@@ -1,5 +1,7 @@
 """Train an agent with PPO, DQN or an algorithm of your own, or carry a run on."""
 
+import argparse
+import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,10 +19,13 @@ from agents.system.console import command_line, say
 from agents.system.user_code import code_flags
 from agents.training.first_screen import how_to_watch
 from agents.training.plan import overrides_to_carry_on, plan_new_run, plan_resumed_run
+from agents.training.team import Team
+from agents.training.torchrun import lead_or_follow
 from general_env.settings.text import user_path
 
 if TYPE_CHECKING:
     from agents.learning.envs import Wrapper
+    from agents.learning.ranks import Ranks
     from agents.training.launch import Outcome
 
 __all__ = ["resume", "train"]
@@ -68,39 +73,49 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("give --config, such as --config quickstart, or --resume")
     if args.resume is not None and args.out is not None:
         parser.error("--out contradicts --resume, which names the run's folder too")
+    lead_or_follow(functools.partial(_lead, args))
+
+
+def _lead(args: argparse.Namespace, ranks: "Ranks | None") -> None:
     if args.resume is None or (args.config is not None and not os.path.lexists(user_path(args.resume) / SUMMARY)):
-        _show(_start(args.config, args.overrides, args.out or args.resume, NO_PARTS))
+        _show(_start(args.config, args.overrides, args.out or args.resume, NO_PARTS, ranks))
         return
     overrides = args.overrides
     if args.config is not None:
         overrides = overrides_to_carry_on(RunFolder(user_path(args.resume)), args.config, overrides)
-    if outcome := _resume(args.resume, overrides, NO_PARTS):
+    if outcome := _resume(args.resume, overrides, NO_PARTS, ranks):
         _show(outcome)
 
 
 def _start(
-    config: ConfigSource, overrides: Overrides, out: str | os.PathLike[str] | None, arguments: Parts
+    config: ConfigSource,
+    overrides: Overrides,
+    out: str | os.PathLike[str] | None,
+    arguments: Parts,
+    ranks: "Ranks | None" = None,
 ) -> "Outcome":
     plan, folder = plan_new_run(config, overrides, arguments), None if out is None else user_path(out)
     if folder:
         require_free(folder)
-    from agents.training.launch import start_run  # Only now, since importing torch takes seconds.
+    with in_use(plan.parts), Team(plan, ranks) as team:
+        from agents.training.launch import start_run  # Only now, since importing torch takes seconds.
 
-    with in_use(plan.parts):
-        return start_run(plan, folder)
+        return start_run(plan, folder, team=team)
 
 
-def _resume(path: str | os.PathLike[str], overrides: Overrides, arguments: Parts) -> "Outcome | None":
+def _resume(
+    path: str | os.PathLike[str], overrides: Overrides, arguments: Parts, ranks: "Ranks | None" = None
+) -> "Outcome | None":
     folder = RunFolder(user_path(path))
     plan = plan_resumed_run(folder, overrides, arguments)
     if folder.has_reached(plan.config.total_steps):
         steps = folder.steps_done()
         say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
         return None
-    with folder.locked(), in_use(plan.parts):
+    with folder.locked(), in_use(plan.parts), Team(plan, ranks) as team:
         from agents.training.launch import resume_run
 
-        return resume_run(plan, folder)
+        return resume_run(plan, folder, team=team)
 
 
 def _show(outcome: "Outcome") -> None:

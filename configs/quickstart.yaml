@@ -2,6 +2,7 @@
 algo: ppo
 seed: 0
 total_steps: 4800k
+threads: auto
 
 env:
   id: General-v0

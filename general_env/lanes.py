@@ -77,6 +77,13 @@ def load_part(typing: Any, rows: Any, index: Any, start: Any, count: Any) -> Any
     return lanes(rows, types.intp, types.intp, count), emit
 
 
+@intrinsic(prefer_literal=True)
+def zeros(typing: Any, like: Any, count: Any) -> Any:
+    """So many zeros of an array's type, where `count` is a constant."""
+    lanes = _Lanes(like.dtype, count.literal_value)
+    return lanes(like, count), lambda context, builder, signature, args: context.get_constant_null(lanes)
+
+
 @intrinsic
 def store_part(typing: Any, rows: Any, index: Any, start: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:

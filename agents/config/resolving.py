@@ -1,10 +1,13 @@
 """From a merged document to a `Config`: its values are checked, and every default is filled in."""
 
+import copy
+
 from agents.config.contradictions import contradictions
 from agents.config.merging import RULES
 from agents.config.mix import resolved_mix
-from agents.config.schema import OUR_ALGORITHMS, Config, WrittenConfig
+from agents.config.schema import AUTO, OUR_ALGORITHMS, Config, WrittenConfig
 from agents.config.sections import AlgorithmConfig, EnvConfig
+from agents.config.sharing import helpful_threads
 from agents.system import registry
 from general_env.errors import UserError
 from general_env.opponents import SELF
@@ -15,6 +18,10 @@ from general_env.settings.model import validate
 
 def resolve(document: Document) -> Config:
     """The document's config. A mistake raises a `UserError` that quotes its line."""
+    if has_auto_threads(document):
+        (with_one := copy.deepcopy(document)).data["threads"] = 1
+        config = resolve(with_one)
+        return config.model_copy(update={"threads": helpful_threads(config)})
     written, settings = _validated(document)
     keys = {key: value for key, value in written if key not in OUR_ALGORITHMS}
     keys |= {"env": _resolved_env(document, written), "settings": settings}
@@ -23,6 +30,10 @@ def resolve(document: Document) -> Config:
     for key, cause in contradictions(config):
         raise document.error(tuple(key.split(".")), cause)
     return config
+
+
+def has_auto_threads(document: Document) -> bool:
+    return str(document.get(("threads",))).strip().lower() == AUTO
 
 
 def _validated(document: Document) -> tuple[WrittenConfig, AlgorithmConfig]:

@@ -28,6 +28,7 @@ from general_env.settings.document import dotted
 from general_env.settings.values import ANY_CASE, LISTED, Steps, Whole
 
 PAST = "past"  # As an opponent: earlier copies of the network that is being trained.
+AUTO = "auto"
 OUR_ALGORITHMS = ("ppo", "dqn")
 OUR_NAMES = {"algo": OUR_ALGORITHMS, "features": FORMS}  # By kind of part. Users register any others.
 
@@ -46,7 +47,7 @@ class _Keys(Section):
     checkpoint_steps: Steps = 1_000_000
     keep_checkpoints: Annotated[Whole, Field(ge=2)] = 3
     log_steps: Steps = 40_000
-    threads: Annotated[Count, Field(le=1024)] = 1
+    threads: Annotated[Count, Field(le=1024)] = 1  # A user may write `AUTO`, which resolving replaces.
     device: Annotated[str, ANY_CASE] = "auto"
     precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
     custom: tuple[Literal["policy", "features", "wrapper"], ...] = ()

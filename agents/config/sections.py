@@ -83,6 +83,7 @@ class OptimizerConfig(Section):
     muon: bool = True
     muon_learning_rate: Rate = 0.02
     muon_momentum: Annotated[Real, Field(ge=0, lt=1)] = 0.9
+    muon_steps: Annotated[Count, Field(le=20)] = 5  # Of the Newton-Schulz iteration.
     muon_weight_decay: Weight = 0.0
     max_grad_norm: Rate = 1.0
 

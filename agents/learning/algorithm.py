@@ -62,6 +62,7 @@ class Algorithm(ABC):
         self.inputs = input_size(self.encoder)
         self.rng, self.steps, self.progress = np.random.default_rng([config.seed, 2]), 0, 0.0
         self.figures: dict[str, float] = {}  # What was recorded since the last point of the curves.
+        self.average_gradient: Callable[[Tensor], None] | None = None  # Over the run's processes, if it has several.
         self._given = {*vars(self), "_given", "network", "base_network"}  # All else is the algorithm's own state.
         with blaming_the_user("the network cannot be built"):
             self.network = self.make_network()
@@ -108,7 +109,7 @@ class Algorithm(ABC):
 
     def descend(self, loss: Tensor) -> None:
         """Take one step of the run's optimiser down a loss, with the gradient clipped to `optimizer.max_grad_norm`."""
-        gradient_step(self.optimizer, loss, self.config.optimizer.max_grad_norm)
+        self._gradient_step(loss)
         self.record("train/loss", loss)
 
     def record(self, tag: str, value: float | Tensor) -> None:
@@ -165,6 +166,9 @@ class Algorithm(ABC):
     def weights(self) -> nn.Module:
         """The network, as a module whose `state_dict` has the names that a run folder stores."""
         return self.base_network.saved_as(self.network_name)
+
+    def _gradient_step(self, loss: Tensor) -> None:
+        gradient_step(self.optimizer, loss, self.config.optimizer.max_grad_norm, self.average_gradient)
 
     def _choose(self, positions: Positions) -> Choice:
         with blaming_the_user("the algorithm failed"):

@@ -29,7 +29,7 @@ class DQN(Algorithm):
 
     def setup(self) -> None:
         self.target = copy.deepcopy(self.network)
-        self.replay = ReplayBuffer(self.settings.replay_steps * self.config.env.num_envs)
+        self.replay = ReplayBuffer(self.settings.replay_steps, self.config.env.num_envs)
 
     def act(self, positions: Positions) -> np.ndarray:
         """Epsilon-greedy among the legal actions, with a coin for each game."""

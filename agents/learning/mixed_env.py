@@ -72,9 +72,12 @@ class Maps:
 class MixedEnv(Env):
     """A `BatchEnv` for each entry of the mix, side by side."""
 
-    def __init__(self, config: Config, maps: Maps, make_env: Callable[[Game, int, Encoder], BatchEnv]) -> None:
+    def __init__(
+        self, config: Config, maps: Maps, make_env: Callable[[Game, int, Encoder], BatchEnv], processes: int = 1
+    ) -> None:
         """`make_env` takes a game, how many of it to play at once, and the encoder."""
         super().__init__()
+        self._games_a_map = _GAMES_A_MAP * processes  # So a map serves as many games as in a run of one process.
         self._entries, self._maps, self._make_env = config.env.mix, maps, make_env
         ends = np.linspace(0, config.env.num_envs, len(self._entries) + 1).astype(int).tolist()
         self._rows = [slice(start, end) for start, end in itertools.pairwise(ends)]
@@ -90,7 +93,7 @@ class MixedEnv(Env):
     def start_rollout(self) -> None:
         """Give a new map to each entry that has played enough on its own."""
         for entry, env in enumerate(self._envs):
-            if self._games_ended[entry] >= _GAMES_A_MAP * len(env.players) and has_range(self._entries[entry]):
+            if self._games_ended[entry] >= self._games_a_map * len(env.players) and has_range(self._entries[entry]):
                 self._maps_met[entry] += 1
                 self._envs[entry], self._games_ended[entry] = self._new_env(entry), 0
                 self._gather()

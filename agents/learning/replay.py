@@ -8,10 +8,10 @@ from agents.learning.rollout import Rollout
 
 
 class ReplayBuffer:
-    """A ring of rollouts' rows. Its capacity is a whole number of rollouts."""
+    """A ring of rollouts' rows. It holds so many `steps` of so many `games`."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity, self.added = capacity, 0
+    def __init__(self, steps: int, games: int) -> None:
+        self.capacity, self.added, self._games = steps * games, 0, games
         self.columns: dict[str, Tensor] = {}  # By the name of the rollout's field.
 
     def add(self, rollout: Rollout) -> None:
@@ -35,8 +35,11 @@ class ReplayBuffer:
 
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
         self.added = int(state.pop("added"))
+        stored = max(map(len, state.values()), default=0)
+        if self.added % self._games or stored != min(self.added, self.capacity):  # It had another share of the games.
+            self.added = stored = min(stored, self.capacity) // self._games * self._games
         for name, values in state.items():
-            self._column(name, values)[: len(values)] = values
+            self._column(name, values)[:stored] = values[:stored]
 
     def _column(self, name: str, like: Tensor) -> Tensor:
         if name not in self.columns:

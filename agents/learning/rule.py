@@ -15,7 +15,6 @@ from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.learning.states import WholeState
 from agents.nets.network import Choice, Network
-from agents.nets.optimizer import gradient_step
 from general_env.game import Game
 
 _SEATS_LAMBDA = 0.5  # GAE's, for the seats' values in self-play for more than two.
@@ -91,7 +90,7 @@ class _RuleAlgorithm(Algorithm):
         if trains_seats and (before is None or not torch.equal(before, self._flat_weights())):
             returns = rollout.seat_advantages(1, _SEATS_LAMBDA) + rollout.seat_values  # type: ignore[operator]
             loss = nn.functional.mse_loss(self.state_values(rollout.observations), returns)
-            gradient_step(self.optimizer, loss, self.config.optimizer.max_grad_norm)
+            self._gradient_step(loss)
 
     def _flat_weights(self) -> Tensor:
         return nn.utils.parameters_to_vector(self.network.parameters()).detach()

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from agents.config.parts import Parts
 from agents.config.schema import PAST, Config
+from agents.config.sharing import share_of
 from agents.learning.algorithm import Algorithm
 from agents.learning.devices import choose_precision
 from agents.learning.envs import BatchEnv, Env, vector_env_of
@@ -21,6 +22,7 @@ from agents.learning.observer import Observer
 from agents.learning.packing import Saved, Unsavable
 from agents.learning.past_selves import PastSelves
 from agents.learning.playing import agent_of, algorithm_type, load_weights, make_player, weights_of
+from agents.learning.ranks import Order, Ranks
 from agents.learning.recorded_env import RecordedEnv, Recording
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute, share_weights
@@ -29,9 +31,12 @@ from agents.players.batches import global_generators, seed_global_generators
 from agents.system.console import notice_once
 from agents.system.errors import RunError
 from general_env.agent import Agent, ask
+from general_env.errors import UserError
 from general_env.game import Game
 from general_env.observations import Encoder
 from general_env.opponents import SELF
+
+_ROUNDING = 1e-5  # By which a step may differ between two kinds of processor.
 
 
 class Trainer:
@@ -46,26 +51,34 @@ class Trainer:
         device: str = "cpu",
         first_weights: tuple[Mapping[str, np.ndarray], object] | None = None,
         recording: Recording | None = None,
+        ranks: Ranks | None = None,
+        threads: int = 1,
     ) -> None:
-        """`opponents` are as an env takes them, or `PAST`. `first_weights` come with the run that they are from."""
+        """`opponents` are as an env takes them, or `PAST`. `first_weights` come with the run that they are from.
+
+        Among several `ranks`, it trains on its share of the games. `threads` are this process's.
+        """
         self.config, self.game, self._parts, self._opponents = config, config.env.game(), parts, opponents
         self.device, self.precision = device, choose_precision(config, device)
         self.steps, self.seconds, self.observer = 0, 0.0, Observer()
+        self.ranks = ranks = ranks or Ranks()
+        config = share_of(config, ranks.rank, ranks.size)
         seed_global_generators(config.seed)
         torch.cuda.manual_seed_all(config.seed)
 
         maps = Maps(config, parts, device) if config.env.mix else None
         self.algorithm = algorithm = algorithm_type(config, parts)(config, parts, self.game, device, maps)
-        algorithm.base_network.compute = Compute(getattr(torch, self.precision), threads=config.threads)
+        algorithm.base_network.compute = Compute(getattr(torch, self.precision), threads=threads)
+        algorithm.average_gradient = ranks.average if ranks.size > 1 else None
         if first_weights:
             load_weights(algorithm.weights(), *first_weights)
-        self.past = PastSelves(config, parts, algorithm) if PAST in opponents else None
+        self.past = PastSelves(self.config, parts, algorithm) if PAST in opponents else None
 
         self.env: Env
         if recording:
             self.env = RecordedEnv(recording, self.game, algorithm.encoder, config.env.num_envs, config.seed)
         elif maps:
-            self.env = MixedEnv(config, maps, self._make_env)
+            self.env = MixedEnv(config, maps, self._make_env, ranks.size)
         else:
             self.env = self._make_env(self.game, config.env.num_envs, algorithm.encoder)
             self.env.reset(config.seed)
@@ -82,6 +95,7 @@ class Trainer:
     def advance(self) -> None:
         """Collect one rollout, and learn from it."""
         started, algorithm = time.perf_counter(), self.algorithm
+        self.ranks.give(Order.ADVANCE)
         start, end = self.config.stage_at(self.steps)
         algorithm.steps, algorithm.progress = self.steps, (self.steps - start) / (end - start)
         if self.past:
@@ -100,6 +114,7 @@ class Trainer:
             raise self._diverged()
         if self.steps == self.config.steps_per_update:
             self._own_state.save()  # Refuses at once what no checkpoint could hold.
+            self._require_equal_weights()
 
     def player(self) -> Algorithm:
         """The algorithm as loading the run would give it, for the config's own game. It shares the trained weights."""
@@ -128,28 +143,44 @@ class Trainer:
 
     def snapshot(self) -> Saved:
         """All that the rest of the run depends on, as arrays and plain data."""
+        self.ranks.give(Order.SNAPSHOT)
+        followers = {str(rank): self.ranks.receive(rank) for rank in range(1, self.ranks.size)}
+        return self.own_snapshot() | {"followers": followers}
+
+    def own_snapshot(self) -> Saved:
+        """`snapshot` without the games of the run's other processes."""
         algorithm, names = self.algorithm, self.parameter_names()
+        optimizer = {names[index]: _arrays(state) for index, state in algorithm.optimizer.state_dict()["state"].items()}
+        return self.games_snapshot() | {
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "policy": weights_of(algorithm.weights()),
+            "optimizer": optimizer,
+            "figures": dict(algorithm.figures),
+            "past": self.past.snapshot() if self.past else {},
+            "callbacks": self.observer.snapshot(),
+        }
+
+    def games_snapshot(self) -> Saved:
+        """The part of a snapshot that differs between the run's processes."""
         try:
             own_state = self._own_state.save()
         except Unsavable as error:  # The weights are worth saving all the same.
             notice_once(f"Training goes on, but cannot be resumed from here: {error}")
             own_state = {"unsaved": str(error)}
-        optimizer = {names[index]: _arrays(state) for index, state in algorithm.optimizer.state_dict()["state"].items()}
         return {
-            "steps": self.steps,
-            "seconds": self.seconds,
-            "policy": weights_of(algorithm.weights()),
-            "optimizer": optimizer,
             "algorithm": own_state,
-            "figures": dict(algorithm.figures),
             "env": self.env.snapshot(),
             "episodes": list(self.env.recent_episodes),
-            "past": self.past.snapshot() if self.past else {},
-            "callbacks": self.observer.snapshot(),
             "generators": self._generator_states(),
         }
 
-    def restore(self, saved: Saved) -> None:
+    def fits(self, saved: Saved) -> bool:
+        """Whether a snapshot's games were shared among as many processes as this run has now."""
+        return len(saved.get("followers", {})) + 1 == self.ranks.size
+
+    def restore(self, saved: Saved, *, with_games: bool = True) -> None:
+        """Without the games, it keeps its own new ones, and its generators."""
         algorithm, names = self.algorithm, self.parameter_names()
         self.steps, self.seconds = saved["steps"], saved["seconds"]
         algorithm.weights().load_state_dict(_tensors(saved["policy"]))
@@ -157,12 +188,13 @@ class Trainer:
         algorithm.optimizer.load_state_dict(algorithm.optimizer.state_dict() | {"state": states})
         self._own_state.restore(saved["algorithm"])
         algorithm.figures.update(saved["figures"])
-        self.env.restore(saved["env"])
         self.env.recent_episodes.extend(map(tuple, saved["episodes"]))
         if self.past:
             self.past.restore(saved["past"])
         self.observer.restore(saved["callbacks"])
-        self._restore_generators(saved["generators"])
+        if with_games:
+            self.env.restore(saved["env"])
+            self._restore_generators(saved["generators"])
 
     def parameter_names(self) -> list[str]:
         """In the order in which the optimiser numbers them."""
@@ -222,6 +254,15 @@ class Trainer:
             policy, values = network.evaluate(*seen, network.sample(*seen, rng).actions)
             (policy.entropies.sum() + values.sum() + torch.zeros((), requires_grad=True)).backward()
             network.zero_grad()
+
+    def _require_equal_weights(self) -> None:
+        """Only the steps that `descend` takes are shared among the processes."""
+        if self.ranks.size > 1:
+            own = torch.nn.utils.parameters_to_vector(self.algorithm.base_network.parameters()).detach()
+            self.ranks.average(mean := own.clone())
+            if not torch.allclose(own, mean, rtol=0, atol=_ROUNDING):
+                cause = f"'{self.config.algo}' changes its weights without `descend`"
+                raise UserError(f"{cause}, so it cannot train in several processes")
 
     def _weight_sums(self) -> dict[str, float]:
         modules = {"network": self.algorithm.base_network, **self._own_state.modules}

@@ -19,7 +19,7 @@ from general_env.game import Game
 Graphs = Wiring | PackedGraphs
 
 _CPU = torch.device("cpu")
-_PLACES_A_PASS = 8192  # Over all its games. More would fall out of the processor's cache.
+_PLACES_A_PASS = 16384  # Over all its games. More would fall out of the processor's cache.
 _GLOBAL_WIDTH = 3  # As a multiple of a place's width.
 
 

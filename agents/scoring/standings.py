@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from agents.scoring.intervals import Interval, Tally, share_interval
 from agents.system.console import as_html
@@ -109,6 +109,8 @@ class Standings:
 
     def _bradley_terry(self) -> dict[str, tuple[float, float]]:
         """One tie is added to each pair, to keep the ratings finite."""
+        from scipy import optimize  # Only now, since it is slow to import, and only an arena needs it.
+
         if not (names := list(dict.fromkeys(name for pair in self.pairs for name in (pair.a, pair.b)))):
             return {}
         sides = np.array([[(name == pair.a) - (name == pair.b) for name in names] for pair in self.pairs])

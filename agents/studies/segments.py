@@ -51,7 +51,8 @@ def train_segment(code: UserCode, recipe: Recipe, folder: Path, until: int, may_
         if has_begun(folder):
             run = RunFolder(folder)
             with run.locked():
-                resume_run(replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus), run, until)
+                plan = replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus)
+                resume_run(plan, run, until)
         else:
             write_files(Path(scratch), recipe.files)
             document = Document(copy.deepcopy(recipe.config), {(): Line(Path(scratch, CONFIG))})

@@ -14,6 +14,7 @@ from pydantic import Field, model_validator
 
 from agents.config.merging import Changes, changes_in, joined
 from agents.config.reading import ConfigSource, bundled_configs, find_config, open_changed_config, read_config
+from agents.config.resolving import has_auto_threads
 from agents.config.schema import WrittenConfig
 from agents.config.sections import Count, Name, Seed
 from agents.studies.bases import base_of_study, keep_base
@@ -178,6 +179,8 @@ class Study:
         for seed in self.file.seeds:
             seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
             document = open_changed_config(base, self._overrides, seeded)
+            if has_auto_threads(document):  # A core for each run gets the most done.
+                document.data["threads"] = 1
             jobs.append(Job(f"{name}/seed-{seed}", plan_from(document, stakes=stakes)))
         return jobs
 

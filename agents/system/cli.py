@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import functools
+import gc
 import io
 import json
 import os
@@ -24,6 +25,8 @@ from general_env.settings.parsing import Line
 from general_env.settings.values import read_whole
 
 Main = Callable[[Sequence[str] | None], None]
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Parser(argparse.ArgumentParser):
@@ -94,6 +97,7 @@ def number(text: str) -> int:
 def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
     # Our networks gain little from more threads, and crawl when another program has a core. Training sets its own.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -120,7 +124,13 @@ def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
             stream.flush()
         except OSError:  # The reader is gone. Python would try again on leaving, and change the status.
             _point_at_nothing(stream.fileno())
+    gc.freeze()  # Or Python would look through all that the libraries hold once more, as it ends.
     sys.exit(status)
+
+
+def collect_garbage_rarely() -> None:
+    """Importing torch makes a million objects, through which Python's defaults would look again and again."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _show_warning(usual: Callable[..., None], message: Warning | str, *details: Any) -> None:

@@ -1,5 +1,6 @@
 """The one way to start a child process. Loky's do not run the main script again."""
 
+import contextlib
 import multiprocessing
 import os
 from collections.abc import Callable
@@ -38,8 +39,16 @@ class ChildProcess:
 
     def call(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Any:
         """The function's result. A `UserError` comes back as it is, and any other failure as a `RunError`."""
-        try:
+        self.ask(function, *arguments)
+        return self.answer(seconds)
+
+    def ask(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Begin a `call`, without waiting for its `answer`."""
+        with contextlib.suppress(OSError):  # The answer says that the process has ended.
             self._pipe.send((function, arguments))
+
+    def answer(self, seconds: float | None = None) -> Any:
+        try:
             if not self._pipe.poll(seconds):
                 raise RunError(f"gave no answer within {seconds:.0f} seconds")
             result, error = self._pipe.recv()

@@ -9,12 +9,14 @@ from agents.config.sections import EvaluationConfig
 from agents.games.catalogue import KITS
 from agents.lookup.resolving import agent_for
 from agents.scoring.measuring import Evaluation, Watch, measure
+from agents.training.baseline_cache import cached_result
 from agents.training.figures import Figures
 from agents.training.final_games import affordable_games, moves_in_a_game
 from agents.training.first_screen import at_a_glance
 from agents.training.rivals import POOL, objective, usual_rivals
 from agents.training.sample_game import sample_game
 from general_env.agent import Agent
+from general_env.compiled_game import CompiledGame
 from general_env.game import Game
 
 Results = dict[str, Evaluation]  # Of one agent, by opponent. The first is the main one, and alone its key is "".
@@ -73,6 +75,13 @@ class Evaluator:
         opponents = dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""])
         return {name: {other: self._of_baseline(name, other, watch) for other in opponents} for name in self._baselines}
 
+    def cache_baselines(self) -> None:
+        """Work out those of the baselines' results that another process will find in the cache."""
+        if isinstance(self._game, CompiledGame):
+            for opponent in dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""]):
+                for name in self._baselines if opponent in ("", *self._baselines) else ():
+                    self._of_baseline(name, opponent, lambda remark: None)
+
     def _opponents_to_meet(self) -> list[str]:
         """The rivals first. Where games are very long, the other baselines are left out, since weak sides stall."""
         if not self.rivals:
@@ -86,7 +95,9 @@ class Evaluator:
         rules = type(game), game.rules.model_dump_json(), game.players, game.stakes
         key = name, opponent, self._is_main(opponent), self._games(opponent, final=True), *rules
         if key not in known:
-            known[key] = self._measure(self._baselines[name], opponent, watch, final=True)
+            work = functools.partial(self._measure, self._baselines[name], opponent, watch, final=True)
+            is_ours = known is _BASELINE_RESULTS and isinstance(game, CompiledGame)
+            known[key] = cached_result(key, work) if is_ours else work()
         return known[key]
 
     def _measure(self, agent: Agent, opponent: str, watch: Watch, *, final: bool) -> Evaluation:

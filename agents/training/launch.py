@@ -18,6 +18,7 @@ from agents.config.resolving import resolve
 from agents.config.schema import PAST
 from agents.learning.devices import choose_device
 from agents.learning.loading import playing_parts, readable_form, starting_weights
+from agents.learning.ranks import Ranks
 from agents.learning.trainer import Trainer
 from agents.lookup.resolving import agent_for
 from agents.players.batches import global_generators
@@ -32,12 +33,14 @@ from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
 from agents.system.files import writing_to
 from agents.system.signals import deferred_signals
+from agents.system.threads import scoring_on
 from agents.training.evaluations import Evaluator
 from agents.training.figures import Figures
 from agents.training.loop import TrainingLoop
 from agents.training.plan import Plan
 from agents.training.rivals import rivals_of, tag_name
 from agents.training.run_state import RunState
+from agents.training.team import Team
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.opponents import SELF
@@ -52,10 +55,10 @@ class Outcome:
     results: dict[str, list[Evaluation]]
 
 
-def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
-    """Train a new run. `until` is a step at which to save and return early."""
-    config = plan.config
-    with _threads(config.threads), contextlib.ExitStack() as stack:
+def start_run(plan: Plan, out: Path | None, until: float = math.inf, team: Team | None = None) -> Outcome:
+    """Train a new run. `until` is a step at which to save and return early. A `team` may have been started for it."""
+    config, team = plan.config, team or Team(plan)
+    with team, computing_on(team.threads_each, config.threads), contextlib.ExitStack() as stack:
         # From copies, since the runs that it depends on may themselves still be training.
         with writing_to(f"the folder for temporary files, {tempfile.gettempdir()}", "No run was started."):
             recipe = RunFolder(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -70,7 +73,9 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
             _require_fit_to_start_from(source, plan)
             first_weights = starting_weights(RunFolder(recipe.path / "init_from"), config, plan.parts), source
         fingerprints = take_fingerprints(config, plan.parts)
-        trainer = make_trainer(dataclasses.replace(plan, opponents=opponents), first_weights)
+        with_copies = dataclasses.replace(plan, opponents=opponents)
+        trainer = make_trainer(with_copies, first_weights, team.ranks, team.threads_each)
+        team.start(with_copies, trainer)
         state = RunState(trainer, fingerprints, plan.code)
 
         def fill(folder: RunFolder) -> None:
@@ -85,7 +90,7 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf) -> Outcome:
             return _train(plan, state, folder, figures, signals, until)
 
 
-def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcome:
+def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf, team: Team | None = None) -> Outcome:
     """Continue from the newest checkpoint. The caller holds the folder's lock."""
     if (checkpoint := folder.newest_checkpoint()) is None:
         raise UserError(
@@ -94,8 +99,9 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
         )
     _require_own(checkpoint, folder, plan)
     require_same_code(folder, plan.parts, folder)
-    with _threads(plan.config.threads), contextlib.ExitStack() as stack:
-        state = _restored_state(checkpoint, folder, plan)
+    team = team or Team(plan)
+    with team, computing_on(team.threads_each, plan.config.threads), contextlib.ExitStack() as stack:
+        state = _restored_state(checkpoint, folder, plan, team)
         steps, summary = state.trainer.steps, folder.summary()
         earlier = read_rows(folder.path, summary) if steps else {}
         # A step whose evaluation is pending is written anew, since a kill may have come after a part of it.
@@ -112,7 +118,12 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf) -> Outcom
         return _train(plan, state, folder, figures, signals, until)
 
 
-def make_trainer(plan: Plan, first_weights: tuple[dict[str, Any], RunFolder] | None = None) -> Trainer:
+def make_trainer(
+    plan: Plan,
+    first_weights: tuple[dict[str, Any], RunFolder] | None = None,
+    ranks: Ranks | None = None,
+    threads: int = 1,
+) -> Trainer:
     """The plan's trainer, with its dataset and its callbacks, if it has any."""
     config, recording = plan.config, None
     if config.dataset:
@@ -120,8 +131,17 @@ def make_trainer(plan: Plan, first_weights: tuple[dict[str, Any], RunFolder] | N
 
         recording = read_recording(config.dataset, config.env.game())
     opponents = [one if isinstance(one, str) else Path(str(one)) for one in plan.opponents]
-    device = choose_device(config, plan.may_use_gpus)
-    trainer = Trainer(config, plan.parts, opponents, device=device, first_weights=first_weights, recording=recording)
+    device = choose_device(config, plan.may_use_gpus and plan.processes == 1)
+    trainer = Trainer(
+        config,
+        plan.parts,
+        opponents,
+        device=device,
+        first_weights=first_weights,
+        recording=recording,
+        ranks=ranks,
+        threads=threads,
+    )
     if callbacks := plan.parts.all("callback"):
         from agents.interop.sb3.callbacks import Callbacks  # Only now, since nothing else here needs that library.
 
@@ -129,14 +149,19 @@ def make_trainer(plan: Plan, first_weights: tuple[dict[str, Any], RunFolder] | N
     return trainer
 
 
-def _restored_state(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan) -> RunState:
-    trainer, summary = make_trainer(plan), folder.summary()
+def _restored_state(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan, team: Team) -> RunState:
+    trainer, summary = make_trainer(plan, None, team.ranks, team.threads_each), folder.summary()
+    if not trainer.fits(checkpoint):
+        notice(f"The run now has {team.size} process{'es' * (team.size > 1)}, so its games under way are dealt anew.")
     try:
-        trainer.restore(upgraded(checkpoint, plan.config, trainer.parameter_names()))
+        trainer.restore(
+            upgraded(checkpoint, plan.config, trainer.parameter_names()), with_games=trainer.fits(checkpoint)
+        )
     except UserError:
         raise
     except (LookupError, ValueError, RuntimeError, TypeError, AttributeError) as error:
         raise UserError(f"the checkpoints of {folder} do not fit its {CONFIG} and its code. Was one edited?") from error
+    team.start(plan, trainer, checkpoint)
     code, pending = after_resuming(summary.get("code", {}), plan.code), checkpoint.get("pending")
     # A run that a callback stopped goes on, unless the evaluation that ends it is still to be made.
     stopped = pending is not None and checkpoint.get("stopped_by_callback", False)
@@ -176,7 +201,8 @@ def _train(
     plan: Plan, state: RunState, folder: RunFolder, figures: Figures, signals: list[int], until: float
 ) -> Outcome:
     config, trainer, steps = plan.config, state.trainer, state.trainer.steps
-    threads = f"{config.threads} thread{'s' * (config.threads > 1)}"
+    trainer.ranks.signals, processes = signals, trainer.ranks.size
+    threads = f"{processes} processes" if processes > 1 else f"{config.threads} thread{'s' * (config.threads > 1)}"
     notice(
         f"{config.algo.upper()} on {trainer.game}, {f'from step {steps:,} to ' if steps else ''}"
         f"{config.total_steps:,} steps, on {trainer.device} with {threads} and {trainer.precision}, in {folder}"
@@ -201,12 +227,13 @@ def _evaluator(plan: Plan, folder: RunFolder, game: Game) -> Evaluator:
 
 
 @contextlib.contextmanager
-def _threads(count: int) -> Iterator[None]:
-    if count > cpu_count():
-        notice(f"threads is {count}, but only {cpu_count()} cores can be used here, so this will be slow.")
+def computing_on(threads: int, cores: int = 1) -> Iterator[None]:
+    """`threads` are this process's in training. The others wait for its evaluations, which take all `cores`."""
+    if cores > cpu_count():
+        notice(f"threads is {cores}, but only {cpu_count()} cores can be used here, so this will be slow.")
     before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"):  # NumPy's, which only the evaluations use.
-        torch.set_num_threads(count)
+    with threadpool_limits(1, "blas"), scoring_on(cores):  # Our networks split their rows among threads themselves.
+        torch.set_num_threads(threads)
         try:
             yield
         finally:

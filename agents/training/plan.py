@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agents.config.encoding import encoder_of, input_size
@@ -15,6 +15,7 @@ from agents.config.parts import NAMELESS, NO_PARTS, Parts, look_up
 from agents.config.reading import OPPONENT, ConfigSource, Overrides, open_changed_config, read_overrides
 from agents.config.resolving import resolve
 from agents.config.schema import PAST, Config
+from agents.config.sharing import most_equal_shares
 from agents.interop.extras import require_extra
 from agents.runs.code_records import CodeRecords, records_of, require_registered
 from agents.runs.folder import RunFolder
@@ -40,6 +41,16 @@ class Plan:
     opponents: Sequence[str | RunFolder] = ()
     copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
     may_use_gpus: bool = True
+    in_one_process: bool = False  # As earlier releases trained, whatever the threads.
+
+    @property
+    def processes(self) -> int:
+        """How many share the threads. Users' code that may keep a state or take its own steps stays in one."""
+        config, parts = self.config, self.parts.listed
+        can_travel = all(kind in ("game", "features") and name != NAMELESS for kind, name, _ in parts)
+        if self.in_one_process or not can_travel or config.dataset or config.device.startswith("cuda"):
+            return 1
+        return most_equal_shares(config, config.threads)
 
     def memory_needs(self) -> dict[str, int]:
         env = self.config.env
@@ -125,7 +136,8 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides = (), arguments: Pa
     # A pool that was typed again names its copies as the folder's config does.
     copies = {name: RunFolder(folder.path / name) for name in before if name.startswith("./opponent/")}
     opponents = [copies.get(name) or find_opponent(document, wanted, name) for name in now]
-    return _checked_plan(config, arguments, opponents, {})
+    is_as_it_was = "processes" not in folder.summary() and config.threads == recorded.threads
+    return replace(_checked_plan(config, arguments, opponents, {}), in_one_process=is_as_it_was)
 
 
 def overrides_to_carry_on(folder: RunFolder, source: ConfigSource, overrides: Overrides) -> dict[str, Any]:

@@ -38,6 +38,7 @@ class RunState:
             algo=trainer.config.algo,
             device=trainer.device,
             precision=trainer.precision,
+            processes=trainer.ranks.size,
             objective=objective(trainer.game, rivals_of(trainer.config)),
             evaluation_pending=self.pending is not None,
             baselines=self.baselines,

@@ -5,7 +5,6 @@ import copy
 import numpy as np
 import pytest
 import torch
-from experiments.speed.products import Products
 from support import scramble, tiny_config, trainer_for
 
 from agents.config.sections import NetworkConfig
@@ -13,6 +12,7 @@ from agents.nets import categorical
 from agents.nets.fast.floats import exp
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute
+from experiments.speed.products import Products
 from general_env import make_game
 
 GROUPED = {"width": 24, "depth": 3, "group_actions": True, "scale_value": True}

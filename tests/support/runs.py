@@ -77,6 +77,7 @@ def shorten_evaluations(patch):
         return measure(game, *agents, sweep=sweep and len(getattr(game, "boxes", ())) <= 4, **how)
 
     patch.setattr("agents.training.evaluations.measure", exact_if_quick)
+    patch.setattr("agents.training.evaluations.cached_result", lambda key, work: work())
     for name, kit in KITS.items():
         patch.setitem(KITS, name, dataclasses.replace(kit, games=6))
     patch.setattr("agents.training.evaluations._BASELINE_RESULTS", _SHORT_BASELINES, raising=False)

@@ -7,7 +7,6 @@ from agents.games.dice.duel import solved_duel, why_unsolved
 from agents.games.dice.heuristic import Heuristic
 from agents.games.dice.judge import judge_for
 from agents.games.dice.solver import can_solve, optimal_values
-from agents.games.dice.tabular import TabularModel
 from agents.games.dice.terminal import DiceTerminal
 from agents.games.kit import Kit, Solver
 from general_env.errors import UserError
@@ -18,6 +17,12 @@ def _solver(game: DiceGame) -> Solver:
     if game.players > 2:
         raise UserError(f"{game.id} can be solved for one or two players, not for {game.players}")
     return solved_duel(game) if game.players == 2 else optimal_values(game)
+
+
+def _model(game: DiceGame) -> object:
+    from agents.games.dice.tabular import TabularModel  # Only now, since SciPy's sparse matrices are slow to import.
+
+    return TabularModel(game)
 
 
 def _can_seat(game: DiceGame, name: str) -> bool:
@@ -38,6 +43,6 @@ DICE = Kit(
     duelists=("optimal-duel", "selfplay"),
     solver=_solver,
     judge=judge_for,
-    model=TabularModel,
+    model=_model,
     can_seat=_can_seat,
 )

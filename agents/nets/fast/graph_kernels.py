@@ -6,17 +6,19 @@ map `maps[g]`, whose places begin at `tables.firsts[maps[g]]` in the `Tables`.
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.nets.fast.floats import FORBIDDEN, F, exp
 from general_env.compiling import compiled_unchecked
 from general_env.graph import NONE
-from general_env.lanes import add, dot, load_part, scale, store_part
+from general_env.lanes import add, dot, load_part, scale, store_part, zeros
 
 EDGE_WEIGHT = F(1 / 3)  # Each neighbour's weight in their sum. A mean would hide how many there are.
 EPSILON = F(1e-5)
+_U: Any = np.uint64  # An unsigned index spares the test for a negative one.
+_I: Any = np.int64
 
 
 class Tables(NamedTuple):
@@ -54,13 +56,13 @@ def read(
     observed = place_columns.shape[1]
     for game, own in enumerate(maps):
         for index in range(global_columns.shape[1]):
-            global_features[game, index] = observations[game, np.uint64(global_columns[own, index])]
+            global_features[game, index] = observations[game, _U(global_columns[own, index])]
         size = firsts[game + 1] - firsts[game]
         for place in range(size):
-            row, known = np.uint64(firsts[game] + place), np.uint64(tables.firsts[own] + place)
+            row, known = _U(firsts[game] + place), _U(tables.firsts[own] + place)
             for index in range(observed):
                 column = place_columns[known, index]
-                place_features[row, index] = 0 if column == NONE else observations[game, np.uint64(column)]
+                place_features[row, index] = 0 if column == NONE else observations[game, _U(column)]
             for index in range(fixed.shape[1]):
                 place_features[row, observed + index] = fixed[known, index]
             pools[row, 0] = 1 / size
@@ -135,34 +137,26 @@ def round_kernels(width: int) -> tuple[Callable[..., None], Callable[..., None]]
     local, regional = local_channels(width), width - local_channels(width)
 
     @compiled_unchecked
-    def exchange(  # type: ignore[no-untyped-def]
-        tables, own, first, size, means, sent, sent_at, received, received_at
-    ):
+    def exchange(tables, own, first, means, sent, sent_at, received, received_at):  # type: ignore[no-untyped-def]
         """Add to each place of one game what it gets from its neighbours and its region. It is its own transpose."""
-        edge_firsts, neighbours, regions, known = (
-            tables.edge_firsts,
-            tables.neighbours,
-            tables.regions,
-            tables.firsts[own],
-        )
-        for place in range(size):
-            for channel in range(regional):
-                means[place, channel] = 0
-        for place in range(size):
-            share = scale(load_part(sent, first + place, sent_at + local, regional), tables.shares[known + place])
-            store_part(
-                means, regions[known + place], 0, add(load_part(means, regions[known + place], 0, regional), share)
+        edge_firsts, neighbours, regions, shares = tables.edge_firsts, tables.neighbours, tables.regions, tables.shares
+        start, end = _U(tables.firsts[own]), _U(tables.firsts[own + 1])
+        offset = first - tables.firsts[own]
+        for known in range(start, end):
+            store_part(means, regions[known], 0, zeros(means, regional))
+        for known in range(start, end):
+            share = scale(load_part(sent, offset + _I(known), sent_at + local, regional), shares[known])
+            store_part(means, regions[known], 0, add(load_part(means, regions[known], 0, regional), share))
+        for known in range(start, end):
+            row, near = offset + _I(known), zeros(sent, local)
+            for edge in range(_U(edge_firsts[known]), _U(edge_firsts[known + _U(1)])):
+                near = add(near, load_part(sent, first + neighbours[edge], sent_at, local))
+            near = add(load_part(received, row, received_at, local), scale(near, EDGE_WEIGHT))
+            far = add(
+                load_part(received, row, received_at + local, regional), load_part(means, regions[known], 0, regional)
             )
-        for place in range(size):
-            row = first + place
-            near = load_part(received, row, received_at, local)
-            for edge in range(edge_firsts[known + place], edge_firsts[known + place + 1]):
-                near = add(near, scale(load_part(sent, first + neighbours[edge], sent_at, local), EDGE_WEIGHT))
             store_part(received, row, received_at, near)
-            far = load_part(received, row, received_at + local, regional)
-            store_part(
-                received, row, received_at + local, add(far, load_part(means, regions[known + place], 0, regional))
-            )
+            store_part(received, row, received_at + local, far)
 
     @compiled_unchecked
     def forward(  # type: ignore[no-untyped-def]
@@ -173,11 +167,15 @@ def round_kernels(width: int) -> tuple[Callable[..., None], Callable[..., None]]
         all_hidden, all_normed, all_updated = hidden.reshape(-1), normed.reshape(-1), updated.reshape(-1)
         for game, own in enumerate(maps):
             first, last = firsts[game], firsts[game + 1]
-            exchange(tables, own, first, last - first, means, products, width, products, 0)
+            exchange(tables, own, first, means, products, width, products, 0)
             for row in range(first, last):
                 total = add(load_part(products, row, 0, width), load_part(global_bias, game, 0, width))
-                scales[row] = F(1) / np.sqrt(dot(total, total) / F(width) + EPSILON)  # RMSNorm.
-                store_part(normed, row, 0, scale(total, scales[row]))
+                scales[_U(row)] = dot(total, total)
+                store_part(normed, row, 0, total)
+            for row in range(_U(first), _U(last)):  # RMSNorm. In a loop of their own, the roots overlap.
+                scales[row] = F(1) / np.sqrt(scales[row] / F(width) + EPSILON)
+            for row in range(first, last):
+                store_part(normed, row, 0, scale(load_part(normed, row, 0, width), scales[_U(row)]))
             part = slice(first * width, last * width)
             _add_silu(all_normed[part], all_hidden[part], all_updated[part])
             for pool in range(pools.shape[1]):
@@ -209,9 +207,8 @@ def round_kernels(width: int) -> tuple[Callable[..., None], Callable[..., None]]
                 d_total = scale(add(given, scale(direction, -dot(given, direction) / F(width))), scales[row])
                 d_bias = add(d_bias, d_total)
                 store_part(d_products, row, 0, d_total)
-                for channel in range(width):
-                    d_products[row, width + channel] = 0
+                store_part(d_products, row, width, zeros(d_products, width))
             store_part(d_global_bias, game, 0, d_bias)
-            exchange(tables, own, first, last - first, means, d_products, 0, d_products, width)
+            exchange(tables, own, first, means, d_products, 0, d_products, width)
 
     return forward, backward

@@ -1,0 +1,111 @@
+"""Starting a run's other processes on this machine, and handing the run to them or to those that torchrun started.
+
+This module imports no torch, so that they can start while the leader still imports it.
+"""
+
+import tempfile
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from agents.config.sharing import can_share
+from agents.runs.folder import RunFolder
+from agents.system.errors import RunError
+from agents.system.processes import ChildProcess
+from agents.system.user_code import UserCode, for_workers
+from agents.training.plan import Plan
+from general_env.errors import UserError
+
+if TYPE_CHECKING:
+    from agents.learning.ranks import Ranks
+    from agents.learning.trainer import Trainer
+
+
+class Team:
+    """A context in which the leader has its followers. Leaving it ends those that it started."""
+
+    def __init__(self, plan: Plan, ranks: "Ranks | None" = None) -> None:
+        """`ranks` are torchrun's. Without them, the team has as many processes as the plan."""
+        self._ranks, self._is_local = ranks, ranks is None
+        if ranks and not can_share(plan.config, ranks.size):
+            games = plan.config.env.num_envs
+            raise UserError(
+                f"{ranks.size} processes cannot have equal shares of {games:,} games, with one for each entry of any "
+                f"env.mix. Set env.num_envs to a multiple of {ranks.size}"
+            )
+        self.size = plan.processes if ranks is None else ranks.size
+        self.threads_each = plan.config.threads // self.size if ranks is None else plan.config.threads
+        self._children = [ChildProcess() for _ in range(self.size - 1 if ranks is None else 0)]
+        self._folder = tempfile.TemporaryDirectory() if self._children else None
+        for place, child in enumerate(self._children):
+            child.ask(_warm_up, for_workers(), _settings_of(plan), not place)
+
+    @property
+    def ranks(self) -> "Ranks":
+        from agents.learning.ranks import Ranks
+
+        self._ranks = self._ranks or Ranks(0, self.size)
+        return self._ranks
+
+    def start(self, plan: Plan, trainer: "Trainer", checkpoint: dict[str, Any] | None = None) -> None:
+        """Give each follower the run as the leader's trainer has it, with its own games from a `checkpoint`."""
+        from agents.learning.ranks import Order
+
+        if self.size == 1:
+            return
+        if self._folder:
+            meeting = Path(self._folder.name, "meeting")
+            for rank, child in enumerate(self._children, start=1):
+                try:
+                    child.answer()
+                except RunError as error:
+                    raise RunError(f"another process of this run could not start: {error}") from None
+                child.ask(_follow, meeting, rank, self.size)
+            self.ranks.meet_locally(meeting)
+        message = _settings_of(plan) | {"threads": self.threads_each, "precision": trainer.precision}
+        message |= {"opponents": _opponents_of(plan), "state": trainer.own_snapshot()}
+        own_games = checkpoint["followers"] if checkpoint and trainer.fits(checkpoint) else {}
+        self.ranks.give(Order.START)
+        for rank in range(1, self.size):
+            self.ranks.send(rank, message | {"own": own_games.get(str(rank), {})})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        for child in self._children:
+            child.close()
+        if self._ranks and self._is_local:
+            self._ranks.close()
+        if self._folder:
+            self._folder.cleanup()
+
+
+def _settings_of(plan: Plan) -> dict[str, Any]:
+    return {"config": plan.config.as_data(), "stakes": plan.config.env.stakes}
+
+
+def _opponents_of(plan: Plan) -> dict[str, Any]:
+    """By their places in the pool: a name, or the files of a run's agent, since a follower may have another disk."""
+    opponents: dict[str, Any] = {}
+    for place, opponent in enumerate(plan.opponents):
+        opponents[str(place)] = opponent
+        if isinstance(opponent, RunFolder):
+            with tempfile.TemporaryDirectory() as folder:
+                opponent.copy_agent_to(copy := Path(folder, "copy"))
+                opponents[str(place)] = {file.name: np.fromfile(file, np.uint8) for file in copy.iterdir()}
+    return opponents
+
+
+def _warm_up(code: UserCode, settings: dict[str, Any], scores_baselines: bool) -> None:
+    from agents.training import following
+
+    following.warm_up(code, settings, scores_baselines)
+
+
+def _follow(meeting: Path, rank: int, size: int) -> None:
+    from agents.training import following
+
+    following.follow_locally(meeting, rank, size)
