@@ -27,6 +27,11 @@ class Parts:
         ]
         return Parts([*named, *(entry for entry in self.listed if entry[0] in kinds and entry[1] == NAMELESS)])
 
+    @property
+    def are_ours(self) -> bool:
+        """Whether none of them is a user's code."""
+        return not any(part.origin or name == NAMELESS for _, name, part in self.listed)
+
     def all(self, kind: str) -> list[Any]:
         return [part.value for own_kind, _, part in self.listed if own_kind == kind]
 

@@ -4,7 +4,6 @@ To follow one update, read
 `Trainer.advance`, `Algorithm.advance`, `collecting.collect`, rollout.py, and then ppo.py or dqn.py.
 """
 
-from agents.learning import dqn, ppo
 from agents.runs.upgrades.pickles import serve_old_names
 
-serve_old_names(dqn, ppo)  # Zips that earlier releases saved look for their classes in these modules.
+serve_old_names()  # Zips that earlier releases saved look for their classes in modules that are gone.

@@ -1,21 +1,22 @@
 """A network as an `Agent`."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch import Tensor
+from scipy import special
 
-from agents.nets.network import Network
-from agents.nets.threads import in_parallel
-from agents.system.threads import scoring_threads
+from agents.system.threads import for_shares_of
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
 from general_env.observations import Encoder
 
+if TYPE_CHECKING:  # A stored agent plays without torch.
+    from torch import Tensor
+
+    from agents.nets.network import Network
+
 _CHUNK = 2048  # Rows a pass: enough to be fast, and few enough to stay in the processor's cache.
-_ROWS_A_THREAD = 400
 
 
 class NetworkAgent(Agent):
@@ -26,7 +27,7 @@ class NetworkAgent(Agent):
     def __init__(
         self,
         game: Game,
-        network: Network,
+        network: "Network",
         encoder: Encoder,
         has_q_values: bool = False,
         reward_scale: float = 1,
@@ -37,10 +38,15 @@ class NetworkAgent(Agent):
 
         `is_policy` is False if the outputs were not trained as logits, though they are not known to be Q-values.
         """
+        self._describe(game, encoder, has_q_values, reward_scale, is_policy)
+        self.network, self.algorithm = network.eval(), algorithm
+
+    def _describe(
+        self, game: Game, encoder: Encoder, has_q_values: bool, reward_scale: float, is_policy: bool = True
+    ) -> None:
         super().__init__(game)
         self.reader = game  # The game as the network sees it. `game` may become one with more seats, or an earlier one.
-        self.network, self.encoder, self.algorithm = network.eval(), encoder, algorithm
-        self.has_q_values, self.reward_scale = has_q_values, reward_scale
+        self.encoder, self.has_q_values, self.reward_scale = encoder, has_q_values, reward_scale
         self._is_policy = is_policy and not has_q_values
         self.mixes_moves = self._is_policy and game.mixes_moves
 
@@ -72,36 +78,35 @@ class NetworkAgent(Agent):
         """(games, actions): the logits or Q-values. With a `mask`, which saves work, only their order counts."""
         games = len(next(iter(view.values())))
         outputs = np.empty((games, self.game.n_actions), np.float32)
-        threads = max(min(scoring_threads(), games // _ROWS_A_THREAD), 1) if self.is_thread_safe else 1
-        size = max(min(_CHUNK, -(-games // threads)), 1)
         if self.reader.n_actions != self.game.n_actions:
             mask = None
 
-        def fill(starts: range) -> None:
-            for start in starts:
-                rows = slice(start, start + size)
+        def fill(share: slice) -> None:
+            for start in range(share.start, share.stop, _CHUNK):
+                rows = slice(start, min(start + _CHUNK, share.stop))
                 observations = self._encoded({key: values[rows] for key, values in view.items()})
                 outputs[rows] = self._outputs(observations, None if mask is None else mask[rows])[:, : outputs.shape[1]]
 
-        in_parallel(fill, [range(thread * size, games, threads * size) for thread in range(threads)])
+        if self.is_thread_safe:
+            for_shares_of(games, fill)
+        else:
+            fill(slice(0, games))
         return outputs
 
-    @torch.no_grad()
     def expected_returns(self, view: View) -> np.ndarray:
         """(games, players), in the order of the seats, from a network that was trained by self-play."""
-        values = self.network(self.network.as_input(self._encoded(view)))[1].cpu().numpy() / self.reward_scale
+        values = self.network.on_arrays(self.network, self._encoded(view))[1] / self.reward_scale
         values = np.hstack([values, -values]) if values.shape[1] == 1 else values
         return np.take_along_axis(values, (np.arange(self.game.players) - view["seat"]) % self.game.players, axis=1)
 
-    def outputs_and_values(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def outputs_and_values(self, observations: "Tensor") -> tuple["Tensor", "Tensor"]:
         """The unmasked logits or Q-values, and the seats' values. It can be traced."""
         return self.network.q_values(observations) if self.has_q_values else self.network(observations)
 
     def _outputs(self, observations: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
         """With a `mask`, only the order of the legal actions counts, which a dueling head's value does not change."""
         if self.has_q_values and (mask is None or self.network.has_modes):
-            with torch.no_grad():
-                return self.outputs_and_values(self.network.as_input(observations))[0].numpy(force=True)
+            return self.network.on_arrays(self.outputs_and_values, observations)[0]
         return self.network.logits(observations, mask)
 
     def _predicted(self, view: View, mask: np.ndarray, deterministic: bool | None) -> np.ndarray:
@@ -115,7 +120,7 @@ class NetworkAgent(Agent):
         return best_legal(outputs if rng is None else outputs + rng.gumbel(size=mask.shape).astype(np.float32), mask)
 
     def _softmax(self, view: View, mask: np.ndarray) -> np.ndarray:
-        return torch.tensor(np.where(mask, self.preferences(view).astype(float), -np.inf)).softmax(1).numpy()
+        return special.softmax(np.where(mask, self.preferences(view).astype(float), -np.inf), axis=1)
 
     def _encoded(self, view: View) -> np.ndarray:
         """The network's input. A later version of a game shows more keys, which are 0 in the earlier one."""

@@ -12,7 +12,10 @@ from agents.learning.positions import Positions
 from agents.learning.replay import ReplayBuffer
 from agents.learning.rollout import Rollout
 from agents.nets.network import Network
+from agents.runs.upgrades.pickles import old_names_of
 from general_env.agent import best_legal
+
+__getattr__ = old_names_of(__name__)  # For the zips of earlier releases.
 
 
 class DQN(Algorithm):

@@ -1,5 +1,6 @@
 """From stored weights to an agent, or to the first weights of a new run. Nothing is unpickled or imported."""
 
+import functools
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,7 +10,7 @@ from agents.config.memory import require_room_for_network
 from agents.config.parts import FOR_PLAYING, Parts
 from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
-from agents.learning.playing import agent_of, algorithm_type, load_weights, make_player
+from agents.learning.stored_agent import StoredAgent, mlp_weights
 from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder
@@ -22,7 +23,16 @@ from general_env.game import Game
 def load_trained(folder: RunFolder, game: Game, arguments: Parts, name: str) -> Agent:
     """A run's agent for a game. `arguments` are the nameless parts that its user has brought."""
     parts = playing_parts(folder, arguments, name, "load_agent")
-    return agent_with(folder.weights(), folder.config(), parts, game, name)
+    weights, config = folder.weights(), folder.config()
+    load = functools.partial(agent_with, weights, config, parts, game, name)
+    if not parts.are_ours or config.fits_any_map:
+        return load()
+    reader = readable_form(game, config, parts, name)
+    if (arrays := mlp_weights(weights, config, reader)) is None:
+        return load()
+    agent = StoredAgent(reader, config, arrays, load)
+    agent.game = game
+    return agent
 
 
 def playing_parts(folder: RunFolder, arguments: Parts, name: object, function: str) -> Parts:
@@ -36,6 +46,8 @@ def playing_parts(folder: RunFolder, arguments: Parts, name: object, function: s
 
 
 def agent_with(weights: Mapping[str, np.ndarray], config: Config, parts: Parts, game: Game, name: str) -> Agent:
+    from agents.learning.playing import agent_of, load_weights, make_player  # Only now, since it imports torch.
+
     require_room_for_network(config)
     player = make_player(config, parts, readable_form(game, config, parts, name))
     load_weights(player.weights(), weights, name)
@@ -57,6 +69,8 @@ def readable_form(game: Game, config: Config, parts: Parts, name: object) -> Gam
 
 def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[str, np.ndarray]:
     """A run's weights, for a new run. An MLP that played alone can go on to play against others, or against more."""
+    from agents.learning.playing import algorithm_type
+
     trained, game, weights = folder.config(), config.env.game(), folder.weights()
     prefix = algorithm_type(config, parts).network_name
     first_layer, value_head = f"{prefix}.trunk.0.weight", (f"{prefix}.value.weight", f"{prefix}.value.bias")

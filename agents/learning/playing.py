@@ -41,7 +41,7 @@ def agent_of(player: Algorithm) -> Agent:
         raise UserError(f"make_agent must give an Agent, not {quoted(agent)}{line_of(player.make_agent)}")
     if isinstance(agent, NetworkAgent):
         agent.sweepable = player.config.sweepable_in(player.game)
-        agent.is_thread_safe = not player.parts.listed
+        agent.is_thread_safe = player.parts.are_ours
     return agent
 
 

@@ -11,6 +11,9 @@ from agents.learning.algorithm import Algorithm
 from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.nets.network import Choice, Network
+from agents.runs.upgrades.pickles import old_names_of
+
+__getattr__ = old_names_of(__name__)  # For the zips of earlier releases.
 
 
 class PPO(Algorithm):

@@ -4,21 +4,17 @@ Rank 0 leads. It alone evaluates and writes, and it tells the others what to do 
 data, as a checkpoint does, so reading one runs no code.
 """
 
-import datetime
 import enum
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import torch
-from torch import Tensor, distributed
+from torch import Tensor
 
 from agents.learning.packing import Saved
 from agents.runs.archives import read_archive, write_archive
-from agents.system.errors import RunError
-
-_PATIENCE = datetime.timedelta(days=1)  # The others wait while the leader evaluates. A lost one is noticed at once.
 
 
 class Order(enum.IntEnum):
@@ -28,41 +24,28 @@ class Order(enum.IntEnum):
     SNAPSHOT = 4
 
 
-class LostRank(RunError):
-    pass
+class Link(Protocol):
+    """How the ranks reach each other. Messages go only to and from the leader."""
+
+    def add_up(self, values: np.ndarray) -> None:
+        """Replace the values by their sum over the ranks, which is the same in each to the last bit."""
+
+    def send(self, rank: int, data: bytes) -> None: ...
+    def receive(self, rank: int) -> bytes: ...
 
 
 class Ranks:
     """This process among those of its run. By default it is the only one."""
 
+    link: Link
+
     def __init__(self, rank: int = 0, size: int = 1) -> None:
         self.rank, self.size = rank, size
         self.signals: list[int] = []  # Those that this process has received. The leader's gain the others'.
-        self._group: Any = None
-
-    @classmethod
-    def under_torchrun(cls) -> "Ranks":
-        distributed.init_process_group("gloo", timeout=_PATIENCE)
-        ranks = cls(distributed.get_rank(), distributed.get_world_size())
-        ranks._group = distributed.group.WORLD
-        return ranks
-
-    def meet_locally(self, file: Path) -> None:
-        """Connect to the other processes of this machine, which name the same file. Only loopback is used."""
-        options = distributed.ProcessGroupGloo._Options()
-        options._devices = [distributed.ProcessGroupGloo.create_device(hostname="127.0.0.1")]
-        options._timeout, options._threads = _PATIENCE, 1
-        store = distributed.FileStore(str(file), self.size)
-        self._group = distributed.ProcessGroupGloo(store, self.rank, self.size, options)
-
-    def close(self) -> None:
-        group, self._group = self._group, None
-        if group is not None and group is distributed.group.WORLD:
-            distributed.destroy_process_group()
 
     def give(self, order: Order) -> None:
-        """If this is the leader, tell the others."""
-        if not self.rank and self._group is not None:
+        """If this is a leader, tell the others."""
+        if self.size > 1 and not self.rank:
             _, signal = self._exchange(order)
             if signal and not self.signals:
                 self.signals.append(signal)
@@ -72,34 +55,22 @@ class Ranks:
 
     def average(self, values: Tensor) -> None:
         """Replace the values by their mean over the ranks."""
-        if self.size > 1:
-            _finish(self._group.allreduce, [values])
-            values /= self.size
+        self.link.add_up(array := values.numpy(force=True))
+        torch.div(torch.from_numpy(array).to(values.device), self.size, out=values)
 
     def send(self, rank: int, message: Saved) -> None:
         with tempfile.TemporaryDirectory() as folder:
             write_archive(path := Path(folder, "message"), message)
-            data = torch.from_numpy(np.fromfile(path, np.uint8))
-        for part in (torch.tensor([len(data)]), data):
-            _finish(self._group.send, [part], rank, 0)
+            self.link.send(rank, path.read_bytes())
 
     def receive(self, rank: int) -> Saved:
-        _finish(self._group.recv, [size := torch.zeros(1, dtype=torch.int64)], rank, 0)
-        _finish(self._group.recv, [data := torch.empty(int(size), dtype=torch.uint8)], rank, 0)
         with tempfile.TemporaryDirectory() as folder:
-            data.numpy().tofile(path := Path(folder, "message"))
+            (path := Path(folder, "message")).write_bytes(self.link.receive(rank))
             return read_archive(path)
 
-    def _exchange(self, order: int) -> list[int]:
+    def _exchange(self, order: int) -> tuple[int, int]:
         """The leader's order, and a signal that any rank has received, or 0."""
-        options = distributed.AllreduceOptions()
-        options.reduceOp = distributed.ReduceOp.MAX
-        _finish(self._group.allreduce, [news := torch.tensor([order, *(self.signals or [0])[:1]])], options)
-        return news.tolist()
-
-
-def _finish(operation: Any, *arguments: Any) -> None:
-    try:
-        operation(*arguments).wait()
-    except RuntimeError as error:
-        raise LostRank("another process of this run has ended, or cannot be reached.") from error
+        news = np.zeros(1 + self.size, np.int64)
+        news[0], news[1 + self.rank] = order, self.signals[0] if self.signals else 0
+        self.link.add_up(news)
+        return int(news[0]), int(news[1:].max())

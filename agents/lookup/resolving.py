@@ -164,7 +164,7 @@ def _shipped(name: str, game: Game, arguments: Parts) -> Any:
 
 
 def _trained(folder: RunFolder, game: Game, arguments: Parts, name: str) -> Agent:
-    from agents.learning.loading import load_trained  # Only now, since it imports torch.
+    from agents.learning.loading import load_trained  # Only now, since it is slow to import.
 
     return load_trained(folder, game, arguments, name)
 

@@ -9,12 +9,10 @@ from torch import Tensor, nn
 
 from agents.config.sections import NetworkConfig
 from agents.nets.categorical import masked
-from agents.nets.fast import heads, legal_array
-from agents.nets.fast.passes import Job, Passes, forward_pass, weights_of
+from agents.nets.fast.mlp_pass import Job, action_groups_of, forward_pass, job_for
+from agents.nets.fast.passes import Passes, weights_of
 from agents.nets.network import Network, start_near_zero
 from general_env.game import Game
-
-_NO_KEY = np.zeros(0, np.float32)
 
 
 class MLP(Network):
@@ -31,10 +29,10 @@ class MLP(Network):
 
     def __init__(self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int = 1) -> None:
         super().__init__()
-        groups = game.action_groups() if config.group_actions else None
-        key, table = groups or (None, np.arange(game.n_actions)[np.newaxis])
-        self.register_buffer("group_table", torch.tensor(table, dtype=torch.int32), persistent=False)
-        for name, weights in (("group_key", key), ("value_scale", game.value_scale() if config.scale_value else None)):
+        key, table = self._groups = action_groups_of(game, config)
+        self.register_buffer("group_table", torch.tensor(table), persistent=False)
+        value_scale = game.value_scale() if config.scale_value else None
+        for name, weights in (("group_key", key if len(key) else None), ("value_scale", value_scale)):
             self.register_buffer(name, None if weights is None else torch.tensor(weights).float(), persistent=False)
         plays_to_win = game.players > 1 and not game.stakes  # No position is then worth more than a win.
         self.value_limit = game.reward_scale if plays_to_win else 0.0
@@ -85,17 +83,8 @@ class MLP(Network):
         return torch.from_numpy(outputs), torch.from_numpy(values)
 
     def _job(self, observations: np.ndarray, masks: Tensor | np.ndarray | None) -> Job:
-        table, key = self.group_table.numpy(), _NO_KEY if self.group_key is None else self.group_key.numpy()
-        observations = np.ascontiguousarray(observations, np.float32)
-        return Job(
-            weights_of(self, self._weights(), self.layer_norm),
-            observations,
-            legal_array(masks, (len(observations), table.shape[1])),
-            table,
-            heads.group_rows(observations, key, len(table)),
-            self.compute.dtype == torch.bfloat16,
-            self.compute.threads,
-        )
+        job = job_for(weights_of(self, self._weights(), self.layer_norm), observations, masks, *self._groups)
+        return job._replace(in_bfloat16=self.compute.dtype == torch.bfloat16, threads=self.compute.threads)
 
     def _has_plain_layers(self) -> bool:
         """The kernels know only our own layers, and would pass by any hook."""

@@ -1,6 +1,7 @@
 """What every network offers to the algorithms: its outputs and values, and the policy that they define."""
 
 import contextlib
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,6 +53,11 @@ class Network(nn.Module):
     def logits(self, observations: np.ndarray, masks: np.ndarray | None) -> np.ndarray:
         """The outputs alone, for an encoder's batch. Our networks have a quicker way to them than through torch."""
         return self(self.as_input(observations), None if masks is None else torch.tensor(masks))[0].numpy(force=True)
+
+    @torch.no_grad()
+    def on_arrays(self, run: Callable[[Tensor], tuple[Tensor, Tensor]], observations: np.ndarray) -> list[np.ndarray]:
+        """The results of one of its passes, such as `q_values`, for an encoder's batch."""
+        return [result.numpy(force=True) for result in run(self.as_input(observations))]
 
     def sample(self, observations: Tensor, masks: Tensor, rng: np.random.Generator) -> Choice:
         """Draw a legal action for each game from the softmax of the outputs."""

@@ -13,6 +13,8 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
+from threadpoolctl import threadpool_limits
+
 from agents.system.console import notice
 from agents.system.errors import Interrupted, RunError
 from agents.system.user_code import run_file
@@ -97,6 +99,7 @@ def number(text: str) -> int:
 def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
     # Our networks gain little from more threads, and crawl when another program has a core. Training sets its own.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    threadpool_limits(1, "blas")  # NumPy has read that variable already.
     collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -16,3 +16,7 @@ class Interrupted(KeyboardInterrupt):
 
     def __str__(self) -> str:
         return f"Stopped by {signal.Signals(self.number).name}. {self.message}"
+
+
+class LostRank(RunError):
+    """One of a run's processes is gone."""

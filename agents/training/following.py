@@ -3,12 +3,14 @@
 import contextlib
 import io
 import tempfile
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from agents.config.parts import NO_PARTS
 from agents.config.resolving import resolve
 from agents.config.schema import Config
+from agents.learning.links import Pipes
 from agents.learning.ranks import Order, Ranks
 from agents.runs.folder import RunFolder
 from agents.system.cli import collect_garbage_rarely
@@ -33,9 +35,11 @@ def warm_up(code: UserCode, settings: dict[str, Any], scores_baselines: bool) ->
             Evaluator(config.env.game(), config.evaluation, rivals_of(config)).cache_baselines()
 
 
-def follow_locally(meeting: Path, rank: int, size: int) -> None:
-    (ranks := Ranks(rank, size)).meet_locally(meeting)
-    follow(ranks)
+def follow_locally(pipe: Connection, rank: int, size: int) -> None:
+    ranks = Ranks(rank, size)
+    ranks.link = Pipes({0: pipe})
+    with pipe, contextlib.redirect_stderr(io.StringIO()):
+        follow(ranks)
 
 
 def follow(ranks: Ranks) -> None:

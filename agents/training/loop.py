@@ -46,7 +46,7 @@ class TrainingLoop:
             try:
                 self._train(min(until, self._config.total_steps), report)
             except RunError as error:
-                raise RunError(f"{error} The last good checkpoint is kept in {folder}.") from error
+                raise type(error)(f"{error} The last good checkpoint is kept in {folder}.") from error
             self._save()
             trainer.observer.training_ended()
             self._figures.flush()

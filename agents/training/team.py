@@ -3,7 +3,10 @@
 This module imports no torch, so that they can start while the leader still imports it.
 """
 
+import contextlib
+import multiprocessing
 import tempfile
+from multiprocessing.connection import Connection
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
@@ -12,7 +15,7 @@ import numpy as np
 
 from agents.config.sharing import can_share
 from agents.runs.folder import RunFolder
-from agents.system.errors import RunError
+from agents.system.errors import LostRank, RunError
 from agents.system.processes import ChildProcess
 from agents.system.user_code import UserCode, for_workers
 from agents.training.plan import Plan
@@ -22,13 +25,15 @@ if TYPE_CHECKING:
     from agents.learning.ranks import Ranks
     from agents.learning.trainer import Trainer
 
+_SECONDS_FOR_A_CAUSE = 1
+
 
 class Team:
     """A context in which the leader has its followers. Leaving it ends those that it started."""
 
     def __init__(self, plan: Plan, ranks: "Ranks | None" = None) -> None:
         """`ranks` are torchrun's. Without them, the team has as many processes as the plan."""
-        self._ranks, self._is_local = ranks, ranks is None
+        self._ranks = ranks
         if ranks and not can_share(plan.config, ranks.size):
             games = plan.config.env.num_envs
             raise UserError(
@@ -38,7 +43,6 @@ class Team:
         self.size = plan.processes if ranks is None else ranks.size
         self.threads_each = plan.config.threads // self.size if ranks is None else plan.config.threads
         self._children = [ChildProcess() for _ in range(self.size - 1 if ranks is None else 0)]
-        self._folder = tempfile.TemporaryDirectory() if self._children else None
         for place, child in enumerate(self._children):
             child.ask(_warm_up, for_workers(), _settings_of(plan), not place)
 
@@ -51,19 +55,13 @@ class Team:
 
     def start(self, plan: Plan, trainer: "Trainer", checkpoint: dict[str, Any] | None = None) -> None:
         """Give each follower the run as the leader's trainer has it, with its own games from a `checkpoint`."""
+        from agents.learning.links import Pipes
         from agents.learning.ranks import Order
 
         if self.size == 1:
             return
-        if self._folder:
-            meeting = Path(self._folder.name, "meeting")
-            for rank, child in enumerate(self._children, start=1):
-                try:
-                    child.answer()
-                except RunError as error:
-                    raise RunError(f"another process of this run could not start: {error}") from None
-                child.ask(_follow, meeting, rank, self.size)
-            self.ranks.meet_locally(meeting)
+        if self._children:
+            self.ranks.link = Pipes({rank: self._connect(rank) for rank in range(1, self.size)})
         message = _settings_of(plan) | {"threads": self.threads_each, "precision": trainer.precision}
         message |= {"opponents": _opponents_of(plan), "state": trainer.own_snapshot()}
         own_games = checkpoint["followers"] if checkpoint and trainer.fits(checkpoint) else {}
@@ -75,12 +73,27 @@ class Team:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        for child in self._children:
+        children, self._children, causes = self._children, [], []
+        for child in children:
+            if isinstance(error, LostRank):  # One that failed has said why.
+                with contextlib.suppress(RunError):
+                    try:
+                        child.answer(_SECONDS_FOR_A_CAUSE)
+                    except UserError as cause:
+                        causes.append(cause)
             child.close()
-        if self._ranks and self._is_local:
-            self._ranks.close()
-        if self._folder:
-            self._folder.cleanup()
+        if causes:
+            raise causes[0] from None
+
+    def _connect(self, rank: int) -> Connection:
+        child, (ours, theirs) = self._children[rank - 1], multiprocessing.Pipe()
+        try:
+            child.answer()
+        except RunError as error:
+            raise RunError(f"another process of this run could not start: {error}") from None
+        with theirs:
+            child.ask(_follow, theirs, rank, self.size)
+        return ours
 
 
 def _settings_of(plan: Plan) -> dict[str, Any]:
@@ -105,7 +118,7 @@ def _warm_up(code: UserCode, settings: dict[str, Any], scores_baselines: bool) -
     following.warm_up(code, settings, scores_baselines)
 
 
-def _follow(meeting: Path, rank: int, size: int) -> None:
+def _follow(pipe: Connection, rank: int, size: int) -> None:
     from agents.training import following
 
-    following.follow_locally(meeting, rank, size)
+    following.follow_locally(pipe, rank, size)

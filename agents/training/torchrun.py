@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agents.system.errors import Interrupted
+from agents.system.errors import Interrupted, LostRank
 
 if TYPE_CHECKING:
     from agents.learning.ranks import Ranks
@@ -16,10 +16,13 @@ def lead_or_follow(lead: Callable[["Ranks | None"], None]) -> None:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
         lead(None)
         return
-    from agents.learning.ranks import LostRank, Order, Ranks
+    from agents.learning.links import Gloo
+    from agents.learning.ranks import Order, Ranks
     from agents.training.following import follow
 
-    with contextlib.closing(Ranks.under_torchrun()) as ranks:
+    with contextlib.closing(Gloo()) as link:
+        ranks = Ranks(link.rank, link.size)
+        ranks.link = link
         if ranks.rank:
             follow(ranks)
             return

@@ -9,22 +9,22 @@ from agents.games.dice.solver import Values
 from agents.players.batches import play_out
 from general_env.agent import Agent, ask_for_legal
 from general_env.game import View, row
-from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, OPEN
+from general_env.games.dice.actions import FIRST_RECORD, OPEN
 from general_env.games.dice.card import summaries_of
 from general_env.games.dice.game import DiceGame
-from general_env.games.dice.hands import HOLD_OF_ACTION, N_HOLDS
+from general_env.games.dice.hands import HOLD_OF_ACTION, N_HANDS, N_HOLDS
 
 _CARDS_AT_ONCE = 32  # More would only take more memory.
 _CHECKED_GAMES = 1000
 _NEGLIGIBLE = 0.002  # Points a game.
 
-# Takes positions and the values of their actions, with -inf for an illegal one. Returns the positions' values.
-Decide = Callable[[View, np.ndarray], np.ndarray]
+# Takes positions, and what gives the value of an action in each. Returns the positions' values.
+Decide = Callable[[View, Callable[[np.ndarray], np.ndarray]], np.ndarray]
 
 
 def exact_mean(game: DiceGame, agent: Agent) -> float:
     rng = np.random.default_rng(0)
-    return _sweep(game, lambda view, values: values[np.arange(len(values)), ask_for_legal(game, agent, view, rng)])
+    return _sweep(game, lambda view, value_of: value_of(ask_for_legal(game, agent, view, rng)))
 
 
 def broken_promise(game: DiceGame, agent: Agent, values: Values) -> str | None:
@@ -57,7 +57,12 @@ def broken_promise(game: DiceGame, agent: Agent, values: Values) -> str | None:
 
 
 def mean_of_random_play(game: DiceGame) -> float:
-    return _sweep(game, lambda view, values: values.mean(axis=1, where=np.isfinite(values)))
+    def decide(view: View, value_of: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        mask = game.mask(view)
+        values = [value_of(np.full(len(mask), action)) for action in range(game.n_actions)]
+        return np.mean(values, axis=0, where=mask.T)
+
+    return _sweep(game, decide)
 
 
 def _sweep(game: DiceGame, decide: Decide) -> float:
@@ -71,15 +76,17 @@ def _sweep(game: DiceGame, decide: Decide) -> float:
 
 def _turn(game: DiceGame, scorecards: np.ndarray, later: np.ndarray, decide: Decide) -> np.ndarray:
     summaries, throws = summaries_of(game.cards, scorecards), throw_chances()
-    recorded = [
-        gains + later[after] for gains, after in (records(game.cards, summaries, each) for each in (False, True))
-    ]
+    recorded = [records(game.cards, summaries, served) for served in (False, True)]
+    cards, each_hand = np.divmod(np.arange(len(scorecards) * N_HANDS), N_HANDS)
     holds = np.full((len(scorecards), N_HOLDS), -np.inf)
 
     def hands(roll: int, served: bool) -> np.ndarray:
-        values = np.concatenate([holds[:, HOLD_OF_ACTION], recorded[served]], axis=2).reshape(-1, game.n_actions)
-        values[:, HOLD_ALL:FIRST_RECORD] = -np.inf
-        return decide(with_every_hand(game, scorecards, roll, served), values).reshape(len(scorecards), -1)
+        def value_of(actions: np.ndarray) -> np.ndarray:
+            (gains, after), boxes = recorded[served], (cards, each_hand, np.maximum(actions - FIRST_RECORD, 0))
+            held = holds[cards, HOLD_OF_ACTION[each_hand, actions % FIRST_RECORD]]
+            return np.where(actions < FIRST_RECORD, held, gains[boxes] + later[after[boxes]])
+
+        return decide(with_every_hand(game, scorecards, roll, served), value_of).reshape(len(scorecards), -1)
 
     for roll in range(game.rules.rolls, 1, -1):
         earlier = hands(roll, False) @ throws.T

@@ -15,6 +15,8 @@ from general_env.games.dice.positions import completed
 
 MOST_SUMMARIES = 2**13
 
+_HANDS = np.array(HANDS, np.int32)
+
 
 def is_small(game: DiceGame) -> bool:
     return game.summaries <= MOST_SUMMARIES
@@ -35,7 +37,7 @@ def every_scorecard(game: DiceGame) -> np.ndarray:
 
 def with_every_hand(game: DiceGame, scorecards: np.ndarray, roll: int, served: bool) -> View:
     """A view with every hand on each of the scorecards."""
-    return positions_at(game, scorecards.repeat(N_HANDS, axis=0), np.tile(HANDS, (len(scorecards), 1)), roll, served)
+    return positions_at(game, scorecards.repeat(N_HANDS, axis=0), np.tile(_HANDS, (len(scorecards), 1)), roll, served)
 
 
 def positions_at(

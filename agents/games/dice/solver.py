@@ -11,6 +11,7 @@ import numpy as np
 from agents.games.dice.tables import cache_name, solve_in_stages
 from agents.games.dice.turn import FIVES, Turn, new_turn, value_holds
 from agents.system.cache import cached_floats
+from agents.system.threads import for_shares_of
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError
 from general_env.game import View
@@ -51,7 +52,12 @@ class Values:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
         game = self.game
         values = np.full((len(view["dice"]), game.n_actions), -np.inf)
-        _action_values(game.cards, new_turn(game, np.float64), self.between_turns, *own_parts(view), values)
+
+        def fill(rows: slice) -> None:
+            parts = (part[rows] for part in own_parts(view))
+            _action_values(game.cards, new_turn(game, np.float64), self.between_turns, *parts, values[rows])
+
+        for_shares_of(len(values), fill)
         return values
 
     def best_actions(self, view: View, mask: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import torch
 from numba import extending, types
 
 from general_env.compiling import compiled_unchecked
@@ -17,7 +16,11 @@ BFLOAT16 = np.uint16  # NumPy has no such type, so an array holds each float's t
 
 
 def rounded(array: np.ndarray, to_bfloat16: bool) -> np.ndarray:
-    return torch.from_numpy(array).bfloat16().view(torch.uint16).numpy() if to_bfloat16 else array
+    if not to_bfloat16:
+        return array
+    import torch  # Only for bfloat16, so that a stored agent plays without it.
+
+    return torch.from_numpy(array).bfloat16().view(torch.uint16).numpy()
 
 
 def product(left: np.ndarray, right: np.ndarray, *, widened: bool = False) -> np.ndarray:
@@ -25,6 +28,8 @@ def product(left: np.ndarray, right: np.ndarray, *, widened: bool = False) -> np
     if left.dtype != BFLOAT16:
         with np.errstate(all="ignore"):  # A run that diverges is stopped by the trainer.
             return left @ right
+    import torch
+
     result = torch.from_numpy(left).view(torch.bfloat16) @ torch.from_numpy(right).view(torch.bfloat16)
     return (result.float() if widened else result.view(torch.uint16)).numpy()
 

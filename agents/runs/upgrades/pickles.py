@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 
@@ -11,12 +12,16 @@ _GONE_MODULES = ("agents.learning.config", "agents.runs.config", "agents.runs.se
 _POLICY_NAMES = ("Policy", "TurnTakingBuffer", "MaskedReplayBuffer")
 
 
-def serve_old_names(*modules: ModuleType) -> None:
-    """Let pickle find the old classes in these modules, and in those that are gone. They load when it asks."""
+def serve_old_names() -> None:
+    """Let pickle find the old classes of the modules that are gone. They load when it asks."""
     vars(layout)["_Copy"] = _Dropped
-    gone = [sys.modules.setdefault(name, ModuleType(name)) for name in _GONE_MODULES]
-    for module in (*modules, *gone):
-        vars(module)["__getattr__"] = partial(_old_object, module.__name__)
+    for name in _GONE_MODULES:
+        vars(sys.modules.setdefault(name, ModuleType(name)))["__getattr__"] = old_names_of(name)
+
+
+def old_names_of(module: str) -> Callable[[str], object]:
+    """A module's `__getattr__` that does the same."""
+    return partial(_old_object, module)
 
 
 class _Dropped:
