@@ -3,9 +3,10 @@
 # The shipped `selfplay` has this mix, but lower rates, and starts from a short run on still smaller maps.
 algo: ppo
 seed: 0
-total_steps: 14M
-checkpoint_steps: 1M
-log_steps: 160k
+total_steps: 30M
+threads: auto
+checkpoint_steps: 2M
+log_steps: 320k
 
 env:
   id: Conquest-v1
@@ -34,11 +35,12 @@ optimizer:
 
 ppo:
   rollout_steps: 16
-  batch_size: 2048
+  batch_size: 1024
+  kept_share: 0.25               # Most moves teach little, and learning from one costs more than making it.
   gae_lambda: 0.8                # A turn is many decisions long.
   entropy_start: 0.015
   entropy_end: 0.001
 
 evaluation:
-  steps: 2M
+  steps: 4M
   games: 200

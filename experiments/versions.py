@@ -28,12 +28,13 @@ def release(version: str) -> Path:
 
 def environment_for(version: Path) -> dict[str, str]:
     """Under it Python imports that version, whatever the current folder, and libraries start no threads unasked."""
-    return os.environ | {"PYTHONPATH": str(version), "PYTHONSAFEPATH": "1", "OMP_NUM_THREADS": "1"}
+    paths = os.pathsep.join(filter(None, [str(version), os.environ.get("PYTHONPATH")]))
+    return os.environ | {"PYTHONPATH": paths, "PYTHONSAFEPATH": "1", "OMP_NUM_THREADS": "1"}
 
 
 def worker(version: Path, script: str, *words: str) -> subprocess.Popen[str]:
     """One of today's scripts, running on that version's code."""
-    command = [sys.executable, str(Path(__file__).with_name(f"{script}.py")), *words]
+    command = [sys.executable, str(Path(__file__).parent / f"{script}.py"), *words]
     return subprocess.Popen(
         command, env=environment_for(version), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )

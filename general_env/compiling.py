@@ -36,7 +36,10 @@ def _compile(function: Function, **options: Any) -> Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     if cells := _cells_of(function):  # Numba names compiled code after its function, and no two may share a name.
-        names = [(cell.__module__, cell.__qualname__) if isinstance(cell, _Kernel) else cell for cell in cells]
+        names = [
+            (cell.py_func.__module__, cell.py_func.__qualname__) if isinstance(cell, _Kernel) else cell
+            for cell in cells
+        ]
         suffix = f"_{zlib.crc32(repr(names).encode()):08x}"
         function.__name__, function.__qualname__ = function.__name__ + suffix, function.__qualname__ + suffix
     options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}

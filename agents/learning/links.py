@@ -2,6 +2,8 @@
 
 import contextlib
 import datetime
+import os
+import socket
 import time
 from collections.abc import Iterator, Mapping
 from multiprocessing.connection import Connection
@@ -48,8 +50,10 @@ class Gloo:
     """The process group that torchrun's variables describe."""
 
     def __init__(self) -> None:
-        distributed.init_process_group("gloo", timeout=_PATIENCE)
-        self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
+        self.rank, self.size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+        distributed.init_process_group(
+            "gloo", timeout=_PATIENCE, store=self._store(), rank=self.rank, world_size=self.size
+        )
 
     def add_up(self, values: np.ndarray) -> None:
         with _losing_a_rank_on(RuntimeError):
@@ -68,6 +72,14 @@ class Gloo:
 
     def close(self) -> None:
         distributed.destroy_process_group()
+
+    def _store(self) -> distributed.Store | None:
+        """Where the ranks meet, if that is on loopback and ours to host. Torch's would listen everywhere."""
+        address = os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"])
+        if address[0] != "127.0.0.1" or os.environ.get("TORCHELASTIC_USE_AGENT_STORE") == "True":
+            return None
+        listener = None if self.rank else socket.create_server(address).detach()
+        return distributed.TCPStore(*address, self.size, not self.rank, master_listen_fd=listener)
 
 
 @contextlib.contextmanager

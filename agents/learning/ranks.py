@@ -41,17 +41,15 @@ class Ranks:
 
     def __init__(self, rank: int = 0, size: int = 1) -> None:
         self.rank, self.size = rank, size
-        self.signals: list[int] = []  # Those that this process has received. The leader's gain the others'.
+        self.signals: list[int] = []  # Those that this process has received, or else another.
 
     def give(self, order: Order) -> None:
         """If this is a leader, tell the others."""
         if self.size > 1 and not self.rank:
-            _, signal = self._exchange(order)
-            if signal and not self.signals:
-                self.signals.append(signal)
+            self._exchange(order)
 
     def next_order(self) -> Order:
-        return Order(self._exchange(0)[0])
+        return Order(self._exchange(0))
 
     def average(self, values: Tensor) -> None:
         """Replace the values by their mean over the ranks."""
@@ -68,9 +66,11 @@ class Ranks:
             (path := Path(folder, "message")).write_bytes(self.link.receive(rank))
             return read_archive(path)
 
-    def _exchange(self, order: int) -> tuple[int, int]:
-        """The leader's order, and a signal that any rank has received, or 0."""
+    def _exchange(self, order: int) -> int:
+        """Returns the leader's order, and passes on a signal that any rank has received."""
         news = np.zeros(1 + self.size, np.int64)
         news[0], news[1 + self.rank] = order, self.signals[0] if self.signals else 0
         self.link.add_up(news)
-        return int(news[0]), int(news[1:].max())
+        if news[1:].any() and not self.signals:
+            self.signals.append(int(news[1:].max()))
+        return int(news[0])

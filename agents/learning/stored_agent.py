@@ -26,7 +26,7 @@ class StoredAgent(NetworkAgent):
         self._weights, self._groups, self._load = weights, action_groups_of(game, config.network), load
 
     @cached_property
-    def algorithm(self) -> Any:  # type: ignore[override]
+    def algorithm(self) -> Any:
         return self._load().algorithm
 
     @property

@@ -1,6 +1,7 @@
 """What the commands share: their arguments, their exit statuses, and a standard output kept clean."""
 
 import argparse
+import atexit
 import contextlib
 import functools
 import gc
@@ -127,13 +128,13 @@ def run(main: Main, argv: Sequence[str] | None = None) -> NoReturn:
             stream.flush()
         except OSError:  # The reader is gone. Python would try again on leaving, and change the status.
             _point_at_nothing(stream.fileno())
-    gc.freeze()  # Or Python would look through all that the libraries hold once more, as it ends.
     sys.exit(status)
 
 
 def collect_garbage_rarely() -> None:
     """Importing torch makes a million objects, through which Python's defaults would look again and again."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # And once more as it ends.
 
 
 def _show_warning(usual: Callable[..., None], message: Warning | str, *details: Any) -> None:

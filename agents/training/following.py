@@ -16,8 +16,8 @@ from agents.runs.folder import RunFolder
 from agents.system.cli import collect_garbage_rarely
 from agents.system.signals import deferred_signals
 from agents.system.user_code import UserCode
+from agents.training.building import computing_on, make_trainer
 from agents.training.evaluations import Evaluator
-from agents.training.launch import computing_on, make_trainer
 from agents.training.plan import Plan
 from agents.training.rivals import rivals_of
 from general_env.settings.document import Document

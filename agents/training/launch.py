@@ -5,21 +5,13 @@ import dataclasses
 import math
 import shutil
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-import torch
-from loky import cpu_count
-from threadpoolctl import threadpool_limits
 
 from agents.config.parts import FOR_PLAYING, NO_PARTS, Parts, look_up
 from agents.config.resolving import resolve
 from agents.config.schema import PAST
-from agents.learning.devices import choose_device
 from agents.learning.loading import playing_parts, readable_form, starting_weights
-from agents.learning.ranks import Ranks
-from agents.learning.trainer import Trainer
 from agents.lookup.resolving import agent_for
 from agents.players.batches import global_generators
 from agents.runs.code_records import after_resuming, is_unedited
@@ -33,7 +25,7 @@ from agents.scoring.measuring import Evaluation
 from agents.system.console import notice
 from agents.system.files import writing_to
 from agents.system.signals import deferred_signals
-from agents.system.threads import scoring_on
+from agents.training.building import computing_on, make_trainer
 from agents.training.evaluations import Evaluator
 from agents.training.figures import Figures
 from agents.training.loop import TrainingLoop
@@ -118,37 +110,6 @@ def resume_run(plan: Plan, folder: RunFolder, until: float = math.inf, team: Tea
         return _train(plan, state, folder, figures, signals, until)
 
 
-def make_trainer(
-    plan: Plan,
-    first_weights: tuple[dict[str, Any], RunFolder] | None = None,
-    ranks: Ranks | None = None,
-    threads: int = 1,
-) -> Trainer:
-    """The plan's trainer, with its dataset and its callbacks, if it has any."""
-    config, recording = plan.config, None
-    if config.dataset:
-        from agents.interop.datasets import read_recording  # Only now, since Minari is optional.
-
-        recording = read_recording(config.dataset, config.env.game())
-    opponents = [one if isinstance(one, str) else Path(str(one)) for one in plan.opponents]
-    device = choose_device(config, plan.may_use_gpus and plan.processes == 1)
-    trainer = Trainer(
-        config,
-        plan.parts,
-        opponents,
-        device=device,
-        first_weights=first_weights,
-        recording=recording,
-        ranks=ranks,
-        threads=threads,
-    )
-    if callbacks := plan.parts.all("callback"):
-        from agents.interop.sb3.callbacks import Callbacks  # Only now, since nothing else here needs that library.
-
-        trainer.observer = Callbacks(callbacks, trainer)
-    return trainer
-
-
 def _restored_state(checkpoint: dict[str, Any], folder: RunFolder, plan: Plan, team: Team) -> RunState:
     trainer, summary = make_trainer(plan, None, team.ranks, team.threads_each), folder.summary()
     if not trainer.fits(checkpoint):
@@ -224,17 +185,3 @@ def _evaluator(plan: Plan, folder: RunFolder, game: Game) -> Evaluator:
                     source if isinstance(source, str) else folder.path / name, game
                 )
     return Evaluator(game, plan.config.evaluation, rivals_of(plan.config), own_opponents)
-
-
-@contextlib.contextmanager
-def computing_on(threads: int, cores: int = 1) -> Iterator[None]:
-    """`threads` are this process's in training. The others wait for its evaluations, which take all `cores`."""
-    if cores > cpu_count():
-        notice(f"threads is {cores}, but only {cpu_count()} cores can be used here, so this will be slow.")
-    before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"), scoring_on(cores):  # Our networks split their rows among threads themselves.
-        torch.set_num_threads(threads)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(before)

@@ -25,6 +25,8 @@ def lead_or_follow(lead: Callable[["Ranks | None"], None]) -> None:
         ranks.link = link
         if ranks.rank:
             follow(ranks)
+            if ranks.signals:  # As the leader ends, or torchrun would wait here for a success of all.
+                raise SystemExit(128 + ranks.signals[0])
             return
         stop = None
         try:

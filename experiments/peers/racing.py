@@ -9,7 +9,7 @@ from agents.logger import RunLogger
 from agents.training.plan import plan_new_run
 from experiments.peers.peer import Peer, train_for
 from experiments.peers.stock import Stock
-from experiments.peers.tuning import best_tuned
+from experiments.peers.tuning import RECIPE, best_tuned
 
 STOCK = "stock MaskablePPO"
 PEERS = ("tuned MaskablePPO", "tuned PufferLib", STOCK)
@@ -18,7 +18,7 @@ PEERS = ("tuned MaskablePPO", "tuned PufferLib", STOCK)
 def train_peer(name: str, overrides: list[str], seconds: float, out: Path) -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
-    config = plan_new_run("quickstart", overrides).config
+    config = plan_new_run(RECIPE, overrides).config
 
     def fresh() -> Peer:
         return Stock(config) if name == STOCK else best_tuned(name.removeprefix("tuned "), config)

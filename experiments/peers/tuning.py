@@ -13,6 +13,7 @@ from agents.system.console import say
 from agents.training.plan import plan_new_run
 from experiments.peers.peer import Peer, Tuning
 
+RECIPE = Path(__file__).parents[1] / "studies/wide.yaml"  # It gives the peers their network and their batches.
 _TRIALS = Path(__file__).with_name("trials.yaml")
 _CLASSES = {"MaskablePPO": ("maskable", "Maskable"), "PufferLib": ("puffer", "Puffer")}
 _SEED, _STEPS, _GAMES = 100, 2_500_000, 2000
@@ -26,7 +27,7 @@ def best_tuned(name: str, config: Config) -> Peer:
 def tune(only_new: bool) -> None:
     """Run the trials, and write each one's percentage of the optimum into trials.yaml."""
     torch.set_num_threads(1)
-    config, yaml = plan_new_run("quickstart", {"seed": _SEED}).config, YAML()
+    config, yaml = plan_new_run(RECIPE, {"seed": _SEED}).config, YAML()
     yaml.width = 200
     for name, trials in YAML(typ="safe").load(_TRIALS).items():
         for index, trial in enumerate(trials):

@@ -1,5 +1,6 @@
 """The matrix products that training does, and how fast it would run if it did nothing else."""
 
+import contextlib
 import functools
 import timeit
 from collections import Counter
@@ -11,7 +12,8 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from agents.learning.trainer import Trainer
-from agents.nets.fast import heads
+from agents.nets import either
+from agents.nets.fast import floats, heads, mlp_pass, packed_graphs
 
 _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 
@@ -24,9 +26,18 @@ class Products(TorchDispatchMode):
         self._counts: Counter[Any] = Counter()  # By the two factors' shapes, strides and types.
         self._steps, self._in_torch, self._in_numba = trainer.config.steps_per_update, 0, 0
         trainer.advance()  # Fills DQN's replay buffer.
-        with self, self._counting("forward"), self._counting("backward"):
+        with self, self._counting("forward"), self._counting("backward"), contextlib.ExitStack() as patches:
+            for module in (mlp_pass, packed_graphs, either):  # Each calls `product` by a name of its own.
+                patches.enter_context(mock.patch.object(module, "product", self._product_by_torch))
             trainer.advance()
         self.operations = (self._in_torch + self._in_numba) / self._steps  # For each sample. A multiply-add is two.
+
+    def speed(self, trainer: Trainer) -> float:
+        """The steps a second that the trainer really makes."""
+        steps, seconds = trainer.steps, trainer.seconds
+        while trainer.seconds < seconds + 1:
+            trainer.advance()
+        return (trainer.steps - steps) / (trainer.seconds - seconds)
 
     def limit(self) -> float:
         """Steps a second, if every operation ran at torch's best rate for these shapes."""
@@ -45,6 +56,12 @@ class Products(TorchDispatchMode):
             self._counts[tuple((factor.shape, factor.stride(), factor.dtype) for factor in (left, right))] += 1
             self._in_torch += 2 * left.numel() * right.shape[-1]
         return function(*arguments, **options or {})
+
+    @staticmethod
+    def _product_by_torch(left: np.ndarray, right: np.ndarray, **options: bool) -> np.ndarray:
+        if left.dtype == np.float32:
+            return (torch.from_numpy(left) @ torch.from_numpy(right)).numpy()
+        return floats.product(left, right, **options)
 
     def _counting(self, name: str) -> Any:
         """The heads' kernels work out each value, and an output for each group that has a wanted action."""

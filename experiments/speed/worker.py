@@ -20,7 +20,7 @@ Measure = Callable[[], float]
 _SECONDS_OF_TRAINING = 1.5
 
 
-def single(env_id: str, **keywords: Any) -> Measure:
+def single(env_id: str, steps: int, **keywords: Any) -> Measure:
     """Steps of one Gymnasium env, with its resets."""
     env, rng = gymnasium.make(env_id, **keywords), np.random.default_rng(0)
 
@@ -32,10 +32,10 @@ def single(env_id: str, **keywords: Any) -> Measure:
             if terminated or truncated:
                 _, info = env.reset()
 
-    return _replayed(play, lambda info: int(_any_legal(info.get("action_mask", np.ones(2)), rng)), 4000)
+    return _replayed(play, lambda info: int(_any_legal(info.get("action_mask", np.ones(2)), rng)), steps)
 
 
-def vector(env_id: str, num_envs: int, **keywords: Any) -> Measure:
+def vector(env_id: str, num_envs: int, steps: int, **keywords: Any) -> Measure:
     """Steps of all games of a vector env."""
     envs, rng = gymnasium.make_vec(env_id, num_envs, **keywords), np.random.default_rng(0)
 
@@ -45,12 +45,11 @@ def vector(env_id: str, num_envs: int, **keywords: Any) -> Measure:
             yield (actions := choose(info))
             info = envs.step(actions)[-1]
 
-    steps = 500 if num_envs < 100 else 100
     measure = _replayed(play, lambda info: _any_legal(info.get("action_mask", np.ones((num_envs, 2))), rng), steps)
     return lambda: num_envs * measure()
 
 
-def pettingzoo(env_id: str, **keywords: Any) -> Measure:
+def pettingzoo(env_id: str, steps: int, **keywords: Any) -> Measure:
     """Turns of PettingZoo's usual loop: `last`, and then `step`."""
     env, rng = general_env.aec_env(env_id, **keywords), np.random.default_rng(0)
 
@@ -63,7 +62,7 @@ def pettingzoo(env_id: str, **keywords: Any) -> Measure:
             yield (action := choose(observation))
             env.step(None if terminated else action)
 
-    return _replayed(play, lambda observation: int(_any_legal(observation["action_mask"], rng)), 4000)
+    return _replayed(play, lambda observation: int(_any_legal(observation["action_mask"], rng)), steps)
 
 
 def predict(agent: str, env_id: str, games: int, **keywords: Any) -> Measure:
@@ -72,7 +71,7 @@ def predict(agent: str, env_id: str, games: int, **keywords: Any) -> Measure:
 
     player, envs = load_agent(agent, env_id, **keywords), gymnasium.make_vec(env_id, games, **keywords)
     rng, (batch, info), asked = np.random.default_rng(0), envs.reset(seed=0), []
-    for _ in range(max(400 // games, 10)):
+    for _ in range(max(400 // games, 20)):
         asked.append(batch if games > 1 else {key: values[0] for key, values in batch.items()})
         batch, *_, info = envs.step(_any_legal(info["action_mask"], rng))
 
@@ -120,7 +119,7 @@ def training(config: str, overrides: list[str]) -> Measure:
         trainer = launch.make_trainer(plan.plan_new_run(config, overrides))
     else:
         trainer = launch._learner(plan.plan_new_run(config, overrides, plan.CustomCode()))  # type: ignore[attr-defined]
-        trainer.model.begin()  # type: ignore[attr-defined]
+        trainer.model.begin()
 
     def measure() -> float:
         steps, seconds = trainer.steps, trainer.seconds
@@ -135,13 +134,14 @@ def _any_legal(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (rng.random(masks.shape) * masks).argmax(axis=-1)
 
 
-def _replayed(play: Callable[..., Iterator[Any]], choose: Callable[[Any], Any], most_steps: int) -> Measure:
+def _replayed(play: Callable[..., Iterator[Any]], choose: Callable[[Any], Any], steps: int) -> Measure:
     """Random legal games are recorded first and then replayed, so that choosing the actions is not timed."""
-    actions = list(play(choose, most_steps))
+    actions = list(play(choose, steps))
 
     def measure() -> float:
         recorded, started = iter(actions), time.perf_counter()
-        steps = sum(1 for _ in play(lambda _: next(recorded), len(actions)))
+        for _ in play(lambda _: next(recorded), steps):
+            pass
         return steps / (time.perf_counter() - started)
 
     return measure

@@ -1,5 +1,5 @@
-# The quickstart recipe on General, with one ingredient taken out at a time.
-base: quickstart
+# The recipe on General, with one ingredient taken out at a time.
+base: wide.yaml
 seeds: [0, 1, 2]
 overrides: {evaluation.steps: 1M}
 variants:

@@ -28,7 +28,7 @@ def tiny_config(algo="ppo", **changes):
 
 
 def trainer_for(config):
-    from agents.training.launch import make_trainer
+    from agents.training.building import make_trainer
     from agents.training.plan import plan_new_run
 
     return make_trainer(plan_new_run(config))

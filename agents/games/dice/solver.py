@@ -54,7 +54,7 @@ class Values:
         values = np.full((len(view["dice"]), game.n_actions), -np.inf)
 
         def fill(rows: slice) -> None:
-            parts = (part[rows] for part in own_parts(view))
+            parts = own_parts({key: column[rows] for key, column in view.items()})
             _action_values(game.cards, new_turn(game, np.float64), self.between_turns, *parts, values[rows])
 
         for_shares_of(len(values), fill)

@@ -92,5 +92,5 @@ def group_rows(observations: np.ndarray, key: np.ndarray, count: int) -> np.ndar
         total = F(0.5)
         for i in range(len(key)):
             total += observations[row, i] * key[i]
-        rows[row] = min(max(np.int64(total), 0), count - 1)
+        rows[row] = min(max(int(total), 0), count - 1)
     return rows

@@ -77,12 +77,12 @@ class _Share:
         """Fill in these rows of `outputs` and `values`."""
         weights = self._job.weights
         hidden = rounded(self._job.observations[self._rows], self._job.in_bfloat16)
-        for matrix, vectors in zip(self._matrices, weights.vectors, strict=True):
+        for matrix, (bias, gain, shift) in zip(self._matrices, weights.vectors, strict=True):
             inputs, sums = hidden, product(hidden, matrix.T)
             # The heads work in float32, since advantages are small differences of values.
             hidden = np.empty(sums.shape, np.float32 if matrix is self._matrices[-1] else sums.dtype)
             slopes, scales = np.empty_like(sums) if needs_gradient else sums[:0], np.empty(len(sums), np.float32)
-            layers.activate(sums, *vectors, weights.layer_norm, hidden, slopes, scales)
+            layers.activate(sums, bias, gain, shift, weights.layer_norm, hidden, slopes, scales)
             if needs_gradient:
                 self._activations.append((inputs, sums, slopes, scales))
         self._hidden = hidden
@@ -95,10 +95,10 @@ class _Share:
         found = heads.backward(self._hidden, weights.action_weight, weights.value_weight, *self._lookup, *given)
         d_hidden, *gradients = found
         for layer in reversed(range(len(self._matrices))):
-            inputs, *kept = self._activations[layer]
+            inputs, sums, slopes, scales = self._activations[layer]
             d_sums = d_hidden if d_hidden.dtype == inputs.dtype else np.empty(d_hidden.shape, BFLOAT16)
             d_vectors, gain = np.empty((3, d_sums.shape[1]), np.float32), weights.vectors[layer][1]
-            layers.activate_backward(d_hidden, gain, weights.layer_norm, *kept, d_sums, d_vectors)
+            layers.activate_backward(d_hidden, gain, weights.layer_norm, sums, slopes, scales, d_sums, d_vectors)
             gradients[:0] = product(d_sums.T, inputs, widened=True), *d_vectors[: weights.vectors_a_layer]
             if layer:
                 d_hidden = product(d_sums, self._matrices[layer])

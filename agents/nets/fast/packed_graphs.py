@@ -78,7 +78,9 @@ def _passed(batch: Batch, hidden: np.ndarray, products: np.ndarray, global_bias:
 
 
 def _scores(batch: Batch, global_outputs: np.ndarray, place_outputs: np.ndarray) -> np.ndarray:
-    graph_kernels.scores(*batch, global_outputs, place_outputs, outputs := np.empty(batch[-1].shape, np.float32))
+    picks, maps, firsts, masks = batch
+    outputs = np.empty(masks.shape, np.float32)
+    graph_kernels.scores(picks, maps, firsts, masks, global_outputs, place_outputs, outputs)
     return outputs
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from general_env.compiled_game import Kernels
-from general_env.compiling import compiled, compiled_unchecked
+from general_env.compiling import compiled, compiled_unchecked, wide
 from general_env.draws import Source, raw_bits
 from general_env.game import LEGAL, turn_into_results
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL, MAX_BOXES, N_DICE, N_FACES, OPEN
@@ -93,7 +93,7 @@ def start(state: np.ndarray, players: int, boxes: int, source: Source) -> None:
         for seat in range(players):
             for box in range(boxes):
                 game["cards"][seat, box] = OPEN
-        _throw(game, np.int64(0), raw_bits(source))
+        _throw(game, wide(0), raw_bits(source))
 
 
 @compiled

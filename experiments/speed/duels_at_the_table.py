@@ -20,7 +20,6 @@ import numpy as np
 from agents.solve import solve
 from agents.system.console import show_table
 from agents.table.database import Database
-from experiments.measuring import show_hardware
 
 _STORED, _AT_ONCE = 10_000, 20
 _MEAN_PAUSE = 0.5  # Seconds between a player's requests, which is quicker than anyone plays.
@@ -95,9 +94,4 @@ def main() -> None:
                         )
             finally:
                 server.terminate()
-    show_hardware()
     show_table(["milliseconds", "median", "95%", "99%", "worst"], rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -17,7 +17,6 @@ import numpy as np
 
 from agents.solve import solve
 from agents.system.console import say, show_table
-from experiments.measuring import show_hardware
 
 _GUESTS, _SECONDS, _BETWEEN_MOVES = 40, 30, 0.5
 
@@ -107,10 +106,5 @@ def main() -> None:
         [what, len(times), *(f"{1000 * seconds:.0f}" for seconds in np.percentile(times, [50, 95, 99, 100]))]
         for what, times in (("dice moves", moves), ("hints on world", asker.seconds))
     ]
-    show_hardware()
     show_table(["milliseconds", "requests", "median", "95%", "99%", "worst"], rows)
     say(f"In {differing} of {sum(len(guest.sent) for guest in players)} games, a move was lost or made twice.")
-
-
-if __name__ == "__main__":
-    main()
