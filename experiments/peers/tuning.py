@@ -13,7 +13,7 @@ from agents.system.console import say
 from agents.training.plan import plan_new_run
 from experiments.peers.peer import Peer, Tuning
 
-RECIPE = Path(__file__).parents[1] / "studies/wide.yaml"  # It gives the peers their network and their batches.
+RECIPE = Path(__file__).parents[1] / "wide.yaml"  # It gives the peers their network and their batches.
 _TRIALS = Path(__file__).with_name("trials.yaml")
 _CLASSES = {"MaskablePPO": ("maskable", "Maskable"), "PufferLib": ("puffer", "Puffer")}
 _SEED, _STEPS, _GAMES = 100, 2_500_000, 2000

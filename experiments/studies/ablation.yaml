@@ -1,5 +1,5 @@
 # The recipe on General, with one ingredient taken out at a time.
-base: wide.yaml
+base: ../wide.yaml
 seeds: [0, 1, 2]
 overrides: {evaluation.steps: 1M}
 variants:

@@ -1,5 +1,5 @@
 # Bozó, which the shipped `ppo` never met. experiments/house_rules.py runs it, and also scores that agent as it is.
-base: wide.yaml
+base: ../wide.yaml
 seeds: [0, 1, 2]
 overrides: {env.rules: bozo, evaluation.steps: 1M}
 variants:

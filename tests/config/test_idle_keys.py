@@ -50,7 +50,7 @@ def test_it_is_refused_beside_its_cause_and_left_out_below_it(cause, idle, capfd
 def test_a_recipe_and_a_copy_of_a_runs_config_are_inherited(capfd):
     config = plan_new_run("quickstart", ["network.policy=mine"]).config
     assert config.network.width == 128
-    assert "network.width, optimizer.muon_learning_rate" in capfd.readouterr().err
+    assert "network.width, network.depth, optimizer.muon_learning_rate" in capfd.readouterr().err
     Path("copy.json").write_text(json.dumps(config.as_data()))
     assert plan_new_run("copy.json").config == config
     assert capfd.readouterr().err == ""

@@ -29,7 +29,7 @@ def configs(text):
 
 def test_a_variants_section_keeps_the_rest_of_an_overridden_one():
     env = configs("overrides: {env: {id: würfelpoker}}\nvariants: {few: {env: {num_envs: 8}}}")["few"].env
-    assert (env.id, env.num_envs, env.exploring_starts) == ("Wuerfelpoker-v0", 8, 0.7)
+    assert (env.id, env.num_envs, env.exploring_starts) == ("Wuerfelpoker-v0", 8, 0.9)
 
 
 def test_a_variants_nested_key_beats_a_dotted_override():

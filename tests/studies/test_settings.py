@@ -37,6 +37,6 @@ def test_each_variant_can_start_from_its_own_base():
     Path("mine.yaml").write_text("network: {width: 7}")
     variants = "variants:\n  ppo:\n  dqn: {base: dqn, dqn.tau: 0.5}\n  mine: {base: mine.yaml}"
     ppo, dqn, mine = (job.plan.config for job in jobs_of(f"overrides: {{total_steps: 1M, ppo.epochs: 2}}\n{variants}"))
-    assert ppo == plan_new_run("quickstart", ["total_steps=1M", "ppo.epochs=2"]).config
+    assert ppo == plan_new_run("quickstart", ["total_steps=1M", "ppo.epochs=2", "threads=1"]).config
     assert dqn == plan_new_run("dqn", ["total_steps=1M", "dqn.tau=0.5"]).config
     assert (mine.network.width, mine.settings.epochs) == (7, 2)

@@ -102,18 +102,16 @@ class Layout:
 
     def from_data(self, data: Mapping[str, Any]) -> State:
         """The inverse of `as_data`. A key that was added after the data was stored is 0."""
-        state, view = np.zeros(1, self.dtype), {}
-        for seat in range(self._players):
-            for key in self._keys:
-                shape = self._shapes[key.name]
-                if key.name not in data:
-                    view[key.name] = np.zeros(shape, _INT)
-                elif key.sides is Sides.OWN:
-                    view[key.name] = np.reshape(data[key.name][seat], shape)
-                else:
-                    stored = np.reshape(data[key.name], shape)
-                    view[key.name] = stored if key.sides is Sides.SHARED else np.roll(stored, -seat, axis=0)
-            _scatter(self._matrix(state), np.array([seat]), self._cells, self._spans, self.packing.pack(view))
+        shared = {key.name for key in self._keys if key.name in data and key.sides is not Sides.OWN}
+        view = {
+            name: np.reshape(data[name], shape) if name in shared else np.zeros(shape)
+            for name, shape in self._shapes.items()
+        }
+        state = np.zeros(1, self.dtype)
+        _scatter(self._matrix(state), np.zeros(1, np.int64), self._cells, self._spans, self.packing.pack(view))
+        for key in self._keys:
+            if key.name in data and key.sides is Sides.OWN:
+                state[key.name][0, : self._players] = data[key.name]
         return state
 
     def _matrix(self, state: State) -> np.ndarray:
