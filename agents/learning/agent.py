@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import special
 
+from agents.nets.fast import reuse_freed_memory
 from agents.system.threads import for_shares_of
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
@@ -45,6 +46,7 @@ class NetworkAgent(Agent):
         self, game: Game, encoder: Encoder, has_q_values: bool, reward_scale: float, is_policy: bool = True
     ) -> None:
         super().__init__(game)
+        reuse_freed_memory()
         self.reader = game  # The game as the network sees it. `game` may become one with more seats, or an earlier one.
         self.encoder, self.has_q_values, self.reward_scale = encoder, has_q_values, reward_scale
         self._is_policy = is_policy and not has_q_values

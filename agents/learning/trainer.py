@@ -24,6 +24,7 @@ from agents.learning.past_selves import PastSelves
 from agents.learning.playing import agent_of, algorithm_type, load_weights, make_player, weights_of
 from agents.learning.ranks import Order, Ranks
 from agents.learning.recorded_env import RecordedEnv, Recording
+from agents.nets.fast import reuse_freed_memory
 from agents.nets.mlp import MLP
 from agents.nets.network import Compute, share_weights
 from agents.nets.optimizer import parameters_of
@@ -240,8 +241,7 @@ class Trainer:
 
     def _warm_up(self) -> None:
         """Compile the rules and the kernels now, so that `seconds` counts training alone, and try the agent once."""
-        # Freeing one large block makes glibc reuse memory from then on, and not map each tensor afresh.
-        np.empty(30 * 2**20, np.uint8)
+        reuse_freed_memory()
         game, network, rng = self.game, self.algorithm.base_network, np.random.default_rng(0)
         with global_generators():
             state = game.training_starts(2, rng)

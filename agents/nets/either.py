@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 from agents.nets.fast import Rows, layers
+from agents.nets.fast.arrays import arrays_of
 from agents.nets.fast.floats import product
 
 
@@ -12,9 +13,10 @@ def linear(layer: nn.Linear, rows: Rows) -> Rows:
     """The result is float32, even under autocast."""
     if not isinstance(rows, np.ndarray):
         return layer(rows).float()
-    sums = product(rows, layer.weight.numpy(force=True).T)
-    if layer.bias is not None:
-        sums += layer.bias.numpy(force=True)
+    weight, *bias = arrays_of(layer, layer._parameters.values())
+    sums = product(rows, weight.T)
+    if bias:
+        sums += bias[0]
     return sums
 
 

@@ -74,6 +74,7 @@ class GraphNetwork(Network):
             states = self._trunk(self.wiring, observations)
         return self._heads(self.wiring, *states, masks)
 
+    @np.errstate(all="ignore")  # A run that diverges is stopped by the trainer.
     def _by_kernels(self, observations: np.ndarray, masks: Rows, needs_torch: bool) -> tuple[Rows, Rows]:
         """In as many passes as keep the work within the processor's cache."""
         tables, maps = self._maps_of(observations)
@@ -153,6 +154,6 @@ class _Round(nn.Module):
 
     def forward(self, graphs: Graphs, global_state: Rows, hidden: Rows, pools: Rows) -> tuple[Rows, Rows]:
         global_bias = linear(self.global_bias, global_state)
-        hidden, pooled = graphs.pass_messages(hidden, self.messages.weight, global_bias, pools)
+        hidden, pooled = graphs.pass_messages(hidden, self.messages, global_bias, pools)
         update = linear(self.global_update, joined([global_state, pooled], 1))
         return global_state + activated(update), hidden

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from agents.config.sections import NetworkConfig
 from agents.nets.categorical import masked
-from agents.nets.fast.mlp_pass import Job, action_groups_of, forward_pass, job_for
-from agents.nets.fast.passes import Passes, weights_of
+from agents.nets.fast.arrays import arrays_of
+from agents.nets.fast.mlp_pass import Job, Weights, action_groups_of, forward_pass, job_for
+from agents.nets.fast.passes import Passes
 from agents.nets.network import Network, start_near_zero
 from general_env.game import Game
 
@@ -83,7 +84,7 @@ class MLP(Network):
         return torch.from_numpy(outputs), torch.from_numpy(values)
 
     def _job(self, observations: np.ndarray, masks: Tensor | np.ndarray | None) -> Job:
-        job = job_for(weights_of(self, self._weights(), self.layer_norm), observations, masks, *self._groups)
+        job = job_for(Weights(arrays_of(self, self._weights()), self.layer_norm), observations, masks, *self._groups)
         return job._replace(in_bfloat16=self.compute.dtype == torch.bfloat16, threads=self.compute.threads)
 
     def _has_plain_layers(self) -> bool:

@@ -72,14 +72,14 @@ class Wiring(nn.Module):
         return columns.index_select(1, self.global_columns), torch.cat([places, fixed], dim=2), pools
 
     def pass_messages(
-        self, hidden: Tensor, weight: Tensor, global_bias: Tensor, pools: Tensor
+        self, hidden: Tensor, layer: nn.Linear, global_bias: Tensor, pools: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Update each place from itself, its neighbours, its region, and the (games, channels) `global_bias`.
 
         Returns the new hidden states, and their sums under each of the pools, as (games, pools * channels).
         """
         width, local = hidden.shape[2], local_channels(hidden.shape[2])
-        own, to_neighbours, to_region = (hidden @ weight.T).float().split([width, local, width - local], dim=2)
+        own, to_neighbours, to_region = layer(hidden).float().split([width, local, width - local], dim=2)
         from_neighbours = _scatter_sum(to_neighbours.index_select(1, self.edge_sources), self.edge_targets, self.size)
         region_means = _scatter_sum(to_region * self.shares.unsqueeze(1), self.regions, self.region_count)
         received = from_neighbours * float(EDGE_WEIGHT), region_means.index_select(1, self.regions)

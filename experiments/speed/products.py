@@ -13,7 +13,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from agents.learning.trainer import Trainer
 from agents.nets import either
-from agents.nets.fast import floats, heads, mlp_pass, packed_graphs
+from agents.nets.fast import floats, heads, mlp_pass
 
 _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 
@@ -27,7 +27,7 @@ class Products(TorchDispatchMode):
         self._steps, self._in_torch, self._in_numba = trainer.config.steps_per_update, 0, 0
         trainer.advance()  # Fills DQN's replay buffer.
         with self, self._counting("forward"), self._counting("backward"), contextlib.ExitStack() as patches:
-            for module in (mlp_pass, packed_graphs, either):  # Each calls `product` by a name of its own.
+            for module in (mlp_pass, either):  # Each calls `product` by a name of its own.
                 patches.enter_context(mock.patch.object(module, "product", self._product_by_torch))
             trainer.advance()
         self.operations = (self._in_torch + self._in_numba) / self._steps  # For each sample. A multiply-add is two.

@@ -26,8 +26,7 @@ def rounded(array: np.ndarray, to_bfloat16: bool) -> np.ndarray:
 def product(left: np.ndarray, right: np.ndarray, *, widened: bool = False) -> np.ndarray:
     """The matrix product, in the factors' type or `widened` to float32."""
     if left.dtype != BFLOAT16:
-        with np.errstate(all="ignore"):  # A run that diverges is stopped by the trainer.
-            return left @ right
+        return left @ right
     import torch
 
     result = torch.from_numpy(left).view(torch.bfloat16) @ torch.from_numpy(right).view(torch.bfloat16)

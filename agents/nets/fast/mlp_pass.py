@@ -73,6 +73,7 @@ class _Share:
         self._lookup = job.group_table, job.group_rows[rows], job.masks[rows]
         self._activations: list[tuple[np.ndarray, ...]] = []
 
+    @np.errstate(all="ignore")  # A run that diverges is stopped by the trainer.
     def forward(self, outputs: np.ndarray, values: np.ndarray, needs_gradient: bool) -> None:
         """Fill in these rows of `outputs` and `values`."""
         weights = self._job.weights
@@ -89,6 +90,7 @@ class _Share:
         both_heads = weights.action_weight, weights.action_bias, weights.value_weight, weights.value_bias
         heads.forward(hidden, *both_heads, *self._lookup, outputs[self._rows], values[self._rows])
 
+    @np.errstate(all="ignore")
     def backward(self, d_outputs: np.ndarray, d_values: np.ndarray) -> list[np.ndarray]:
         """Returns the gradient of each parameter, summed over these rows."""
         weights, given = self._job.weights, (d_outputs[self._rows], d_values[self._rows])

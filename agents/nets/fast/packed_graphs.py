@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
+from agents.nets.either import linear
 from agents.nets.fast import Context, Rows, graph_kernels, legal_array
-from agents.nets.fast.floats import product
 from agents.nets.fast.graph_kernels import Tables
 from general_env.graph import NONE
 
@@ -51,11 +51,11 @@ class PackedGraphs:
             return torch.from_numpy(global_features), torch.from_numpy(place_features), pools
         return global_features, place_features, pools
 
-    def pass_messages(self, hidden: Rows, weight: Tensor, global_bias: Rows, pools: np.ndarray) -> tuple[Rows, Rows]:
+    def pass_messages(self, hidden: Rows, layer: nn.Linear, global_bias: Rows, pools: np.ndarray) -> tuple[Rows, Rows]:
         batch = self.tables, self.maps, self.firsts, pools
         if self._needs_torch:
-            return _MessagePassing.apply(hidden, weight, global_bias, batch)
-        return _passed(batch, hidden, product(hidden, weight.numpy(force=True).T), global_bias)[:2]
+            return _MessagePassing.apply(hidden, layer.weight, global_bias, batch)
+        return _passed(batch, hidden, linear(layer, hidden), global_bias)[:2]
 
     def scores(self, global_outputs: Rows, place_outputs: Rows, masks: Rows) -> Rows:
         picks = self.tables.picks

@@ -1,25 +1,13 @@
 """An MLP's passes as one `autograd.Function`, so that any loss on top of it is fast."""
 
-import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 from agents.nets.fast import Context
-from agents.nets.fast.mlp_pass import Job, Weights, forward_pass
+from agents.nets.fast.mlp_pass import Job, forward_pass
 from agents.system.threads import in_parallel
-
-_KNOWN_WEIGHTS: weakref.WeakKeyDictionary[object, tuple[list[int], Weights]] = weakref.WeakKeyDictionary()
-
-
-def weights_of(network: object, parameters: Sequence[Tensor], layer_norm: bool) -> Weights:
-    """Their arrays share the parameters' memory, so they follow any training. They are kept until one moves."""
-    addresses, known = [parameter.data_ptr() for parameter in parameters], _KNOWN_WEIGHTS.get(network)
-    if known is None or known[0] != addresses:
-        arrays = [parameter.numpy(force=True) for parameter in parameters]
-        known = _KNOWN_WEIGHTS[network] = addresses, Weights(arrays, layer_norm)
-    return known[1]
 
 
 class Passes(torch.autograd.Function):
