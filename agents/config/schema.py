@@ -29,6 +29,7 @@ from general_env.settings.values import ANY_CASE, LISTED, Steps, Whole
 
 PAST = "past"  # As an opponent: earlier copies of the network that is being trained.
 AUTO = "auto"
+_GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
 OUR_ALGORITHMS = ("ppo", "dqn")
 OUR_NAMES = {"algo": OUR_ALGORITHMS, "features": FORMS}  # By kind of part. Users register any others.
 
@@ -107,6 +108,12 @@ class Config(_Keys):
     @property
     def fits_any_map(self) -> bool:
         return self.network.kind == "graph"
+
+    @property
+    def wants_a_gpu(self) -> bool:
+        """Whether it names one or, under `device: auto`, would take one."""
+        is_large = self.network.depth * self.network.width**2 >= _GPU_WORTHY_WEIGHTS
+        return is_large if self.device == "auto" else self.device != "cpu"
 
     @property
     def has_own_policy(self) -> bool:

@@ -7,7 +7,7 @@ from agents.config.schema import OUR_ALGORITHMS, Config
 from general_env.machine import usable_memory
 
 _STEPS_WORTH_A_PROCESS = 1_000_000  # Starting one takes a few seconds.
-_BYTES_A_PROCESS = 10**9
+BYTES_A_PROCESS = 6 * 10**8  # With torch and Numba loaded.
 _ROWS_A_PROCESS = {"mlp": 500, "graph": 128}  # Of a minibatch. With fewer, the optimiser's step would outweigh them.
 
 
@@ -16,7 +16,7 @@ def helpful_threads(config: Config) -> int:
     if config.total_steps < _STEPS_WORTH_A_PROCESS or config.algo not in OUR_ALGORITHMS:
         return 1
     useful = (config.shape.batch_size or 0) // _ROWS_A_PROCESS[config.network.kind]
-    return most_equal_shares(config, max(min(cpu_count(), useful, usable_memory() // _BYTES_A_PROCESS), 1))
+    return most_equal_shares(config, max(min(cpu_count(), useful, usable_memory() // BYTES_A_PROCESS), 1))
 
 
 def most_equal_shares(config: Config, limit: int) -> int:
@@ -25,7 +25,9 @@ def most_equal_shares(config: Config, limit: int) -> int:
 
 def can_share(config: Config, processes: int) -> bool:
     games, left_over = divmod(config.env.num_envs, processes)
-    return not left_over and games >= len(config.env.mix)
+    batch_size = getattr(config.settings, "batch_size", 0)
+    splits_evenly = not left_over and not (isinstance(batch_size, int) and batch_size % processes)
+    return splits_evenly and games >= len(config.env.mix)
 
 
 def share_of(config: Config, rank: int, processes: int) -> Config:
@@ -34,6 +36,6 @@ def share_of(config: Config, rank: int, processes: int) -> Config:
         return config
     env, settings = config.env.model_copy(update={"num_envs": config.env.num_envs // processes}), config.settings
     if isinstance(batch_size := getattr(settings, "batch_size", None), int):
-        settings = settings.model_copy(update={"batch_size": -(-batch_size // processes)})
+        settings = settings.model_copy(update={"batch_size": batch_size // processes})
     seed = int(np.random.default_rng([config.seed, 3, rank]).integers(2**32)) if rank else config.seed
     return config.model_copy(update={"env": env, "settings": settings, "seed": seed})

@@ -5,14 +5,11 @@ import torch
 from agents.config.schema import OUR_ALGORITHMS, Config
 from general_env.errors import UserError, quoted
 
-_GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
-
 
 def choose_device(config: Config, may_use_gpus: bool = True) -> str:
     gpus = torch.cuda.device_count() if may_use_gpus and torch.cuda.is_available() else 0
     if config.device == "auto":
-        large = config.network.depth * config.network.width**2 >= _GPU_WORTHY_WEIGHTS
-        return "cuda" if large and gpus else "cpu"
+        return "cuda" if config.wants_a_gpu and gpus else "cpu"
     present = ["cpu", *(f"cuda:{index}" for index in range(gpus))]
     if ("cuda:0" if config.device == "cuda" else config.device) not in present:
         raise UserError(

@@ -29,12 +29,12 @@ class StoredAgent(NetworkAgent):
     def algorithm(self) -> Any:
         return self._load().algorithm
 
-    @property
-    def network(self) -> Any:  # type: ignore[override]
+    @cached_property
+    def network(self) -> Any:
         return self.algorithm.base_network
 
     def _outputs(self, observations: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
-        if "algorithm" in vars(self) or (self.has_q_values and mask is None):
+        if "algorithm" in vars(self) or "network" in vars(self) or (self.has_q_values and mask is None):
             return super()._outputs(observations, mask)
         return forward_pass(job_for(self._weights, observations, mask, *self._groups), needs_gradient=False)[0]
 

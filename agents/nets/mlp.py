@@ -46,7 +46,7 @@ class MLP(Network):
         self.actions = nn.Linear(config.width, int(table.max()) + 1)
         self.value = nn.Linear(config.width, valued_seats)
         start_near_zero(self.actions, self.value)
-        self._layer_types = [type(layer) for layer in self._layers()]
+        self._as_built = self._outline()
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         observations = observations.float()
@@ -88,12 +88,14 @@ class MLP(Network):
         return job._replace(in_bfloat16=self.compute.dtype == torch.bfloat16, threads=self.compute.threads)
 
     def _has_plain_layers(self) -> bool:
-        """The kernels know only our own layers, and would pass by any hook."""
-        layers = self._layers()
-        for module in (self.trunk, *layers):
+        """The kernels know only the layers that were built here, and would pass by any hook."""
+        for module in (self.trunk, *self._layers()):
             if module._forward_hooks or module._forward_pre_hooks or module._backward_hooks:
                 return False
-        return list(map(type, layers)) == self._layer_types
+        return self._outline() == self._as_built
+
+    def _outline(self) -> list[object]:
+        return [*map(type, self._layers()), *(getattr(weight, "shape", None) for weight in self._weights())]
 
     # These two are several times quicker than torch's own ways to the same, which shows in a single move.
 

@@ -31,7 +31,7 @@ def make_trainer(
 
         recording = read_recording(config.dataset, config.env.game())
     opponents = [one if isinstance(one, str) else Path(str(one)) for one in plan.opponents]
-    device = choose_device(config, plan.may_use_gpus and plan.processes == 1)
+    device = choose_device(config, plan.may_use_gpus)
     trainer = Trainer(
         config,
         plan.parts,

@@ -15,7 +15,7 @@ from agents.config.parts import NAMELESS, NO_PARTS, Parts, look_up
 from agents.config.reading import OPPONENT, ConfigSource, Overrides, open_changed_config, read_overrides
 from agents.config.resolving import resolve
 from agents.config.schema import PAST, Config
-from agents.config.sharing import most_equal_shares
+from agents.config.sharing import BYTES_A_PROCESS, most_equal_shares
 from agents.interop.extras import require_extra
 from agents.runs.code_records import CodeRecords, records_of, require_registered
 from agents.runs.folder import RunFolder
@@ -41,14 +41,14 @@ class Plan:
     opponents: Sequence[str | RunFolder] = ()
     copies: Mapping[str, RunFolder] = field(default_factory=dict)  # Other runs that it needs, by subfolder.
     may_use_gpus: bool = True
-    in_one_process: bool = False  # As earlier releases trained, whatever the threads.
+    in_one_process: bool = False  # As a stored run has trained so far, whatever its threads.
 
     @property
     def processes(self) -> int:
         """How many share the threads. Users' code that may keep a state or take its own steps stays in one."""
         config, parts = self.config, self.parts.listed
         can_travel = all(kind in ("game", "features") and name != NAMELESS for kind, name, _ in parts)
-        if self.in_one_process or not can_travel or config.dataset or config.device.startswith("cuda"):
+        if self.in_one_process or not can_travel or config.dataset or config.wants_a_gpu:
             return 1
         return most_equal_shares(config, config.threads)
 
@@ -57,7 +57,8 @@ class Plan:
         game = max([env.game(), *(drawn_game(env, entry, max) for entry in env.mix)], key=lambda one: one.n_actions)
         graph = game.graph() if self.config.fits_any_map else None
         inputs = input_size(encoder_of(self.config, self.parts, game))
-        return training_needs(self.config, inputs, game.n_actions, len(graph.borders) if graph else 1)
+        needs = training_needs(self.config, inputs, game.n_actions, len(graph.borders) if graph else 1)
+        return needs | {"its further processes: lower threads": (self.processes - 1) * BYTES_A_PROCESS}
 
     def write_to(self, folder: RunFolder) -> None:
         """The config, beside copies of the runs that it names."""
@@ -136,7 +137,7 @@ def plan_resumed_run(folder: RunFolder, overrides: Overrides = (), arguments: Pa
     # A pool that was typed again names its copies as the folder's config does.
     copies = {name: RunFolder(folder.path / name) for name in before if name.startswith("./opponent/")}
     opponents = [copies.get(name) or find_opponent(document, wanted, name) for name in now]
-    is_as_it_was = "processes" not in folder.summary() and config.threads == recorded.threads
+    is_as_it_was = folder.summary().get("processes", 1) == 1 and config.threads == recorded.threads
     return replace(_checked_plan(config, arguments, opponents, {}), in_one_process=is_as_it_was)
 
 

@@ -3,7 +3,6 @@
 This module imports no torch, so that they can start while the leader still imports it.
 """
 
-import contextlib
 import multiprocessing
 import tempfile
 from multiprocessing.connection import Connection
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from agents.learning.ranks import Ranks
     from agents.learning.trainer import Trainer
 
-_SECONDS_FOR_A_CAUSE = 1
+_SECONDS_TO_END = 2
 
 
 class Team:
@@ -35,14 +34,14 @@ class Team:
         """`ranks` are torchrun's. Without them, the team has as many processes as the plan."""
         self._ranks = ranks
         if ranks and not can_share(plan.config, ranks.size):
-            games = plan.config.env.num_envs
             raise UserError(
-                f"{ranks.size} processes cannot have equal shares of {games:,} games, with one for each entry of any "
-                f"env.mix. Set env.num_envs to a multiple of {ranks.size}"
+                f"{ranks.size} processes need equal shares, so env.num_envs and any batch_size must be a multiple of "
+                f"{ranks.size}. Each also needs a game for each entry of any env.mix"
             )
         self.size = plan.processes if ranks is None else ranks.size
         self.threads_each = plan.config.threads // self.size if ranks is None else plan.config.threads
         self._children = [ChildProcess() for _ in range(self.size - 1 if ranks is None else 0)]
+        self._pipes: dict[int, Connection] = {}
         for place, child in enumerate(self._children):
             child.ask(_warm_up, for_workers(), _settings_of(plan), not place)
 
@@ -61,7 +60,8 @@ class Team:
         if self.size == 1:
             return
         if self._children:
-            self.ranks.link = Pipes({rank: self._connect(rank) for rank in range(1, self.size)})
+            self._pipes = {rank: self._connect(rank) for rank in range(1, self.size)}
+            self.ranks.link = Pipes(self._pipes)
         message = _settings_of(plan) | {"threads": self.threads_each, "precision": trainer.precision}
         message |= {"opponents": _opponents_of(plan), "state": trainer.own_snapshot()}
         own_games = checkpoint["followers"] if checkpoint and trainer.fits(checkpoint) else {}
@@ -73,16 +73,17 @@ class Team:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        for pipe in self._pipes.values():  # At that, a follower clears up and answers.
+            pipe.close()
         children, self._children, causes = self._children, [], []
-        for child in children:
-            if isinstance(error, LostRank):  # One that failed has said why.
-                with contextlib.suppress(RunError):
-                    try:
-                        child.answer(_SECONDS_FOR_A_CAUSE)
-                    except UserError as cause:
-                        causes.append(cause)
+        for rank, child in enumerate(children, start=1):
+            try:
+                child.answer(_SECONDS_TO_END if rank in self._pipes else 0)
+            except (UserError, RunError) as cause:
+                if isinstance(cause, UserError):
+                    causes.append(cause)
             child.close()
-        if causes:
+        if causes and isinstance(error, LostRank):  # That one has said why it failed.
             raise causes[0] from None
 
     def _connect(self, rank: int) -> Connection:

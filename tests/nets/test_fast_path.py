@@ -123,3 +123,14 @@ def test_the_benchmark_counts_about_the_products_of_the_plain_network():
     whole = sum(weight.numel() for weight in trainer.algorithm.network.parameters())
     # A step passes forward in play, and forward and backward in the one epoch. A quarter more is the bootstrap.
     assert 2 * 3 * trunk < Products(trainer).operations < 2 * 4.25 * whole
+
+
+def test_a_replaced_layer_never_reaches_the_kernels():
+    game = make_game("general")
+    observations = torch.tensor(game.features(game.view(game.start(3, np.random.default_rng(0)), np.zeros(3, int))))
+    network = MLP(observations.shape[1], game, NetworkConfig(width=8, group_actions=True))
+    network.value = torch.nn.Linear(8, 1, bias=False)
+    torch.testing.assert_close(network(observations)[1], network.value(network.trunk(observations)))
+    network.value, network.actions = torch.nn.Linear(8, 1), torch.nn.Linear(8, 3)
+    with pytest.raises(RuntimeError, match="out of bounds"):
+        network(observations)

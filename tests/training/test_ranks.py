@@ -12,7 +12,7 @@ import pytest
 import torch
 from support import tiny_config, trainer_for, weights
 from support.processes import finish, start, wait_for
-from support.runs import quick_config, summary_of, train_in_two_parts
+from support.runs import edit_summary, quick_config, summary_of, train_in_two_parts
 
 from agents.config.sharing import share_of
 from agents.learning.ranks import Ranks
@@ -22,7 +22,7 @@ from agents.runs.folder import RunFolder
 from agents.studies.study import Study
 from agents.train import resume, train
 from agents.training.building import make_trainer
-from agents.training.plan import plan_new_run
+from agents.training.plan import plan_new_run, plan_resumed_run
 from agents.training.team import Team
 from experiments.speed.cores import start_node
 
@@ -43,6 +43,13 @@ def test_each_process_plays_games_of_its_own_and_the_run_resumes_exactly(algo, w
     assert len(leaders) == len(followers) == 4 and (leaders != followers).any()
     assert (summary_of(whole)["processes"], summary_of(whole)["steps"]) == (2, config["total_steps"])
     assert weights(train_in_two_parts(config, config["total_steps"] // 2)) == weights(whole)
+
+
+def test_a_follower_leaves_no_files_behind(monkeypatch, tmp_path, trained_run):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    train(quick_config(threads=2, env={"rules": {}, "opponent": str(trained_run)}))
+    assert not list(scratch.rglob("*.safetensors"))
 
 
 def test_a_run_goes_on_with_another_number_of_processes(warm_children, capfd):
@@ -95,6 +102,26 @@ def test_auto_takes_the_cores_that_help(cores, steps, threads, monkeypatch):
     monkeypatch.setattr("agents.config.sharing.usable_memory", lambda: 10**11)
     assert plan_new_run("quickstart", {"total_steps": steps}).config.threads == threads
     assert Study({"seeds": [0]}, Path("out")).grid_jobs()[0].plan.config.threads == 1
+
+
+@pytest.mark.parametrize(
+    ("overrides", "processes"),
+    [(["threads=4"], 4), (["threads=8", "ppo.batch_size=12"], 4), (["threads=4", "network.width=1024"], 1)],
+)
+def test_the_shares_are_equal_and_a_large_network_is_left_free_for_a_gpu(overrides, processes):
+    assert plan_new_run("quickstart", overrides).processes == processes
+
+
+def test_more_processes_than_fit_in_memory_are_refused():
+    with pytest.raises(ValueError, match="further processes: lower threads"):
+        plan_new_run("quickstart", ["threads=1000"])
+
+
+def test_a_run_whose_threads_shared_one_process_keeps_to_that():
+    folder = train(quick_config())
+    edit_summary(folder, config=summary_of(folder)["config"] | {"threads": 2})
+    (config := folder / "config.yaml").write_text(config.read_text().replace("threads: 1", "threads: 2"))
+    assert plan_resumed_run(RunFolder(folder), ["total_steps=256"]).processes == 1
 
 
 def test_a_users_algorithm_keeps_its_threads_in_one_process(own_registry):

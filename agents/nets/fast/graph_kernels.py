@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.nets.fast.floats import FORBIDDEN, F, exp
-from general_env.compiling import compiled_unchecked
+from general_env.compiling import compiled, compiled_unchecked
 from general_env.graph import NONE
 from general_env.lanes import add, dot, load_part, scale, store_part, zeros
 
@@ -40,7 +40,7 @@ def local_channels(width: int) -> int:
     return width - width // 4
 
 
-@compiled_unchecked
+@compiled
 def read(
     tables: Tables,
     maps: np.ndarray,
@@ -70,7 +70,7 @@ def read(
                 pools[row, 1 + pool] = place_features[row, feature]
 
 
-@compiled_unchecked
+@compiled
 def scores(
     picks: np.ndarray,
     maps: np.ndarray,
@@ -92,7 +92,7 @@ def scores(
                 outputs[game, action] = place_outputs[firsts[game] + place, kind]
 
 
-@compiled_unchecked
+@compiled
 def scores_backward(
     picks: np.ndarray,
     maps: np.ndarray,

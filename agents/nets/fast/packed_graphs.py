@@ -43,8 +43,6 @@ class PackedGraphs:
         global_features = np.empty((len(self.maps), tables.global_columns.shape[1]), np.float32)
         place_features = np.empty((places, tables.place_columns.shape[1] + tables.fixed.shape[1]), np.float32)
         pools = np.empty((places, 1 + len(self._chosen)), np.float32)
-        if observations.shape[1] <= max(tables.global_columns.max(), tables.place_columns.max()):
-            raise IndexError(f"observations of {observations.shape[1]} numbers are too short for this map")
         given = np.ascontiguousarray(observations), self._chosen
         graph_kernels.read(tables, self.maps, self.firsts, *given, global_features, place_features, pools)
         if self._needs_torch:
@@ -71,6 +69,8 @@ Batch = tuple[Any, ...]  # The first arguments of a kernel, which its backward p
 def _passed(batch: Batch, hidden: np.ndarray, products: np.ndarray, global_bias: np.ndarray) -> tuple[Any, ...]:
     """The new hidden states, their pools, and the kernel of the backward pass."""
     forward, backward = graph_kernels.round_kernels(width := hidden.shape[1])
+    if (products.shape[1], global_bias.shape[1]) != (2 * width, width):
+        raise ValueError(f"a round's layers do not fit the places' {width} channels")
     kept = np.empty_like(hidden), np.empty(len(hidden), np.float32)
     updated, pooled = np.empty_like(hidden), np.zeros((len(global_bias), batch[-1].shape[1] * width), np.float32)
     forward(*batch, hidden, products, global_bias, *kept, updated, pooled)
