@@ -1,7 +1,7 @@
 # PPO on General: a near-optimal player in half a minute. docs/training.md lists every key.
 algo: ppo
 seed: 0
-total_steps: 6M
+total_steps: 6200k
 threads: auto
 
 env:
@@ -14,9 +14,10 @@ network:
   depth: 2
 
 optimizer:                # Both rates fall linearly to 0.
-  muon_learning_rate: 0.035
+  muon_learning_rate: 0.028
+  muon_momentum: 0.93
   muon_steps: 4
-  muon_weight_decay: 0.015
+  muon_weight_decay: 0.03
   learning_rate: 0.02
 
 ppo:
@@ -24,7 +25,7 @@ ppo:
   batch_size: 2000
   gae_lambda: 0.05        # Low, since the dice make long returns noisy.
   entropy_start: 0.017
-  entropy_end: 0.0001
+  entropy_end: 0
   log_barrier: 0.8        # So that it never quite stops trying a move, such as recording five of a kind.
   value_weight: 1
 

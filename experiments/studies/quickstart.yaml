@@ -1,6 +1,5 @@
 # The quickstart recipe on both games.
 base: quickstart
 seeds: [0, 1, 2, 3, 4]
-overrides: {evaluation.steps: 100k}
 grid:
   env.id: [General-v0, Wuerfelpoker-v0]
