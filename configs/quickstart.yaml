@@ -1,8 +1,9 @@
 # PPO on General: a near-optimal player in half a minute. docs/training.md lists every key.
 algo: ppo
 seed: 0
-total_steps: 6200k
+total_steps: 6600k
 threads: auto
+checkpoint_steps: 2M
 
 env:
   id: General-v0
@@ -14,10 +15,9 @@ network:
   depth: 2
 
 optimizer:                # Both rates fall linearly to 0.
-  muon_learning_rate: 0.028
-  muon_momentum: 0.93
+  muon_learning_rate: 0.035
   muon_steps: 4
-  muon_weight_decay: 0.03
+  muon_weight_decay: 0.015
   learning_rate: 0.02
 
 ppo:
@@ -25,9 +25,10 @@ ppo:
   batch_size: 2000
   gae_lambda: 0.05        # Low, since the dice make long returns noisy.
   entropy_start: 0.017
-  entropy_end: 0
+  entropy_end: 0.0001
   log_barrier: 0.8        # So that it never quite stops trying a move, such as recording five of a kind.
   value_weight: 1
 
 evaluation:
-  steps: 400k
+  steps: 500k
+  games: 500

@@ -86,14 +86,14 @@ class PPO(Algorithm):
         entropy_weight = self.between(settings.entropy_start, settings.entropy_end)
         loss = policy_loss + settings.value_weight * value_loss - entropy_weight * bonus
 
-        with torch.no_grad():  # The names are Stable-Baselines3's.
-            figures = {
-                "loss": loss.item(),
-                "policy_gradient_loss": policy_loss.item(),
-                "value_loss": value_loss.item(),
-                "entropy_loss": -entropy.item(),
-                "ent_coef": entropy_weight,
-                "approx_kl": (ratios - 1 - log_ratios).mean().item(),
-                "clip_fraction": ((ratios - 1).abs() > clip).float().mean().item(),
-            }
+        changes = ratios.numpy(force=True) - 1
+        figures = {  # The names are Stable-Baselines3's.
+            "loss": loss.item(),
+            "policy_gradient_loss": policy_loss.item(),
+            "value_loss": value_loss.item(),
+            "entropy_loss": -entropy.item(),
+            "ent_coef": entropy_weight,
+            "approx_kl": float((changes - log_ratios.numpy(force=True)).sum()) / len(changes),
+            "clip_fraction": np.count_nonzero(np.abs(changes) > clip) / len(changes),
+        }
         return loss, figures

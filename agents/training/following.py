@@ -7,6 +7,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from agents.config.parts import NO_PARTS
 from agents.config.resolving import resolve
 from agents.config.schema import Config
@@ -33,6 +35,7 @@ def warm_up(code: UserCode, settings: dict[str, Any], scores_baselines: bool) ->
         config = _config_of(settings)
         if scores_baselines:
             Evaluator(config.env.game(), config.evaluation, rivals_of(config)).cache_baselines()
+        config.env.game().start(1, np.random.default_rng(0))  # Numba takes a while over the first function it loads.
 
 
 def follow_locally(pipe: Connection, rank: int, size: int) -> None:
