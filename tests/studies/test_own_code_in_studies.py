@@ -102,6 +102,6 @@ def test_runs_of_one_code_from_two_releases_form_one_setting(command, no_plots):
 def test_a_run_on_ray_takes_no_gpu_since_none_is_reserved(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    monkeypatch.setattr("agents.learning.devices._GPU_WORTHY_WEIGHTS", 1)
+    monkeypatch.setattr("agents.config.schema._GPU_WORTHY_WEIGHTS", 1)
     files = train_segment_elsewhere(NO_CODE, recipe_of(plan_new_run(own_config("ppo"))), {}, 128)
     assert json.loads(files["summary.json"])["device"] == "cpu"
