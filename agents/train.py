@@ -98,6 +98,7 @@ def _start(
     if folder:
         require_free(folder)
     with in_use(plan.parts), Team(plan, ranks) as team:
+        plan.require_room()  # It compiles the features, so the other processes get their start first.
         from agents.training.launch import start_run  # Only now, since importing torch takes seconds.
 
         return start_run(plan, folder, team=team)
@@ -113,6 +114,7 @@ def _resume(
         say(f"{folder} is already finished, at step {steps:,}. To extend it, add a larger total_steps=N.")
         return None
     with folder.locked(), in_use(plan.parts), Team(plan, ranks) as team:
+        plan.require_room()
         from agents.training.launch import resume_run
 
         return resume_run(plan, folder, team=team)

@@ -52,12 +52,14 @@ def train_segment(code: UserCode, recipe: Recipe, folder: Path, until: int, may_
             run = RunFolder(folder)
             with run.locked():
                 plan = replace(plan_resumed_run(run), code=recipe.code, may_use_gpus=may_use_gpus)
+                plan.require_room()
                 resume_run(plan, run, until)
         else:
             write_files(Path(scratch), recipe.files)
             document = Document(copy.deepcopy(recipe.config), {(): Line(Path(scratch, CONFIG))})
             with as_stored():  # The study has checked it.
                 plan = plan_from(document, stakes=recipe.stakes)
+            plan.require_room()
             start_run(replace(plan, code=recipe.code, may_use_gpus=may_use_gpus), folder, until)
 
 

@@ -181,7 +181,8 @@ class Study:
             document = open_changed_config(base, self._overrides, seeded)
             if has_auto_threads(document):  # A core for each run gets the most done.
                 document.data["threads"] = 1
-            jobs.append(Job(f"{name}/seed-{seed}", plan_from(document, stakes=stakes)))
+            (plan := plan_from(document, stakes=stakes)).require_room()
+            jobs.append(Job(f"{name}/seed-{seed}", plan))
         return jobs
 
     def _base_named(self, name: object, lines: dict[KeyPath, Line]) -> Path:

@@ -75,11 +75,12 @@ class Evaluator:
         opponents = dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""])
         return {name: {other: self._of_baseline(name, other, watch) for other in opponents} for name in self._baselines}
 
-    def cache_baselines(self) -> None:
-        """Work out those of the baselines' results that another process will find in the cache."""
+    def cache_baselines(self, *, backwards: bool = False) -> None:
+        """Work out those of the baselines' results that go into the cache. Two processes can meet in the middle."""
+        names = list(self._baselines)[:: -1 if backwards else 1]
         if isinstance(self._game, CompiledGame):
             for opponent in dict.fromkeys([*self.rivals, *usual_rivals(self._game)] or [""]):
-                for name in self._baselines if opponent in ("", *self._baselines) else ():
+                for name in names if opponent in ("", *self._baselines) else ():
                     self._of_baseline(name, opponent, lambda remark: None)
 
     def _opponents_to_meet(self) -> list[str]:

@@ -67,6 +67,8 @@ def start_run(plan: Plan, out: Path | None, until: float = math.inf, team: Team 
         fingerprints = take_fingerprints(config, plan.parts)
         with_copies = dataclasses.replace(plan, opponents=opponents)
         trainer = make_trainer(with_copies, first_weights, team.ranks, team.threads_each)
+        if team.size > 1:  # A follower may still be at them.
+            Evaluator(trainer.game, config.evaluation, rivals_of(config)).cache_baselines(backwards=True)
         team.start(with_copies, trainer)
         state = RunState(trainer, fingerprints, plan.code)
 

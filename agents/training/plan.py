@@ -60,6 +60,10 @@ class Plan:
         needs = training_needs(self.config, inputs, game.n_actions, len(graph.borders) if graph else 1)
         return needs | {"its further processes: lower threads": (self.processes - 1) * BYTES_A_PROCESS}
 
+    def require_room(self) -> None:
+        needs = self.memory_needs()
+        require_memory(sum(needs.values()), "this run", f"Most of it is for {max(needs, key=needs.__getitem__)}.")
+
     def write_to(self, folder: RunFolder) -> None:
         """The config, beside copies of the runs that it names."""
         for name, run in self.copies.items():
@@ -178,7 +182,4 @@ def _checked_plan(
         from agents.interop.datasets import require_dataset_of
 
         code["dataset"] = {"file": config.dataset, "digest": require_dataset_of(config.dataset, config.env.game())}
-    plan = Plan(config, parts, code, opponents, copies)
-    needs = plan.memory_needs()
-    require_memory(sum(needs.values()), "this run", f"Most of it is for {max(needs, key=needs.__getitem__)}.")
-    return plan
+    return Plan(config, parts, code, opponents, copies)

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from agents.config.sharing import can_share
+from agents.config.sharing import BYTES_A_PROCESS, can_share
 from agents.runs.folder import RunFolder
 from agents.system.errors import LostRank, RunError
 from agents.system.processes import ChildProcess
 from agents.system.user_code import UserCode, for_workers
 from agents.training.plan import Plan
 from general_env.errors import UserError
+from general_env.machine import usable_memory
 
 if TYPE_CHECKING:
     from agents.learning.ranks import Ranks
@@ -40,7 +41,10 @@ class Team:
             )
         self.size = plan.processes if ranks is None else ranks.size
         self.threads_each = plan.config.threads // self.size if ranks is None else plan.config.threads
-        self._children = [ChildProcess() for _ in range(self.size - 1 if ranks is None else 0)]
+        followers = self.size - 1 if ranks is None else 0
+        if followers * BYTES_A_PROCESS > usable_memory():
+            plan.require_room()
+        self._children = [ChildProcess() for _ in range(followers)]
         self._pipes: dict[int, Connection] = {}
         for place, child in enumerate(self._children):
             child.ask(_warm_up, for_workers(), _settings_of(plan), not place)

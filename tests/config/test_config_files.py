@@ -35,7 +35,8 @@ DATA = {
 
 def read(content, *overrides):
     Path("c.yaml").write_bytes(content.encode() if isinstance(content, str) else content)
-    return plan_new_run("c.yaml", overrides).config
+    (plan := plan_new_run("c.yaml", overrides)).require_room()
+    return plan.config
 
 
 @pytest.mark.parametrize(

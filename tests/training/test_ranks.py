@@ -114,7 +114,7 @@ def test_the_shares_are_equal_and_a_large_network_is_left_free_for_a_gpu(overrid
 
 def test_more_processes_than_fit_in_memory_are_refused():
     with pytest.raises(ValueError, match="further processes: lower threads"):
-        plan_new_run("quickstart", ["threads=1000"])
+        plan_new_run("quickstart", ["threads=1000"]).require_room()
 
 
 def test_a_run_whose_threads_shared_one_process_keeps_to_that():
