@@ -1,12 +1,14 @@
 """Positions that a game starts from: a user's, completed and checked, or random ones for training."""
 
+import functools
+
 import numpy as np
 from gymnasium import spaces
 
 from general_env.errors import UserError
 from general_env.game import View
 from general_env.games.dice.actions import N_DICE, N_FACES, OPEN
-from general_env.games.dice.card import Card
+from general_env.games.dice.card import Card, compiled_card
 from general_env.games.dice.patterns import FIVE, SECOND_FIVE
 from general_env.games.dice.rules import DiceRules
 
@@ -87,18 +89,28 @@ def require_possible(view: View, rules: DiceRules, card: Card) -> None:
 
 def random_cards(seats: np.ndarray, players: int, rules: DiceRules, card: Card, rng: np.random.Generator) -> np.ndarray:
     """Random cards from a random round, as (games, players, boxes), with `seats` to move."""
-    boxes, each = rules.boxes, (len(seats), players)
-    faces, scores = card["face"][: len(boxes)], card["points"][0, 0]
-    filled = rng.integers(len(boxes), size=(len(seats), 1)) + (np.arange(players) < seats[:, np.newaxis])
-    points = np.empty((*each, len(boxes)), np.int16)
+    boxes, each = len(rules.boxes), (len(seats), players)
+    faces, (others, rates, last_offers, offers) = card["face"][:boxes], _other_boxes(rules)
+    filled = rng.integers(boxes, size=(len(seats), 1)) + (np.arange(players) < seats[:, np.newaxis])
+    points = np.empty((*each, boxes), np.int16)
     face_rate = _FACE_RATE_FOR_A_BONUS if card["bonus_points"] else _FACE_RATE
-    points[..., faces > 0] = rng.binomial(N_DICE, face_rate, (*each, np.count_nonzero(faces))) * faces[faces > 0]
-    others = np.flatnonzero(faces == 0)
-    for index, luck in zip(others, np.moveaxis(rng.random((*each, len(others))), 2, 0), strict=True):
-        offers = np.sort(scores[:, index])
-        paying = offers[offers > 0] if offers.any() else offers
-        rate = {FIVE: _FIVE_RATE, SECOND_FIVE: 0.0}.get(boxes[index].needs, 1.0 if offers.all() else _USUAL_RATE)
-        # Players keep a box for its better hands, so the root leans to those.
-        picks = (np.sqrt(np.minimum(luck / max(rate, 1e-9), 1)) * (len(paying) - 1)).round().astype(int)
-        points[..., index] = (luck < rate) * paying[picks]
+    points[..., faces > 0] = rng.binomial(N_DICE, face_rate, (*each, boxes - len(others))) * faces[faces > 0]
+    luck = rng.random((*each, len(others)))
+    # Players keep a box for its better hands, so the root leans to those.
+    picks = (np.sqrt(np.minimum(luck / np.maximum(rates, 1e-9), 1)) * last_offers).round().astype(int)
+    points[..., others] = (luck < rates) * offers[np.arange(len(others)), picks]
     return np.where(rng.random(points.shape).argsort(axis=2) < filled[..., np.newaxis], points, OPEN)
+
+
+@functools.lru_cache(maxsize=8)
+def _other_boxes(rules: DiceRules) -> tuple[np.ndarray, ...]:
+    """The boxes that are for no face: their places, how often each scores, and its last and all paying offers."""
+    others = np.flatnonzero([not box.face for box in rules.boxes])
+    rates, last_offers = np.zeros((2, len(others)))
+    offers = np.sort(compiled_card(rules)[0]["points"][0, 0].T[others])
+    for row, own in enumerate(offers):
+        usual = 1.0 if own.all() else _USUAL_RATE
+        rates[row] = {FIVE: _FIVE_RATE, SECOND_FIVE: 0.0}.get(rules.boxes[others[row]].needs, usual)
+        paying = own[own > 0] if own.any() else own
+        last_offers[row], own[: len(paying)] = len(paying) - 1, paying
+    return others, rates, last_offers, offers
