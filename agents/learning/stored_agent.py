@@ -30,7 +30,7 @@ class StoredAgent(NetworkAgent):
         return self._load().algorithm
 
     @cached_property
-    def network(self) -> Any:
+    def network(self) -> Any:  # type: ignore[override]
         return self.algorithm.base_network
 
     def _outputs(self, observations: np.ndarray, mask: np.ndarray | None) -> np.ndarray:

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from agents.config.sections import NetworkConfig
 from agents.nets.categorical import masked
-from agents.nets.either import activated, joined, linear
 from agents.nets.fast import Rows
+from agents.nets.fast.either import activated, joined, linear
 from agents.nets.fast.graph_kernels import Tables, local_channels
 from agents.nets.fast.packed_graphs import PackedGraphs, joined_tables
 from agents.nets.network import Network, start_near_zero

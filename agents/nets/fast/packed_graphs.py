@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from agents.nets.either import linear
 from agents.nets.fast import Context, Rows, graph_kernels, legal_array
+from agents.nets.fast.either import linear
 from agents.nets.fast.graph_kernels import Tables
 from general_env.graph import NONE
 
