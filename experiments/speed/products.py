@@ -12,8 +12,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from agents.learning.trainer import Trainer
-from agents.nets import either
-from agents.nets.fast import floats, heads, mlp_pass
+from agents.nets.fast import either, floats, heads, mlp_pass
 
 _PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 
