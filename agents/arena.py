@@ -22,7 +22,20 @@ from general_env.registry import RulesArgument
 
 __all__ = ["Standings", "arena"]
 
-_PAIR_KEYS = ("a", "b", "games", "wins", "ties", "losses", "share", "ci95", "winnings", "winnings_ci95")
+_PAIR_KEYS = (
+    "a",
+    "b",
+    "games",
+    "wins",
+    "ties",
+    "losses",
+    "share",
+    "ci95",
+    "share_luck_free",
+    "share_luck_free_ci95",
+    "winnings",
+    "winnings_ci95",
+)
 
 
 def arena(
@@ -47,7 +60,7 @@ def arena(
         names.append(name := f"{name} ({len(names) + 1})" if is_taken else name)
         objects[name] = agent
     game = _game([name for name in names if name not in objects], list(objects.values()), env_id, rules, players)
-    return round_robin(game, names, number_of_games(game, games), whole_number("seed", seed, 0), objects)
+    return round_robin(game, names, games, whole_number("seed", seed, 0), objects)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -65,12 +78,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     (notice if args.json else say)(f"{game}, {games:,} games for each {'pair' if game.players == 2 else 'table'}.")
     tell_reward(game)
     with output_to_stderr(), scoring_on(cpu_count()):
-        standings = round_robin(game, names, games, seed)
+        standings = round_robin(game, names, args.games, seed)
     if args.json:
         pairs = [{key: getattr(pair, key) for key in _PAIR_KEYS} for pair in standings.pairs]
         failed = [{"agent": name, "error": cause} for name, cause in standings.failed.items()]
-        shares = {"shares": standings.shares, "fair_share": 1 / game.players} if game.players > 2 else {}
-        print_json({"pairs": pairs, "ratings": standings.ratings, "failed": failed} | shares)
+        luck_free = {name: tally.mean for name, tally in standings.luck_free.items()} or None
+        shares = {"shares": standings.shares, "shares_luck_free": luck_free, "fair_share": 1 / game.players}
+        print_json(
+            {"pairs": pairs, "ratings": standings.ratings, "failed": failed} | (shares if game.players > 2 else {})
+        )
     else:
         show_standings(standings, game.players)
     if not standings.shares:

@@ -25,8 +25,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     from agents.interop.onnx_file import as_onnx, is_exported_agent
     from agents.learning.agent import NetworkAgent  # Only now, since importing torch takes seconds.
+    from agents.lookahead.agent import LookaheadAgent
 
-    if agent and kind_of(args.agent) is Kind.RUN_FOLDER and not isinstance(agent, NetworkAgent):
+    is_trained = kind_of(args.agent) is Kind.RUN_FOLDER or isinstance(agent, LookaheadAgent)
+    if agent and is_trained and not isinstance(agent, NetworkAgent):
         raise UserError(f"{args.agent} moves by its algorithm's own code, which an ONNX model cannot hold")
     if not isinstance(agent, NetworkAgent):
         raise UserError(f"only a run folder's network or a shipped one can be exported, and {args.agent} is neither")

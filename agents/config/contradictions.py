@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agents.config.schema import PAST, Config
 from agents.config.sections import DQNConfig, PPOConfig, StockConfig
+from general_env.games.dice.game import DiceGame
 from general_env.observations import FORMS
 from general_env.opponents import SELF
 
@@ -15,7 +16,7 @@ def contradictions(config: Config) -> Iterator[Contradiction]:
         yield "total_steps", "earlier_stages must rise, and total_steps must lie beyond them"
     if config.device != "auto" and config.device.partition(":")[0] not in ("cpu", "cuda"):
         yield "device", f"device must be auto, cpu, cuda or cuda:N, not {config.device[:40]!r}"
-    for check in (_of_the_algorithm, _of_the_games, _of_the_network, _of_the_arguments):
+    for check in (_of_a_lookahead, _of_the_algorithm, _of_the_games, _of_the_network, _of_the_arguments):
         yield from check(config)
 
 
@@ -66,6 +67,18 @@ def _of_the_network(config: Config) -> Iterator[Contradiction]:
     for key in ("group_actions", "scale_value"):
         if getattr(config.network, key) and reads_raw_numbers:
             yield f"network.{key}", f"network.{key} needs the game's own features as the observation; set it to false"
+
+
+def _of_a_lookahead(config: Config) -> Iterator[Contradiction]:
+    if not config.settings.reads_scorecards:
+        return
+    if not isinstance(config.env.game(), DiceGame):
+        yield "algo", f"{config.algo} works out the odds of a turn of dice, and {config.env.id} is no such game"
+    own_code = {"env.wrappers": config.env.wrappers, "network.policy": config.network.policy, "custom": config.custom}
+    for key in (key for key, given in own_code.items() if given):
+        yield key, f"{config.algo} learns from the rules alone, so it takes no wrapper, policy or features"
+    if config.precision == "bfloat16":
+        yield "precision", f"{config.algo} needs float32, since its moves rest on small differences of values"
 
 
 def _of_the_arguments(config: Config) -> Iterator[Contradiction]:

@@ -80,6 +80,8 @@ def _of_the_network(config: Config, game: Game) -> Iterator[Idle]:
     elif algo and algo.value.brings_own_network():
         keys = tuple(f"network.{key}" for key in NetworkConfig.model_fields)
         yield from _each(keys, "algo", f"{config.algo} makes its own network")
+    if config.settings.reads_scorecards and config.env.observation != "dict":
+        yield from _each((*_AIDS, "env.observation"), "algo", f"{config.algo} reads the scorecards by itself")
     if config.has_own_policy:
         keys = *_SIZES, *_LAYERS, *_MUON, "optimizer.adam_momentum", "ppo.log_barrier"
         because_of = "network.policy" if config.network.policy else "custom"

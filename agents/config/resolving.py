@@ -24,7 +24,7 @@ def resolve(document: Document) -> Config:
         return config.model_copy(update={"threads": helpful_threads(config)})
     written, settings = _validated(document)
     keys = {key: value for key, value in written if key not in OUR_ALGORITHMS}
-    keys |= {"env": _resolved_env(document, written), "settings": settings}
+    keys |= {"env": _resolved_env(document, written, settings), "settings": settings}
     config = Config.model_construct(**keys)
     config = _with_network_defaults(config)
     for key, cause in contradictions(config):
@@ -58,7 +58,7 @@ def _validated(document: Document) -> tuple[WrittenConfig, AlgorithmConfig]:
     return written, settings
 
 
-def _resolved_env(document: Document, written: WrittenConfig) -> EnvConfig:
+def _resolved_env(document: Document, written: WrittenConfig, settings: AlgorithmConfig) -> EnvConfig:
     """The `env` section with its players and opponents, and with the contents of any file that it names."""
     env, game_type = written.env, GAMES[written.env.id]
     game_type.rules_type.include_files(document, RULES)
@@ -73,7 +73,7 @@ def _resolved_env(document: Document, written: WrittenConfig) -> EnvConfig:
 
     names = tuple(SELF if name.lower() == SELF else name for name in env.opponents)
     if players > 1 and not names:
-        names = ("random",)
+        names = (settings.usual_opponent,)
     opponent = names if len(names) > 1 else next(iter(names), None)
     env = env.model_copy(update={"rules": house_rules, "players": players, "opponent": opponent})
     return env.model_copy(update={"mix": resolved_mix(document, env), "stakes": env.game().stakes})
@@ -82,6 +82,8 @@ def _resolved_env(document: Document, written: WrittenConfig) -> EnvConfig:
 def _with_network_defaults(config: Config) -> Config:
     """Fill in what the network reads, and the keys that depend on that."""
     env, network = config.env, config.network
+    if config.settings.reads_scorecards and "observation" not in env.model_fields_set:
+        config = config.model_copy(update={"env": (env := env.model_copy(update={"observation": "dict"}))})
     if config.valued_seats > 1 and config.reads_game_features and not config.fits_any_map:
         env = env.model_copy(update={"observation": "all_seats"})  # It cannot value a seat that it does not see.
     left_open = [key for key in ("group_actions", "scale_value") if getattr(network, key) is None]

@@ -11,6 +11,7 @@ from agents.config.sections import (
     DQNConfig,
     EnvConfig,
     EvaluationConfig,
+    LookaheadConfig,
     Name,
     NetworkConfig,
     OptimizerConfig,
@@ -30,7 +31,7 @@ from general_env.settings.values import ANY_CASE, LISTED, Steps, Whole
 PAST = "past"  # As an opponent: earlier copies of the network that is being trained.
 AUTO = "auto"
 _GPU_WORTHY_WEIGHTS = 1_000_000  # Below this, moving each batch to a GPU tends to cost more than it saves.
-OUR_ALGORITHMS = ("ppo", "dqn")
+OUR_ALGORITHMS = ("ppo", "dqn", "lookahead")
 OUR_NAMES = {"algo": OUR_ALGORITHMS, "features": FORMS}  # By kind of part. Users register any others.
 
 
@@ -63,6 +64,7 @@ class WrittenConfig(_Keys):
 
     ppo: PPOConfig = PPOConfig()
     dqn: DQNConfig = DQNConfig()
+    lookahead: LookaheadConfig = LookaheadConfig()
 
     @classmethod
     def _unknown_key(cls, key: Any) -> str:

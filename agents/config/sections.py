@@ -108,6 +108,8 @@ class AlgorithmConfig(Section):
     """The section that is named after the run's algorithm."""
 
     needs_play: ClassVar[bool] = False  # True if it cannot learn from a recorded dataset.
+    usual_opponent: ClassVar[str] = "random"  # Unless `env.opponent` names one.
+    reads_scorecards: ClassVar[bool] = False  # True if it reads dice cards by itself, at a table of any size.
 
     def shape(self, games: int) -> Shape:
         raise NotImplementedError
@@ -146,6 +148,20 @@ class DQNConfig(AlgorithmConfig):
 
     def shape(self, games: int) -> Shape:
         return Shape(1, self.replay_steps, "replay_steps", self.batch_size)
+
+
+class LookaheadConfig(AlgorithmConfig):
+    needs_play = True
+    usual_opponent = "self"
+    reads_scorecards = True
+
+    batch_size: Count = 512  # The positions in a minibatch.
+    replay_size: Count = 20_000  # The newest positions, from which those are drawn.
+    leads: Annotated[Count, Field(le=1000)] = 8  # With which each set of cards is tried.
+    epsilon: Share = 0.1  # The share of turns that end in a random box.
+
+    def shape(self, games: int) -> Shape:
+        return Shape(1, max(self.replay_size // games, 1), "replay_size", self.batch_size)
 
 
 class _UsersConfig(AlgorithmConfig):

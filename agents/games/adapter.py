@@ -48,7 +48,7 @@ class Feats(NamedTuple):
 
 
 class Coach(Protocol):
-    """Tells exactly what each move is worth, so only a solved game has a coach."""
+    """Tells what each move is worth. Its answers say whether they are "estimated"."""
 
     @property
     def unit(self) -> str:

@@ -12,6 +12,7 @@ from general_env.agent import Agent
 from general_env.game import State, View
 
 GUIDED, GUIDE, UNGUIDED = "guided", "selfplay", "search"
+LOOKAHEAD = "lookahead"
 RIVALS = ("heuristic", "random")
 
 
@@ -55,7 +56,7 @@ class Kit:
     baselines: tuple[str, ...]  # The agents that a trained one is compared with, beside "random".
     games: int = 10_000  # How many games an evaluation plays by default.
     runs_in_python: bool = False  # Whether each move of each game is a call of Python code, which is slow.
-    adapter: Callable[[Any], Adapter] | None = None  # How the table plays and shows the game.
+    adapter: Callable[..., Adapter] | None = None  # How the table plays and shows the game.
     terminal: Callable[[Any, Texts, Sequence[str]], TerminalAdapter] | None = None  # Takes the seats' names too.
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
@@ -63,6 +64,7 @@ class Kit:
     exploitability: Callable[[Any, Agent], float] | None = None  # It may raise a `UserError` that says why not.
     model: Callable[[Any], Any] | None = None  # Lists the game as a Markov decision process.
     can_seat: Callable[[Any, str], bool] = lambda game, name: True  # Whether that one of `agents` can play the game.
+    looks_ahead: bool = False  # Whether it offers `lookahead`. Its adapter then also takes a `Workshop` of those.
     guided: bool = False  # Whether it offers the search that its shipped `selfplay` guides.
 
     @property

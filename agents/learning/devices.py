@@ -23,4 +23,5 @@ def choose_precision(config: Config, device: str) -> str:
     if config.precision != "auto":
         return config.precision
     is_our_recipe = config.algo in OUR_ALGORITHMS and not config.has_own_policy and not config.fits_any_map
+    is_our_recipe &= not config.settings.reads_scorecards
     return "bfloat16" if is_our_recipe and device == "cpu" and torch.cpu._is_avx512_bf16_supported() else "float32"

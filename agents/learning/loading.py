@@ -11,6 +11,7 @@ from agents.config.parts import FOR_PLAYING, Parts
 from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
 from agents.learning.stored_agent import StoredAgent, mlp_weights
+from agents.lookahead.agent import stored_lookahead
 from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder
@@ -28,6 +29,8 @@ def load_trained(folder: RunFolder, game: Game, arguments: Parts, name: str) -> 
     if not parts.are_ours or config.fits_any_map:
         return load()
     reader = readable_form(game, config, parts, name)
+    if config.settings.reads_scorecards:
+        return stored_lookahead(weights, config, reader) or load()
     if (arrays := mlp_weights(weights, config, reader)) is None:
         return load()
     agent = StoredAgent(reader, config, arrays, load)
@@ -60,7 +63,7 @@ def agent_with(weights: Mapping[str, np.ndarray], config: Config, parts: Parts, 
 def readable_form(game: Game, config: Config, parts: Parts, name: object) -> Game:
     """The game as a network trained under `config` sees it: one trained alone sees the one-player game."""
     trained_on, reader = config.env.game(), reader_for(config, game)
-    if reader is not None and config.fits_any_map:
+    if reader is not None and (config.fits_any_map or config.settings.reads_scorecards):
         return reader
     if reader is None or len({input_size(encoder_of(config, parts, each)) for each in (reader, trained_on)}) > 1:
         raise UserError(f"{name} was trained on {trained_on}, and cannot read the observations of {game}")

@@ -11,6 +11,7 @@ from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
 from agents.learning.algorithm import Algorithm, blaming_the_user
 from agents.learning.dqn import DQN
+from agents.learning.lookahead import Lookahead
 from agents.learning.ppo import PPO
 from agents.players.batches import global_generators
 from agents.runs.folder import playing_weights
@@ -19,7 +20,7 @@ from general_env.errors import UserError, quoted
 from general_env.game import Game
 from general_env.plugins import line_of
 
-_OURS = {"ppo": PPO, "dqn": DQN}
+_OURS = {"ppo": PPO, "dqn": DQN, "lookahead": Lookahead}
 
 
 def algorithm_type(config: Config, parts: Parts) -> type[Algorithm]:

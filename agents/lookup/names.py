@@ -12,6 +12,7 @@ from general_env.game import Game
 from general_env.settings.text import user_path
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
+AGAINST_OTHERS = "seats"  # The folder of an agent whose namesake plays alone.
 
 
 class Kind(enum.Enum):
@@ -42,10 +43,14 @@ def shipped_folders(env_id: str) -> list[Path]:
 def shipped_folder(game: Game, name: str) -> Path:
     """Where the agent of that name is for the game's variant, if there is one. A specialist comes first."""
     places = [
+        *[SHIPPED / game.id / AGAINST_OTHERS] * (game.players > 1),
         SHIPPED / game.id / game.variant,
         *(SHIPPED / env_id for env_id in (game.id, game.more_seats_in) if env_id),
     ]
-    return next((place / name for place in places if (place / name / "summary.json").is_file()), places[0] / name)
+    return next(
+        (place / name for place in places if (place / name / "summary.json").is_file()),
+        SHIPPED / game.id / game.variant / name,
+    )
 
 
 def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:

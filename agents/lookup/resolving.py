@@ -7,7 +7,8 @@ from typing import Any, TypeGuard
 
 from agents.config.parts import NO_PARTS, Parts
 from agents.games.catalogue import KITS
-from agents.games.kit import GUIDE, GUIDED
+from agents.games.kit import GUIDE, GUIDED, LOOKAHEAD
+from agents.lookup.lookaheads import lookahead_for
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
 from agents.runs.fitting import suits_rules
@@ -78,7 +79,9 @@ def agent_for(source: AgentLike, game: Game, arguments: Parts = NO_PARTS) -> Age
 
 
 def ships_for(game: Game, name: str) -> bool:
-    """Whether a trained agent of that name is in the package, and can play under the game's rules."""
+    """Whether a trained agent of that name is in the package, and can play under the game's rules or learn them."""
+    if name == LOOKAHEAD:
+        return KITS[game.id].looks_ahead
     folder = shipped_folder(game, GUIDE if name == GUIDED else name)
     return folder.is_dir() and suits_rules(RunFolder(folder).config(), game)
 
@@ -145,6 +148,8 @@ def _named(source: str | os.PathLike[str], game: Game, arguments: Parts) -> Agen
         raise UserError(f"{game.id} has an {unknown('agent', name, built_in_names(game.id))}")
     if make := {"random": RandomAgent, **KITS[game.id].agents}.get(name):
         return make(game)
+    if name == LOOKAHEAD:
+        return lookahead_for(game)
     if name == GUIDED:
         from agents.learning.guide import guided_by
 

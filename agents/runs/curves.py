@@ -15,12 +15,13 @@ from agents.system.console import notice
 Curves = dict[str, dict[int, float]]  # By tag, then by step.
 
 _OF_EVALUATIONS = re.compile(
-    r"eval/(mean_score|percent_of_optimum|points_lost|exploitability|(share|winnings)/.*)"
+    r"eval/(mean_(score|sampled|luck_free)|percent_of_optimum|points_lost|exploitability)"
+    r"|eval/(share|share_luck_free|winnings)/.*"
     r"|(at_a_glance|box_rate|box_points)/.*|time/seconds"
 )
 _OF_TRAINERS = re.compile(  # Ours, and Stable-Baselines3's.
     r"time/fps|rollout/(ep_rew_mean|ep_len_mean|exploration_rate)|train/(learning_rate|n_updates|ent_coef|approx_kl"
-    r"|clip_fraction|clip_range|explained_variance|((policy_gradient|policy|value|entropy)_)?loss)"
+    r"|clip_fraction|clip_range|explained_variance|((policy_gradient|policy|value|entropy)_)?loss|chances_loss/.*)"
 )
 
 

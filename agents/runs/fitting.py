@@ -12,9 +12,12 @@ from general_env.settings.document import Document
 def reader_for(trained: Config, game: Game) -> Game | None:
     """The game as that network sees it, or None if it cannot.
 
-    One that trained alone sees the one-player game. A graph network sees the version that it trained on.
+    One that trained alone sees the one-player game. A graph network sees the version that it trained on,
+    and a lookahead any number of seats.
     """
     trained_on = trained.env.game()
+    if trained.settings.reads_scorecards:
+        return game if (game.n_actions, game.numbering()) == (trained_on.n_actions, trained_on.numbering()) else None
     if trained.fits_any_map:
         if trained_on.id == game.more_seats_in:
             rules = game.rules.model_dump() | game.rules.settled(game.players)  # type: ignore[attr-defined]

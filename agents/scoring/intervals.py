@@ -39,6 +39,10 @@ class Tally:
     def mean(self) -> float:
         return self.total / self.games
 
+    @property
+    def mean_if_any(self) -> float | None:
+        return self.mean if self.games else None
+
     def mean_interval(self) -> Interval | None:
         """Student's interval, with a cluster-robust variance. A single sample has none."""
         if self.samples < 2:

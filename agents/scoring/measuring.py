@@ -1,7 +1,7 @@
 """Measuring one agent: sampled games for any game, and a judge's verdict where the game has one."""
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +14,7 @@ from agents.games.kit import Judge, Verdict
 from agents.lookup.isolation import afresh
 from agents.players.batches import deals, generators, global_generators, lineup, play_out, seed_global_generators
 from agents.scoring.intervals import Tally
+from agents.scoring.luck import Luck, Lucks
 from agents.system.console import as_html
 from general_env.agent import Agent
 from general_env.errors import UserError, whole_number
@@ -34,6 +35,10 @@ _JSON_KEYS = (
     "stakes",
     "exploitability",
     "exploitability_cause",
+    "share_luck_free",
+    "share_luck_free_ci95",
+    "mean_luck_free",
+    "mean_luck_free_ci95",
 )
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
@@ -54,13 +59,18 @@ class Evaluation(Verdict):
     stakes: bool = False  # Whether the mean score is what counts against others, and not the share of wins.
     exploitability: float | None = None
     exploitability_cause: str | None = None  # Why a user's game for two has none.
+    # The same share and mean with the dice's luck taken out. The mean is only for a card without a solver.
+    share_luck_free: float | None = None
+    share_luck_free_ci95: tuple[float, float] | None = None
+    mean_luck_free: float | None = None
+    mean_luck_free_ci95: tuple[float, float] | None = None
     score_counts: Mapping[float, int] = field(repr=False)
 
     @property
     def best_estimate(self) -> float:
-        """The least noisy estimate of the mean score: exact, else from the points lost, else sampled."""
+        """The least noisy estimate of the mean score: exact, from the points lost, without luck, or sampled."""
         if self.optimum is None or self.points_lost is None:
-            return self.mean
+            return self.mean if self.mean_luck_free is None else self.mean_luck_free
         return self.optimum - self.points_lost if self.exact is None else self.exact
 
     @property
@@ -87,27 +97,27 @@ def measure(
     sweep: bool = True,
     best_response: bool = False,
     price_chances: bool = False,
+    luck_free_games: int = 0,
     watch: Watch = lambda remark: None,
 ) -> Evaluation:
     """Score an agent, which plays each deal from every seat.
 
     `sweep` allows the slow exact score, `best_response` the exploitability, and `price_chances` the use of the
-    two-player solution.
+    two-player solution. The first `luck_free_games` are also counted without their luck, if a lookahead is at hand.
     """
     games, seed, kit = number_of_games(game, games), whole_number("seed", seed, 0), KITS[game.id]
     judge = kit.judge(game, price_chances) if kit.judge else None
-    scores, wins, losses, score_counts = Tally(), Tally(), Tally(), Counter[float]()
+    tallies, score_counts = defaultdict[str, Tally](Tally), Counter[float]()
+    lucks = Lucks(game, luck_free_games if game.players > 1 or judge is None else 0)
     with global_generators(seed):  # A user's agent may draw from those.
-        for own_scores, own_wins, own_losses in _play(game, agent, opponent or agent, games, seed, judge, watch):
-            scores, wins, losses = (
-                scores + Tally.of(own_scores),
-                wins + Tally.of(own_wins),
-                losses + Tally.of(own_losses),
-            )
-            score_counts.update(own_scores.ravel().tolist())
+        for results in _play(game, agent, opponent or agent, games, seed, judge, lucks, watch):
+            for name, by_seat in results.items():
+                tallies[name] += Tally.of(np.column_stack(by_seat))
+            score_counts.update(np.column_stack(results["scores"]).ravel().tolist())
         swept = _Swept(game, agent, watch) if sweep and agent.sweepable else None
         verdict = judge.verdict(swept) if judge else Verdict()
         exploitability, cause = _exploitability(game, agent, seed) if best_response else (None, None)
+    scores, wins, losses = tallies["scores"], tallies["wins"], tallies["losses"]
     alone, is_sampled = game.players == 1, verdict.exact is None and verdict.points_lost is not None
     return Evaluation(
         **vars(verdict),
@@ -122,14 +132,18 @@ def measure(
         stakes=game.stakes,
         exploitability=exploitability,
         exploitability_cause=cause,
+        share_luck_free=tallies["wins without luck"].mean_if_any,
+        share_luck_free_ci95=tallies["wins without luck"].mean_interval(),
+        mean_luck_free=tallies["scores without luck"].mean_if_any,
+        mean_luck_free_ci95=tallies["scores without luck"].mean_interval(),
         score_counts=score_counts,
     )
 
 
 def _play(
-    game: Game, agent: Agent, opponent: Agent, games: int, seed: int, judge: Judge | None, watch: Watch
-) -> Iterator[np.ndarray]:
-    """For each batch, yields the agent's scores, shares of the win and points lost, each as (deals, seats)."""
+    game: Game, agent: Agent, opponent: Agent, games: int, seed: int, judge: Judge | None, lucks: Lucks, watch: Watch
+) -> Iterator[dict[str, list[np.ndarray]]]:
+    """For each batch of deals, yields the agent's results of each kind, with a (deals,) array for each seat."""
     chance, choices = generators(seed)
     moves, ended, batch_seeds = 0, 0, itertools.count(seed)
 
@@ -138,24 +152,26 @@ def _play(
         moves, ended = moves + more_moves, ended + more_ended
         watch(f"{ended:,} of {games:,} games, {moves:,} moves")
 
-    for size, lucks in deals(games, game.players, chance):
-        scores, wins, losses = results = np.zeros((3, size, len(lucks)))
-        for seat, luck in enumerate(lucks):
+    for size, seatings in deals(games, game.players, chance):
+        results = defaultdict[str, list[np.ndarray]](list)
+        for seat, (dice, luck) in enumerate(zip(seatings, lucks.of_batch(size, len(seatings)), strict=True)):
             if game.players > 1:  # Nobody may remember the deals from another seat.
                 batch_seed = next(batch_seeds)
                 agent, opponent = afresh(agent, batch_seed), afresh(opponent, batch_seed)
                 seed_global_generators(batch_seed)
             choose = lineup(game, [agent if other == seat else opponent for other in range(game.players)], choices)
-            state = game.start(size, luck)
-            play_out(
-                game, state, choose, luck, moved, partial(_judged, judge, seat, losses[:, seat]) if judge else None
-            )
-            scores[:, seat], wins[:, seat] = (
-                game.scores(state)[:, seat],
-                shares_of_the_win(game.returns(state))[:, seat],
-            )
+            state, losses = game.start(size, dice), np.zeros(size)
+            play_out(game, state, choose, dice, moved, partial(_seen, judge, luck, seat, losses))
+            scores, wins = game.scores(state)[:, seat], shares_of_the_win(game.returns(state))[:, seat]
+            own = {"scores": scores, "wins": wins, "losses": losses}
             if judge:
                 judge.see_endings(state, seat)
+            elif luck:
+                own["scores without luck"] = scores[: luck.games] - luck.in_points(seat)
+            if luck and game.players > 1:
+                own["wins without luck"] = wins[: luck.games] - luck.in_shares(range(game.players))[:, seat]
+            for name, values in own.items():
+                results[name].append(values)
         yield results
 
 
@@ -188,10 +204,19 @@ class _Swept(Agent):
         return self._agent.act(observation, mask, rng)
 
 
-def _judged(
-    judge: Judge, own_seat: int, lost: np.ndarray, seat: int, rows: np.ndarray, view: View, actions: np.ndarray
+def _seen(
+    judge: Judge | None,
+    luck: Luck | None,
+    own_seat: int,
+    lost: np.ndarray,
+    seat: int,
+    rows: np.ndarray,
+    view: View,
+    actions: np.ndarray,
 ) -> None:
-    if seat == own_seat:
+    if luck:
+        luck.see(rows, view)
+    if judge and seat == own_seat:
         lost[rows] += judge.see_moves(view, actions)
 
 

@@ -1,8 +1,9 @@
 """Evaluations and standings, laid out for the terminal."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from agents.scoring.intervals import Tally
 from agents.scoring.measuring import Evaluation
 from agents.scoring.standings import Pair, Standings
 from agents.system.console import notice_once, say, show_table
@@ -23,14 +24,22 @@ def _margin(limits: tuple[float, float] | None) -> str:
     return f" ±{(limits[1] - limits[0]) / 2:.2f}" if limits else ""
 
 
+def _luck_free(share: float | None, limits: tuple[float, float] | None) -> str:
+    return _optional(share, "{:.2%}") + _margin(limits and (100 * limits[0], 100 * limits[1]))
+
+
 _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "agent": lambda result: result.agent,
     "wins": lambda result: _optional(result.share, "{:.2%}"),
     "wins, 95%": lambda result: interval(result.share_ci95, "{:.1%}"),
+    "without luck": lambda result: _luck_free(result.share_luck_free, result.share_luck_free_ci95),
     "fair": lambda result: _optional(result.fair_share, "{:.1%}"),
     "chances lost": lambda result: _optional(result.share_lost, "{:.2%}"),
     "sampled": lambda result: f"{result.mean:.1f}",
     "95% interval": lambda result: "" if result.share is not None else interval(result.ci95, "{:.1f}"),
+    "mean without luck": lambda result: (
+        _optional(result.mean_luck_free, "{:.2f}") + _margin(result.mean_luck_free_ci95)
+    ),
     "exact": lambda result: _optional(result.exact, "{:.2f}"),
     "points lost": lambda result: _optional(result.points_lost, "{:.2f}") + _margin(result.points_lost_ci95),
     "of optimum": lambda result: "" if result.share is not None else _optional(result.percent_of_optimum, "{:.2f}%"),
@@ -72,7 +81,8 @@ def show_standings(standings: Standings, players: int) -> None:
         say(f"\nEach agent's share of wins in the seats that it took, where {1 / players:.1%} is fair:\n")
         ranked = sorted(standings.shares.items(), key=lambda item: -item[1])
         rows = ([name, f"{share:.2%}", interval(standings.shares_ci95[name], "{:.2%}")] for name, share in ranked)
-        show_table(["agent", "wins", "95% interval"], rows)
+        tallies = (standings.luck_free.get(name, Tally()) for name, _ in ranked)
+        _show_beside_luck_free(["agent", "wins", "95% interval"], rows, tallies)
     if standings.ratings:
         _show_ratings(standings, players)
     for cycle in standings.cycles:
@@ -80,12 +90,21 @@ def show_standings(standings: Standings, players: int) -> None:
     if players == 2 and 0 < len(standings.pairs) <= _PAIRS_LISTED:
         say()
         measure = "winnings" if standings.winnings else "share"
-        show_table(["pair", "wins", "ties", "losses", measure, "95% interval"], map(_pair_row, standings.pairs))
+        headings = ["pair", "wins", "ties", "losses", measure, "95% interval"]
+        _show_beside_luck_free(headings, map(_pair_row, standings.pairs), (pair.luck_free for pair in standings.pairs))
     for name, games in standings.forfeits.items():
         say(f"\n{name} lost {games:,} games by an illegal move.")
     if standings.failed:
         say("\nFailed, and left out:")
         say("\n".join(f"  {name} {cause}" for name, cause in standings.failed.items()))
+
+
+def _show_beside_luck_free(headings: list[str], rows: Iterable[list[str]], tallies: Iterable[Tally]) -> None:
+    """A table of shares, with a last column for the same without luck, if that is known."""
+    cells = [_luck_free(tally.mean_if_any, tally.mean_interval()) for tally in tallies]
+    if any(cells):
+        headings, rows = [*headings, "without luck"], ([*row, cell] for row, cell in zip(rows, cells, strict=True))
+    show_table(headings, rows)
 
 
 def _pair_row(pair: Pair) -> list[str]:

@@ -25,6 +25,7 @@ class Pair:
     losses: int
     by_deal: Tally | None = field(default=None, repr=False)  # The same results. Left out, the games are independent.
     stakes: Tally | None = field(default=None, repr=False)  # In a game for stakes: half of a's lead over b.
+    luck_free: Tally = field(default=Tally(), repr=False)  # The results without the dice's luck, if that is known.
 
     @property
     def games(self) -> int:
@@ -37,6 +38,14 @@ class Pair:
     @property
     def ci95(self) -> Interval:
         return self.by_deal.share_interval() if self.by_deal else share_interval(self.share, self.games)
+
+    @property
+    def share_luck_free(self) -> float | None:
+        return self.luck_free.mean_if_any
+
+    @property
+    def share_luck_free_ci95(self) -> Interval | None:
+        return self.luck_free.mean_interval()
 
     @property
     def winnings(self) -> float | None:
@@ -62,6 +71,7 @@ class Standings:
     shares_ci95: dict[str, Interval] = field(default_factory=dict, repr=False)
     forfeits: dict[str, int] = field(default_factory=dict, repr=False)  # Games lost by an illegal move.
     winnings: dict[str, list[Tally]] = field(default_factory=dict, repr=False)  # For stakes: from each seat it took.
+    luck_free: dict[str, Tally] = field(default_factory=dict, repr=False)  # The `shares`, without the dice's luck.
 
     @property
     def ratings(self) -> dict[str, float]:

@@ -13,7 +13,8 @@ from agents.lookup.isolation import afresh, cause_of, entered
 from agents.lookup.resolving import AgentLike
 from agents.players.batches import deals, generators, global_generators, play_out
 from agents.scoring.intervals import Tally
-from agents.scoring.measuring import shares_of_the_win
+from agents.scoring.luck import Luck, Lucks, luck_free_games
+from agents.scoring.measuring import number_of_games, shares_of_the_win
 from agents.scoring.standings import Pair, Standings
 from agents.system.console import progress
 from general_env.agent import Agent, ask
@@ -27,9 +28,14 @@ Names = tuple[str, ...]
 
 
 def round_robin(
-    game: Game, names: Sequence[str], games: int, seed: int, sources: Mapping[str, AgentLike] = {}
+    game: Game, names: Sequence[str], asked: int | None, seed: int, sources: Mapping[str, AgentLike] = {}
 ) -> Standings:
-    """Play every table. An entrant that fails is dropped with all of its games, so the ratings stay comparable."""
+    """Play the number of games that was `asked` for, or else the usual one, at every table.
+
+    An entrant that fails is dropped with all of its games, so the ratings stay comparable.
+    """
+    games = number_of_games(game, asked)
+    luck_free = luck_free_games(None if asked is None else games)
     failed, entrants, played = dict[str, str](), dict[str, Agent](), dict[Names, _Table]()
     with contextlib.ExitStack() as stack:
         for name in dict.fromkeys(names):
@@ -44,7 +50,7 @@ def round_robin(
                 with progress("Playing", games * len(tables), games * (len(tables) - len(due))) as report:
                     for seated in due:
                         done, table = games * len(played.keys() & tables), _Table(game, entrants, seated, seed)
-                        for _ in table.play(games):
+                        for _ in table.play(games, Lucks(game, luck_free)):
                             report(done + table.games, " against ".join(seated))
                         played[seated] = table
                 return _added_up({seated: played[seated] for seated in tables}, failed, game.stakes)
@@ -88,17 +94,24 @@ class _Table:
         # By side: its shares of the win, and its rewards. By pair of sides: the first's results, and half its lead.
         self.wins, self.rewards = defaultdict[int, Tally](Tally), defaultdict[int, Tally](Tally)
         self.duels, self.leads = defaultdict[tuple[int, int], Tally](Tally), defaultdict[tuple[int, int], Tally](Tally)
+        # The same as `wins` and `duels`, without the dice's luck.
+        self.luck_free_wins, self.luck_free_duels = (
+            defaultdict[int, Tally](Tally),
+            defaultdict[tuple[int, int], Tally](Tally),
+        )
 
-    def play(self, games: int) -> Iterator[None]:
+    def play(self, games: int, lucks: Lucks) -> Iterator[None]:
         """Yields after each batch."""
         orders = self._orders()
-        for size, lucks in deals(games, len(orders), self._chance):
-            results = []
-            for order, luck in zip(orders, lucks, strict=False):
-                results.append(self._play(order, size, luck))
+        for size, seatings in deals(games, len(orders), self._chance):
+            results, lucky = [], []
+            for order, dice, luck in zip(orders, seatings, lucks.of_batch(size, len(seatings)), strict=False):
+                results.append(self._play(order, size, dice, luck))
+                if luck:
+                    lucky.append(_luck_by_sides(luck, order.argsort().tolist()))
                 self.games += size
                 yield
-            self._count(*np.stack(results, axis=2))
+            self._count(*np.stack(results, axis=2), np.stack(lucky, axis=1) if lucky else None)
 
     def _orders(self) -> list[np.ndarray]:
         """Each gives the side in each seat: all orders, or else the rotations and reflections of a few."""
@@ -110,7 +123,7 @@ class _Table:
             firsts = [order[::way] for order in shuffled for way in (1, -1)]
         return [np.roll(order, turn) for order in firsts for turn in range(seats)]
 
-    def _play(self, order: np.ndarray, games: int, luck: np.random.Generator) -> np.ndarray:
+    def _play(self, order: np.ndarray, games: int, dice: np.random.Generator, luck: Luck | None) -> np.ndarray:
         """Returns the rewards and the points that break ties among losers, each as (games, sides)."""
         game, offended, seed = self._game, np.zeros((games, len(order)), bool), next(self._batch_seeds)
 
@@ -122,12 +135,14 @@ class _Table:
 
         def seen(seat: int, rows: np.ndarray, view: View, actions: np.ndarray) -> None:
             offended[rows, seat] = actions == WAIT
+            if luck:
+                luck.see(rows, view)
 
         for name, agent in self._agents.items():  # Nobody may remember the deals from another seat.
             with _failing_as(name):
                 afresh(agent, seed)
         with global_generators(seed):
-            play_out(game, state := game.start(games, luck), choose, luck, seen=seen)
+            play_out(game, state := game.start(games, dice), choose, dice, seen=seen)
         # An illegal move loses, and the others who still stand share the win. Among several losers, points decide.
         forfeited, returns, by_side = offended.any(axis=1, keepdims=True), game.returns(state), order.argsort()
         if forfeited.any():
@@ -137,18 +152,32 @@ class _Table:
         self.forfeits += offended.sum(axis=0)[by_side]
         return np.stack([returns, points])[:, :, by_side]
 
-    def _count(self, returns: np.ndarray, points: np.ndarray) -> None:
-        """Both have the shape (deals, orders, sides)."""
+    def _count(self, returns: np.ndarray, points: np.ndarray, luck: np.ndarray | None) -> None:
+        """The first two are (deals, orders, sides). `luck` is `_luck_by_sides` for the first deals, by order."""
         wins = shares_of_the_win(returns)
         for side in range(len(self.sides)):
             self.wins[side] += Tally.of(wins[..., side])
             self.rewards[side] += Tally.of(returns[..., side])
+            if luck is not None:
+                self.luck_free_wins[side] += Tally.of(wins[: len(luck), :, side] - luck[..., side, side])
         for one, other in itertools.permutations(range(len(self.sides)), 2):
             leads, margins = (values[..., one] - values[..., other] for values in (returns, points))
             outcomes = np.sign(np.where(leads, leads, margins))
             self.ahead[one, other] += (outcomes > 0).sum()
             self.duels[one, other] += Tally.of((outcomes + 1) / 2)
             self.leads[one, other] += Tally.of(leads / 2)
+            if luck is not None:
+                self.luck_free_duels[one, other] += Tally.of((outcomes[: len(luck)] + 1) / 2 - luck[..., one, other])
+
+
+def _luck_by_sides(luck: Luck, seats: list[int]) -> np.ndarray:
+    """(games, sides, sides): each side's luck in ending ahead of each other, and on the diagonal in winning."""
+    table, sides = np.zeros((luck.games, len(seats), len(seats))), np.arange(len(seats))
+    table[:, sides, sides] = in_winning = luck.in_shares(seats)
+    for one, other in itertools.combinations(sides, 2):
+        ahead = luck.in_shares([seats[one], seats[other]]) if len(seats) > 2 else in_winning
+        table[:, [one, other], [other, one]] = ahead
+    return table
 
 
 @contextlib.contextmanager
@@ -162,11 +191,13 @@ def _failing_as(name: str) -> Iterator[None]:
 
 def _added_up(tables: Mapping[Names, _Table], failed: dict[str, str], stakes: bool) -> Standings:
     wins, winnings, forfeits = defaultdict[str, Tally](Tally), defaultdict[str, list[Tally]](list), Counter[str]()
+    luck_free_wins = defaultdict[str, Tally](Tally)
     meetings = defaultdict[tuple[str, str], list[tuple[_Table, int, int]]](list)  # Each with the pair's two sides.
     for seated, table in tables.items():
         for name in dict.fromkeys(seated):
             sides = [side for side, own in enumerate(table.sides) if own == name]
             wins[name] = sum((table.wins[side] for side in sides), wins[name])
+            luck_free_wins[name] = sum((table.luck_free_wins[side] for side in sides), luck_free_wins[name])
             winnings[name] += (table.rewards[side] for side in sides)
             forfeits[name] += int(table.forfeits[sides].sum())
         # Each pair counts a game once, whatever further seats the two take.
@@ -180,6 +211,7 @@ def _added_up(tables: Mapping[Names, _Table], failed: dict[str, str], stakes: bo
         shares_ci95={name: tally.share_interval() for name, tally in wins.items()},
         forfeits=dict(+forfeits),
         winnings=dict(winnings) if stakes else {},
+        luck_free={name: tally for name, tally in luck_free_wins.items() if tally.games},
     )
 
 
@@ -188,4 +220,5 @@ def _pair(a: str, b: str, meetings: Sequence[tuple[_Table, int, int]], stakes: b
     lost = sum(int(table.ahead[other, one]) for table, one, other in meetings)
     duels = sum((table.duels[one, other] for table, one, other in meetings), Tally())
     leads = sum((table.leads[one, other] for table, one, other in meetings), Tally())
-    return Pair(a, b, won, duels.games - won - lost, lost, duels, leads if stakes else None)
+    luck_free_duels = sum((table.luck_free_duels[one, other] for table, one, other in meetings), Tally())
+    return Pair(a, b, won, duels.games - won - lost, lost, duels, leads if stakes else None, luck_free_duels)

@@ -9,6 +9,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.trial import TrialState
 
 from agents.config.schema import PAST
+from agents.lookup.lookaheads import is_at_hand
 from agents.runs.folder import RunFolder
 from agents.studies.runner import Runner, naming_damage
 from agents.studies.segments import has_begun
@@ -35,7 +36,9 @@ def objective_of(corners: Sequence[Job]) -> tuple[str, ...]:
     opponents = {tuple(str(one) for one in job.plan.opponents if one not in (SELF, PAST)) for job in corners}
     games = [config.env.game() for config in configs]
     rivals = map(rivals_of, configs) if len(opponents) == 1 else map(usual_rivals, games)
-    return tuple(dict.fromkeys(map(objective, games, rivals)))
+    tags = list(dict.fromkeys(map(objective, games, rivals)))
+    luck_free = [tag.replace("/share/", "/share_luck_free/") for tag in tags] if any(map(is_at_hand, games)) else []
+    return tuple(dict.fromkeys([*luck_free, *tags]))  # A trial is scored by the first that it has.
 
 
 class Searcher:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from agents.config.schema import Config
 from agents.games.adapter import Adapter, Data
 from agents.games.catalogue import KITS
-from agents.games.kit import GUIDED, UNGUIDED
+from agents.games.kit import GUIDED, LOOKAHEAD, UNGUIDED
+from agents.lookup.lookaheads import is_at_hand
 from agents.lookup.names import Kind, built_in_names, kind_of
 from agents.lookup.resolving import agent_for, existing_run, ships_for
 from agents.runs.fitting import suits_rules
@@ -111,8 +112,9 @@ class Roster:
         return _key(str(name))
 
     def _strengths(self, adapter: Adapter) -> Data:
-        """Each level's mean score under the adapter's rules. It is measured when it is first asked for."""
-        agents = {level: self.agent(level, adapter) for level in adapter.levels if adapter.coach}
+        """Each level's mean score under the adapter's rules. It is measured when it is first asked for, and trains nobody."""
+        levels = [level for level, name in adapter.levels.items() if name != LOOKAHEAD or is_at_hand(adapter.game)]
+        agents = {level: self.agent(level, adapter) for level in levels if adapter.coach}
         results = {
             level: measure(adapter.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()
         }

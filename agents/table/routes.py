@@ -52,7 +52,8 @@ def game_routes(room: Room) -> APIRouter:
             saved, earned = host.move(game, body.version, body.move)
             return room.answer(request, saved, earned=earned)
 
-        return play() if host.load(game).adapter.coach else await run_in_threadpool(play)  # A map may need compiling.
+        coach = host.load(game).adapter.coach  # A map may need compiling, and a game's last move waits for the coach.
+        return play() if coach and coach.is_ready else await run_in_threadpool(play)
 
     @router.post("/{game}/advance")
     def advance(game: Id, body: Advance, request: Request) -> JSONResponse:

@@ -9,6 +9,8 @@ from sqlite3 import Connection, Row
 
 from agents.games.adapter import Adapter, Coach, Data, Played, Refusal
 from agents.games.catalogue import KITS
+from agents.games.dice.waiting import Workshop
+from agents.lookup.lookaheads import is_at_hand, lookahead_for
 from agents.system import registry
 from general_env.game import Game
 from general_env.registry import GAMES, game_from
@@ -16,6 +18,8 @@ from general_env.settings.document import Document
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
 _RECENT = 40
+
+LOOKAHEADS = Workshop(lookahead_for, is_at_hand)
 
 
 class Damaged(Refusal):
@@ -92,7 +96,7 @@ class SavedGame:
 
 def coach_of(adapter: Adapter) -> Coach:
     if adapter.coach is None:
-        raise Refusal("missing", f"{adapter.game.title} is not solved, so it has no coach")
+        raise Refusal("missing", f"{adapter.game.title} has no coach")
     return adapter.coach
 
 
@@ -103,9 +107,11 @@ def adapter_for(game: Game) -> Adapter:
 @lru_cache(maxsize=64)
 def stored_adapter(env_id: str, rules: str, players: int | None = None) -> Adapter:
     """The adapter for these rules. Equal rules share one object, whichever release stored them."""
-    game, make_adapter = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id].adapter
-    assert make_adapter
-    return make_adapter(game) if (game.rules.model_dump_json(), game.players) == (rules, players) else adapter_for(game)
+    game, kit = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id]
+    if (game.rules.model_dump_json(), game.players) != (rules, players):
+        return adapter_for(game)
+    assert kit.adapter
+    return kit.adapter(game, LOOKAHEADS) if kit.looks_ahead else kit.adapter(game)
 
 
 @lru_cache(maxsize=256)

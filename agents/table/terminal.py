@@ -129,6 +129,10 @@ class Terminal:
             say(self._text(f"coach.decided.{unit}"))
         elif "cost" not in columns:
             say(self._text("coach.estimates"))
+        elif hint.get("solving") and unit == "points":
+            say(self._text("coach.solving"))
+        if hint.get("estimated"):
+            say(self._text("coach.estimated"))
 
     def _show_ending(self) -> None:
         game, text = self._game, self._text

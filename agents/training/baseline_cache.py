@@ -15,7 +15,13 @@ from general_env import fingerprints
 
 _MOST_KEPT = 1000
 _ROOT = Path(fingerprints.__file__).parents[1]
-_CODE = ("general_env", "agents/games", "agents/players", "agents/scoring")  # All that the results depend on.
+_CODE = (
+    "general_env",
+    "agents/games",
+    "agents/players",
+    "agents/scoring",
+    "agents/lookahead",
+)  # They decide the results.
 
 
 def cached_result(key: object, measure: Callable[[], Evaluation]) -> Evaluation:

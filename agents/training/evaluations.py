@@ -11,7 +11,7 @@ from agents.lookup.resolving import agent_for
 from agents.scoring.measuring import Evaluation, Watch, measure
 from agents.training.baseline_cache import cached_result
 from agents.training.figures import Figures
-from agents.training.final_games import affordable_games, moves_in_a_game
+from agents.training.final_games import affordable_games, games_to_free_of_luck, moves_in_a_game
 from agents.training.first_screen import at_a_glance
 from agents.training.rivals import POOL, objective, usual_rivals
 from agents.training.sample_game import sample_game
@@ -94,7 +94,8 @@ class Evaluator:
         game = self._game
         known = _BASELINE_RESULTS if opponent in ("", *self._baselines) else self._own_results
         rules = type(game), game.rules.model_dump_json(), game.players, game.stakes
-        key = name, opponent, self._is_main(opponent), self._games(opponent, final=True), *rules
+        luck_free = self._luck_free_games(opponent)
+        key = name, opponent, self._is_main(opponent), self._games(opponent, final=True), luck_free, *rules
         if key not in known:
             work = functools.partial(self._measure, self._baselines[name], opponent, watch, final=True)
             is_ours = known is _BASELINE_RESULTS and isinstance(game, CompiledGame)
@@ -111,8 +112,13 @@ class Evaluator:
             games=self._games(opponent, final=final),
             sweep=final and self._is_main(opponent),
             best_response=self._is_main(opponent),
+            luck_free_games=self._luck_free_games(opponent),
             watch=lambda done: watch(f"{title}: {done}"),
         )
+
+    def _luck_free_games(self, opponent: str) -> int:
+        """Against the rivals, and against `optimal`, where the differences are smallest."""
+        return games_to_free_of_luck(self._game) if opponent in ("", "optimal", *self.rivals) else 0
 
     def _is_main(self, opponent: str) -> bool:
         return opponent == next(iter(self.rivals), "")
@@ -135,14 +141,17 @@ class Evaluator:
         main = next(iter(results.values()))
         curves = {
             "eval/mean_score": main.best_estimate,
+            "eval/mean_sampled": None if main.mean_luck_free is None else main.mean,
+            "eval/mean_luck_free": main.mean_luck_free,
             "eval/percent_of_optimum": main.percent_of_optimum,
             "eval/points_lost": main.points_lost,
             "eval/exploitability": main.exploitability,
         }
         shares = {name: result.share for name, result in results.items() if result.share is not None}
         winnings = {name: result.mean for name, result in results.items() if result.stakes}
-        for kind, figures in (("share", shares), ("winnings", winnings)):
-            if figures and len(self.rivals) > 1:
+        luck_free = {name: one.share_luck_free for name, one in results.items() if one.share_luck_free is not None}
+        for kind, figures in (("share", shares), ("share_luck_free", luck_free), ("winnings", winnings)):
+            if len(self.rivals) > 1 and figures.keys() >= self.rivals.keys():
                 figures[POOL] = float(
                     np.average([figures[name] for name in self.rivals], weights=[*self.rivals.values()])
                 )

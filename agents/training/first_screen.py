@@ -26,6 +26,7 @@ def at_a_glance(curves: Mapping[str, float], rivals: Collection[str], *, untrain
             copies[f"eval/winnings/{name}"] = f"winnings_against_{name}"
         else:
             copies[f"eval/share/{name}"] = f"wins_against_{name}"
+            copies[f"eval/share_luck_free/{name}"] = f"wins_against_{name}_without_luck"
     return {f"at_a_glance/{copy}": curves[tag] for tag, copy in copies.items() if tag in curves}
 
 

@@ -5,7 +5,7 @@ until the player asks for the throw.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -14,16 +14,21 @@ from pydantic import Field, ValidationError
 from agents.games.adapter import Achievement, Data, Feats, Refusal, Strict, WholeMoves
 from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
-from agents.games.dice.duel_waiting import duel_if_ready
+from agents.games.dice.duel import why_unsolved
+from agents.games.dice.measures import Estimates
 from agents.games.dice.showing import NOTES, shown
 from agents.games.dice.solver import can_solve
-from agents.games.dice.table_positions import action_of, extra_bonuses, move_of, totals, totals_in, view_of
+from agents.games.dice.table_positions import action_of, extra_bonuses, move_of, totals, view_of
+from agents.games.dice.waiting import DUELS, Workshop
 from agents.games.dice.wording import card_rows, five_in_words, row_titles, rules_lines
+from agents.games.kit import LOOKAHEAD
 from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
 from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
 from general_env.games.dice.game import DiceGame
+from general_env.games.dice.patterns import FIVE
+from general_env.games.dice.positions import all_totals
 
 _Place = Annotated[int, Field(ge=0, lt=N_DICE)]
 _Dice = Annotated[list[Annotated[int, Field(ge=1, le=N_FACES)]], Field(min_length=N_DICE, max_length=N_DICE)]
@@ -44,6 +49,7 @@ class _Typed(Strict):
     roll: int = 1
     served: bool = False
     cards: list[dict[str, Annotated[int, Field(ge=0)]]]
+    extra_bonuses: list[Annotated[int, Field(ge=0)]] = []  # How many each card has.
 
 
 class _Freestyle(Strict):
@@ -53,18 +59,18 @@ class _Freestyle(Strict):
 
 class DiceAdapter(WholeMoves):
     name = "dice"
-    levels: ClassVar[Mapping[str, str]] = {"beginner": "beginner", "club": "heuristic", "expert": "optimal"}
     achievements: ClassVar[Sequence[Achievement]] = ACHIEVEMENTS
     moves_logged: ClassVar[int] = 8
 
-    def __init__(self, game: DiceGame) -> None:
-        self.game, self.aids = game, self
-        self.coach = DiceCoach(game) if can_solve(game) else None
+    def __init__(self, game: DiceGame, lookaheads: Workshop[Estimates]) -> None:
+        self.game, self.aids, self._lookaheads = game, self, lookaheads
+        self.coach = DiceCoach(game, lookaheads)
+        self.levels = {"beginner": "beginner", "club": "heuristic", "expert": _expert(game)}
         self._words = {language: _words(game, Texts(language)) for language in LANGUAGES}
 
     def fixtures(self) -> Data:
         card = {"faces": self.game.face_names, "boxes": self.game.boxes, "rows": card_rows(self.game)}
-        return card | {"words": self._words, "hints": self.coach is not None, "own_file": "card"}
+        return card | {"words": self._words, "hints": True, "own_file": "card"}
 
     def artwork(self) -> Data:
         return {}
@@ -91,8 +97,6 @@ class DiceAdapter(WholeMoves):
         return position
 
     def hint(self, position: Data, rng: np.random.Generator) -> Data:
-        if self.coach is None:
-            raise Refusal("unsolved", "this card is too large to solve, so there are no hints")
         return self.coach.rank(position)
 
     def forced_move(self, position: Data) -> Data | None:
@@ -130,7 +134,7 @@ class DiceAdapter(WholeMoves):
         if "hold" in move:
             return _after_throw(position, held, after, rng), self.move_for(position, action) | {"hold": held}
         points = int(after["scorecard"][0, action - FIRST_RECORD])
-        bonus = int(totals_in(after)[0, 0] - totals_in(view)[0, 0]) - points
+        bonus = int(all_totals(after)[0, 0] - all_totals(view)[0, 0]) - points
         made = {"record": move["record"], "points": points} | ({"bonus": bonus} if bonus else {})
         return self._after_record(position, made, state, after, rng), made
 
@@ -153,8 +157,14 @@ class DiceAdapter(WholeMoves):
         return feats(self.game, before, move, after)
 
     def agent_for_now(self, name: str) -> str:
-        waiting = name == "optimal-duel" and self.game.players == 2 and duel_if_ready(self.game) is None
-        return "optimal" if waiting else name
+        game = self.game
+        if name == "optimal-duel" and game.players == 2 and DUELS.if_ready(game) is None:
+            lookahead = self._lookaheads.if_at_hand(game)
+        elif name == LOOKAHEAD:
+            lookahead = self._lookaheads.if_ready(game)
+        else:
+            return name
+        return LOOKAHEAD if lookahead else "optimal" if can_solve(game) else "heuristic"
 
     def is_about(self, typed: Data, position: Data, seat: int) -> bool:
         """Whether the same boxes are filled. The points may be left out or changed, and the advice still holds."""
@@ -175,7 +185,7 @@ class DiceAdapter(WholeMoves):
             titles, reason = self._words["en"]["rows"], str(error).replace(f", or {OPEN} while open", "")
             titled = re.sub(r"(\w+) holds", lambda box: f"{titles.get(box[1], box[1])} holds", reason)
             raise Refusal("position", titled) from None
-        return {
+        return self._typed_extra_bonuses(given) | {
             "seat": 0,
             "roll": given.roll,
             "dice": given.dice,
@@ -184,11 +194,30 @@ class DiceAdapter(WholeMoves):
             "thrown": True,
         }
 
+    def _typed_extra_bonuses(self, given: _Typed) -> Data:
+        """Which boxes paid them makes no difference, so they go to the first."""
+        if not any(given.extra_bonuses):
+            return {}
+        if len(given.extra_bonuses) != len(given.cards):
+            raise Refusal("position", "expected a number of extra bonuses for each card")
+        five = next((box.name for box in self.game.rules.boxes if box.needs == FIVE), "")
+        for count, card in zip(given.extra_bonuses, given.cards, strict=True):
+            if count > (len(card) - 1 if self.game.rules.extra_bonus and card.get(five) else 0):
+                raise Refusal("position", "an extra bonus needs a box that was filled after five of a kind scored")
+        return {"extra_bonuses": [list(card)[:n] for n, card in zip(given.extra_bonuses, given.cards, strict=True)]}
+
     def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
         given = _read(_Freestyle, request, "malformed")
         position = self.start(rng) | {"dice": given.dice, "thrown": True}
         thrown, _ = self.play(position, {"hold": given.hold}, rng)
         return {"dice": thrown["dice"], "locked": thrown["locked"], "most_held": N_DICE - 1}
+
+
+def _expert(game: DiceGame) -> str:
+    """The exact solution for so many players if there is one, and else the lookahead."""
+    if game.players == 1 and can_solve(game):
+        return "optimal"
+    return "optimal-duel" if game.players == 2 and not why_unsolved(game) else LOOKAHEAD
 
 
 def _words(game: DiceGame, text: Texts) -> Data:

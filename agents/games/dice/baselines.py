@@ -6,14 +6,14 @@ from agents.games.dice.duel import ROUNDING, solved_duel
 from agents.games.dice.solver import Values, optimal_values
 from general_env.agent import Agent
 from general_env.errors import UserError
-from general_env.game import Game, View
-from general_env.games.dice.actions import FIRST_RECORD
+from general_env.game import View
 from general_env.games.dice.game import DiceGame
 
 
 class Optimal(Agent):
     """Plays for the highest mean score."""
 
+    game: DiceGame
     sweepable = True
 
     def __init__(self, game: DiceGame) -> None:
@@ -22,7 +22,7 @@ class Optimal(Agent):
         self.known_mean = self._values.value
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self._values.best_actions(observation, _taking_any_win(self.game, observation, mask))
+        return self._values.best_actions(observation, self.game.taking_any_win(observation, mask))
 
 
 class OptimalDuel(Agent):
@@ -43,6 +43,7 @@ class OptimalDuel(Agent):
 class Greedy(Agent):
     """Plays for the most points this turn, whatever that leaves for later."""
 
+    game: DiceGame
     sweepable = True
 
     def __init__(self, game: DiceGame) -> None:
@@ -50,13 +51,4 @@ class Greedy(Agent):
         self._values = Values(game, np.zeros(0))
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self._values.best_actions(observation, _taking_any_win(self.game, observation, mask))
-
-
-def _taking_any_win(game: Game, view: View, mask: np.ndarray) -> np.ndarray:
-    """The mask without its holds, wherever recording the dice would win at once."""
-    assert isinstance(game, DiceGame)
-    if not game.can_end_early:
-        return mask
-    records = mask & (np.arange(game.n_actions) >= FIRST_RECORD)
-    return np.where((game.wins_at_once(view) & records.any(axis=1))[:, np.newaxis], records, mask)
+        return self._values.best_actions(observation, self.game.taking_any_win(observation, mask))

@@ -1,19 +1,19 @@
-"""The coach: the exact worth of every move, in winning chances for a duel and otherwise in points."""
+"""The coach: the worth of every move, in winning chances against others, and alone in points."""
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from agents.games.adapter import Data, Played
-from agents.games.dice.duel import ROUNDING
-from agents.games.dice.duel_waiting import duel_if_ready, is_being_solved
-from agents.games.dice.judge import FIRST_EQUAL, declines_a_win, points_of
-from agents.games.dice.solver import optimal_values
-from agents.games.dice.table_positions import action_of, move_of, totals, totals_in, view_of
-from general_env.game import View, row
+from agents.games.adapter import Data, Played, Refusal
+from agents.games.dice.duel import ROUNDING, why_unsolved
+from agents.games.dice.judge import FIRST_EQUAL, declines_a_win
+from agents.games.dice.measures import Estimates, Measure, in_estimated_chances, in_exact_chances, in_points
+from agents.games.dice.solver import can_solve, optimal_values
+from agents.games.dice.table_positions import action_of, move_of, totals, view_of
+from agents.games.dice.waiting import DUELS, Workshop
+from general_env.game import row
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
@@ -21,19 +21,15 @@ from general_env.games.dice.hands import hand_of
 _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
 _DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coach then counts in points.
 
-
-class _Measure(NamedTuple):
-    unit: str
-    values: Callable[[View], np.ndarray]  # For each action, the mover's winning chances or expected final score.
-    first_value: float
-
-    def start(self, seat: int) -> float:
-        return 1 - self.first_value if self.unit == "chances" and seat else self.first_value
+_estimated_chances = functools.lru_cache(maxsize=8)(in_estimated_chances)
 
 
 class DiceCoach:
-    def __init__(self, game: DiceGame, *, duels: bool = True) -> None:
-        self._game, self._duels = game, duels and game.players == 2
+    """Its figures are exact where a solver reaches, and else a lookahead's estimates."""
+
+    def __init__(self, game: DiceGame, lookaheads: Workshop[Estimates], *, plays_to_win: bool = True) -> None:
+        self._game, self._lookaheads, self._plays_to_win = game, lookaheads, plays_to_win and game.players > 1
+        self._has_duel = game.players == 2 and not why_unsolved(game)
 
     @property
     def unit(self) -> str:
@@ -44,17 +40,23 @@ class DiceCoach:
         return "_points" in vars(self)
 
     def in_points(self) -> "DiceCoach":
-        return DiceCoach(self._game, duels=False) if self._duels else self
+        return DiceCoach(self._game, self._lookaheads, plays_to_win=False) if self._plays_to_win else self
 
     @functools.cached_property
-    def _points(self) -> _Measure:
-        """The card is solved when the coach is first asked."""
-        game, solved = self._game, optimal_values(self._game)
-        return _Measure("points", lambda view: points_of(solved, game, view) + totals_in(view)[:, :1], solved.value)
+    def _points(self) -> Measure:
+        """The card is solved, or else learned, when the coach is first asked."""
+        game = self._game
+        if can_solve(game):
+            solved = optimal_values(game)
+            return in_points(game, solved.action_values, solved.value, is_estimated=False)
+        if (lookahead := self._lookaheads.when_ready(game, f"Learning {game.heading}")) is None:
+            raise Refusal("unsolved", "this card is too large to solve, and learning it has failed")
+        return in_points(game, lookahead.points, lookahead.first_points(), is_estimated=True)
 
     def rank(self, position: Data) -> Data:
-        measure, view = self._measure(), view_of(self._game, [position])
-        values, points, solving = measure.values(view)[0], self._points.values(view)[0], self._solving(measure)
+        view = view_of(self._game, [position])
+        points, measure = self._points.values(view)[0], self._measure()
+        values, state = measure.values(view)[0], self._state(measure)
         if decided := measure.unit == "chances" and bool(_are_decided(values[np.newaxis])[0]):
             measure, values = self._points, points
         numbers = np.arange(len(values))
@@ -72,8 +74,14 @@ class DiceCoach:
             }
             for action in sorted(actions, key=lambda action: (declines[action], costs[action], -points[action]))
         ]
-        no_duel = self._duels and measure.unit == "points" and not (solving or decided)
-        return {"unit": measure.unit, "solving": solving, "no_duel": no_duel, "decided": decided, "moves": moves}
+        no_duel = self._plays_to_win and measure.unit == "points" and not (state["solving"] or decided)
+        return state | {
+            "unit": measure.unit,
+            "estimated": measure.is_estimated,
+            "no_duel": no_duel,
+            "decided": decided,
+            "moves": moves,
+        }
 
     def judge(self, position: Data, move: Data) -> Data:
         ranking, action = self.rank(position), action_of(self._game, position, move)
@@ -82,32 +90,36 @@ class DiceCoach:
         return ranking | {"cost": made["cost"], "good": good}
 
     def chart(self, history: Sequence[Played]) -> Data:
+        game = self._game
+        if not can_solve(game) and not self._lookaheads.if_ready(game) and self._lookaheads.is_making(game):
+            learned = self._lookaheads.share_done(game)
+            return {"unit": "points", "solving": True, "estimated": True, "learned": learned, "series": []}
         measure = self._measure()
-        _, _, made = self._priced(measure, history)
-        series = []
-        for seat in range(self._game.players):
-            series.append(line := [measure.start(seat)])
-            for played, value in zip(history, made.tolist(), strict=True):
-                line.append(value if played.seat == seat else 1 - value if measure.unit == "chances" else line[-1])
-        return {"unit": measure.unit, "solving": self._solving(measure), "series": series}
+        series = [[start] for start in measure.at_start]
+        for played, prospects in zip(history, self._priced(measure, history)[2].tolist(), strict=True):
+            for seat, line in enumerate(series):
+                later = (seat - played.seat) % game.players
+                line.append(prospects[later] if later < len(prospects) else line[-1])
+        return self._state(measure) | {"series": series}
 
     def review(self, history: Sequence[Played], seat: int) -> Data:
         """Split the change from the starting prospects to the result into luck (the throws) and skill (the moves)."""
         measure = self._measure()
-        if self._duels and measure.unit == "points":  # The duel's table must not come halfway through.
+        if self._plays_to_win and measure.unit == "points":  # The chances must not come halfway through.
             return self.in_points().review(history, seat)
         moves = history if measure.unit == "chances" else _made_by(seat, history)
         _, best, made = self._priced(measure, moves)
-        own = np.array([played.seat == seat for played in moves], bool)
-        before, after = np.where(own, best, 1 - best), np.where(own, made, 1 - made)
+        later = np.array([(seat - played.seat) % self._game.players for played in moves], np.int64)
+        before, after = (prospects[np.arange(len(moves)), later] for prospects in (best, made))
         # Where a served five of a kind ends the game, the turns that were never played count as luck.
-        result = float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat))
+        result = round(float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat)), 5)
         return {
             "unit": measure.unit,
-            "start": measure.start(seat),
-            "luck": result - measure.start(seat) - float((after - before).sum()),
-            "skill": float((after - before)[own].sum()),
-            "opponent": float((after - before)[~own].sum()),
+            "estimated": measure.is_estimated,
+            "start": measure.at_start[seat],
+            "luck": result - measure.at_start[seat] - float((after - before).sum()),
+            "skill": float((after - before)[later == 0].sum()),
+            "opponent": float((after - before)[later > 0].sum()),
             "result": result,
             "points_lost": self.points_lost(history, seat),
         } | self.mistakes(history, seat)
@@ -121,34 +133,36 @@ class DiceCoach:
             "once_decided": self._mistakes(self._points, list(itertools.compress(moves, decided))),
         }
 
-    def _decided(self, measure: _Measure, moves: Sequence[Played]) -> list[bool]:
+    def _decided(self, measure: Measure, moves: Sequence[Played]) -> list[bool]:
         if measure.unit == "points" or not moves:
             return [False] * len(moves)
         return _are_decided(measure.values(view_of(self._game, [played.position for played in moves]))).tolist()
 
-    def _mistakes(self, measure: _Measure, moves: Sequence[Played]) -> list[Data]:
+    def _mistakes(self, measure: Measure, moves: Sequence[Played]) -> list[Data]:
         """The costliest come first."""
         best_actions, best, made = self._priced(measure, moves)
+        costs = best[:, 0] - made[:, 0]
         return [
-            self._mistake(moves[index], int(best_actions[index]), float(best[index] - made[index]), measure.unit)
-            for index in np.argsort(made - best, kind="stable")
-            if best[index] - made[index] > ROUNDING or self._declines_a_win(moves[index])
+            self._mistake(moves[index], int(best_actions[index]), float(costs[index]), measure.unit)
+            for index in np.argsort(-costs, kind="stable")
+            if costs[index] > measure.least_cost or self._declines_a_win(moves[index])
         ]
 
-    def _priced(self, measure: _Measure, history: Sequence[Played]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each move: the best action, its worth to the mover, and the worth of the one that was made."""
+    def _priced(self, measure: Measure, history: Sequence[Played]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each move: the best action, the seats' prospects after it, and those after the one that was made."""
         if not history:
-            return np.zeros(0), np.zeros(0), np.zeros(0)
-        values = measure.values(view_of(self._game, [played.position for played in history]))
+            return np.zeros(0), np.zeros((0, 1)), np.zeros((0, 1))
+        prospects = measure.prospects(view_of(self._game, [played.position for played in history]))
         made = [action_of(self._game, played.position, played.move) for played in history]
-        return values.argmax(axis=1), values.max(axis=1), values[np.arange(len(made)), made]
+        best, moves = prospects[..., 0].argmax(axis=1), np.arange(len(made))
+        return best, prospects[moves, best].astype(float), prospects[moves, made].astype(float)
 
     def _final_score(self, last: Played, seat: int) -> int:
         gain = last.move.get("points", 0) + last.move.get("bonus", 0)
         return totals(self._game, last.position)[seat] + gain * (last.seat == seat)
 
     def points_lost(self, history: Sequence[Played], seat: int) -> float:
-        """Points lost against the coach's first choice, so that points rightly given up to win a duel do not count."""
+        """Points lost against the coach's first choice, so that points rightly given up to win do not count."""
         measure, moves = self._measure(), _made_by(seat, history)
         if not moves:
             return 0.0
@@ -181,17 +195,25 @@ class DiceCoach:
             and bool(game.wins_at_once(view_of(game, [played.position]))[0])
         )
 
-    def _measure(self) -> _Measure:
-        duel = duel_if_ready(self._game) if self._duels else None
-        return (
-            _Measure("chances", lambda view: duel.action_values(view).astype(float), duel.value)
-            if duel
-            else self._points
-        )
+    def _measure(self) -> Measure:
+        """The best that is ready. Asking starts the work on a better one."""
+        game, lookaheads = self._game, self._lookaheads
+        if not self._plays_to_win:
+            return self._points
+        if self._has_duel and (duel := DUELS.if_ready(game)):
+            return in_exact_chances(duel)
+        is_solving = self._has_duel and DUELS.is_making(game)
+        lookahead = lookaheads.if_at_hand(game) if is_solving else lookaheads.if_ready(game)
+        return _estimated_chances(lookahead) if lookahead else self._points
 
-    def _solving(self, used: _Measure) -> bool:
-        """Whether an answer in points is for now alone. The duel's table may have come since it was asked for."""
-        return self._duels and used.unit == "points" and (is_being_solved(self._game) or self.unit == "chances")
+    def _state(self, used: Measure) -> Data:
+        """What an answer says about itself. "solving" means that a better one is to come, or has come meanwhile."""
+        game, is_learning = self._game, self._plays_to_win and self._lookaheads.is_making(self._game)
+        is_solving = self._plays_to_win and DUELS.is_making(game)
+        best = self._measure()
+        solving = is_learning or is_solving or (best.unit, best.is_estimated) != (used.unit, used.is_estimated)
+        learned = self._lookaheads.share_done(game) if is_learning else None
+        return {"unit": used.unit, "solving": solving, "estimated": used.is_estimated, "learned": learned}
 
 
 def _made_by(seat: int, history: Sequence[Played]) -> list[Played]:

@@ -6,12 +6,12 @@ worked out from it on demand.
 """
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from agents.games.dice.tables import cache_name, solve_in_stages
-from agents.games.dice.turn import Turn, new_turn, value_holds
 from agents.system.cache import cached_floats, has_table
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.errors import UserError
@@ -21,6 +21,7 @@ from general_env.games.dice.card import Cards, points_in_boxes, summary_of
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
+from general_env.games.dice.turn import Turn, new_turn, value_holds
 from general_env.lanes import LANES
 from general_env.machine import require_memory
 
@@ -40,7 +41,7 @@ class Duel:
         if reason := why_unsolved(game):
             raise UserError(f"{game.heading} has no two-player solution, since {reason}")
         self._game = game
-        most, starts, size = _layout(game)
+        most, starts, size = layout_of(game)
         require_memory(4 * size, "the two-player table of these rules", "Its size grows with the boxes' points.")
         chances = cached_floats(cache_name("duel", game), size, lambda: _solve(game))
         self._table = Table(most, starts, chances)
@@ -82,48 +83,59 @@ def is_cached(game: DiceGame) -> bool:
 
 
 def table_size(game: DiceGame) -> int:
-    return _layout(game)[2]
+    return layout_of(game)[2]
 
 
-def _layout(game: DiceGame) -> tuple[np.ndarray, np.ndarray, int]:
+def layout_of(game: DiceGame) -> tuple[np.ndarray, np.ndarray, int]:
     is_open = np.arange(game.summaries)[:, np.newaxis] >> np.arange(len(game.boxes)) & 1
     most, boxes_left = is_open @ game.score_table.max(axis=(0, 1)), is_open.sum(axis=1)
     mine, theirs = np.ogrid[: len(most), : len(most)]
-    lowest, highest = _leads.py_func(most, mine, theirs)  # type: ignore[attr-defined]
+    lowest, highest = leads_of.py_func(most, mine, theirs)  # type: ignore[attr-defined]
     # The first seat moves with as many boxes as the other has, and the second with one more.
     sizes = (highest - lowest + 1) * np.isin(boxes_left[mine] - boxes_left[theirs], (0, 1))
     return most, sizes.cumsum().reshape(sizes.shape) - sizes, int(sizes.sum())
 
 
-def _solve(game: DiceGame) -> np.ndarray:
-    most, starts, size = _layout(game)
-    table, boxes_left = Table(most, starts, np.empty(size, np.float32)), np.bitwise_count(np.arange(len(most)))
+def new_table(game: DiceGame) -> Table:
+    """A table that holds only the chances of the finished game."""
+    most, starts, size = layout_of(game)
+    table = Table(most, starts, np.empty(size, np.float32))
     table.chances[starts[0, 0]] = 0.5
-    stages = [  # One for each number of turns left.
+    return table
+
+
+def in_stages(title: str, game: DiceGame, solve: Callable[[np.ndarray], None]) -> None:
+    """Hand all (pairs, 2) pairs of cards to `solve`, those with the fewest turns left first."""
+    boxes_left = np.bitwise_count(np.arange(game.summaries))
+    stages = [
         np.ascontiguousarray(np.argwhere(np.outer((turns + 1) // 2 == boxes_left, turns // 2 == boxes_left)))
         for turns in range(1, 2 * len(game.boxes) + 1)
     ]
-    title = f"Solving two-player {game.heading}"
-    solve_in_stages(title, stages, _PAIRS_A_TASK, lambda pairs: _solve_pairs(table, new_turn(game, np.float32), pairs))
+    solve_in_stages(title, stages, _PAIRS_A_TASK, solve)
+
+
+def _solve(game: DiceGame) -> np.ndarray:
+    table, title = new_table(game), f"Solving two-player {game.heading}"
+    in_stages(title, game, lambda pairs: solve_pairs(table, table, new_turn(game, np.float32), pairs))
     return table.chances
 
 
 @compiled_unchecked
-def _leads(most: np.ndarray, mine: int, theirs: int) -> tuple[int, int]:
+def leads_of(most: np.ndarray, mine: int, theirs: int) -> tuple[int, int]:
     """The lowest and the highest lead that the table holds for this pair of cards."""
     all_boxes = most[-1]
     return np.maximum(-most[mine], most[theirs] - all_boxes), np.minimum(most[theirs], all_boxes - most[mine])
 
 
 @compiled_unchecked
-def _fill_outcomes(table: Table, turn: Turn, mine: int, theirs: int, lead: int, lane: int, lanes: int) -> None:
+def fill_outcomes(table: Table, turn: Turn, mine: int, theirs: int, lead: int, lane: int, lanes: int) -> None:
     """Write the mover's chances after each outcome into `lanes` lanes from `lane`, one for each lead from `lead`."""
     most, chances, outcomes = table.most, table.chances, turn.outcomes
     for box in range(len(turn.first_outcome) - 1):
         if not mine >> box & 1:
             continue
         rest = mine ^ 1 << box
-        lowest, highest = _leads(most, theirs, rest)
+        lowest, highest = leads_of(most, theirs, rest)
         zero, won, lost = table.starts[theirs, rest] - lowest, -most[theirs], most[rest]
         for outcome in range(turn.first_outcome[box], turn.first_outcome[box + 1]):
             for step in range(lanes):
@@ -134,12 +146,13 @@ def _fill_outcomes(table: Table, turn: Turn, mine: int, theirs: int, lead: int, 
 
 
 @compiled_unchecked
-def _solve_pairs(table: Table, turn: Turn, pairs: np.ndarray) -> None:
+def solve_pairs(table: Table, of_the_rival: Table, turn: Turn, pairs: np.ndarray) -> None:
+    """Fill in the best chances on these pairs of cards. If the rival plays as well, both tables are the same."""
     for mine, theirs in pairs:
         turn.outcomes[:] = -1
-        lowest, highest = _leads(table.most, mine, theirs)
+        lowest, highest = leads_of(table.most, mine, theirs)
         for lead in range(lowest, highest + 1, LANES):
-            _fill_outcomes(table, turn, mine, theirs, lead, 0, LANES)
+            fill_outcomes(of_the_rival, turn, mine, theirs, lead, 0, LANES)
             for throws_left in range(1, turn.rolls + 1):
                 value_holds(turn, throws_left)
             for lane in range(min(LANES, highest + 1 - lead)):
@@ -170,7 +183,7 @@ def _action_values(
                 values[game, 0] = 0
                 continue
             lead = points_in_boxes(card, scorecard[game]) - points_in_boxes(card, opponents[game, 0])
-            _fill_outcomes(table, turn, mine, theirs, lead, lane, 1)
+            fill_outcomes(table, turn, mine, theirs, lead, lane, 1)
             served, hand = int(is_served(roll[game, 0], locked[game], turn.any_full_throw)), hand_of(dice[game])
             for box in range(card["boxes"]):
                 if mine >> box & 1:

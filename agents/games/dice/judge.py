@@ -5,13 +5,14 @@ and nearly free of the dice's noise.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
 from agents.games.dice.duel import ROUNDING, Duel, solved_duel
 from agents.games.dice.exact import broken_promise, exact_mean
 from agents.games.dice.small_cards import is_small
-from agents.games.dice.solver import Values, optimal_values
+from agents.games.dice.solver import optimal_values
 from agents.games.dice.wording import row_titles
 from agents.games.kit import Box, Verdict
 from agents.games.texts import Texts
@@ -41,9 +42,9 @@ def judge_for(game: DiceGame, price_chances: bool) -> "DiceJudge | None":
         return None
 
 
-def points_of(values: Values, game: DiceGame, view: View) -> np.ndarray:
+def points_of(to_come: Callable[[View], np.ndarray], game: DiceGame, view: View) -> np.ndarray:
     """The actions' values in points. A record that wins at once gives nothing away, whatever it scores."""
-    points = values.action_values(view)
+    points = to_come(view)
     if (wins := game.wins_at_once(view)).any():
         records = points[wins, FIRST_RECORD:]
         points[wins, FIRST_RECORD:] = np.where(np.isfinite(records), points[wins].max(axis=1, keepdims=True), records)
@@ -66,7 +67,7 @@ class DiceJudge:
         self._games, self._points, self._scored = 0, np.zeros(len(self._rows)), np.zeros(len(self._rows))
 
     def see_moves(self, view: View, actions: np.ndarray) -> np.ndarray:
-        best, points = costs_of(points_of(self._values, self._game, view), actions)
+        best, points = costs_of(points_of(self._values.action_values, self._game, view), actions)
         self._points_lost += points.sum()
         self._wins_declined += int(declines_a_win(self._game, view, actions).sum())
         best, costs = costs_of(self._duel.action_values(view), actions) if self._duel else (best, points)

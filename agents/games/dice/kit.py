@@ -45,4 +45,5 @@ DICE = Kit(
     judge=judge_for,
     model=_model,
     can_seat=_can_seat,
+    looks_ahead=True,
 )

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.games.dice.tables import cache_name, solve_in_stages
-from agents.games.dice.turn import FIVES, Turn, new_turn, value_holds
 from agents.system.cache import cached_floats
 from agents.system.threads import for_shares_of
 from general_env.compiling import compiled, compiled_unchecked
@@ -28,6 +27,7 @@ from general_env.games.dice.card import (
 from general_env.games.dice.game import DiceGame, own_parts
 from general_env.games.dice.hands import HOLD_OF_ACTION, hand_of, is_served
 from general_env.games.dice.rules import DiceRules
+from general_env.games.dice.turn import FIVES, Turn, new_turn, value_holds
 from general_env.lanes import LANES
 from general_env.machine import require_memory
 

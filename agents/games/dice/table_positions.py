@@ -13,7 +13,7 @@ from agents.games.adapter import Data
 from general_env.game import View, row
 from general_env.games.dice.actions import FIRST_RECORD, OPEN, held_faces, hold_action
 from general_env.games.dice.game import DiceGame
-from general_env.games.dice.positions import all_bonuses, all_cards, upper_bonuses
+from general_env.games.dice.positions import all_totals, upper_bonuses
 
 
 def view_of(game: DiceGame, positions: Sequence[Data]) -> View:
@@ -44,12 +44,7 @@ def extra_bonuses(position: Data, seat: int) -> list[str]:
 def totals(game: DiceGame, position: Data) -> list[int]:
     if not game.has_bonuses:
         return [sum(card.values()) for card in position["cards"]]
-    return totals_in(view_of(game, [position | {"seat": 0}]))[0].tolist()
-
-
-def totals_in(view: View) -> np.ndarray:
-    """(games, players), starting with the viewer's."""
-    return all_cards(view).clip(min=0).sum(axis=2) + all_bonuses(view).sum(axis=2)
+    return all_totals(view_of(game, [position | {"seat": 0}]))[0].tolist()
 
 
 def action_of(game: DiceGame, position: Data, move: Data) -> int:

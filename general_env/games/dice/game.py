@@ -69,8 +69,8 @@ class DiceGame(CompiledGame):
         self.summaries = 1 << len(self.boxes) + int(self.card["open_shift"])
         self.can_end_early = rules.served_five_wins and self.players > 1
         # Learners count in units that grow with the rules' points, so one recipe suits all house rules.
-        self._unit = max(float(self.score_table[0].max(axis=0).sum()), 1) / _UNITS_ON_A_FULL_CARD
-        self.reward_scale = 1 / self._unit if self.players == 1 else _WIN_REWARD
+        self.unit = max(float(self.score_table[0].max(axis=0).sum()), 1) / _UNITS_ON_A_FULL_CARD
+        self.reward_scale = 1 / self.unit if self.players == 1 else _WIN_REWARD
         self.view_space = self._view_space()
         self.packing = Packing({key: box.shape or () for key, box in self.view_space.items()})
         self._spans = self.packing.spans(views.KEYS)
@@ -152,6 +152,13 @@ class DiceGame(CompiledGame):
     def wins_at_once(self, view: View) -> np.ndarray:
         """For each game, whether recording the dice in any box would win it."""
         return self.can_end_early & (view["roll"][:, 0] == 1) & (view["dice"][:, 0] == view["dice"][:, -1])
+
+    def taking_any_win(self, view: View, mask: np.ndarray) -> np.ndarray:
+        """The mask without its holds, wherever recording the dice would win at once."""
+        if not self.can_end_early:
+            return mask
+        records = mask & (np.arange(self.n_actions) >= FIRST_RECORD)
+        return np.where((self.wins_at_once(view) & records.any(axis=1))[:, np.newaxis], records, mask)
 
     def state_from(self, view: View, rng: np.random.Generator) -> State:
         cards, players = positions.all_cards(view), self.players
@@ -237,7 +244,7 @@ class DiceGame(CompiledGame):
         return self._features(view, further_races=self.players - 1 if self.players > 2 else 0)
 
     def _features(self, view: View, further_races: int) -> np.ndarray:
-        cards, ends, scorecard, unit = self.cards, self._block_ends, view["scorecard"], self._unit
+        cards, ends, scorecard, unit = self.cards, self._block_ends, view["scorecard"], self.unit
         race_width, counts_bonuses = ends[-1] - ends[1], ends[1] > ends[0]
         out = np.zeros((len(scorecard), ends[-1] + further_races * race_width), np.float32)
         features.turn_features(cards, out, *own_parts(view), unit)

@@ -33,6 +33,11 @@ def all_bonuses(view: View) -> np.ndarray:
     return np.concatenate([own, view["opponent_bonuses"]], axis=1) if "opponents" in view else own
 
 
+def all_totals(view: View) -> np.ndarray:
+    """(games, players), starting with the viewer's."""
+    return all_cards(view).clip(min=0).sum(axis=2) + all_bonuses(view).sum(axis=2)
+
+
 def upper_bonuses(card: Card, scorecards: np.ndarray) -> np.ndarray:
     faces = card["face"][: card["boxes"]] > 0
     return card["bonus_points"] * (scorecards.clip(min=0) @ faces >= card["bonus_at"])

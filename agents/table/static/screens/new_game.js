@@ -43,7 +43,7 @@ export async function newGame({ lobby, signal, refresh }) {
     const asked = JSON.stringify([game.env, rulesForm.read()]);
     const strengths = await post("strengths", { env: game.env, rules: rulesForm.read() }).catch(() => ({}));
     if (asked !== JSON.stringify([game.env, rulesForm.read()])) return;
-    const told = ({ mean, percent }) => t("new.strength", { mean: Math.round(mean), percent: amount(percent / 100, "share") });
+    const told = ({ mean, percent }) => t(percent === null ? "new.mean" : "new.strength", { mean: Math.round(mean), percent: amount(percent / 100, "share") });
     const item = ([level, strength]) => h("li", {}, h("b", {}, t(`agent.${level}`)), h("span", {}, told(strength)));
     show(levels, Object.entries(strengths).map(item));
   }

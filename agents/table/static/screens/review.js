@@ -40,7 +40,7 @@ export async function review({ id }) {
       h("ol", { class: "log" }, lines.map(told)),
       h("span", { class: `grade ${after > before ? "good" : "bad"}` }, `${amount(before, "chances")} → ${amount(after, "chances")}`, h("small", {}, names[seat])),
     ];
-    const list = swings.length ? table([t("review.played"), t("review.estimated")], swings.map(row)) : h("p", {}, t("review.steady"));
+    const list = swings.length ? table([t("review.played"), t("coach.estimated.chances")], swings.map(row)) : h("p", {}, t("review.steady"));
     return panel(t("review.swings"), list, h("p", { class: "note" }, t("review.estimates")));
   }
 
@@ -53,7 +53,8 @@ export async function review({ id }) {
   const back = h("a", { class: "button", href: `#/game/${id}` }, t("review.back"));
   const why = (game.position.ending || game.given_up) && h("p", { class: "banner" }, ending(game));
   const top = h("div", { class: "bar" }, h("h1", {}, `${t("game.review")}: ${game.title}`), back);
-  return h("div", { class: "column narrow" }, top, why, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), reviews);
+  const estimated = !swings && chart.estimated && h("p", { class: "note" }, t("coach.estimated"));
+  return h("div", { class: "column narrow" }, top, why, prospects(chart, game.seats, Math.min(800, innerWidth - 40)), estimated, reviews);
 }
 
 /** The result as a sum. Luck takes up the rounding, so that the figures shown add up too. */

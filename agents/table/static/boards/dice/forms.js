@@ -5,6 +5,7 @@ import { t } from "../../texts.js";
 import { boxName, faceNames } from "./words.js";
 
 const FACES = [1, 2, 3, 4, 5, 6];
+const RIVALS = [0, 1, 2, 3, 4, 5, 6, 7];
 const JOKERS = ["forced", "free", "none"];
 
 const patternOf = (box) => box.needs ?? box.name ?? box;
@@ -80,12 +81,17 @@ export function positionForm(game) {
     h("select", { "aria-label": t("advice.die", { number: place + 1 }) }, options(faces, face)),
   );
   const roll = h("input", { type: "number", min: 1, value: 1, required: true });
-  const [served, duel] = [tick(false), tick(false)];
-  const owners = [t("advice.own_card"), t("advice.their_card")];
+  const served = tick(false);
+  const rivals = h("select", {}, options(RIVALS.map((count) => [count, count]), 0));
+  const owners = RIVALS.map((number) => (number ? t("advice.rivals_card", { number }) : t("advice.own_card")));
   const cards = owners.map((owner) => game.boxes.map((box) => [box, numberInput(`${owner}: ${boxName(game, box)}`)]));
-  const sheet = grid(owners, game.boxes.map((box, index) => [boxName(game, box), ...cards.map((card) => card[index][1])]));
-  duel.onchange = () => sheet.classList.toggle("alone", !duel.checked);
-  duel.onchange();
+  const extras = owners.map((owner) => numberInput(`${owner}: ${t("advice.extra_bonuses")}`));
+  const rows = game.boxes.map((box, index) => [boxName(game, box), ...cards.map((card) => card[index][1])]);
+  const sheet = grid(owners, game.rules.extra_bonus > 0 ? [...rows, [t("advice.extra_bonuses"), ...extras]] : rows);
+  rivals.onchange = () => {
+    for (const row of sheet.rows) for (const cell of row.cells) cell.hidden = cell.cellIndex > Number(rivals.value) + 1;
+  };
+  rivals.onchange();
   const filled = (card) => mapValues(card.filter(([, input]) => input.value !== ""), (input) => Number(input.value));
   return {
     element: h(
@@ -94,14 +100,15 @@ export function positionForm(game) {
       h("fieldset", { class: "typed-dice" }, h("legend", {}, t("dice.dice")), dice),
       field(t("advice.roll"), roll),
       checkbox(t("advice.served"), served),
-      checkbox(t("advice.duel"), duel),
-      h("p", { class: "note" }, t("advice.cards"), game.rules.extra_bonus > 0 && ` ${t("advice.extra_bonuses")}`),
-      sheet,
+      field(t("advice.rivals"), rivals),
+      h("p", { class: "note" }, t("advice.cards")),
+      h("div", { class: "sideways" }, sheet),
     ),
     read() {
-      const players = duel.checked ? 2 : 1;
+      const players = Number(rivals.value) + 1;
       const thrown = { dice: dice.map((die) => Number(die.value)), roll: Number(roll.value), served: served.checked };
-      return { players, position: { ...thrown, cards: cards.slice(0, players).map(filled) } };
+      const extra_bonuses = extras.slice(0, players).map((input) => Number(input.value));
+      return { players, position: { ...thrown, cards: cards.slice(0, players).map(filled), extra_bonuses } };
     },
   };
 }

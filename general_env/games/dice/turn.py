@@ -1,4 +1,4 @@
-"""One turn, for a row of positions at once. The one-player and the two-player solver share it.
+"""One turn, for a row of positions at once. The solvers and the lookahead share it.
 
 A turn ends in one of a few outcomes: a box, and the points written in it. Given what each outcome is worth, the values
 of all holds follow by adding one die at a time, and each hand's best hold by taking one away at a time.
@@ -41,17 +41,19 @@ class Turn(NamedTuple):
     outcomes: np.ndarray  # What each outcome is worth. The caller fills these in, with -1 for a filled box.
     fives: np.ndarray  # Where the rules look back: the best record of each of FIVES, plain and then served.
     served: np.ndarray  # For each special hand: its best outcome when it is served.
+    win_at_once: np.ndarray  # What five equal dice are worth on the first throw, if that wins. Else it stays 0.
     sets: np.ndarray  # For each hold and hand: its value at the throw that is being worked out.
 
 
 def new_turn(game: DiceGame, dtype: type) -> Turn:
-    tables = _outcome_tables(game)
-    rows = len(tables[0]), 2 * len(FIVES) * game.looks_back, N_HANDS, len(_SETS)
+    tables = outcome_tables(game)
+    rows = len(tables[0]), 2 * len(FIVES) * game.looks_back, N_HANDS, 1, len(_SETS)
     return Turn(game.rules.rolls, game.any_full_throw, *tables, *(rows_of_lanes(count, dtype) for count in rows))
 
 
 @functools.lru_cache(maxsize=8)
-def _outcome_tables(game: DiceGame) -> tuple[np.ndarray, ...]:
+def outcome_tables(game: DiceGame) -> tuple[np.ndarray, ...]:
+    """The fields of a `Turn` from `points` to `special`."""
     scores = np.moveaxis(game.score_table, 2, 0)
     points = [np.union1d(box, [0]) for box in scores]
     first = np.cumsum([0, *map(len, points)])
@@ -72,6 +74,9 @@ def value_holds(turn: Turn, throws_left: int) -> None:
         _value_last_throw(turn)
     else:
         _value_earlier_throw(turn)
+    if throws_left == turn.rolls:
+        for hand in FIVES:
+            store(turn.served, hand, larger(load(turn.served, hand), load(turn.win_at_once, 0)))
     sets = turn.sets
     for hold in range(N_HOLDS - 1, -1, -1):
         total = load(sets, _WITH_ONE_MORE[hold, 0])

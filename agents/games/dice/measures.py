@@ -1,0 +1,63 @@
+"""What the coach counts in: points or winning chances, from a solver where there is one, and else from a lookahead."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from agents.games.dice.duel import ROUNDING, Duel
+from agents.games.dice.judge import points_of
+from general_env.game import View
+from general_env.games.dice.game import DiceGame
+from general_env.games.dice.positions import all_totals
+
+# An estimate is no ground to call a move a mistake if it costs less than this.
+_LEAST_ESTIMATED_COST = {"points": 0.05, "chances": 0.0005}
+
+
+class Estimates(Protocol):
+    """What a lookahead offers."""
+
+    def points(self, view: View) -> np.ndarray:
+        """(games, actions): the points that each action leads to, -inf where it is illegal."""
+
+    def chances(self, view: View) -> np.ndarray:
+        """(games, actions, seats): each seat's share of the win after each action, from the mover's on."""
+
+    def first_points(self) -> float: ...
+    def first_chances(self) -> list[float]: ...
+
+
+class Measure(NamedTuple):
+    unit: str
+    # (games, actions, seats): the prospects after each action, from the mover's on. In points, only the mover has any.
+    prospects: Callable[[View], np.ndarray]
+    at_start: list[float]  # By seat.
+    is_estimated: bool = False
+
+    def values(self, view: View) -> np.ndarray:
+        """(games, actions): the mover's winning chances or expected final score, -inf for an illegal action."""
+        return self.prospects(view)[..., 0].astype(float)
+
+    @property
+    def least_cost(self) -> float:
+        return _LEAST_ESTIMATED_COST[self.unit] if self.is_estimated else ROUNDING
+
+
+def in_points(game: DiceGame, to_come: Callable[[View], np.ndarray], at_start: float, *, is_estimated: bool) -> Measure:
+    def prospects(view: View) -> np.ndarray:
+        return (points_of(to_come, game, view) + all_totals(view)[:, :1])[..., np.newaxis]
+
+    return Measure("points", prospects, [at_start] * game.players, is_estimated)
+
+
+def in_exact_chances(duel: Duel) -> Measure:
+    def prospects(view: View) -> np.ndarray:
+        own = duel.action_values(view).astype(float)
+        return np.stack([own, 1 - own], axis=2)
+
+    return Measure("chances", prospects, [duel.value, 1 - duel.value])
+
+
+def in_estimated_chances(lookahead: Estimates) -> Measure:
+    return Measure("chances", lookahead.chances, lookahead.first_chances(), is_estimated=True)

@@ -1,0 +1,167 @@
+"""Fitted value iteration on the positions between turns of a dice game. It is model-based: it knows the dice's odds."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.config.sections import LookaheadConfig
+from agents.learning.algorithm import Algorithm
+from agents.learning.positions import Positions
+from agents.learning.rollout import Rollout
+from agents.lookahead.agent import LookaheadAgent
+from agents.lookahead.card_features import card_features
+from agents.lookahead.network import Cards, ValueNetwork, pairs_of, usual_spread, winning_chances
+from agents.lookahead.outlook import Outlook, Scorecards
+from agents.nets.network import Network, start_near_zero
+from general_env.agent import best_legal
+from general_env.games.dice.actions import FIRST_RECORD
+from general_env.games.dice.endings import moments_of
+from general_env.games.dice.game import DiceGame
+
+_LEAST_CHANCE = 1e-6
+
+
+class Layers(Network):
+    """The weights of a `ValueNetwork`."""
+
+    def __init__(self, shapes: dict[str, tuple[int, int]]) -> None:
+        super().__init__()
+        for name in dict.fromkeys(name.partition(".")[0] for name in shapes):
+            mlp = nn.ModuleList(nn.Linear(*sizes) for layer, sizes in shapes.items() if layer.startswith(name))
+            start_near_zero(mlp[-1])
+            self.add_module(name, mlp)
+
+    def hidden_matrices(self) -> list[Tensor]:
+        return [layer.weight for mlp in self.children() for layer in list(mlp.children())[:-1]]  # type: ignore[misc]
+
+
+class Samples:
+    """The newest positions, with their targets."""
+
+    def __init__(self) -> None:
+        self.columns: list[np.ndarray] = []
+
+    def add(self, most: int, *columns: np.ndarray) -> None:
+        old = self.columns or [column[:0] for column in columns]
+        self.columns = [np.concatenate(pair)[-most:] for pair in zip(old, columns, strict=True)]
+
+    def draw(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+        rows = rng.integers(len(self.columns[0]), size=size)
+        return [column[rows] for column in self.columns]
+
+
+class Lookahead(Algorithm):
+    """Learns what a position is worth between turns. Its target is the exact value of the next turn, by the network.
+
+    So no target holds any luck. The games only supply lifelike cards, and are played for points. For the chances, it
+    takes some of a game's cards to a table of their own, and tries them with several leads.
+    """
+
+    game: DiceGame
+    settings: LookaheadConfig
+    network: Layers
+
+    def make_network(self) -> nn.Module:
+        return Layers(ValueNetwork.shapes(self.game, self.config))
+
+    def make_agent(self) -> LookaheadAgent:
+        return LookaheadAgent(self._on_arrays())
+
+    def setup(self) -> None:
+        self.turn_values = np.zeros((0, moments_of(self.game).first_hand), np.float32)  # Of each game's turn under way.
+        self.new_cards: list[np.ndarray] = []  # The summaries of the turns that began in this rollout.
+        self.samples = [Samples() for _ in range(self.game.players)]  # By the number of rivals.
+
+    def act(self, positions: Positions) -> np.ndarray:
+        view, masks, moments = positions.view, positions.masks.numpy(force=True), moments_of(self.game)
+        begins = view["roll"][:, 0] == 1
+        if len(self.turn_values) != len(masks):
+            self.turn_values, begins[:] = np.zeros((len(masks), moments.first_hand), np.float32), True
+        if begins.any():
+            cards = Scorecards.of(self.game, {key: column[begins] for key, column in view.items()}).summaries
+            every_moment = np.broadcast_to(np.arange(moments.first_hand), (len(cards), moments.first_hand))
+            outlook = Outlook(self._on_arrays(), Scorecards(cards[:, :1], cards[:, :1]))
+            self.turn_values[begins] = values = outlook.points(every_moment)
+            self.samples[0].add(self._kept(1), cards[:, 0], values[:, moments.start] / np.float32(self.game.unit))
+            self.new_cards.append(cards)
+        values = np.take_along_axis(self.turn_values, moments.after_actions(view, may_win=False), axis=1)
+        actions = best_legal(values, masks)
+        explores = (actions >= FIRST_RECORD) & (self.rng.random(len(masks)) < self.settings.epsilon)
+        records = masks[:, FIRST_RECORD:]
+        any_box = FIRST_RECORD + (self.rng.random(records.shape) * records).argmax(axis=1)
+        return np.where(explores, any_box, actions)
+
+    def update(self, rollout: Rollout) -> None:
+        tables = self._table_sizes()
+        if self.new_cards:
+            cards, self.new_cards = np.concatenate(self.new_cards), []
+            for seats in tables:
+                self._add_chances(cards[: max(len(cards) // self._cost(seats), 1)], seats)
+        network = ValueNetwork(self.game, dict(self.network.named_parameters()), self.config.network.layer_norm)
+        loss = points_loss = self._points_loss(network)
+        self.record("train/value_loss", points_loss)
+        for seats in tables:
+            if self.samples[seats - 1].columns:
+                loss = loss + self._chances_loss(network, seats) / self._cost(seats)
+        self.descend(loss)
+
+    def _table_sizes(self) -> list[int]:
+        """Each update takes tables of two, and of one larger size in turn."""
+        players, updates = self.game.players, self.steps // self.config.steps_per_update
+        return [2, 3 + updates % (players - 2)] if players > 2 else [2] * (players - 1)
+
+    @staticmethod
+    def _cost(seats: int) -> int:
+        """Larger tables take longer, and get that many times fewer samples."""
+        return len(pairs_of(seats)) or 1
+
+    def _kept(self, seats: int) -> int:
+        return max(self.settings.replay_size // self._cost(seats) // (self.game.players - 2 if seats > 2 else 1), 1)
+
+    def _add_chances(self, cards: np.ndarray, seats: int) -> None:
+        """Work out the targets of the movers' turns against some of their rivals."""
+        rng, game, network = self.rng, self.game, self._on_arrays()
+        rivals = np.sort(rng.random((len(cards), cards.shape[1] - 1)).argsort(axis=1)[:, : seats - 1], axis=1)
+        summaries = np.hstack([cards[:, :1], np.take_along_axis(cards[:, 1:], rivals, axis=1)])
+        seen = network.cards(card_features(game, summaries.ravel()))
+        to_come = seen.to_come.reshape(summaries.shape)
+        boxes_left = len(game.boxes) * seen.features[:, 0].reshape(summaries.shape).mean(axis=1, keepdims=True)
+        # The expected final scores differ mostly by what the open boxes can make up, and sometimes by far more.
+        shape = self.settings.leads, *summaries.shape
+        is_far = rng.random((*shape[:2], 1)) < 0.25
+        spreads = usual_spread(game, np.where(is_far, 2 * len(game.boxes), boxes_left + 0.5))
+        totals = np.round(spreads * rng.logistic(0, 0.6, shape) - game.unit * to_come)
+        start = np.full((len(cards), 1), moments_of(game).start)
+        targets = Outlook(network, Scorecards(summaries, totals)).chances(start)[..., 0].clip(0, 1)
+        as_rows = totals.transpose(1, 2, 0), targets.transpose(2, 0, 1)  # (games, seats, leads)
+        self.samples[seats - 1].add(self._kept(seats), summaries, *(part.astype(np.float32) for part in as_rows))
+
+    def _points_loss(self, network: ValueNetwork) -> Tensor:
+        size = self.settings.batch_size // (1 if self.game.players == 1 else 2)
+        summaries, targets = self.samples[0].draw(size, self.rng)
+        to_come = network.cards(self._tensor(card_features(self.game, summaries))).to_come[:, 0]
+        return nn.functional.mse_loss(to_come, self._tensor(targets))
+
+    def _chances_loss(self, network: ValueNetwork, seats: int) -> Tensor:
+        """The Kullback-Leibler divergence of the seats' chances from their targets."""
+        size = max(self.settings.batch_size // self._cost(seats), 1)
+        summaries, totals, targets = self.samples[seats - 1].draw(size, self.rng)
+        distinct, places = np.unique(summaries, return_inverse=True)
+        cards = self._on_arrays().cards(card_features(self.game, distinct))
+        sooner, later = np.array(pairs_of(seats)).T
+        both = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
+        curves = network.curves(*both, seats)
+        leads = (totals[:, sooner] - totals[:, later]).transpose(2, 1, 0).reshape(self.settings.leads, -1)
+        ahead = curves.ahead(slice(None), self._tensor(leads))
+        chances = winning_chances(list(ahead.split(size, 1)), list(curves.blends.split(size, 2)), seats)
+        wanted = self._tensor(np.ascontiguousarray(targets.transpose(1, 2, 0)))
+        loss = (wanted * ((wanted + _LEAST_CHANCE) / (chances + _LEAST_CHANCE)).log()).sum(0).mean()
+        self.record(f"train/chances_loss/{seats}", loss)
+        return loss
+
+    def _on_arrays(self) -> ValueNetwork:
+        weights = {name: weight.numpy(force=True) for name, weight in self.network.named_parameters()}
+        return ValueNetwork(self.game, weights, self.config.network.layer_norm)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)

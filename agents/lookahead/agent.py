@@ -1,0 +1,103 @@
+"""The agent that looks ahead through each turn."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from agents.config.schema import Config
+from agents.lookahead.network import ValueNetwork
+from agents.lookahead.outlook import Outlook, Scorecards
+from agents.nets.fast import reuse_freed_memory
+from agents.system.threads import for_shares_of
+from general_env.agent import Agent, best_legal
+from general_env.game import Game, View
+from general_env.games.dice.endings import moments_of
+from general_env.games.dice.game import DiceGame
+
+_CARDS_AT_ONCE = 1024  # Enough to be fast, and few enough to stay in the processor's cache.
+
+
+class LookaheadAgent(Agent):
+    """Plays to win if it has rivals and has learned to, and else for points."""
+
+    game: DiceGame
+
+    def __init__(self, network: ValueNetwork) -> None:
+        super().__init__(network.game)
+        reuse_freed_memory()
+        self.network = network
+        self.plays_to_win = network.plays_to_win and self.game.players > 1
+        self.sweepable = not self.plays_to_win
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        values = self._of_actions(observation, Outlook.preferences, alone=not self.plays_to_win)
+        return best_legal(values, self.game.taking_any_win(observation, mask))
+
+    def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
+        """What it thinks of each action, and in which unit: "chances", or "points" to come."""
+        return ("chances", self.chances(view)[..., 0]) if self.plays_to_win else ("points", self.points(view))
+
+    def points(self, view: View) -> np.ndarray:
+        """(games, actions): the points that each action leads to, -inf where it is illegal."""
+        return np.where(self.game.mask(view), self._of_actions(view, Outlook.points, alone=True), -np.inf)
+
+    def chances(self, view: View) -> np.ndarray:
+        """(games, actions, seats): each seat's share of the win after each action, from the mover's on."""
+        chances = self._of_actions(view, _chances_by_game, alone=False).clip(0, 1)
+        return np.where(self.game.mask(view)[..., np.newaxis], chances, -np.inf)
+
+    def first_points(self) -> float:
+        """The mean score of a game that is played for points."""
+        return float(self._first_turn(1).points(np.full((1, 1), moments_of(self.game).start))[0, 0])
+
+    def first_chances(self) -> list[float]:
+        """Each seat's share of the win at the start of a game."""
+        start = np.full((1, 1), moments_of(self.game).start)
+        return self._first_turn(self.game.players).chances(start).ravel().tolist()
+
+    def _first_turn(self, seats: int) -> Outlook:
+        all_open = self.game.summaries - (1 << int(self.game.card["open_shift"]))
+        return Outlook(self.network, Scorecards(np.full((1, seats), all_open), np.zeros((1, seats))))
+
+    def values(
+        self, scorecards: Scorecards, moments: np.ndarray, of: Callable[[Outlook, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """What a method of `Outlook` gives for any number of turns, which must be its first axis."""
+        parts: dict[int, np.ndarray] = {}
+        at_once = _CARDS_AT_ONCE // scorecards.summaries.shape[1]
+
+        def fill(share: slice) -> None:
+            for start in range(share.start, share.stop, at_once):
+                rows = slice(start, min(start + at_once, share.stop))
+                outlook = Outlook(self.network, Scorecards(scorecards.summaries[rows], scorecards.totals[rows]))
+                parts[start] = of(outlook, moments[rows])
+
+        for_shares_of(len(moments), fill)
+        return np.concatenate([parts[start] for start in sorted(parts)])
+
+    def _of_actions(self, view: View, of: Callable[[Outlook, np.ndarray], np.ndarray], *, alone: bool) -> np.ndarray:
+        scorecards = Scorecards.of(self.game, view)
+        if alone:
+            scorecards = Scorecards(scorecards.summaries[:, :1], scorecards.totals[:, :1])
+        return self.values(scorecards, moments_of(self.game).after_actions(view, may_win=not alone), of)
+
+
+def stored_shapes(config: Config, game: DiceGame) -> dict[str, tuple[int, ...]]:
+    """Those of the weights that a run of this config stores, by name."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for layer, (inputs, outputs) in ValueNetwork.shapes(game, config).items():
+        shapes |= {f"network.{layer}.weight": (outputs, inputs), f"network.{layer}.bias": (outputs,)}
+    return shapes
+
+
+def stored_lookahead(stored: Mapping[str, np.ndarray], config: Config, game: Game) -> LookaheadAgent | None:
+    """A run's agent, made without torch, or None if the stored weights are not exactly those of its config."""
+    assert isinstance(game, DiceGame)
+    if {name: values.shape for name, values in stored.items()} != stored_shapes(config, game):
+        return None
+    weights = {name.removeprefix("network."): np.array(values, np.float32) for name, values in stored.items()}
+    return LookaheadAgent(ValueNetwork(game, weights, config.network.layer_norm))
+
+
+def _chances_by_game(outlook: Outlook, moments: np.ndarray) -> np.ndarray:
+    return np.moveaxis(outlook.chances(moments)[:, 0], 0, -1)

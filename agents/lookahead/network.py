@@ -1,0 +1,165 @@
+"""The lookahead's network, as functions of its weights. With arrays they play, and with tensors they train.
+
+It has two MLPs. `points` reads a card, and gives the points still to come if that is played for points. `curves` reads
+two cards, and gives a curve: the chance that the one who moves sooner ends ahead, as a function of the lead. A curve
+is a mixture of logistic steps, so it never falls, and one pass serves all the points that a box can take.
+"""
+
+import itertools
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.config.schema import Config
+from agents.lookahead.card_features import card_features
+from agents.nets.fast import Rows, layers
+from general_env.games.dice.game import DiceGame
+
+Weights = Mapping[str, Rows]
+
+_STEPS = 12  # Of a curve.
+_NORMS = 3  # See `Curves.blends`.
+_USUAL_BOX = 0.55  # Points that a box is worth, in the game's units.
+_USUAL_SPREAD = 0.35  # Of the lead for each open box, likewise.
+_FIRST_CENTRES = np.linspace(-1.5, 1.5, _STEPS, dtype=np.float32)[:, np.newaxis]
+_FIRST_LOG_SLOPE = 0.7
+_LEAST_CHANCE = 1e-7
+
+
+class Cards(NamedTuple):
+    """Scorecards as the network reads them."""
+
+    features: Rows  # (cards, features)
+    to_come: Rows  # (cards, 1): the points still to come, in the game's units.
+
+    def at(self, indices: np.ndarray) -> "Cards":
+        return Cards(self.features[indices], self.to_come[indices])
+
+
+class Curves(NamedTuple):
+    """One curve for each pair of cards. The pairs are the last axis."""
+
+    shares: Rows  # (steps, pairs): each step's height. They add up to 1.
+    centres: Rows  # (steps, pairs): the lead at which it rises, in points.
+    slopes: Rows  # (steps, pairs)
+    blends: Rows  # (either seat, norms, pairs): how this rival's threat combines with others. See `winning_chances`.
+
+    def ahead(self, pairs: Any, leads: Rows) -> Rows:
+        """(variants, items): the chance to end ahead at (variants, items) `leads`, each on one of the (items,) `pairs`."""
+        shares, centres, slopes = (part[:, pairs][:, None] for part in self[:3])
+        steps = _library_of(leads).tanh((leads - centres) * slopes)
+        return 0.5 + 0.5 * (shares * steps).sum(0)
+
+
+class ValueNetwork:
+    """`weights` are named as in `shapes`."""
+
+    def __init__(self, game: DiceGame, weights: Weights, layer_norm: bool) -> None:
+        self.game, self.weights, self._layer_norm = game, weights, layer_norm
+
+    @staticmethod
+    def shapes(game: DiceGame, config: Config) -> dict[str, tuple[int, int]]:
+        """The inputs and the outputs of each layer, by name."""
+        features = card_features(game, np.zeros(1, np.int64)).shape[1]
+        ends = {"points": (features, 1)}
+        if config.env.players != 1:
+            ends["curves"] = 2 * (features + 1) + 1, 3 * _STEPS + 2 * _NORMS
+        hidden = [config.network.width] * config.network.depth
+        return {
+            f"{name}.{layer}": sizes
+            for name, (inputs, outputs) in ends.items()
+            for layer, sizes in enumerate(itertools.pairwise([inputs, *hidden, outputs]))
+        }
+
+    @property
+    def plays_to_win(self) -> bool:
+        return "curves.0.weight" in self.weights
+
+    def cards(self, features: Rows) -> Cards:
+        boxes_left = features[:, :1] * len(self.game.boxes)
+        return Cards(features, boxes_left * (_USUAL_BOX + self._mlp("points", features)))
+
+    def curves(self, sooner: Cards, later: Cards, seats: int) -> Curves:
+        """The curves of pairs of cards, at a table with so many seats."""
+        xp, boxes = _library_of(sooner.features), len(self.game.boxes)
+        crowding = xp.full_like(sooner.to_come, 1 - 2 / seats)
+        inputs = [sooner.features, sooner.to_come / boxes, later.features, later.to_come / boxes, crowding]
+        outputs = self._mlp("curves", xp.concatenate(inputs, axis=1), outputs_first=True)
+        heights, centres, log_slopes = (outputs[part * _STEPS : (part + 1) * _STEPS] for part in range(3))
+
+        boxes_left = boxes * (sooner.features[:, 0] + later.features[:, 0])
+        spread, level = usual_spread(self.game, boxes_left), self.game.unit * (later.to_come - sooner.to_come)[:, 0]
+        centres = level + spread * (centres + _like(_FIRST_CENTRES, outputs))
+        # Between two full cards, the steps all stand at a lead of 0, and rise within a fraction of a point.
+        spread = xp.where(boxes_left > 0, spread, 1e-6)
+        slopes = xp.exp((log_slopes + _FIRST_LOG_SLOPE).clip(-6, 6)) / spread
+        return Curves(_softmax(heights, 0), centres, slopes, _softmax(outputs[3 * _STEPS :].reshape(2, _NORMS, -1), 1))
+
+    def _mlp(self, name: str, rows: Rows, outputs_first: bool = False) -> Rows:
+        """(rows, outputs), or its transpose."""
+        layer = 0
+        while f"{name}.{layer + 1}.weight" in self.weights:
+            rows = self._activated(
+                rows @ self.weights[f"{name}.{layer}.weight"].T, self.weights[f"{name}.{layer}.bias"]
+            )
+            layer += 1
+        weight, bias = self.weights[f"{name}.{layer}.weight"], self.weights[f"{name}.{layer}.bias"]
+        return weight @ rows.T + bias[:, None] if outputs_first else rows @ weight.T + bias
+
+    def _activated(self, sums: Rows, bias: Rows) -> Rows:
+        """The bias, LayerNorm without weights if the network has that, and SiLU."""
+        if isinstance(sums, np.ndarray):
+            zeros, hidden = np.zeros_like(bias), np.empty_like(sums)
+            layers.activate(sums, bias, zeros + 1, zeros, self._layer_norm, hidden, sums[:0], np.empty_like(sums[:, 0]))
+            return hidden
+        functional, sums = _library_of(sums).nn.functional, sums + bias
+        return functional.silu(functional.layer_norm(sums, bias.shape) if self._layer_norm else sums)
+
+
+def pairs_of(seats: int) -> list[tuple[int, int]]:
+    """Every pair of seats, in the order in which `winning_chances` takes them."""
+    return list(itertools.combinations(range(seats), 2))
+
+
+def winning_chances(ahead: list[Rows], blends: list[Rows], seats: int) -> Rows:
+    """(seats, variants, items): each seat's share of the win, from what `Curves` give for each of `pairs_of(seats)`.
+
+    A rival's threat is minus the logarithm of the chance to end ahead of that rival. If a seat's fate rests on its
+    rivals' luck, their threats are independent, and add up. If it rests on its own, only the largest counts. The
+    network blends these two norms, and the Euclidean one between them.
+    """
+    xp = _library_of(ahead[0])
+    if seats == 2:
+        return xp.stack([ahead[0], 1 - ahead[0]])
+    threats: list[list[Rows]] = [[] for _ in range(seats)]  # For each seat and rival: (norms, variants, items).
+    for pair, chance, blend in zip(pairs_of(seats), ahead, blends, strict=True):
+        for side, own_chance in enumerate([chance, 1 - chance]):
+            threats[pair[side]].append(-xp.log(own_chance.clip(_LEAST_CHANCE, 1)) * blend[side][:, None])
+    dangers = []
+    for own in map(xp.stack, threats):
+        euclidean = xp.sqrt((own[:, 1] * own[:, 1]).sum(0) + _LEAST_CHANCE**2)
+        dangers.append(own[:, 0].sum(0) + euclidean + xp.amax(own[:, 2], 0))
+    return _softmax(-xp.stack(dangers), 0)
+
+
+def usual_spread(game: DiceGame, boxes_left: Rows) -> Rows:
+    """Roughly the standard deviation of what so many open boxes bring, in points."""
+    return _USUAL_SPREAD * game.unit * boxes_left**0.5
+
+
+def _softmax(logits: Rows, axis: int) -> Rows:
+    xp = _library_of(logits)
+    if xp is not np:
+        return logits.softmax(axis)
+    weights = np.exp(logits - logits.max(axis, keepdims=True))
+    return weights / weights.sum(axis, keepdims=True)
+
+
+def _like(constant: np.ndarray, rows: Rows) -> Rows:
+    return constant if isinstance(rows, np.ndarray) else rows.new_tensor(constant)
+
+
+def _library_of(rows: Rows) -> Any:
+    return np if isinstance(rows, np.ndarray) else sys.modules["torch"]

@@ -1,0 +1,102 @@
+"""A batch of turns, with each way in which they can end valued by the network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.lookahead.card_features import card_features
+from agents.lookahead.network import Cards, ValueNetwork, pairs_of, winning_chances
+from general_env.game import View
+from general_env.games.dice.card import summaries_of
+from general_env.games.dice.endings import endings_of, values_at
+from general_env.games.dice.game import DiceGame
+from general_env.games.dice.positions import all_cards, all_totals
+
+_CHANCE_A_UNIT = 3e-5  # What points count beside chances: enough to decide between equal ones, and no more.
+_NUDGE = 1e-9
+
+
+class Scorecards(NamedTuple):
+    """All that matters of some games' cards between turns. The seats are in turn order, from the mover."""
+
+    summaries: np.ndarray  # (games, seats)
+    totals: np.ndarray  # (games, seats), or (variants, games, seats) to try other totals with the same cards.
+
+    @classmethod
+    def of(cls, game: DiceGame, view: View) -> "Scorecards":
+        cards = all_cards(view)
+        summaries = summaries_of(game.cards, cards.reshape(-1, cards.shape[2])).reshape(cards.shape[:2])
+        return cls(summaries, all_totals(view))
+
+
+class Outlook:
+    """The turns that are about to be played on these cards. With one seat, they are played for points.
+
+    Its methods take (games, asked) `Moments`, and give their values.
+    """
+
+    def __init__(self, network: ValueNetwork, scorecards: Scorecards) -> None:
+        self._network, self._game = network, network.game
+        self._games, self._seats = scorecards.summaries.shape
+        self._endings = endings = endings_of(self._game, scorecards.summaries[:, 0])
+
+        summaries = np.concatenate([endings.summaries, scorecards.summaries[:, 1:].T.ravel()])
+        distinct, places = np.unique(summaries, return_inverse=True)
+        cards = network.cards(card_features(self._game, distinct))
+        next_cards, rivals = np.split(places, [len(endings.summaries)])
+        to_come = cards.to_come[next_cards, 0].clip(min=0)
+        self._points = (endings.gains / self._game.unit).astype(np.float32) + to_come[endings.cards]
+        if self._seats > 1:
+            totals = scorecards.totals.astype(np.float32).reshape(-1, self._games, self._seats)
+            self._chances = self._chances_at_endings(cards, next_cards, rivals.reshape(-1, self._games), totals)
+
+    def points(self, moments: np.ndarray) -> np.ndarray:
+        """(games, asked): the points still to come, if the mover plays for those."""
+        return self._game.unit * self._values(self._points[np.newaxis], 0, moments)[0]
+
+    def preferences(self, moments: np.ndarray) -> np.ndarray:
+        """(games, asked): what the mover raises. That is their chance, and between equal chances their points."""
+        return self.points(moments) if self._seats == 1 else self._values(self._aims(), 2, moments)[0]
+
+    def chances(self, moments: np.ndarray) -> np.ndarray:
+        """(seats, variants, games, asked): each seat's share of the win, if the mover plays to win."""
+        if self._seats == 2:
+            own = self._values(self._chances[0], 1, moments)
+            return np.stack([own, 1 - own])
+        # If the mover cared a very little for a rival's chance too, the best play would stay the same, and its value
+        # would rise in step with that chance (the envelope theorem).
+        aims = self._aims()
+        nudged = np.concatenate([aims, *(aims + _NUDGE * self._chances[1:].astype(float))])
+        values = self._values(nudged, 2, moments).reshape(self._seats, -1, *moments.shape)
+        rivals = (values[1:] - values[0]) / _NUDGE
+        return np.concatenate([1 - rivals.sum(axis=0, keepdims=True), rivals])
+
+    def _aims(self) -> np.ndarray:
+        return self._chances[0] + _CHANCE_A_UNIT * self._points.astype(float)
+
+    def _values(self, worth: np.ndarray, of_a_win: float, moments: np.ndarray) -> np.ndarray:
+        win = np.full((len(worth), 1), of_a_win * self._game.rules.served_five_wins, worth.dtype)
+        return values_at(self._game, self._endings, np.hstack([worth.clip(min=0), win]), moments)
+
+    def _chances_at_endings(
+        self, cards: Cards, next_cards: np.ndarray, rivals: np.ndarray, totals: np.ndarray
+    ) -> np.ndarray:
+        """(seats, variants, endings). `next_cards` and the (rivals, games) `rivals` are indices of `cards`."""
+        endings, seats = self._endings, self._seats
+        games = endings.turns[endings.cards]
+        gains = endings.gains.astype(np.float32)
+        totals = np.roll(totals, -1, axis=2)  # After the turn, the mover comes last.
+        ahead, blends = [], []
+        for sooner, later in pairs_of(seats):
+            leads = totals[..., sooner] - totals[..., later]
+            has_moved = later == seats - 1
+            pairs = (rivals[sooner][endings.turns], next_cards) if has_moved else (rivals[sooner], rivals[later])
+            distinct, places = np.unique(pairs[0] * len(cards.features) + pairs[1], return_inverse=True)
+            curves = self._network.curves(*map(cards.at, np.divmod(distinct, len(cards.features))), seats)
+            of_endings = places[endings.cards if has_moved else games]
+            if has_moved:
+                ahead.append(curves.ahead(of_endings, leads[:, games] - gains))
+            else:
+                ahead.append(curves.ahead(places, leads)[:, games])
+            blends.append(curves.blends.take(of_endings, axis=2) if seats > 2 else None)
+        return np.roll(winning_chances(ahead, blends, seats), 1, axis=0)
