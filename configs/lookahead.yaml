@@ -1,22 +1,24 @@
-# A network that values the positions between turns of any dice game. Give it env.id, env.rules and env.players.
+# Model-based learning for any dice game. Give it env.id, env.rules and env.players. docs/lookahead.md explains it.
 algo: lookahead
 seed: 0
-total_steps: 2M
+total_steps: 1200k
+log_steps: 20k
 
 env:
   id: General-v0
-  num_envs: 512
-  exploring_starts: 0.5
+  num_envs: 192
+  exploring_starts: 0.8   # The last rounds are the hardest to get right.
 
 network:
-  width: 96
-  depth: 3
-  layer_norm: false
+  width: 128
+  depth: 2
 
 optimizer:
   muon_learning_rate: 0.008
+  muon_steps: 3
   learning_rate: 0.003
 
 evaluation:
-  steps: 500k
-  games: 500
+  steps: 200k
+  games: 400
+  final_games: 2000

@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from agents.lookup.names import SHIPPED
+from agents.lookup.names import AGAINST_OTHERS, SHIPPED
 from agents.runs.folder import SUMMARY, RunFolder
 
 
@@ -14,7 +14,9 @@ def main() -> None:
     config = run.config()
     if run.summary()["steps"] < config.total_steps:
         raise SystemExit(f"{run} is not finished")
-    target = SHIPPED / config.env.id / ("" if config.env.mix else config.env.game().variant) / name
+    variant = "" if config.env.mix else config.env.game().variant
+    has_a_namesake = config.settings.reads_scorecards and config.env.players != 1
+    target = SHIPPED / config.env.id / (AGAINST_OTHERS if has_a_namesake else variant) / name
     replaced = RunFolder(target).lineage() if target.exists() else []  # So that studies begun from those stay valid.
     shutil.rmtree(target, ignore_errors=True)
     run.copy_agent_to(target)

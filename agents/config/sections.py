@@ -155,9 +155,9 @@ class LookaheadConfig(AlgorithmConfig):
     usual_opponent = "self"
     reads_scorecards = True
 
-    batch_size: Count = 512  # The positions in a minibatch.
-    replay_size: Count = 20_000  # The newest positions, from which those are drawn.
-    leads: Annotated[Count, Field(le=1000)] = 8  # With which each set of cards is tried.
+    batch_size: Count = 384  # The positions in a minibatch.
+    replay_size: Count = 4000  # The newest positions, from which those are drawn.
+    leads: Annotated[Count, Field(le=1000)] = 12  # With which each set of cards is tried.
     epsilon: Share = 0.1  # The share of turns that end in a random box.
 
     def shape(self, games: int) -> Shape:

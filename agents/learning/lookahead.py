@@ -1,5 +1,7 @@
 """Fitted value iteration on the positions between turns of a dice game. It is model-based: it knows the dice's odds."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -35,21 +37,6 @@ class Layers(Network):
         return [layer.weight for mlp in self.children() for layer in list(mlp.children())[:-1]]  # type: ignore[misc]
 
 
-class Samples:
-    """The newest positions, with their targets."""
-
-    def __init__(self) -> None:
-        self.columns: list[np.ndarray] = []
-
-    def add(self, most: int, *columns: np.ndarray) -> None:
-        old = self.columns or [column[:0] for column in columns]
-        self.columns = [np.concatenate(pair)[-most:] for pair in zip(old, columns, strict=True)]
-
-    def draw(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-        rows = rng.integers(len(self.columns[0]), size=size)
-        return [column[rows] for column in self.columns]
-
-
 class Lookahead(Algorithm):
     """Learns what a position is worth between turns. Its target is the exact value of the next turn, by the network.
 
@@ -70,7 +57,7 @@ class Lookahead(Algorithm):
     def setup(self) -> None:
         self.turn_values = np.zeros((0, moments_of(self.game).first_hand), np.float32)  # Of each game's turn under way.
         self.new_cards: list[np.ndarray] = []  # The summaries of the turns that began in this rollout.
-        self.samples = [Samples() for _ in range(self.game.players)]  # By the number of rivals.
+        self.samples: dict[int, list[np.ndarray]] = {}  # By the number of seats: the newest positions, and targets.
 
     def act(self, positions: Positions) -> np.ndarray:
         view, masks, moments = positions.view, positions.masks.numpy(force=True), moments_of(self.game)
@@ -82,7 +69,7 @@ class Lookahead(Algorithm):
             every_moment = np.broadcast_to(np.arange(moments.first_hand), (len(cards), moments.first_hand))
             outlook = Outlook(self._on_arrays(), Scorecards(cards[:, :1], cards[:, :1]))
             self.turn_values[begins] = values = outlook.points(every_moment)
-            self.samples[0].add(self._kept(1), cards[:, 0], values[:, moments.start] / np.float32(self.game.unit))
+            self._keep(1, cards[:, 0], values[:, moments.start] / np.float32(self.game.unit))
             self.new_cards.append(cards)
         values = np.take_along_axis(self.turn_values, moments.after_actions(view, may_win=False), axis=1)
         actions = best_legal(values, masks)
@@ -101,22 +88,31 @@ class Lookahead(Algorithm):
         loss = points_loss = self._points_loss(network)
         self.record("train/value_loss", points_loss)
         for seats in tables:
-            if self.samples[seats - 1].columns:
+            if seats in self.samples:
                 loss = loss + self._chances_loss(network, seats) / self._cost(seats)
         self.descend(loss)
 
     def _table_sizes(self) -> list[int]:
-        """Each update takes tables of two, and of one larger size in turn."""
-        players, updates = self.game.players, self.steps // self.config.steps_per_update
-        return [2, 3 + updates % (players - 2)] if players > 2 else [2] * (players - 1)
+        """Each update takes tables of two. Every other one also takes those of a larger size, each size in its turn."""
+        players, (turn, is_odd) = self.game.players, divmod(self.steps // self.config.steps_per_update, 2)
+        if players > 2 and not is_odd:
+            return [2, 3 + turn % (players - 2)]
+        return [2] if players > 1 else []
 
     @staticmethod
     def _cost(seats: int) -> int:
         """Larger tables take longer, and get that many times fewer samples."""
-        return len(pairs_of(seats)) or 1
+        return math.comb(seats, 2) or 1
 
-    def _kept(self, seats: int) -> int:
-        return max(self.settings.replay_size // self._cost(seats) // (self.game.players - 2 if seats > 2 else 1), 1)
+    def _keep(self, seats: int, *columns: np.ndarray) -> None:
+        turns_to_wait = self.game.players - 2 if seats > 2 else 1
+        most = max(self.settings.replay_size // self._cost(seats) // turns_to_wait, 1)
+        old = self.samples.get(seats) or [column[:0] for column in columns]
+        self.samples[seats] = [np.concatenate(pair)[-most:] for pair in zip(old, columns, strict=True)]
+
+    def _draw(self, seats: int, size: int) -> list[np.ndarray]:
+        rows = self.rng.integers(len(self.samples[seats][0]), size=size)
+        return [column[rows] for column in self.samples[seats]]
 
     def _add_chances(self, cards: np.ndarray, seats: int) -> None:
         """Work out the targets of the movers' turns against some of their rivals."""
@@ -134,28 +130,27 @@ class Lookahead(Algorithm):
         start = np.full((len(cards), 1), moments_of(game).start)
         targets = Outlook(network, Scorecards(summaries, totals)).chances(start)[..., 0].clip(0, 1)
         as_rows = totals.transpose(1, 2, 0), targets.transpose(2, 0, 1)  # (games, seats, leads)
-        self.samples[seats - 1].add(self._kept(seats), summaries, *(part.astype(np.float32) for part in as_rows))
+        self._keep(seats, summaries, *(part.astype(np.float32) for part in as_rows))
 
     def _points_loss(self, network: ValueNetwork) -> Tensor:
         size = self.settings.batch_size // (1 if self.game.players == 1 else 2)
-        summaries, targets = self.samples[0].draw(size, self.rng)
+        summaries, targets = self._draw(1, size)
         to_come = network.cards(self._tensor(card_features(self.game, summaries))).to_come[:, 0]
         return nn.functional.mse_loss(to_come, self._tensor(targets))
 
     def _chances_loss(self, network: ValueNetwork, seats: int) -> Tensor:
         """The Kullback-Leibler divergence of the seats' chances from their targets."""
         size = max(self.settings.batch_size // self._cost(seats), 1)
-        summaries, totals, targets = self.samples[seats - 1].draw(size, self.rng)
+        summaries, totals, targets = self._draw(seats, size)
         distinct, places = np.unique(summaries, return_inverse=True)
         cards = self._on_arrays().cards(card_features(self.game, distinct))
-        sooner, later = np.array(pairs_of(seats)).T
+        sooner, later = pairs_of(seats)
         both = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
         curves = network.curves(*both, seats)
         leads = (totals[:, sooner] - totals[:, later]).transpose(2, 1, 0).reshape(self.settings.leads, -1)
-        ahead = curves.ahead(slice(None), self._tensor(leads))
-        chances = winning_chances(list(ahead.split(size, 1)), list(curves.blends.split(size, 2)), seats)
-        wanted = self._tensor(np.ascontiguousarray(targets.transpose(1, 2, 0)))
-        loss = (wanted * ((wanted + _LEAST_CHANCE) / (chances + _LEAST_CHANCE)).log()).sum(0).mean()
+        chances = winning_chances(curves.ahead(None, leads).reshape(len(leads), -1, size), curves.blends, seats)
+        wanted = self._tensor(targets.transpose(2, 1, 0))
+        loss = (wanted * ((wanted + _LEAST_CHANCE) / (chances + _LEAST_CHANCE)).log()).sum(1).mean()
         self.record(f"train/chances_loss/{seats}", loss)
         return loss
 
@@ -164,4 +159,4 @@ class Lookahead(Algorithm):
         return ValueNetwork(self.game, weights, self.config.network.layer_norm)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return torch.from_numpy(np.ascontiguousarray(array)).to(self.device)

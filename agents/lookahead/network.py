@@ -5,6 +5,7 @@ two cards, and gives a curve: the chance that the one who moves sooner ends ahea
 is a mixture of logistic steps, so it never falls, and one pass serves all the points that a box can take.
 """
 
+import functools
 import itertools
 import sys
 from collections.abc import Mapping
@@ -19,7 +20,8 @@ from general_env.games.dice.game import DiceGame
 
 Weights = Mapping[str, Rows]
 
-_STEPS = 12  # Of a curve.
+_STEPS = 8  # Of a curve.
+_NEAR = 60
 _NORMS = 3  # See `Curves.blends`.
 _USUAL_BOX = 0.55  # Points that a box is worth, in the game's units.
 _USUAL_SPREAD = 0.35  # Of the lead for each open box, likewise.
@@ -44,13 +46,22 @@ class Curves(NamedTuple):
     shares: Rows  # (steps, pairs): each step's height. They add up to 1.
     centres: Rows  # (steps, pairs): the lead at which it rises, in points.
     slopes: Rows  # (steps, pairs)
-    blends: Rows  # (either seat, norms, pairs): how this rival's threat combines with others. See `winning_chances`.
+    ripples: Rows  # (leads, pairs): what is added to the logit at each lead from -_NEAR to _NEAR.
+    blends: Rows  # (norms, either seat, pairs): how this rival's threat combines with others. See `winning_chances`.
 
-    def ahead(self, pairs: Any, leads: Rows) -> Rows:
-        """(variants, items): the chance to end ahead at (variants, items) `leads`, each on one of the (items,) `pairs`."""
-        shares, centres, slopes = (part[:, pairs][:, None] for part in self[:3])
-        steps = _library_of(leads).tanh((leads - centres) * slopes)
-        return 0.5 + 0.5 * (shares * steps).sum(0)
+    def ahead(self, pairs: np.ndarray | None, leads: np.ndarray) -> Rows:
+        """(variants, items): the chance to end ahead at (variants, items) leads, each on its one of the `pairs`.
+
+        Without `pairs`, the items are the curves in their order.
+        """
+        xp = _library_of(self.shares)
+        shares, centres, slopes = (part if pairs is None else part.take(pairs, axis=1) for part in self[:3])
+        steps = xp.tanh((_like(leads, shares)[:, None] - centres) * slopes)
+        smooth = (0.5 + 0.5 * (shares * steps).sum(1)).clip(0, 1)
+        places = (leads.clip(-_NEAR, _NEAR) + _NEAR).astype(np.int64) * self.shares.shape[1]
+        places += np.arange(leads.shape[1]) if pairs is None else pairs
+        odds = smooth * xp.exp(self.ripples.take(_like(places, shares)).clip(-10, 10))
+        return odds / (odds + (1 - smooth))
 
 
 class ValueNetwork:
@@ -65,7 +76,7 @@ class ValueNetwork:
         features = card_features(game, np.zeros(1, np.int64)).shape[1]
         ends = {"points": (features, 1)}
         if config.env.players != 1:
-            ends["curves"] = 2 * (features + 1) + 1, 3 * _STEPS + 2 * _NORMS
+            ends["curves"] = 2 * (features + 1) + 1, 3 * _STEPS + 2 * _NORMS + 2 * _NEAR + 1
         hidden = [config.network.width] * config.network.depth
         return {
             f"{name}.{layer}": sizes
@@ -95,7 +106,9 @@ class ValueNetwork:
         # Between two full cards, the steps all stand at a lead of 0, and rise within a fraction of a point.
         spread = xp.where(boxes_left > 0, spread, 1e-6)
         slopes = xp.exp((log_slopes + _FIRST_LOG_SLOPE).clip(-6, 6)) / spread
-        return Curves(_softmax(heights, 0), centres, slopes, _softmax(outputs[3 * _STEPS :].reshape(2, _NORMS, -1), 1))
+        blends = _softmax(outputs[3 * _STEPS : 3 * _STEPS + 2 * _NORMS].reshape(_NORMS, 2, -1), 0)
+        ripples = outputs[3 * _STEPS + 2 * _NORMS :] * ((boxes_left > 0) / (boxes_left + 1))
+        return Curves(_softmax(heights, 0), centres, slopes, ripples, blends)
 
     def _mlp(self, name: str, rows: Rows, outputs_first: bool = False) -> Rows:
         """(rows, outputs), or its transpose."""
@@ -118,30 +131,29 @@ class ValueNetwork:
         return functional.silu(functional.layer_norm(sums, bias.shape) if self._layer_norm else sums)
 
 
-def pairs_of(seats: int) -> list[tuple[int, int]]:
-    """Every pair of seats, in the order in which `winning_chances` takes them."""
-    return list(itertools.combinations(range(seats), 2))
+@functools.cache
+def pairs_of(seats: int) -> np.ndarray:
+    """(sooner or later, pairs): every pair of seats. Those with the last seat come last."""
+    return np.array(np.tril_indices(seats, -1))[::-1]
 
 
-def winning_chances(ahead: list[Rows], blends: list[Rows], seats: int) -> Rows:
-    """(seats, variants, items): each seat's share of the win, from what `Curves` give for each of `pairs_of(seats)`.
+def winning_chances(ahead: Rows, blends: Rows, seats: int) -> Rows:
+    """(variants, seats, items): each seat's share of the win, from what `Curves` give for the `pairs_of(seats)`.
 
-    A rival's threat is minus the logarithm of the chance to end ahead of that rival. If a seat's fate rests on its
-    rivals' luck, their threats are independent, and add up. If it rests on its own, only the largest counts. The
-    network blends these two norms, and the Euclidean one between them.
+    `ahead` is (variants, pairs, items), and `blends` is (norms, either seat, pairs, items). A rival's threat is minus
+    the logarithm of the chance to end ahead of that rival. If a seat's fate rests on its rivals' luck, their threats
+    are independent, and add up. If it rests on its own, only the largest counts. The network blends these two norms,
+    and the Euclidean one between them.
     """
-    xp = _library_of(ahead[0])
+    xp = _library_of(ahead)
+    either = xp.concatenate([ahead, 1 - ahead], axis=1)
     if seats == 2:
-        return xp.stack([ahead[0], 1 - ahead[0]])
-    threats: list[list[Rows]] = [[] for _ in range(seats)]  # For each seat and rival: (norms, variants, items).
-    for pair, chance, blend in zip(pairs_of(seats), ahead, blends, strict=True):
-        for side, own_chance in enumerate([chance, 1 - chance]):
-            threats[pair[side]].append(-xp.log(own_chance.clip(_LEAST_CHANCE, 1)) * blend[side][:, None])
-    dangers = []
-    for own in map(xp.stack, threats):
-        euclidean = xp.sqrt((own[:, 1] * own[:, 1]).sum(0) + _LEAST_CHANCE**2)
-        dangers.append(own[:, 0].sum(0) + euclidean + xp.amax(own[:, 2], 0))
-    return _softmax(-xp.stack(dangers), 0)
+        return either
+    by_seat = pairs_of(seats).ravel().argsort(kind="stable").reshape(seats, seats - 1)
+    threats = -xp.log(either.clip(_LEAST_CHANCE, 1))[:, by_seat]  # (variants, seats, rivals, items)
+    added, squared, largest = (threats * blend[by_seat] for blend in blends.reshape(_NORMS, by_seat.size, -1))
+    euclidean = xp.sqrt((squared * squared).sum(2) + _LEAST_CHANCE**2)
+    return _softmax(-(added.sum(2) + euclidean + xp.amax(largest, 2)), 1)
 
 
 def usual_spread(game: DiceGame, boxes_left: Rows) -> Rows:
@@ -158,7 +170,7 @@ def _softmax(logits: Rows, axis: int) -> Rows:
 
 
 def _like(constant: np.ndarray, rows: Rows) -> Rows:
-    return constant if isinstance(rows, np.ndarray) else rows.new_tensor(constant)
+    return constant if isinstance(rows, np.ndarray) else _library_of(rows).as_tensor(constant, device=rows.device)
 
 
 def _library_of(rows: Rows) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.lookahead.card_features import card_features
-from agents.lookahead.network import Cards, ValueNetwork, pairs_of, winning_chances
+from agents.lookahead.network import Cards, Curves, ValueNetwork, pairs_of, winning_chances
 from general_env.game import View
 from general_env.games.dice.card import summaries_of
 from general_env.games.dice.endings import endings_of, values_at
@@ -82,21 +82,24 @@ class Outlook:
         self, cards: Cards, next_cards: np.ndarray, rivals: np.ndarray, totals: np.ndarray
     ) -> np.ndarray:
         """(seats, variants, endings). `next_cards` and the (rivals, games) `rivals` are indices of `cards`."""
-        endings, seats = self._endings, self._seats
+        endings, seats, variants = self._endings, self._seats, len(totals)
         games = endings.turns[endings.cards]
-        gains = endings.gains.astype(np.float32)
-        totals = np.roll(totals, -1, axis=2)  # After the turn, the mover comes last.
-        ahead, blends = [], []
-        for sooner, later in pairs_of(seats):
-            leads = totals[..., sooner] - totals[..., later]
-            has_moved = later == seats - 1
-            pairs = (rivals[sooner][endings.turns], next_cards) if has_moved else (rivals[sooner], rivals[later])
-            distinct, places = np.unique(pairs[0] * len(cards.features) + pairs[1], return_inverse=True)
-            curves = self._network.curves(*map(cards.at, np.divmod(distinct, len(cards.features))), seats)
-            of_endings = places[endings.cards if has_moved else games]
-            if has_moved:
-                ahead.append(curves.ahead(of_endings, leads[:, games] - gains))
-            else:
-                ahead.append(curves.ahead(places, leads)[:, games])
-            blends.append(curves.blends.take(of_endings, axis=2) if seats > 2 else None)
-        return np.roll(winning_chances(ahead, blends, seats), 1, axis=0)
+        totals = np.roll(totals, -1, axis=2).transpose(0, 2, 1)  # After the turn, the mover is the last seat.
+        leads = totals[:, :-1].take(games, axis=2) - (totals[:, -1:].take(games, axis=2) + endings.gains.astype("f"))
+        curves, pairs = self._curves(cards, rivals[:, endings.turns], next_cards)
+        pairs = pairs[:, endings.cards]
+        ahead = curves.ahead(pairs.ravel(), leads.reshape(variants, -1)).reshape(leads.shape)
+        blends = None
+        if seats > 2:  # The rivals among themselves, between whom the turn changes nothing.
+            sooner, later = pairs_of(seats - 1)
+            others, their_pairs = self._curves(cards, rivals[sooner], rivals[later])
+            leads = totals[:, sooner] - totals[:, later]
+            among = others.ahead(their_pairs.ravel(), leads.reshape(variants, -1)).reshape(leads.shape)
+            ahead = np.concatenate([among.take(games, axis=2), ahead], axis=1)
+            blends = np.concatenate([others.blends.take(their_pairs[:, games], 2), curves.blends.take(pairs, 2)], 2)
+        return np.roll(winning_chances(ahead, blends, seats), 1, axis=1).transpose(1, 0, 2)
+
+    def _curves(self, cards: Cards, sooner: np.ndarray, later: np.ndarray) -> tuple[Curves, np.ndarray]:
+        """The curves of the distinct pairs among these indices of `cards`, and each pair's place among them."""
+        distinct, places = np.unique(sooner * len(cards.features) + later, return_inverse=True)
+        return self._network.curves(*map(cards.at, np.divmod(distinct, len(cards.features))), self._seats), places

@@ -112,7 +112,7 @@ class Roster:
         return _key(str(name))
 
     def _strengths(self, adapter: Adapter) -> Data:
-        """Each level's mean score under the adapter's rules. It is measured when it is first asked for, and trains nobody."""
+        """Each level's mean score under the adapter's rules. It is measured on demand, and trains nobody."""
         levels = [level for level, name in adapter.levels.items() if name != LOOKAHEAD or is_at_hand(adapter.game)]
         agents = {level: self.agent(level, adapter) for level in levels if adapter.coach}
         results = {

@@ -49,7 +49,7 @@ class _Typed(Strict):
     roll: int = 1
     served: bool = False
     cards: list[dict[str, Annotated[int, Field(ge=0)]]]
-    extra_bonuses: list[Annotated[int, Field(ge=0)]] = []  # How many each card has.
+    extra_bonuses: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)  # How many each card has.
 
 
 class _Freestyle(Strict):
