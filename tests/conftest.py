@@ -115,14 +115,25 @@ def small_duel():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_large_duel_in_the_background():
-    """At the table, a full card's two-player solution stays under way. Solving it would hold up the next tests."""
-    from agents.games.dice import duel_waiting
+def no_long_work_in_the_background():
+    """At the table, a full card's two-player solution and any training stay under way. They would hold up the tests."""
     from agents.games.dice.duel import table_size
+    from agents.games.dice.waiting import DUELS
+    from agents.table.saved_games import LOOKAHEADS
 
-    put = duel_waiting._requests.put
+    put = DUELS._requests.put
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(duel_waiting._requests, "put", lambda game: table_size(game) < 10**6 and put(game))
+        patch.setattr(DUELS._requests, "put", lambda game: table_size(game) < 10**6 and put(game))
+        patch.setattr(LOOKAHEADS._requests, "put", lambda game: None)
+        yield
+
+
+@pytest.fixture
+def quick_lookaheads():
+    """A lookahead that trains itself in this process takes only a moment."""
+    from support.lookaheads import quickly
+
+    with quickly():
         yield
 
 

@@ -66,9 +66,7 @@ class Lookahead(Algorithm):
             self.turn_values, begins[:] = np.zeros((len(masks), moments.first_hand), np.float32), True
         if begins.any():
             cards = Scorecards.of(self.game, {key: column[begins] for key, column in view.items()}).summaries
-            every_moment = np.broadcast_to(np.arange(moments.first_hand), (len(cards), moments.first_hand))
-            outlook = Outlook(self._on_arrays(), Scorecards(cards[:, :1], cards[:, :1]))
-            self.turn_values[begins] = values = outlook.points(every_moment)
+            self.turn_values[begins] = values = self.make_agent().whole_turns(cards[:, 0])
             self._keep(1, cards[:, 0], values[:, moments.start] / np.float32(self.game.unit))
             self.new_cards.append(cards)
         values = np.take_along_axis(self.turn_values, moments.after_actions(view, may_win=False), axis=1)
@@ -145,8 +143,8 @@ class Lookahead(Algorithm):
         distinct, places = np.unique(summaries, return_inverse=True)
         cards = self._on_arrays().cards(card_features(self.game, distinct))
         sooner, later = pairs_of(seats)
-        both = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
-        curves = network.curves(*both, seats)
+        ones, others = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
+        curves = network.curves(ones, others, seats)
         leads = (totals[:, sooner] - totals[:, later]).transpose(2, 1, 0).reshape(self.settings.leads, -1)
         chances = winning_chances(curves.ahead(None, leads).reshape(len(leads), -1, size), curves.blends, seats)
         wanted = self._tensor(targets.transpose(2, 1, 0))

@@ -11,9 +11,13 @@ from agents.nets.fast import reuse_freed_memory
 from agents.system.threads import for_shares_of
 from general_env.agent import Agent, best_legal
 from general_env.game import Game, View
+from general_env.games.dice.card import summaries_of
 from general_env.games.dice.endings import moments_of
 from general_env.games.dice.game import DiceGame
 
+Asked = Callable[[Outlook, np.ndarray], np.ndarray]  # Such as `Outlook.points`. Its first axis is the games.
+
+_GAMES_AT_ONCE = 8192  # More would only take more memory.
 _CARDS_AT_ONCE = 1024  # Enough to be fast, and few enough to stay in the processor's cache.
 
 
@@ -24,13 +28,12 @@ class LookaheadAgent(Agent):
 
     def __init__(self, network: ValueNetwork) -> None:
         super().__init__(network.game)
-        reuse_freed_memory()
         self.network = network
         self.plays_to_win = network.plays_to_win and self.game.players > 1
         self.sweepable = not self.plays_to_win
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        values = self._of_actions(observation, Outlook.preferences, alone=not self.plays_to_win)
+        values = self._of_actions(observation, Outlook.preferences) if self.plays_to_win else self._points(observation)
         return best_legal(values, self.game.taking_any_win(observation, mask))
 
     def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
@@ -39,11 +42,11 @@ class LookaheadAgent(Agent):
 
     def points(self, view: View) -> np.ndarray:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
-        return np.where(self.game.mask(view), self._of_actions(view, Outlook.points, alone=True), -np.inf)
+        return np.where(self.game.mask(view), self._points(view), -np.inf)
 
     def chances(self, view: View) -> np.ndarray:
         """(games, actions, seats): each seat's share of the win after each action, from the mover's on."""
-        chances = self._of_actions(view, _chances_by_game, alone=False).clip(0, 1)
+        chances = self._of_actions(view, _chances_by_game).clip(0, 1)
         return np.where(self.game.mask(view)[..., np.newaxis], chances, -np.inf)
 
     def first_points(self) -> float:
@@ -59,27 +62,38 @@ class LookaheadAgent(Agent):
         all_open = self.game.summaries - (1 << int(self.game.card["open_shift"]))
         return Outlook(self.network, Scorecards(np.full((1, seats), all_open), np.zeros((1, seats))))
 
-    def values(
-        self, scorecards: Scorecards, moments: np.ndarray, of: Callable[[Outlook, np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """What a method of `Outlook` gives for any number of turns, which must be its first axis."""
+    def values(self, scorecards: Scorecards, moments: np.ndarray, of: Asked) -> np.ndarray:
+        """What `of` gives, for any number of turns."""
         parts: dict[int, np.ndarray] = {}
         at_once = _CARDS_AT_ONCE // scorecards.summaries.shape[1]
 
         def fill(share: slice) -> None:
             for start in range(share.start, share.stop, at_once):
                 rows = slice(start, min(start + at_once, share.stop))
-                outlook = Outlook(self.network, Scorecards(scorecards.summaries[rows], scorecards.totals[rows]))
-                parts[start] = of(outlook, moments[rows])
+                parts[start] = of(
+                    Outlook(self.network, Scorecards(*(part[rows] for part in scorecards))), moments[rows]
+                )
 
         for_shares_of(len(moments), fill)
         return np.concatenate([parts[start] for start in sorted(parts)])
 
-    def _of_actions(self, view: View, of: Callable[[Outlook, np.ndarray], np.ndarray], *, alone: bool) -> np.ndarray:
-        scorecards = Scorecards.of(self.game, view)
-        if alone:
-            scorecards = Scorecards(scorecards.summaries[:, :1], scorecards.totals[:, :1])
-        return self.values(scorecards, moments_of(self.game).after_actions(view, may_win=not alone), of)
+    def whole_turns(self, summaries: np.ndarray) -> np.ndarray:
+        """(cards, moments): the points to come at each moment that an action can lead to, and at the turn's start."""
+        every_moment = np.arange(moments_of(self.game).first_hand)
+        moments = np.broadcast_to(every_moment, (len(summaries), len(every_moment)))
+        return self.values(Scorecards.alone(summaries), moments, Outlook.points)
+
+    def _points(self, view: View) -> np.ndarray:
+        """Many games share a card, so each distinct one is worked out once."""
+        summaries = summaries_of(self.game.cards, view["scorecard"])
+        moments, parts = moments_of(self.game).after_actions(view, may_win=False), []
+        for start in range(0, len(moments), _GAMES_AT_ONCE):
+            distinct, places = np.unique(summaries[start : start + _GAMES_AT_ONCE], return_inverse=True)
+            parts.append(self.whole_turns(distinct)[places[:, np.newaxis], moments[start : start + _GAMES_AT_ONCE]])
+        return np.concatenate(parts)
+
+    def _of_actions(self, view: View, of: Asked) -> np.ndarray:
+        return self.values(Scorecards.of(self.game, view), moments_of(self.game).after_actions(view, may_win=True), of)
 
 
 def stored_shapes(config: Config, game: DiceGame) -> dict[str, tuple[int, ...]]:
@@ -95,6 +109,7 @@ def stored_lookahead(stored: Mapping[str, np.ndarray], config: Config, game: Gam
     assert isinstance(game, DiceGame)
     if {name: values.shape for name, values in stored.items()} != stored_shapes(config, game):
         return None
+    reuse_freed_memory()
     weights = {name.removeprefix("network."): np.array(values, np.float32) for name, values in stored.items()}
     return LookaheadAgent(ValueNetwork(game, weights, config.network.layer_norm))
 

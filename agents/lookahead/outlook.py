@@ -28,6 +28,11 @@ class Scorecards(NamedTuple):
         summaries = summaries_of(game.cards, cards.reshape(-1, cards.shape[2])).reshape(cards.shape[:2])
         return cls(summaries, all_totals(view))
 
+    @classmethod
+    def alone(cls, summaries: np.ndarray) -> "Scorecards":
+        """For play for points, to which the totals so far make no difference."""
+        return cls(summaries[:, np.newaxis], np.zeros((len(summaries), 1)))
+
 
 class Outlook:
     """The turns that are about to be played on these cards. With one seat, they are played for points.
@@ -55,8 +60,8 @@ class Outlook:
         return self._game.unit * self._values(self._points[np.newaxis], 0, moments)[0]
 
     def preferences(self, moments: np.ndarray) -> np.ndarray:
-        """(games, asked): what the mover raises. That is their chance, and between equal chances their points."""
-        return self.points(moments) if self._seats == 1 else self._values(self._aims(), 2, moments)[0]
+        """(games, asked): the mover's chance, with a trace of their points to decide between equal ones."""
+        return self._values(self._aims(), 2, moments)[0]
 
     def chances(self, moments: np.ndarray) -> np.ndarray:
         """(seats, variants, games, asked): each seat's share of the win, if the mover plays to win."""
@@ -84,8 +89,9 @@ class Outlook:
         """(seats, variants, endings). `next_cards` and the (rivals, games) `rivals` are indices of `cards`."""
         endings, seats, variants = self._endings, self._seats, len(totals)
         games = endings.turns[endings.cards]
+        gains = endings.gains.astype(np.float32)
         totals = np.roll(totals, -1, axis=2).transpose(0, 2, 1)  # After the turn, the mover is the last seat.
-        leads = totals[:, :-1].take(games, axis=2) - (totals[:, -1:].take(games, axis=2) + endings.gains.astype("f"))
+        leads = totals[:, :-1].take(games, axis=2) - (totals[:, -1:].take(games, axis=2) + gains)
         curves, pairs = self._curves(cards, rivals[:, endings.turns], next_cards)
         pairs = pairs[:, endings.cards]
         ahead = curves.ahead(pairs.ravel(), leads.reshape(variants, -1)).reshape(leads.shape)
@@ -102,4 +108,5 @@ class Outlook:
     def _curves(self, cards: Cards, sooner: np.ndarray, later: np.ndarray) -> tuple[Curves, np.ndarray]:
         """The curves of the distinct pairs among these indices of `cards`, and each pair's place among them."""
         distinct, places = np.unique(sooner * len(cards.features) + later, return_inverse=True)
-        return self._network.curves(*map(cards.at, np.divmod(distinct, len(cards.features))), self._seats), places
+        sooner, later = np.divmod(distinct, len(cards.features))
+        return self._network.curves(cards.at(sooner), cards.at(later), self._seats), places

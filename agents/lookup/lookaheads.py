@@ -5,7 +5,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +16,7 @@ from agents.config.resolving import resolve
 from agents.config.schema import Config
 from agents.games.dice.tables import cache_name
 from agents.games.kit import LOOKAHEAD
+from agents.lookahead.agent import LookaheadAgent, stored_lookahead, stored_shapes
 from agents.lookup.names import shipped_folder
 from agents.players.batches import global_generators
 from agents.runs.folder import RunFolder
@@ -27,31 +28,31 @@ from general_env.games.dice.rules import DiceRules
 from general_env.registry import GAMES
 from general_env.settings.idle import as_stored
 
-if TYPE_CHECKING:  # Its kernels take a moment to import, which most commands can do without.
-    from agents.lookahead.agent import LookaheadAgent
+_unkept: dict[str, np.ndarray] = {}  # The weights that the cache could not take.
 
 
 def is_at_hand(game: Game) -> bool:
     """Whether the game has a lookahead that needs no training."""
-    return isinstance(game, DiceGame) and bool(_shipped_for(game) or has_table(*_in_cache(game)))
+    if not isinstance(game, DiceGame):
+        return False
+    if _shipped_for(game):
+        return True
+    recipe = _recipe(type(game), game.rules, game.players)
+    return recipe.name in _unkept or has_table(recipe.name, sum(recipe.sizes))
 
 
-def lookahead_if_at_hand(game: Game) -> "LookaheadAgent | None":
+def lookahead_if_at_hand(game: Game) -> LookaheadAgent | None:
     return lookahead_for(game) if is_at_hand(game) else None
 
 
-def lookahead_for(game: Game, watch: Callable[[float], None] | None = None) -> "LookaheadAgent":
+def lookahead_for(game: Game, watch: Callable[[float], None] | None = None) -> LookaheadAgent:
     """The game's lookahead. If that has to be trained, `watch` hears what share of the work is done."""
-    from agents.lookahead.agent import stored_lookahead
-
     assert isinstance(game, DiceGame)
     if folder := _shipped_for(game):
         weights, config = folder.weights(), folder.config()
     else:
-        config, shapes = _recipe(game), _shapes(game)
-        flat = cached_floats(*_in_cache(game), functools.partial(_train, config, watch))
-        parts = np.split(flat, np.cumsum([math.prod(shape) for shape in shapes.values()])[:-1])
-        weights = {name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)}
+        recipe = _recipe(type(game), game.rules, game.players)
+        weights, config = _own_weights(recipe, watch), recipe.config
     agent = stored_lookahead(weights, config, game)
     assert agent
     return agent
@@ -71,34 +72,43 @@ def _standard_rules(kind: type[DiceGame]) -> DiceRules:
     return kind.rules_type()  # type: ignore[call-arg]
 
 
-def _recipe(game: DiceGame) -> Config:
-    rules = game.rules.model_dump(mode="json")
-    changes = {"env.id": game.id, "env.rules": rules, "env.players": game.players, "threads": 1, "device": "cpu"}
+class _Recipe(NamedTuple):
+    config: Config
+    shapes: dict[str, tuple[int, ...]]  # Of the weights.
+    name: str  # In the cache.
+
+    @property
+    def sizes(self) -> list[int]:
+        return [math.prod(shape) for shape in self.shapes.values()]
+
+
+@functools.lru_cache(maxsize=64)
+def _recipe(kind: type[DiceGame], rules: DiceRules, players: int) -> _Recipe:
+    game = kind(rules, players)
+    changes = {"env.id": game.id, "env.rules": rules.model_dump(mode="json"), "env.players": players, "device": "cpu"}
     with as_stored():
-        return resolve(open_changed_config(LOOKAHEAD, read_overrides(changes)))
+        config = resolve(open_changed_config(LOOKAHEAD, read_overrides(changes)))
+    shapes, settings = stored_shapes(config, game), config.as_data()
+    del settings["env"]["id"], settings["env"]["rules"]  # The same card may be written in several ways.
+    digest = hashlib.sha256(json.dumps([settings, shapes]).encode()).hexdigest()[:8]
+    return _Recipe(config, shapes, cache_name(f"{LOOKAHEAD}-{digest}", game))
 
 
-def _shapes(game: DiceGame) -> dict[str, tuple[int, ...]]:
-    from agents.lookahead.agent import stored_shapes
-
-    return stored_shapes(_recipe(game), game)
-
-
-def _in_cache(game: DiceGame) -> tuple[str, int]:
-    """The name of the weights' table, and its size."""
-    recipe = _recipe(game).as_data()
-    del recipe["env"]["id"], recipe["env"]["rules"]
-    digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:8]
-    return cache_name(f"{LOOKAHEAD}-{digest}", game), sum(map(math.prod, _shapes(game).values()))
+def _own_weights(recipe: _Recipe, watch: Callable[[float], None] | None) -> dict[str, np.ndarray]:
+    name, size = recipe.name, sum(recipe.sizes)
+    flat = _unkept[name] if name in _unkept else cached_floats(name, size, functools.partial(_train, recipe, watch))
+    if not has_table(name, size):
+        _unkept[name] = flat
+    parts = np.split(flat, np.cumsum(recipe.sizes)[:-1])
+    return {name: part.reshape(shape) for (name, shape), part in zip(recipe.shapes.items(), parts, strict=True)}
 
 
-def _train(config: Config, watch: Callable[[float], None] | None) -> np.ndarray:
+def _train(recipe: _Recipe, watch: Callable[[float], None] | None) -> np.ndarray:
     """All the weights in a row. No run folder is made, and nothing is scored."""
     from agents.learning.playing import weights_of  # Only now, since they import torch.
     from agents.learning.trainer import Trainer
 
-    game = config.env.game()
-    assert isinstance(game, DiceGame)
+    config, game = recipe.config, recipe.config.env.game()
     notice(f"No {LOOKAHEAD} has learned {game} yet, so one is trained now, and kept for the next time.")
     with global_generators(), threadpool_limits(1), progress("Training", config.total_steps, lasting=False) as report:
         trainer = Trainer(config, NO_PARTS, config.env.opponents)
@@ -108,4 +118,4 @@ def _train(config: Config, watch: Callable[[float], None] | None) -> np.ndarray:
             if watch:
                 watch(trainer.steps / config.total_steps)
     weights = weights_of(trainer.algorithm.weights())
-    return np.concatenate([weights[name].ravel() for name in _shapes(game)])
+    return np.concatenate([weights[name].ravel() for name in recipe.shapes])

@@ -111,7 +111,8 @@ class _Table:
                     lucky.append(_luck_by_sides(luck, order.argsort().tolist()))
                 self.games += size
                 yield
-            self._count(*np.stack(results, axis=2), np.stack(lucky, axis=1) if lucky else None)
+            returns, points = np.stack(results, axis=2)
+            self._count(returns, points, np.stack(lucky, axis=1) if lucky else None)
 
     def _orders(self) -> list[np.ndarray]:
         """Each gives the side in each seat: all orders, or else the rotations and reflections of a few."""

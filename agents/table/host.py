@@ -250,7 +250,8 @@ class Host:
         if adapter.coach and played and adapter.mover(after) is None:  # It takes a while, so it locks nobody out.
             with self.database.transaction() as db:
                 history = saved_games.history(db, saved.id)
-            verdict = people.judged(adapter.coach, saved.seats, [*history, played])
+            with contextlib.suppress(Refusal):  # The game ends all the same if the coach could not learn its card.
+                verdict = people.judged(adapter.coach, saved.seats, [*history, played])
         with self.database.transaction(write=True) as db:
             saved = saved_games.move_on(db, saved, after, played)
             earned = people.record_feats(db, player, feats, adapter.achievements) if player else []

@@ -44,6 +44,8 @@ class Roster:
     def add_typed(self, name: str, adapter: Adapter) -> str:
         """List an agent that was named on the command line, and so may be the user's code. Returns its key."""
         kind = kind_of(name)
+        if name.lower() == LOOKAHEAD:  # If it must be trained, that is shown now, and no stand-in plays for it.
+            self._load(LOOKAHEAD, adapter)
         if (name.lower() in adapter.levels or kind is Kind.BUILT_IN) and name.lower() in _built_in(adapter):
             return name.lower()
         self._load(adapter.levels.get(name.lower(), name), adapter)  # So that a mistake is reported at once.

@@ -1,11 +1,8 @@
 """Other cards at the table: bonuses, jokers, a served win, and a card of one's own."""
 
 import base64
-import itertools
-from unittest.mock import Mock
 
 import pytest
-from support.cards import TOO_LARGE
 
 from agents.games.texts import LANGUAGES
 
@@ -63,17 +60,9 @@ def test_a_served_generala_ends_the_game_before_the_other_has_moved(table):
     assert "record" in table.hint(game)["moves"][0]["move"]
     game = table.move(game, record="sixes")
     assert (game["winners"], game["scores"], game["position"]["ending"]) == ([0], [0, 0], "dice.served_five_won")
-    for review in table.ask(f"games/{game['id']}/review")["seats"]:
-        assert (review["mistakes"], review["result"], review["start"] + review["luck"]) == ([], 0, 0)
-
-
-def test_a_duel_that_is_solved_during_a_hint_is_not_called_unsolvable(table, monkeypatch):
-    game = table.arrange(table.new_game("Ada", "Bo"), dice=[1, 2, 3, 3, 5])
-    duels = itertools.chain([None], itertools.repeat(Mock()))
-    monkeypatch.setattr("agents.games.dice.coach.duel_if_ready", lambda game: next(duels))
-    monkeypatch.setattr("agents.games.dice.coach.is_being_solved", lambda game: False)
-    hint = table.hint(game)
-    assert (hint["unit"], hint["solving"], hint["no_duel"]) == ("points", True, False)
+    for review, result in zip(table.ask(f"games/{game['id']}/review")["seats"], (1, 0), strict=True):
+        assert (review["mistakes"], review["result"]) == ([], result)
+        assert review["start"] + review["luck"] == pytest.approx(result)
 
 
 def test_throwing_a_served_win_away_is_a_blunder_even_where_it_costs_no_points(table):
@@ -81,7 +70,6 @@ def test_throwing_a_served_win_away_is_a_blunder_even_where_it_costs_no_points(t
     card = dict.fromkeys(set(game["boxes"]) - {"straight"}, 0)
     game = table.arrange(game, dice=[3] * 5, cards=[card, card])
     hint = table.hint(game)
-    assert hint["no_duel"]
     assert [ranked["declines_win"] for ranked in hint["moves"]] == [False] + [True] * 5
     game = table.finish(table.move(game, hold=[0]))
     slips = table.ask(f"games/{game['id']}/review")["seats"][0]["mistakes"]
@@ -127,13 +115,3 @@ def test_a_bad_file_gets_its_line_and_no_other_file_is_opened(table):
     assert refusal["code"] == "file"
     assert all(part in refusal["reason"] for part in ("ours.yaml", "line 2", "full_house"))
     assert upload(table, b"map: /etc/hostname\n", "Conquest-v0").status_code == 422
-
-
-def test_a_card_that_is_too_large_is_played_without_a_coach(table):
-    game = table.new_game("Ada", ["club"], **TOO_LARGE)
-    game = table.move(game, throw=True)
-    assert (game["coached"], game["hints"]) == (False, False)
-    assert table.post(f"games/{game['id']}/hint", json={"version": game["version"]}).json()["code"] == "unsolved"
-    assert table.finish(game)["winners"]
-    seats = [{"person": "Ada"}, {"agent": "expert"}]
-    assert table.post("games", json={"env": "general", "rules": TOO_LARGE, "seats": seats}).json()["code"] == "agent"

@@ -95,7 +95,7 @@ def test_perfect_play_loses_nothing_and_past_mistakes_come_up_until_they_are_sol
 
 def test_play_goes_on_in_points_while_the_duel_is_being_solved(table, monkeypatch):
     may_solve = threading.Event()  # The solver's first question waits for it.
-    monkeypatch.setattr("agents.games.dice.duel_waiting.can_keep", lambda size: may_solve.wait(200))
+    monkeypatch.setattr("agents.games.dice.waiting.can_keep", lambda size: may_solve.wait(200))
     game = table.new_game(["optimal-duel"], "Ada", rolls=1, boxes=["fours", "fives", "sixes"])
     game = table.move(table.ask("games/1/advance", {"version": 0, "skip": True}), throw=True)
     hint = table.hint(game)

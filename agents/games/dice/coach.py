@@ -21,8 +21,6 @@ from general_env.games.dice.hands import hand_of
 _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
 _DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coach then counts in points.
 
-_estimated_chances = functools.lru_cache(maxsize=8)(in_estimated_chances)
-
 
 class DiceCoach:
     """Its figures are exact where a solver reaches, and else a lookahead's estimates."""
@@ -204,7 +202,7 @@ class DiceCoach:
             return in_exact_chances(duel)
         is_solving = self._has_duel and DUELS.is_making(game)
         lookahead = lookaheads.if_at_hand(game) if is_solving else lookaheads.if_ready(game)
-        return _estimated_chances(lookahead) if lookahead else self._points
+        return in_estimated_chances(lookahead) if lookahead else self._points
 
     def _state(self, used: Measure) -> Data:
         """What an answer says about itself. "solving" means that a better one is to come, or has come meanwhile."""

@@ -1,6 +1,7 @@
 """What the coach counts in: points or winning chances, from a solver where there is one, and else from a lookahead."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,7 +16,7 @@ from general_env.games.dice.positions import all_totals
 _LEAST_ESTIMATED_COST = {"points": 0.05, "chances": 0.0005}
 
 
-class Estimates(Protocol):
+class Estimates(Hashable, Protocol):
     """What a lookahead offers."""
 
     def points(self, view: View) -> np.ndarray:
@@ -59,5 +60,6 @@ def in_exact_chances(duel: Duel) -> Measure:
     return Measure("chances", prospects, [duel.value, 1 - duel.value])
 
 
+@functools.lru_cache(maxsize=8)
 def in_estimated_chances(lookahead: Estimates) -> Measure:
     return Measure("chances", lookahead.chances, lookahead.first_chances(), is_estimated=True)
