@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 
 from agents.games.catalogue import KITS
+from agents.games.kit import LOOKAHEAD
 from agents.interop.onnx_file import as_onnx
 from agents.lookup.names import shipped_folders
 from agents.players.batches import lineup, play_out
@@ -31,7 +32,7 @@ def agreement(agent: Any, session: Any, positions: int, games_at_once: int = 64)
 
 def main() -> None:
     rows = []
-    for folder in (folder for env_id in KITS for folder in shipped_folders(env_id)):
+    for folder in (folder for env_id in KITS for folder in shipped_folders(env_id) if folder.name != LOOKAHEAD):
         agent: Any = load_agent(folder)
         share = agreement(agent, onnxruntime.InferenceSession(as_onnx(agent)), _POSITIONS)
         rows.append([str(agent.game), folder.name, f"{share:.2%}"])

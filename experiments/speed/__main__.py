@@ -12,7 +12,7 @@ from agents.system.console import say, show_table
 from agents.training.building import make_trainer
 from agents.training.plan import plan_new_run
 from experiments.measuring import show_hardware, take_turns
-from experiments.speed import cases, class_at_the_table, commands, cores, duels_at_the_table
+from experiments.speed import cases, class_at_the_table, commands, cores, duels_at_the_table, looking_ahead
 from experiments.speed.products import Products
 from experiments.versions import TODAY, ask, release, worker
 
@@ -91,6 +91,7 @@ _PARTS: dict[str, Callable[[Wanted, int], None]] = {
     "cores": on_two_cores,
     "commands": whole_commands,
     "table": at_the_table,
+    "lookahead": lambda wanted, rounds: looking_ahead.main(),
 }
 
 

@@ -95,6 +95,10 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "stakes",
         "exploitability",
         "exploitability_cause",
+        "share_luck_free",
+        "share_luck_free_ci95",
+        "mean_luck_free",
+        "mean_luck_free_ci95",
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",

@@ -21,7 +21,9 @@ def test_every_bundled_card_is_offered_worded_and_played_to_its_review(table):
         game = table.finish(table.new_game("Ada", ["club"], ["beginner"], env=offer["env"], **offer["rules"]))
         assert game["title"] == offer["title"]
         reviews = table.ask(f"games/{game['id']}/review")["seats"]
-        assert [review["result"] for review in reviews] == game["scores"] == game["position"]["standings"]
+        shares = [(seat in game["winners"]) / len(game["winners"]) for seat in range(3)]
+        assert [review["result"] for review in reviews] == (shares if offer in lobby["games"] else game["scores"])
+        assert game["scores"] == game["position"]["standings"]
 
 
 def test_only_agents_that_can_play_a_card_are_offered(table):

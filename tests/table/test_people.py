@@ -120,7 +120,7 @@ def test_a_decided_duel_is_judged_in_points(table, small_duel):
 
 def test_a_game_that_ended_before_the_duel_was_solved_keeps_its_mistakes(table, small_duel, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("agents.games.dice.coach.duel_if_ready", lambda game: None)
+        patch.setattr("agents.games.dice.coach.DUELS.if_ready", lambda game: None)
         table.finish(table.new_game("Ada", "Bo", **small_duel))
         before = table.ask("games/1/review")["seats"]
     assert table.ask("games/1/review")["seats"] == before

@@ -45,7 +45,8 @@ def test_advice_counts_the_extra_bonuses_of_any_number_of_rivals(table):
         position = LAST_TURN | {"cards": [own, theirs, theirs], "extra_bonuses": extra_bonuses}
         return table.post("advice", json={"env": YAHTZEE, "players": 3, "position": position}).json()
 
-    assert answer([1, 1, 0])["moves"][0]["value"] == pytest.approx(15 / 216, abs=1e-4)
+    # Three more fives now pay a bonus, and so win where they tied.
+    assert answer([1, 1, 0])["moves"][0]["value"] == pytest.approx(15.5 / 216, abs=1e-4)
     assert answer([0, 1, 0])["decided"]
     assert "an extra bonus needs a box" in answer([12, 0, 0])["reason"]
     assert "for each card" in answer([1])["reason"]
@@ -60,7 +61,7 @@ def test_the_chart_and_the_review_give_each_of_three_seats_its_chances(table):
         [1] * len(chart["series"][0]), abs=1e-4
     )
     assert [seat["result"] for seat in review["seats"]] == pytest.approx(
-        [seat in game["winners"] for seat in range(3)], abs=1e-4
+        [int(seat in game["winners"]) for seat in range(3)], abs=1e-4
     )
     assert own["skill"] < -0.2 < 0.05 < expert["opponent"]
     assert (expert["mistakes"], expert["skill"]) == ([], pytest.approx(0, abs=1e-3))

@@ -65,7 +65,7 @@ def test_a_hint_ranks_distinct_moves_and_marks_the_game(table):
     [([], "points", set()), ([["club"]], "chances", set()), ([["ppo"], ["dqn"], "Bo"], "points", {1, 2})],
 )
 def test_luck_and_skill_add_up_to_the_result(table, small_duel, seats, unit, networks):
-    game = table.new_game("Ada", *seats, **{} if networks else small_duel)
+    game = table.new_game("Ada", *seats, **{"rolls": 2} if networks else small_duel)
     game = table.finish(game, lambda game: table.hint(game)["moves"][:2][-1]["move"])
     review = table.ask("games/1/review")
     for seat, account in enumerate(review["seats"]):
