@@ -79,7 +79,9 @@ def _search(study: Study, runner: Runner, corners: list[Job]) -> None:
     tag, fair = searcher.objective[0], {1 / job.plan.config.env.game().players for job in corners}
     if len(fair) == 1 and fair != {1}:
         kind, rival = tag.split("/")[1:]
-        share = "a share of wins without the dice's luck" if kind == "share_luck_free" else "a share of wins"
+        share = (
+            "a share of wins, without luck where that is more exact" if kind == "share_estimate" else "a share of wins"
+        )
         measure = "the mean winnings" if kind == "winnings" else f"{share}, where {fair.pop():.3g} is fair"
         say(f"A score is {measure}. The opponent is {rival}.")
 

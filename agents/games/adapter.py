@@ -58,6 +58,10 @@ class Coach(Protocol):
     def is_ready(self) -> bool:
         """False until it has been asked once, which may take a while."""
 
+    @property
+    def must_learn_first(self) -> bool:
+        """Whether any question but `chart` would wait for minutes of training."""
+
     def in_points(self) -> "Coach": ...
 
     def rank(self, position: Data) -> Data:

@@ -12,6 +12,7 @@ from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
 from agents.learning.stored_agent import StoredAgent, mlp_weights
 from agents.lookahead.agent import stored_lookahead
+from agents.players.batches import global_generators
 from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
 from agents.runs.folder import RunFolder
@@ -72,9 +73,16 @@ def readable_form(game: Game, config: Config, parts: Parts, name: object) -> Gam
 
 def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[str, np.ndarray]:
     """A run's weights, for a new run. An MLP that played alone can go on to play against others, or against more."""
-    from agents.learning.playing import algorithm_type
+    from agents.learning.playing import algorithm_type, weights_of
 
     trained, game, weights = folder.config(), config.env.game(), folder.weights()
+    if config.settings.reads_scorecards and (trained.algo, trained.network) == (
+        config.algo,
+        config.network,
+    ):  # Alone, it has no curves of chances.
+        with global_generators(config.seed):
+            fresh = weights_of(algorithm_type(config, parts)(config, parts, game).weights())
+        return {name: weights.get(name, own) for name, own in fresh.items()}
     prefix = algorithm_type(config, parts).network_name
     first_layer, value_head = f"{prefix}.trunk.0.weight", (f"{prefix}.value.weight", f"{prefix}.value.bias")
     if not {first_layer, *value_head} <= weights.keys():

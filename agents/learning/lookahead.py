@@ -21,6 +21,7 @@ from general_env.games.dice.endings import moments_of
 from general_env.games.dice.game import DiceGame
 
 _LEAST_CHANCE = 1e-6
+_SHARE_FAR_APART = 0.25
 
 
 class Layers(Network):
@@ -87,15 +88,14 @@ class Lookahead(Algorithm):
         self.record("train/value_loss", points_loss)
         for seats in tables:
             if seats in self.samples:
-                loss = loss + self._chances_loss(network, seats) / self._cost(seats)
+                loss = loss + self._chances_loss(network, seats) / (seats - 1)
         self.descend(loss)
 
     def _table_sizes(self) -> list[int]:
-        """Each update takes tables of two. Every other one also takes those of a larger size, each size in its turn."""
+        """Each update takes tables of two, and either those of three or those of one larger size, each in its turn."""
         players, (turn, is_odd) = self.game.players, divmod(self.steps // self.config.steps_per_update, 2)
-        if players > 2 and not is_odd:
-            return [2, 3 + turn % (players - 2)]
-        return [2] if players > 1 else []
+        larger = 4 + turn % (players - 3) if is_odd and players > 3 else 3
+        return [seats for seats in (2, larger) if seats <= players]
 
     @staticmethod
     def _cost(seats: int) -> int:
@@ -103,7 +103,7 @@ class Lookahead(Algorithm):
         return math.comb(seats, 2) or 1
 
     def _keep(self, seats: int, *columns: np.ndarray) -> None:
-        turns_to_wait = self.game.players - 2 if seats > 2 else 1
+        turns_to_wait = self.game.players - 3 if seats > 3 else 1
         most = max(self.settings.replay_size // self._cost(seats) // turns_to_wait, 1)
         old = self.samples.get(seats) or [column[:0] for column in columns]
         self.samples[seats] = [np.concatenate(pair)[-most:] for pair in zip(old, columns, strict=True)]
@@ -113,25 +113,28 @@ class Lookahead(Algorithm):
         return [column[rows] for column in self.samples[seats]]
 
     def _add_chances(self, cards: np.ndarray, seats: int) -> None:
-        """Work out the targets of the movers' turns against some of their rivals."""
-        rng, game, network = self.rng, self.game, self._on_arrays()
-        rivals = np.sort(rng.random((len(cards), cards.shape[1] - 1)).argsort(axis=1)[:, : seats - 1], axis=1)
-        summaries = np.hstack([cards[:, :1], np.take_along_axis(cards[:, 1:], rivals, axis=1)])
-        seen = network.cards(card_features(game, summaries.ravel()))
-        to_come = seen.to_come.reshape(summaries.shape)
-        boxes_left = len(game.boxes) * seen.features[:, 0].reshape(summaries.shape).mean(axis=1, keepdims=True)
-        # The expected final scores differ mostly by what the open boxes can make up, and sometimes by far more.
-        shape = self.settings.leads, *summaries.shape
-        is_far = rng.random((*shape[:2], 1)) < 0.25
-        spreads = usual_spread(game, np.where(is_far, 2 * len(game.boxes), boxes_left + 0.5))
-        totals = np.round(spreads * rng.logistic(0, 0.6, shape) - game.unit * to_come)
-        start = np.full((len(cards), 1), moments_of(game).start)
+        """Work out the targets of the movers' turns against some of their rivals, who keep their order."""
+        network, rivals = self._on_arrays(), cards[:, 1:]
+        drawn = np.sort(self.rng.random(rivals.shape).argsort(axis=1)[:, : seats - 1], axis=1)
+        summaries = np.hstack([cards[:, :1], np.take_along_axis(rivals, drawn, axis=1)])
+        totals = self._draw_totals(network, summaries)
+        start = np.full((len(cards), 1), moments_of(self.game).start)
         targets = Outlook(network, Scorecards(summaries, totals)).chances(start)[..., 0].clip(0, 1)
         as_rows = totals.transpose(1, 2, 0), targets.transpose(2, 0, 1)  # (games, seats, leads)
         self._keep(seats, summaries, *(part.astype(np.float32) for part in as_rows))
 
+    def _draw_totals(self, network: ValueNetwork, summaries: np.ndarray) -> np.ndarray:
+        """(leads, games, seats): totals that mostly leave the game open, and sometimes put the seats far apart."""
+        game, shape = self.game, (self.settings.leads, *summaries.shape)
+        cards = network.cards(card_features(game, summaries.ravel()))
+        boxes_left = len(game.boxes) * cards.features[:, 0].reshape(summaries.shape).mean(axis=1, keepdims=True)
+        is_far = self.rng.random((*shape[:2], 1)) < _SHARE_FAR_APART
+        spreads = usual_spread(game, np.where(is_far, 2 * len(game.boxes), boxes_left + 0.5))
+        expected_scores = spreads * self.rng.logistic(0, 0.6, shape)
+        return np.round(expected_scores - game.unit * cards.to_come.reshape(summaries.shape))
+
     def _points_loss(self, network: ValueNetwork) -> Tensor:
-        size = self.settings.batch_size // (1 if self.game.players == 1 else 2)
+        size = self.settings.batch_size if self.game.players == 1 else (self.settings.batch_size + 1) // 2
         summaries, targets = self._draw(1, size)
         to_come = network.cards(self._tensor(card_features(self.game, summaries))).to_come[:, 0]
         return nn.functional.mse_loss(to_come, self._tensor(targets))

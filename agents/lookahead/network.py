@@ -106,8 +106,9 @@ class ValueNetwork:
         # Between two full cards, the steps all stand at a lead of 0, and rise within a fraction of a point.
         spread = xp.where(boxes_left > 0, spread, 1e-6)
         slopes = xp.exp((log_slopes + _FIRST_LOG_SLOPE).clip(-6, 6)) / spread
-        blends = _softmax(outputs[3 * _STEPS : 3 * _STEPS + 2 * _NORMS].reshape(_NORMS, 2, -1), 0)
-        ripples = outputs[3 * _STEPS + 2 * _NORMS :] * ((boxes_left > 0) / (boxes_left + 1))
+        is_open = boxes_left > 0  # Else the network has no say, so that a tie is split evenly.
+        blends = _softmax(outputs[3 * _STEPS : 3 * _STEPS + 2 * _NORMS].reshape(_NORMS, 2, -1) * is_open, 0)
+        ripples = outputs[3 * _STEPS + 2 * _NORMS :] * (is_open / (boxes_left + 1))
         return Curves(_softmax(heights, 0), centres, slopes, ripples, blends)
 
     def _mlp(self, name: str, rows: Rows, outputs_first: bool = False) -> Rows:

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from agents.config.parts import NO_PARTS
-from agents.config.reading import open_changed_config, read_overrides
+from agents.config.reading import bundled_configs, open_changed_config, read_overrides
 from agents.config.resolving import resolve
 from agents.config.schema import Config
 from agents.games.dice.tables import cache_name
@@ -28,7 +28,7 @@ from general_env.games.dice.rules import DiceRules
 from general_env.registry import GAMES
 from general_env.settings.idle import as_stored
 
-_unkept: dict[str, np.ndarray] = {}  # The weights that the cache could not take.
+_unkept: dict[str, np.ndarray] = {}  # The weights that are not in the cache.
 
 
 def is_at_hand(game: Game) -> bool:
@@ -87,7 +87,7 @@ def _recipe(kind: type[DiceGame], rules: DiceRules, players: int) -> _Recipe:
     game = kind(rules, players)
     changes = {"env.id": game.id, "env.rules": rules.model_dump(mode="json"), "env.players": players, "device": "cpu"}
     with as_stored():
-        config = resolve(open_changed_config(LOOKAHEAD, read_overrides(changes)))
+        config = resolve(open_changed_config(bundled_configs()[LOOKAHEAD], read_overrides(changes)))
     shapes, settings = stored_shapes(config, game), config.as_data()
     del settings["env"]["id"], settings["env"]["rules"]  # The same card may be written in several ways.
     digest = hashlib.sha256(json.dumps([settings, shapes]).encode()).hexdigest()[:8]
@@ -96,9 +96,11 @@ def _recipe(kind: type[DiceGame], rules: DiceRules, players: int) -> _Recipe:
 
 def _own_weights(recipe: _Recipe, watch: Callable[[float], None] | None) -> dict[str, np.ndarray]:
     name, size = recipe.name, sum(recipe.sizes)
-    flat = _unkept[name] if name in _unkept else cached_floats(name, size, functools.partial(_train, recipe, watch))
-    if not has_table(name, size):
-        _unkept[name] = flat
+    if name not in _unkept and not has_table(name, size):
+        _unkept[name] = _train(recipe, watch)  # Not within the cache's lock, for which any solver would then wait.
+    flat = cached_floats(name, size, lambda: _unkept[name])
+    if has_table(name, size):
+        _unkept.pop(name, None)
     parts = np.split(flat, np.cumsum(recipe.sizes)[:-1])
     return {name: part.reshape(shape) for (name, shape), part in zip(recipe.shapes.items(), parts, strict=True)}
 

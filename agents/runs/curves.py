@@ -16,7 +16,7 @@ Curves = dict[str, dict[int, float]]  # By tag, then by step.
 
 _OF_EVALUATIONS = re.compile(
     r"eval/(mean_(score|sampled|luck_free)|percent_of_optimum|points_lost|exploitability)"
-    r"|eval/(share|share_luck_free|winnings)/.*"
+    r"|eval/(share|share_luck_free|share_estimate|winnings)/.*"
     r"|(at_a_glance|box_rate|box_points)/.*|time/seconds"
 )
 _OF_TRAINERS = re.compile(  # Ours, and Stable-Baselines3's.

@@ -74,6 +74,13 @@ class Evaluation(Verdict):
         return self.optimum - self.points_lost if self.exact is None else self.exact
 
     @property
+    def best_share(self) -> float | None:
+        """The share of wins with or without luck, whichever has the narrower interval."""
+        plain, luck_free = self.share_ci95, self.share_luck_free_ci95
+        is_narrower = plain and luck_free and luck_free[1] - luck_free[0] < plain[1] - plain[0]
+        return self.share_luck_free if is_narrower else self.share
+
+    @property
     def percent_of_optimum(self) -> float | None:
         return 100 * self.best_estimate / self.optimum if self.optimum else None
 

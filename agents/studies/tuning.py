@@ -37,7 +37,7 @@ def objective_of(corners: Sequence[Job]) -> tuple[str, ...]:
     games = [config.env.game() for config in configs]
     rivals = map(rivals_of, configs) if len(opponents) == 1 else map(usual_rivals, games)
     tags = list(dict.fromkeys(map(objective, games, rivals)))
-    luck_free = [tag.replace("/share/", "/share_luck_free/") for tag in tags] if any(map(is_at_hand, games)) else []
+    luck_free = [tag.replace("/share/", "/share_estimate/") for tag in tags] if any(map(is_at_hand, games)) else []
     return tuple(dict.fromkeys([*luck_free, *tags]))  # A trial is scored by the first that it has.
 
 

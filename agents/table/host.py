@@ -9,7 +9,7 @@ import numpy as np
 from agents.games.adapter import Adapter, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDED
-from agents.table import answers, people, saved_games, seating
+from agents.table import answers, options, people, saved_games, seating
 from agents.table.database import Database
 from agents.table.estimates import Estimator, can_review
 from agents.table.roster import Roster
@@ -101,7 +101,10 @@ class Host:
             adapter.play(position, adapter.move_for(position, int(adapter.game.mask(view).argmax())), rng)
             for key in {seat["agent"] for seat in saved.seats if "agent" in seat}:
                 ask_for_legal(adapter.game, self.roster.agent(key, adapter), view, rng)
-            self.estimator.hint(adapter, position, rng)
+            with self.database.transaction() as db:
+                is_coached = options.load(db).coach
+            if is_coached and not (adapter.coach and adapter.coach.must_learn_first):
+                self.estimator.hint(adapter, position, rng)
 
     def load(self, game_id: int) -> SavedGame:
         with self.database.transaction() as db:
@@ -227,7 +230,8 @@ class Host:
         adapter, position, seat = saved.adapter, saved.position, saved.seats[saved.mover or 0]
         if forced_move := adapter.forced_move(position):
             return forced_move, None
-        if (gone := self.roster.why_gone(seat["agent"], adapter)) and "stand_in" not in seat:
+        gone = self.roster.why_gone(seat["agent"], adapter)
+        if (gone or self.roster.has_a_stand_in(seat["agent"], adapter)) and "stand_in" not in seat:
             with self.database.transaction(write=True) as db:  # So that the result does not count for the missing one.
                 seats = saved_games.load(db, saved.id).seats
                 seats[saved.mover or 0]["stand_in"] = True
@@ -247,11 +251,11 @@ class Host:
         played = None if adapter.forced_move(before) else Played(saved.version, mover, before, move, thought)
         player, feats = saved.seats[mover].get("player"), adapter.feats(before, move, after)
         verdict = None
-        if adapter.coach and played and adapter.mover(after) is None:  # It takes a while, so it locks nobody out.
+        # That takes a while, so it locks nobody out.
+        if adapter.coach and played and adapter.mover(after) is None and not adapter.coach.must_learn_first:
             with self.database.transaction() as db:
                 history = saved_games.history(db, saved.id)
-            with contextlib.suppress(Refusal):  # The game ends all the same if the coach could not learn its card.
-                verdict = people.judged(adapter.coach, saved.seats, [*history, played])
+            verdict = people.judged(adapter.coach, saved.seats, [*history, played])
         with self.database.transaction(write=True) as db:
             saved = saved_games.move_on(db, saved, after, played)
             earned = people.record_feats(db, player, feats, adapter.achievements) if player else []

@@ -39,7 +39,7 @@ class Roster:
         self._lock = threading.Lock()
         self.typed: set[str] = set()  # The keys of those that were named on the command line.
         self._loaded = lru_cache(maxsize=32)(lambda source, adapter, saved_at: agent_for(source, adapter.game))
-        self.strengths = lru_cache(maxsize=8)(self._strengths)
+        self._strength = lru_cache(maxsize=32)(self._measure_strength)
 
     def add_typed(self, name: str, adapter: Adapter) -> str:
         """List an agent that was named on the command line, and so may be the user's code. Returns its key."""
@@ -94,6 +94,11 @@ class Roster:
         ):  # Networks load one at a time.
             return self._load(adapter.agent_for_now(source) if isinstance(source, str) else source, adapter)
 
+    def has_a_stand_in(self, key: str, adapter: Adapter) -> bool:
+        """Whether an agent that does not play to win moves for that one, which is not ready."""
+        source = entry.source if (entry := _built_in(adapter).get(key)) else None
+        return isinstance(source, str) and adapter.agent_for_now(source) not in (source, LOOKAHEAD)
+
     def why_gone(self, key: str, adapter: Adapter) -> str | None:
         """Why the agent can no longer be loaded, or None if it can."""
         try:
@@ -113,17 +118,14 @@ class Roster:
         self._own[_key(str(name))] = Entry(name.name, "own", name, run.summary()["env"])
         return _key(str(name))
 
-    def _strengths(self, adapter: Adapter) -> Data:
+    def strengths(self, adapter: Adapter) -> Data:
         """Each level's mean score under the adapter's rules. It is measured on demand, and trains nobody."""
         levels = [level for level, name in adapter.levels.items() if name != LOOKAHEAD or is_at_hand(adapter.game)]
-        agents = {level: self.agent(level, adapter) for level in levels if adapter.coach}
-        results = {
-            level: measure(adapter.game, agent, games=_STRENGTH_GAMES, sweep=False) for level, agent in agents.items()
-        }
-        return {
-            level: {"mean": result.best_estimate, "percent": result.percent_of_optimum}
-            for level, result in results.items()
-        }
+        return {level: self._strength(level, adapter) for level in levels if adapter.coach}
+
+    def _measure_strength(self, level: str, adapter: Adapter) -> Data:
+        result = measure(adapter.game, self.agent(level, adapter), games=_STRENGTH_GAMES, sweep=False)
+        return {"mean": result.best_estimate, "percent": result.percent_of_optimum}
 
 
 @lru_cache(maxsize=64)

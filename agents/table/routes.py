@@ -1,6 +1,7 @@
 """The HTTP API that the page uses. Each route reads its request and hands it on. access.py says who may ask."""
 
 import asyncio
+import contextlib
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -63,7 +64,7 @@ def game_routes(room: Room) -> APIRouter:
     async def hint(game: Id, body: AtVersion) -> Data:
         if (coach := host.load(game).adapter.coach) and coach.is_ready:
             return host.hint(game, body.version)
-        async with thinking:
+        async with contextlib.nullcontext() if coach else thinking:
             return await run_in_threadpool(host.hint, game, body.version)
 
     @router.get("/{game}/artwork")
@@ -89,7 +90,8 @@ def game_routes(room: Room) -> APIRouter:
 
     @router.get("/{game}/review")
     async def review(game: Id, request: Request) -> Data:
-        async with thinking:
+        coach = host.load(game).adapter.coach
+        async with contextlib.nullcontext() if coach and not coach.is_ready else thinking:
             return await run_in_threadpool(host.review, game) | {"game": room.shown(request, host.load(game))}
 
     @router.get("/{game}/export")

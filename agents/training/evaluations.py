@@ -150,7 +150,9 @@ class Evaluator:
         shares = {name: result.share for name, result in results.items() if result.share is not None}
         winnings = {name: result.mean for name, result in results.items() if result.stakes}
         luck_free = {name: one.share_luck_free for name, one in results.items() if one.share_luck_free is not None}
-        for kind, figures in (("share", shares), ("share_luck_free", luck_free), ("winnings", winnings)):
+        narrower = {name: results[name].best_share or 0.0 for name in luck_free}
+        kinds = {"share": shares, "share_luck_free": luck_free, "share_estimate": narrower, "winnings": winnings}
+        for kind, figures in kinds.items():
             if len(self.rivals) > 1 and figures.keys() >= self.rivals.keys():
                 figures[POOL] = float(
                     np.average([figures[name] for name in self.rivals], weights=[*self.rivals.values()])

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from stable_baselines3.common.callbacks import BaseCallback
 from support import curve, python, scramble, trainer_for, weights
 from support.lookaheads import TINY, random_lookahead
 
@@ -118,6 +119,23 @@ def test_a_run_has_its_curves_resumes_exactly_and_plays_at_any_table(players):
         load_agent(whole, "Yahtzee-v0")
 
 
+def test_a_tie_among_three_is_split_evenly():
+    game = make_game("General-v0", rules={"boxes": ["chance"]}, players=3)
+    view = position(game, dice=[1, 1, 1, 1, 2], roll=3, scorecard=[-1], opponents=[[6], [6]])
+    assert random_lookahead(game).chances(view)[0, 32] == pytest.approx([1 / 3] * 3, abs=1e-5)
+
+
+def test_one_that_trained_alone_goes_on_against_others_under_a_callback():
+    class Counting(BaseCallback):
+        def _on_step(self):
+            return True
+
+    alone, callback = train("lookahead", overrides=TINY | FEW_GAMES), Counting()
+    changes = {"env.players": 2, "init_from": str(alone), "lookahead.batch_size": 1}
+    assert load_agent(train("lookahead", overrides=TINY | FEW_GAMES | changes, callback=callback)).plays_to_win
+    assert callback.n_calls == 40
+
+
 @pytest.mark.parametrize("opponent", ["past", "heuristic"])
 def test_it_trains_against_other_opponents(opponent):
     changes = {"env.opponent": opponent} | ({"env.past_steps": 160} if opponent == "past" else {})
@@ -142,6 +160,7 @@ def test_what_it_cannot_use_is_refused(change, cause):
 def test_other_rules_train_once_when_it_is_named_and_never_for_a_score(quick_lookaheads, command):
     game = make_game("General-v0", rules={"boxes": ["ones", "twos"]}, players=2)
     Path("card.yaml").write_text("boxes: [ones, twos]")
+    Path("lookahead").write_text("notes, and no config")
     words = "--rules", "card.yaml", "--players", 2, "--games", 20, "--json"
     assert json.loads(command("evaluate", "greedy", *words)[1])[0]["share_luck_free"] is None
     assert not is_at_hand(game)

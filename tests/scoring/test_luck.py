@@ -75,6 +75,11 @@ def test_at_a_larger_table_each_pair_and_each_agent_has_one():
     assert width(close.share_luck_free_ci95) < width(close.ci95) / 3
 
 
+def test_where_one_side_always_wins_the_plain_share_is_taken_for_the_better():
+    close, lopsided = (evaluate("heuristic", opponent=rival, games=400) for rival in ("optimal", "random"))
+    assert (close.best_share, lopsided.best_share) == (close.share_luck_free, lopsided.share)
+
+
 def test_equal_deterministic_agents_still_tie():
     result = evaluate("greedy", "Generala-v0", opponent="greedy", games=40)
     assert result.share_luck_free_ci95 == pytest.approx((0.5, 0.5), abs=1e-6)

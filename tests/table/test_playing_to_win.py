@@ -1,6 +1,7 @@
 """The coach and the expert where no solver reaches."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.cards import TOO_LARGE
@@ -78,6 +79,8 @@ def test_other_rules_are_coached_in_points_until_they_are_learned(table, use_wor
     may_train.set()
     wait_for(lambda: not table.ask("games/1/chart")["solving"], pause=0.1)
     assert (table.hint(game)["unit"], table.hint(game)["estimated"]) == ("chances", True)
+    table.finish(game)
+    assert table.ask("scoreboard")["rows"] == []  # The expert had a stand-in.
 
 
 def test_a_card_that_is_too_large_to_solve_gets_a_coach_and_an_expert(table, use_workshop):
@@ -85,8 +88,11 @@ def test_a_card_that_is_too_large_to_solve_gets_a_coach_and_an_expert(table, use
     use_workshop(train_quickly, is_at_hand, lambda game: not may_train.wait(200))
     game = table.move(table.new_game("Ada", **TOO_LARGE), throw=True)
     assert (game["coached"], table.ask("games/1/chart")["series"]) == (True, [])
-    may_train.set()
-    hint = table.hint(game)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(table.hint, game)
+        assert table.hint(table.move(table.new_game("Bo", boxes=["twos"]), throw=True))["moves"]  # Others go on.
+        may_train.set()
+        hint = waiting.result()
     assert (hint["unit"], hint["estimated"], hint["solving"]) == ("points", True, False)
     table.finish(game)
     assert table.ask("games/1/review")["seats"][0]["mistakes"]

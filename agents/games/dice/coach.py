@@ -1,6 +1,6 @@
 """The coach: the worth of every move, in winning chances against others, and alone in points."""
 
-import functools
+import copy
 import itertools
 from collections.abc import Sequence
 
@@ -25,9 +25,10 @@ _DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coac
 class DiceCoach:
     """Its figures are exact where a solver reaches, and else a lookahead's estimates."""
 
-    def __init__(self, game: DiceGame, lookaheads: Workshop[Estimates], *, plays_to_win: bool = True) -> None:
-        self._game, self._lookaheads, self._plays_to_win = game, lookaheads, plays_to_win and game.players > 1
+    def __init__(self, game: DiceGame, lookaheads: Workshop[Estimates]) -> None:
+        self._game, self._lookaheads, self._plays_to_win = game, lookaheads, game.players > 1
         self._has_duel = game.players == 2 and not why_unsolved(game)
+        self._known_points: Measure | None = None
 
     @property
     def unit(self) -> str:
@@ -35,14 +36,25 @@ class DiceCoach:
 
     @property
     def is_ready(self) -> bool:
-        return "_points" in vars(self)
+        return self._known_points is not None
+
+    @property
+    def must_learn_first(self) -> bool:
+        return not can_solve(self._game) and self._lookaheads.if_at_hand(self._game) is None
 
     def in_points(self) -> "DiceCoach":
-        return DiceCoach(self._game, self._lookaheads, plays_to_win=False) if self._plays_to_win else self
+        coach = copy.copy(self)
+        coach._plays_to_win = False
+        return coach
 
-    @functools.cached_property
+    @property
     def _points(self) -> Measure:
         """The card is solved, or else learned, when the coach is first asked."""
+        # Python 3.11's `cached_property` would make all coaches wait for this one.
+        self._known_points = self._known_points or self._work_out_points()
+        return self._known_points
+
+    def _work_out_points(self) -> Measure:
         game = self._game
         if can_solve(game):
             solved = optimal_values(game)

@@ -15,7 +15,7 @@ import numpy as np
 
 from agents.games.dice.duel import Duel, is_cached, solved_duel, table_size
 from agents.system.cache import can_keep
-from agents.system.console import progress
+from agents.system.console import notice, progress
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
 from general_env.errors import UserError
@@ -101,8 +101,10 @@ class Workshop(Generic[Made]):
 
     def _open(self, game: DiceGame) -> None:
         made = None
-        with contextlib.suppress(UserError, RunError, MemoryError):
+        try:
             made = self._make(game, lambda share: None)
+        except Exception as error:  # Those who wait must hear of any failure, and the worker must go on.
+            notice(f"The coach could not prepare {game}: {error}")
         self._settle(game, made)
 
     def _settle(self, game: DiceGame, made: Made | None) -> None:

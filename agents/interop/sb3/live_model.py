@@ -9,11 +9,11 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.utils import FloatSchedule
 
 from agents.config.sections import PPOConfig
-from agents.interop.sb3.models import model_of
+from agents.interop.sb3.models import has_a_model, model_of
 from agents.interop.sb3.vec_env import GameVecEnv
 from agents.learning.rollout import Rollout
 from agents.learning.trainer import Trainer
-from agents.nets.network import OwnNetwork, share_weights
+from agents.nets.network import share_weights
 from general_env.errors import UserError
 
 # A model's attributes that a callback may set, with the keys of our algorithms' sections that each stands for.
@@ -124,7 +124,7 @@ class _NoModel(BaseAlgorithm):
 
 def _model_for(trainer: Trainer) -> Any:
     algorithm = trainer.algorithm
-    if isinstance(algorithm.base_network, OwnNetwork):
+    if not has_a_model(algorithm):
         return _NoModel()
     model: Any = model_of(trainer.player())
     model.policy.optimizer = algorithm.optimizer

@@ -27,9 +27,13 @@ from general_env.game import Game
 _MOST_ROWS = 4096  # Of a model's buffer, however large training's was.
 
 
+def has_a_model(algorithm: Algorithm) -> bool:
+    return not (isinstance(algorithm.base_network, OwnNetwork) or algorithm.settings.reads_scorecards)
+
+
 def model_of(player: Algorithm) -> BaseAlgorithm:
     """A model on one game at a time, with the run's settings as far as the stock classes have them."""
-    if isinstance(player.base_network, OwnNetwork):
+    if not has_a_model(player):
         raise UserError(f"'{player.config.algo}' brings its own network, so its agent has no Stable-Baselines3 model")
     core = vector_env_of(player.game, 1, None, player.config.env.exploring_starts)
     env = GameVecEnv(BatchEnv(core, player.encoder), player.encoder.space)
