@@ -11,6 +11,8 @@ from released import RELEASES, copy_of, recorded
 from support.table import open_table
 from table_play import PUBLIC_URL, answer_to, play_on, visitors_of
 
+from agents.table.saved_games import LOOKAHEADS
+
 EXPORTS = {release: recorded("table/exports.json", release) for release in RELEASES}
 UNFINISHED = [
     (release, number) for release in RELEASES for number, export in EXPORTS[release].items() if not export["finished"]
@@ -36,8 +38,10 @@ def test_every_game_exports_as_it_did(release, visitors):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_every_route_answers_as_it_did(release, visitors):
-    """The requests build on each other, so they go in their order."""
+def test_every_route_answers_as_it_did(release, visitors, monkeypatch):
+    """The requests build on each other, so they go in their order. No house rules are learned, as none were then."""
+    monkeypatch.setattr(LOOKAHEADS, "if_ready", LOOKAHEADS.if_at_hand)
+    monkeypatch.setattr(LOOKAHEADS, "is_making", lambda game: False)
     for request in recorded("table/requests.json", release):
         path, then = request["path"], request["answer"]
         status, now = answer_to(visitors, request)

@@ -48,7 +48,7 @@ def test_advice_counts_the_extra_bonuses_of_any_number_of_rivals(table):
 
     # Three more fives now pay a bonus, and so win where they tied.
     assert answer([1, 1, 0])["moves"][0]["value"] == pytest.approx(15.5 / 216, abs=1e-4)
-    assert answer([0, 1, 0])["decided"]
+    assert answer([0, 2, 0])["decided"]
     assert "an extra bonus needs a box" in answer([12, 0, 0])["reason"]
     assert "for each card" in answer([1])["reason"]
 
