@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import functools
+import os
 import signal
 import sys
 import threading
@@ -19,7 +20,8 @@ from agents.system.console import notice, say
 from agents.system.errors import Interrupted
 from agents.system.signals import stopping_on_signals
 from agents.system.user_folders import cache_folder, data_folder, is_within
-from agents.table import options, people, saved_games
+from agents.table import options, people, rulebooks, saved_games
+from agents.table.adapters import adapter_for
 from agents.table.addresses import LOOPBACK, address_to_share, listen, url_of
 from agents.table.database import Database
 from agents.table.estimates import Estimator
@@ -33,6 +35,7 @@ from general_env.settings.text import user_path
 
 _DEFAULT_OPPONENT = "selfplay"
 _DEFAULT_PORT = 8765
+_SECONDS_TO_LEAVE = 1.5
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -75,6 +78,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     if is_within(folder, cache_folder()):
         notice(f"{folder} is in the cache folder, so deleting the cache would delete the saved games too.")
     with contextlib.ExitStack() as stack:
+        deadline = threading.Timer(_SECONDS_TO_LEAVE, lambda: _leave_at_once(database))
+        deadline.daemon = True
+        stack.callback(deadline.cancel)
         background = stack.enter_context(ThreadPoolExecutor(1))  # Leaving waits for it, once the games are safe.
         stack.enter_context(_closing_on_signals(folder))
         if not args.terminal:
@@ -83,6 +89,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         database = stack.enter_context(contextlib.closing(Database(folder)))
         host = Host(database, roster, estimator=stack.enter_context(contextlib.closing(Estimator(apart=shared))))
         _name_what_is_damaged(host)
+        _name_the_rules(host, game, args)
         anything = not (args.opponent or args.env or args.rules or args.players)
         game_id, start_it = _first_game(host, game, opponent, anything)
         if args.terminal:
@@ -95,7 +102,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
         room = Room(host, url if shared else None, behind_proxy=bool(args.public_url))
         # A first start compiles the rules, and the page says so meanwhile.
-        server = make_server(room, listener, background.submit(_reported, start_it))
+        server = make_server(room, listener, background.submit(_reported, start_it), deadline.start)
         background.submit(host.warm_up, game_id)
         address = room.access.link(HOST) if room.access else f"{url}/#/game/{game_id}"
         if room.access:
@@ -105,7 +112,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         say(f"Games are saved in {host.database.path}. Ctrl-C closes the table.")
         if not args.no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        stack.callback(room.live.wait_for_agents)
         server.run([listener])
+
+
+def _leave_at_once(database: Database) -> None:
+    """Python would wait for a thread that compiles or solves, which nothing can stop. Every move is stored already."""
+    database.close()
+    sys.stdout.flush()
+    os._exit(128 + signal.SIGINT)
 
 
 def _invite(hosts_link: str, invitation: str) -> None:
@@ -145,28 +160,36 @@ def _name_what_is_damaged(host: Host) -> None:
             _pass_over(host, game["reason"])
 
 
+def _name_the_rules(host: Host, game: Game, args: argparse.Namespace) -> None:
+    """A card or a map from a file is named after that."""
+    if (file := Path(args.map or args.rules or "")).suffix:
+        with host.database.transaction(write=True) as db:
+            rulebooks.register(db, adapter_for(game), file.stem)
+
+
 def _pass_over(host: Host, reason: object) -> None:
     notice(f"In {host.database.path}, {reason}. You can discard it under 'New game' in the browser.")
 
 
 def _table_asked_for(args: argparse.Namespace, roster: Roster) -> tuple[Game, str]:
     """The game, and the opponent's key."""
-    levels = saved_games.adapter_for(game_for([], args.env, None, None)).levels
+    levels = adapter_for(game_for([], args.env, None, None)).levels
     agents = [args.opponent] if args.opponent and args.opponent.lower() not in levels else []
     game = game_for(agents, args.env, args.rules, args.players)
     if args.players is None and 2 in game.player_counts:
         game = type(game)(game.rules, 2)
     name = args.opponent or (_DEFAULT_OPPONENT if ships_for(game, _DEFAULT_OPPONENT) else "club")
-    return game, roster.add_typed(name, saved_games.adapter_for(game))
+    return game, roster.add_typed(name, adapter_for(game))
 
 
 def _first_game(host: Host, game: Game, opponent: str, anything: bool) -> tuple[int, Callable[[], int]]:
     """The id of the game to open, and a call that starts it if it is new."""
     own_seats = functools.partial(Links(host.database).own_seats, Visitor(HOST))
     with host.database.transaction() as db:
+        wanted = rulebooks.id_of(game)
         for saved in saved_games.unfinished(db)[0]:
             people_only = len(own_seats(saved.seats)) == sum("agent" not in seat for seat in saved.seats)
-            if people_only and (anything or _is_table_of(saved, game, opponent)):
+            if people_only and (anything or (saved.rulebook.id == wanted and _is_table_of(saved, game, opponent))):
                 try:
                     found = saved_games.load_whole(db, saved.id)[0].id
                 except saved_games.Damaged as damage:
@@ -175,15 +198,14 @@ def _first_game(host: Host, game: Game, opponent: str, anything: bool) -> tuple[
                     return found, functools.partial(int, found)
         name, game_id = people.last_seated(db, own_seats), saved_games.next_id(db)
     if game.players > 1:
-        host.agent_seat(opponent, saved_games.adapter_for(game))  # It says now if it cannot play.
+        host.agent_seat(opponent, adapter_for(game))  # It says now if it cannot play.
     seats = [{"person": name or chosen_texts(host)("new.default_name")}, *[{"agent": opponent}] * (game.players - 1)]
     return game_id, lambda: host.new_game(game, seats).id
 
 
-def _is_table_of(saved: saved_games.SavedGame, game: Game, opponent: str) -> bool:
-    played, asked = ((each.id, each.players, each.rules.model_dump_json()) for each in (saved.adapter.game, game))
+def _is_table_of(saved: saved_games.Listed, game: Game, opponent: str) -> bool:
     agents = [seat["agent"] for seat in saved.seats if "agent" in seat]
-    return played == asked and agents == [opponent] * (game.players - 1)
+    return len(saved.seats) == game.players and agents == [opponent] * (game.players - 1)
 
 
 if __name__ == "__main__":

@@ -10,14 +10,14 @@ import numpy as np
 
 from agents.games.dice.baselines import Optimal
 from agents.games.dice.duel import Table, fill_outcomes, in_stages, leads_of, new_table, solve_pairs, why_unsolved
-from agents.games.dice.small_cards import every_scorecard, throw_chances, with_every_hand
+from agents.games.dice.small_cards import ends_of_turns, every_scorecard, with_every_hand
 from agents.system.console import say
 from general_env.agent import Agent, ask_for_legal
 from general_env.compiling import compiled
-from general_env.games.dice.actions import FIRST_RECORD, OPEN
+from general_env.games.dice.actions import OPEN
 from general_env.games.dice.card import summaries_of
 from general_env.games.dice.game import DiceGame
-from general_env.games.dice.hands import HOLD_OF_ACTION, N_HANDS, N_HOLDS
+from general_env.games.dice.hands import N_HOLDS
 from general_env.games.dice.turn import Turn, new_turn, outcome_tables
 from general_env.lanes import LANES
 from general_env.registry import make_game
@@ -51,25 +51,17 @@ def best_shares(game: DiceGame, rival: Agent) -> tuple[float, float]:
 
 def _lotteries(game: DiceGame, agent: Agent) -> np.ndarray:
     """(cards, outcomes): how likely the agent's turn on each card is to end in each outcome."""
-    scorecards, throws, rng = every_scorecard(game), throw_chances(), np.random.default_rng(0)
+    scorecards, rng = every_scorecard(game), np.random.default_rng(0)
     scorecards = scorecards[(scorecards == OPEN).any(axis=1)]
+    nothing_held = np.tile(np.arange(N_HOLDS) == 0, (len(scorecards), 1))
+
+    def moves_at(roll: int, served: bool) -> np.ndarray:
+        return ask_for_legal(game, agent, with_every_hand(game, scorecards, roll, served), rng)
+
     points, _, outcome_of, *_ = outcome_tables(game)
-    cards, hands = np.divmod(np.arange(len(scorecards) * N_HANDS), N_HANDS)
-    lotteries, summaries = np.zeros((game.summaries, len(points))), summaries_of(game.cards, scorecards)[cards]
-    held = np.zeros((len(scorecards), N_HOLDS))  # How likely each hold is before the next throw.
-    held[:, 0] = 1
-    for roll in range(1, game.rules.rolls + 1):
-        serves = (np.arange(N_HOLDS) == 0) & (roll == 1 or game.any_full_throw)
-        before, held = held, np.zeros_like(held)
-        for served in (False, True):
-            chances = (before * (serves == served) @ throws).ravel()
-            if not chances.any():
-                continue
-            actions = ask_for_legal(game, agent, with_every_hand(game, scorecards, roll, served), rng)
-            ends = actions >= FIRST_RECORD
-            outcomes = outcome_of[int(served), hands[ends], actions[ends] - FIRST_RECORD]
-            np.add.at(lotteries, (summaries[ends], outcomes), chances[ends])
-            np.add.at(held, (cards[~ends], HOLD_OF_ACTION[hands[~ends], actions[~ends]]), chances[~ends])
+    lotteries, ends = np.zeros((game.summaries, len(points))), ends_of_turns(game, nothing_held, 1, moves_at)
+    for summary, own in zip(summaries_of(game.cards, scorecards), ends, strict=True):
+        lotteries[summary] = np.bincount(outcome_of.ravel(), own.ravel(), len(points))
     return lotteries
 
 

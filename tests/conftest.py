@@ -107,6 +107,12 @@ def table():
 
 
 @pytest.fixture
+def waiting_agents(monkeypatch):
+    """At any pace, the table's agents move only when they are hurried."""
+    monkeypatch.setattr("agents.table.live._PAUSES", dict.fromkeys(("slow", "normal", "instant"), 3600))
+
+
+@pytest.fixture
 def small_duel():
     """The rules of a card of three boxes. Its two-player table is cached, so the coach has it from the first move."""
     from agents.solve import solve
@@ -119,7 +125,7 @@ def no_long_work_in_the_background():
     """At the table, a full card's two-player solution and any training stay under way. They would hold up the tests."""
     from agents.games.dice.duel import table_size
     from agents.games.dice.waiting import DUELS
-    from agents.table.saved_games import LOOKAHEADS
+    from agents.table.adapters import LOOKAHEADS
 
     put = DUELS._requests.put
     with pytest.MonkeyPatch.context() as patch:

@@ -1,6 +1,6 @@
 """What the table needs from a game. Positions and moves are JSON data in the game's own terms, ready to be stored."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -36,6 +36,16 @@ class Played(NamedTuple):
     thought: Data | None  # A trained agent's favourite moves in the position, with their values.
 
 
+class Basis(NamedTuple):
+    """The card or map of a set of rules, and the house rules on top of it."""
+
+    name: str  # If it is someone's own, this stands in for the name of its file.
+    changes: Data  # What differs from the standard, by dotted key.
+    own: object = None  # Someone's own boxes or map, as JSON data.
+    named: str = "{}"  # Makes a name of its file's.
+    taken: frozenset[str] = frozenset()  # The names of the bundled ones.
+
+
 class Achievement(NamedTuple):
     name: str
     feat: str  # The achievement is earned once this feat's value reaches the goal.
@@ -64,11 +74,20 @@ class Coach(Protocol):
 
     def in_points(self) -> "Coach": ...
 
+    def best_mean(self) -> float:
+        """The mean score of perfect play for points."""
+
+    def strategy(self) -> Data:
+        """The best move for each of a game's "first_throws", and what each of the "boxes" is worth."""
+
     def rank(self, position: Data) -> Data:
-        """Returns a "unit" and the "moves": each distinct one with its "value" and "cost", best first."""
+        """Returns a "unit" and the "moves": each distinct one with its "value" and "cost", best first.
+
+        The first few say "why".
+        """
 
     def judge(self, position: Data, move: Data) -> Data:
-        """Returns what `rank` does, with this move's "cost" and whether it is "good"."""
+        """Returns what `rank` does, with this move's "cost", "grade" and "why", and whether it is "good"."""
 
     def chart(self, history: Sequence[Played]) -> Data:
         """Returns "unit", "solving" and "series": each seat's prospects at the start and after each move."""
@@ -113,6 +132,8 @@ class Adapter(Hashable, Protocol):
     @property
     def aids(self) -> Aids | None: ...
 
+    def basis(self) -> Basis: ...
+
     def fixtures(self) -> Data:
         """The data for the page that is the same in every position, such as the names of the boxes."""
 
@@ -126,6 +147,12 @@ class Adapter(Hashable, Protocol):
 
     def standing(self, position: Data) -> tuple[list[int], list[int]]:
         """Each seat's score, and the seats that have won."""
+
+    def falls(self, moves: Iterable[tuple[int, Data]]) -> dict[int, int]:
+        """The seats that these numbered moves have put out of the game, each with that move's number."""
+
+    def filled(self, position: Data, seat: int) -> float | None:
+        """The share of its scorecard that a seat has filled, in a game that has those."""
 
     def show(self, position: Data, viewer: int | None = None) -> Data:
         """All that the page may know of a position, with the secrets of the viewer's seat alone."""
@@ -171,7 +198,25 @@ class Adapter(Hashable, Protocol):
         """The name of the agent that plays for `name`: a stand-in while that one is not ready, and else itself."""
 
 
-class WholeMoves:
+class Defaults:
+    """Part of the `Adapter` of a game with no card or map of one's own, no scorecards, and no seat that can fall."""
+
+    game: Game
+
+    def basis(self) -> Basis:
+        return Basis(self.game.heading, self.game.rules_to_mention())
+
+    def falls(self, moves: Iterable[tuple[int, Data]]) -> dict[int, int]:
+        return {}
+
+    def filled(self, position: Data, seat: int) -> float | None:
+        return None
+
+    def agent_for_now(self, name: str) -> str:
+        return name
+
+
+class WholeMoves(Defaults):
     """Part of the `Adapter` of a game in which each move is one choice, and none can be taken back."""
 
     def settled(self, moves: Sequence[Played], after: Data) -> Sequence[Played]:

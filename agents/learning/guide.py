@@ -31,6 +31,15 @@ class NetworkGuide:
             game.step(state, best_legal(self.network.preferences(view), game.mask(view)), rng)
         return self.estimates(state)
 
+    def at_the_turns_end(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        """The `estimates` once the network has played on until another seat is to move. It plays in `state` itself."""
+        game, movers = self._game, self._game.seat(state)
+        while (rows := np.flatnonzero((game.seat(state) == movers) & ~game.over(state))).size:
+            view = game.view(own := state[rows], movers[rows])
+            game.step(own, best_legal(self.network.preferences(view), game.mask(view)), rng)
+            state[rows] = own
+        return self.estimates(state)
+
     def estimates(self, state: State) -> np.ndarray:
         """(games, players): each seat's return where it is settled, and else what the mover's network expects."""
         game = self._game

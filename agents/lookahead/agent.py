@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from agents.config.schema import Config
+from agents.lookahead.card_features import card_features
 from agents.lookahead.network import ValueNetwork
 from agents.lookahead.outlook import Outlook, Scorecards
 from agents.nets.fast import reuse_freed_memory
@@ -48,6 +49,10 @@ class LookaheadAgent(Agent):
         """(games, actions, seats): each seat's share of the win after each action, from the mover's on."""
         chances = self._of_actions(view, _chances_by_game).clip(0, 1)
         return np.where(self.game.mask(view)[..., np.newaxis], chances, -np.inf)
+
+    def points_to_come(self, summaries: np.ndarray) -> np.ndarray:
+        """By the network alone, for cards between turns."""
+        return self.game.unit * self.network.cards(card_features(self.game, summaries)).to_come[:, 0].clip(min=0)
 
     def first_points(self) -> float:
         """The mean score of a game that is played for points."""
@@ -93,7 +98,11 @@ class LookaheadAgent(Agent):
         return np.concatenate(parts)
 
     def _of_actions(self, view: View, of: Asked) -> np.ndarray:
-        return self.values(Scorecards.of(self.game, view), moments_of(self.game).after_actions(view, may_win=True), of)
+        scorecards, moments = Scorecards.of(self.game, view), moments_of(self.game).after_actions(view, may_win=True)
+        if all((part == part[0]).all() for part in scorecards):  # Many hands in one turn, as the coach asks.
+            values = self.values(Scorecards(*(part[:1] for part in scorecards)), moments.reshape(1, -1), of)
+            return values.reshape(*moments.shape, *values.shape[2:])
+        return self.values(scorecards, moments, of)
 
 
 def stored_shapes(config: Config, game: DiceGame) -> dict[str, tuple[int, ...]]:

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 
 from agents.games.adapter import Data, Refusal
-from agents.table import people, saved_games
+from agents.table import people, practice, saved_games
 from agents.table.host import Host
 from agents.table.limits import MOST_GAMES, Limits
 from agents.table.links import GUEST, HOST, INVITED, Links, Visitor
@@ -23,7 +23,13 @@ from agents.table.offers import Offers
 from agents.table.saved_games import SavedGame
 
 ENTRANCE = "/enter/"
-OPEN_TO_ALL = (ENTRANCE, "/entrance.js", "/icon.svg")  # The page that a link leads to, which has yet to send its token.
+OPEN_TO_ALL = (
+    ENTRANCE,
+    "/entrance.js",
+    "/icon.svg",
+    "/notice.css",
+)  # For a link that has yet to send its token, or is dead.
+_MOST_KEPT = 60  # Links on one device, which must fit a cookie.
 _COOKIE_SECONDS = 400 * 24 * 3600  # The most that browsers allow.
 
 
@@ -105,7 +111,7 @@ def own_player(case: Case) -> bool:
 
 def own_mistake(case: Case) -> bool:
     with case.access.host.database.transaction() as db:
-        return host(case) or (named(case) and people.maker_of(db, case.number("mistake")) == case.visitor.player)
+        return host(case) or (named(case) and practice.maker_of(db, case.number("mistake")) == case.visitor.player)
 
 
 def on_offer(case: Case) -> bool:
@@ -144,6 +150,7 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
     "POST /api/enter": (anyone,),
     "GET /api/lobby": (anyone,),
     "POST /api/guests": (invited,),
+    "POST /api/guests/switch": (anyone,),
     "GET /api/games": (named,),
     "POST /api/games": (on_offer, seats_only_self, has_room, costly),
     "GET /api/games/{game}": (named,),
@@ -154,6 +161,7 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
     "GET /api/games/{game}/export": (took_part, costly),
     "POST /api/games/{game}/moves": (mover,),
     "POST /api/games/{game}/hint": (mover, with_hints, costly),
+    "POST /api/games/{game}/check": (mover, with_hints),
     "POST /api/games/{game}/advance": (took_part, costly),
     "POST /api/games/{game}/rematch": (took_part, has_room, costly),
     "POST /api/games/{game}/discard": (may_withdraw,),
@@ -161,12 +169,14 @@ RULES: dict[str, tuple[Callable[[Case], bool], ...]] = {  # Each of a route's ch
     "POST /api/games/{game}/seats/{seat}/resign": (seat_holder,),
     "POST /api/games/{game}/seats/{seat}/agent": (host,),
     "GET /api/players/{player}": (own_player, costly),
+    "GET /api/players/{player}/skill": (own_player, costly),
     "GET /api/players/{player}/mistake": (own_player,),
     "POST /api/players/{player}/rename": (host,),
     "POST /api/players/{player}/remove": (host,),
     "POST /api/mistakes/{mistake}/tries": (own_mistake, costly),
     "POST /api/advice": (on_offer, costly),
     "POST /api/strengths": (on_offer, costly),
+    "POST /api/strategy": (on_offer, costly),
     "POST /api/freestyle": (on_offer,),
     "POST /api/rules": (host,),
     "POST /api/options": (host,),
@@ -197,7 +207,8 @@ class Access:
 
     def visitor(self, request: Request) -> Visitor:
         path = request.scope["path"]
-        visitor = self.links.visitor(path.removeprefix(ENTRANCE)) if path.startswith(ENTRANCE) else self.holder(request)
+        visitor = self.links.visitor(path.removeprefix(ENTRANCE)) if path.startswith(ENTRANCE) else None
+        visitor = visitor or self.holder(request)
         if visitor is None:
             raise Refusal("uninvited", "ask the host for a link")
         return visitor
@@ -205,18 +216,36 @@ class Access:
     def let_in(self, token: str, request: Request, response: Response) -> None:
         """Put a link's token into a cookie. Whoever opens the invitation again stays who they are."""
         visitor, known = self.links.visitor(token), self.links.visitor(request.cookies.get(self._cookie, ""))
-        if visitor and (visitor.role != INVITED or known is None):
-            self.hand_out(token, response)
+        if visitor and (visitor.role != INVITED or known is None or known.role == INVITED):
+            self.switch_to(token, request, response)
+        elif visitor:
+            self._keep(token, request, response)
+
+    def kept_links(self, request: Request) -> dict[Visitor, str]:
+        """The guests' links and the invitation that this device has used, as far as they still hold."""
+        tokens = *request.cookies.get(self._cookie + "-kept", "").split("."), request.cookies.get(self._cookie, "")
+        found = ((self.links.visitor(token), token) for token in tokens)
+        return {visitor: token for visitor, token in found if visitor and visitor.role != HOST}
+
+    def switch_to(self, token: str, request: Request, response: Response) -> None:
+        """Let the device go by this link, and keep those that it has used."""
+        self._keep(token, request, response)
+        self.hand_out(token, response)
+
+    def _keep(self, token: str, request: Request, response: Response) -> None:
+        tokens = [*self.kept_links(request).values(), *[token] * (self.links.visitor(token) != Visitor(HOST))]
+        self._set_cookie(response, self._cookie + "-kept", ".".join(list(dict.fromkeys(tokens))[-_MOST_KEPT:]))
 
     def hand_out(self, token: str, response: Response) -> None:
-        """The cookie goes to the table's own path alone, and not to whatever else its proxy serves."""
-        address = urlsplit(self.address)
-        if address.path:
+        if urlsplit(self.address).path:
             response.delete_cookie(self._cookie)  # Release 1.1 set it for the whole host.
+        self._set_cookie(response, self._cookie, token)
+
+    def _set_cookie(self, response: Response, name: str, value: str) -> None:
+        """It goes to the table's own path alone, and not to whatever else its proxy serves."""
+        address = urlsplit(self.address)
         secure = address.scheme == "https"
-        response.set_cookie(
-            self._cookie, token, _COOKIE_SECONDS, path=address.path or "/", secure=secure, httponly=True
-        )
+        response.set_cookie(name, value, _COOKIE_SECONDS, path=address.path or "/", secure=secure, httponly=True)
 
     def renew_cookie(self, request: Request, response: Response) -> None:
         if self.links.visitor(token := request.cookies.get(self._cookie, "")):

@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import re
 import socket
 from urllib.parse import urlsplit
 
@@ -11,6 +12,10 @@ from general_env.errors import UserError, quoted
 
 LOOPBACK = "127.0.0.1"
 _HOME_NETWORKS = ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")  # The last is mostly that of virtual machines.
+_VIRTUAL = re.compile(
+    r"virtual|vmware|vbox|vmnet|vnic|virbr|veth|docker|podman|lx[cd]br|^br-|^bridge|^u?tun|^tap|^wg|^zt|vpn",
+    re.IGNORECASE,
+)
 
 
 def listen(port: int, address: str = LOOPBACK) -> socket.socket:
@@ -36,14 +41,18 @@ def address_to_share(typed: str | None) -> str:
 
 
 def local_address() -> str:
-    """This machine's address in the local network."""
+    """This machine's address in the local network, and not in that of its virtual machines or of a tunnel."""
     running = [name for name, interface in psutil.net_if_stats().items() if interface.isup]
-    found = (one for name, own in psutil.net_if_addrs().items() if name in running for one in own)
-    addresses = [ipaddress.ip_address(one.address) for one in found if one.family == socket.AF_INET]
-    for network in map(ipaddress.ip_network, _HOME_NETWORKS):
-        if inside := [address for address in addresses if address in network]:
-            return str(inside[0])
-    raise UserError("this machine has no address in a local network. Name the one to listen on: --share ADDRESS")
+    candidates = []
+    for name, own in psutil.net_if_addrs().items():
+        for address in (one.address for one in own if one.family == socket.AF_INET and name in running):
+            for place, network in enumerate(map(ipaddress.ip_network, _HOME_NETWORKS)):
+                if ipaddress.ip_address(address) in network:
+                    # A machine is the first host of the networks that it makes itself. In others, the router is.
+                    candidates.append((bool(_VIRTUAL.search(name)), address.endswith(".1"), place, address))
+    if not candidates:
+        raise UserError("this machine has no address in a local network. Name the one to listen on: --share ADDRESS")
+    return min(candidates, key=lambda candidate: candidate[:3])[3]
 
 
 def url_of(listener: socket.socket, public_url: str | None = None) -> str:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from agents.games.adapter import Adapter, Data, Played
+from agents.table.rulebooks import Rulebook
 from agents.table.saved_games import SavedGame
 
 EXPORT_FORMAT = 1
 
 
-def described(adapter: Adapter) -> Data:
+def described(adapter: Adapter, rulebook: Rulebook) -> Data:
     """What the page needs in order to draw a game's positions."""
     game = adapter.game
-    names = {"env": game.id, "title": game.heading, "board": adapter.name}
+    names = {"env": game.id, **rulebook.described(), "board": adapter.name}
     offers = {"coached": adapter.coach is not None, "aided": adapter.aids is not None}
     return names | {"rules": game.rules.model_dump(mode="json")} | offers | adapter.fixtures()
 
@@ -20,7 +21,7 @@ def shown(saved: SavedGame, recent: Sequence[Played], why_gone: Sequence[str | N
     """A game as the holder of the `own` seats sees it. `why_gone` says of each seat why its agent cannot be loaded."""
     adapter, (scores, winners) = saved.adapter, saved.standing
     viewer = own[0] if len(own) == 1 else saved.mover if saved.mover in own else None
-    return described(adapter) | {
+    return described(adapter, saved.rulebook) | {
         "id": saved.id,
         "version": saved.version,
         "seats": [seat | {"gone": bool(why), "why_gone": why} for seat, why in zip(saved.seats, why_gone, strict=True)],
@@ -33,6 +34,7 @@ def shown(saved: SavedGame, recent: Sequence[Played], why_gone: Sequence[str | N
         "yours": list(own),
         "routine": adapter.is_routine(saved.position),
         "given_up": saved.was_given_up,
+        "rematch": saved.rematch,
     }
 
 

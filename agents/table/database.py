@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agents.games.adapter import Refusal
+from agents.table.upgrades import STEPS
 from general_env.errors import UserError
 
 FILE_NAME = "table.sqlite"
@@ -71,6 +72,8 @@ class Database:
                 for statement in (SCHEMA / f"{upgrade}.sql").read_text().split(";\n"):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {upgrade}")
+            for upgrade in sorted(number for number in STEPS if number > version):  # They use today's schema.
+                STEPS[upgrade](db)
         for ending in ("", "-wal", "-shm"):  # It holds the links' tokens, and so may its journal.
             path = self.path.with_name(FILE_NAME + ending)
             with contextlib.suppress(OSError):  # Only its owner can change that.

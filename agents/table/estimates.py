@@ -16,9 +16,10 @@ from agents.games.kit import GUIDED
 from agents.lookup.resolving import agent_for, ships_for
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
-from agents.table import saved_games
+from agents.table.adapters import stored_adapter
 
 _SWINGS = 5
+_TRIES = 8
 _LEAST_SWING = 0.02
 
 
@@ -44,11 +45,12 @@ class Estimator:
             if not (adapter.half_made(played.position) or adapter.is_routine(played.position))
         ]
         positions = [*(history[index].position for index in starts), last]
-        chances, swings = self._call(_chances, adapter, positions), []
+        chances, as_seen_next = self._call(_chances, adapter, positions)
+        swings: list[Data] = []
         for step, (start, end) in enumerate(itertools.pairwise([*starts, len(history)])):
             seat, lines = history[start].seat, adapter.log(history[start:end], positions[step + 1])
-            before, after = chances[step : step + 2, seat].tolist()
-            if lines and abs(after - before) >= _LEAST_SWING:
+            before, after = float(as_seen_next[step, seat]), float(chances[step + 1, seat])
+            if lines and abs(after - before) >= _LEAST_SWING and _was_a_choice(adapter, positions[step]):
                 swings.append({"step": step, "seat": seat, "before": before, "after": after, "lines": lines})
         largest = sorted(swings, key=lambda swing: -abs(swing["after"] - swing["before"]))[:_SWINGS]
         chart = {"unit": "chances", "estimated": True, "series": chances.T.tolist()}
@@ -72,7 +74,7 @@ class Estimator:
                 raise Refusal("agent", f"the search {error}") from None
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=32)
 def can_review(adapter: Adapter) -> bool:
     return KITS[adapter.game.id].guided and ships_for(adapter.game, GUIDED)
 
@@ -89,13 +91,29 @@ def _adviser(adapter: Adapter) -> Any:
 
 
 def _hint(game: tuple[str, str, int], position: Data, seed: int) -> Data:
-    adapter: Any = saved_games.stored_adapter(*game)
+    adapter: Any = stored_adapter(*game)
     return adapter.hint(position, np.random.default_rng(seed), _adviser(adapter))
 
 
-def _chances(game: tuple[str, str, int], positions: list[Data]) -> np.ndarray:
-    """(positions, seats). They add up to 1."""
-    adapter: Any = saved_games.stored_adapter(*game)
-    state = np.concatenate([adapter.game.layout.from_data(position) for position in positions])
-    chances = (_adviser(adapter).guide.estimates(state) + 1).clip(1e-9, 2)
-    return chances / chances.sum(axis=1, keepdims=True)
+def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarray]:
+    """(positions, seats): the chances as each mover sees them, and the same as the mover of the next position would.
+
+    The network's view shifts from seat to seat, so only two of one seat's views show what a move changed. It knows
+    only the view of a seat that is to move, though. So where the turn passes, the move is set beside the network's own.
+    """
+    adapter: Any = stored_adapter(*game)
+    state, guide = np.concatenate([adapter.game.layout.from_data(one) for one in positions]), _adviser(adapter).guide
+    own = guide.estimates(state)
+    passes = np.flatnonzero(np.diff(adapter.game.seat(state)) * ~adapter.game.over(state[1:]))
+    next_movers = own.copy()
+    if len(passes):
+        played_on = guide.at_the_turns_end(state[passes].repeat(_TRIES), np.random.default_rng(0))
+        next_movers[passes] = played_on.reshape(len(passes), _TRIES, -1).mean(axis=1)
+    both = ((returns + 1).clip(1e-9, 2) for returns in (own, next_movers))
+    return [chances / chances.sum(axis=1, keepdims=True) for chances in both]
+
+
+def _was_a_choice(adapter: Any, position: Data) -> bool:
+    """Which set of cards to trade is none, where one must be traded."""
+    moves = [choice["move"] for choice in adapter.choices(position)]
+    return len(moves) > 1 and not all(move["action"].startswith("trade") for move in moves)

@@ -3,14 +3,16 @@
 A shared table also stops whoever has no link, before even a file is served. Any other refuses what a proxy forwards.
 """
 
+import html
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agents.games.adapter import Refusal
+from agents.games.texts import LANGUAGES, Texts
 from agents.table.access import ENTRANCE, OPEN_TO_ALL, Access
 
 MAX_BODY_BYTES = 16 * 1024
@@ -50,10 +52,19 @@ def _is_forwarded(scope: Scope, headers: Headers) -> bool:
     return scope["http_version"] == "1.0" or any(name.startswith(_SET_BY_PROXIES) for name in headers)
 
 
+def _dead_link_page(root: str) -> str:
+    """It has every language, since it can load no script."""
+    lines = "".join(f'<p lang="{code}">{html.escape(Texts(code)("error.uninvited"))}</p>' for code in LANGUAGES)
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>General</title>'
+    style = f'<link rel="stylesheet" href="{html.escape(root)}/notice.css">'
+    return f'<!doctype html>{head}{style}<div class="notice">{lines}</div>'
+
+
 class Guard:
     def __init__(self, app: ASGIApp, port: int, access: Access | None) -> None:
         self._app, self._access = app, access
         self._origins = {"{}://{}".format(*urlsplit(access.address))} if access else set()
+        self._dead_link = _dead_link_page(urlsplit(access.address).path if access else "")
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -66,7 +77,7 @@ class Guard:
             return
         await (self._objection(scope) or self._app)(scope, receive, send_with_headers)
 
-    def _objection(self, scope: Scope) -> JSONResponse | None:
+    def _objection(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if self._access:  # Another site's name for this machine gets no cookie of ours, so any name will do.
@@ -74,7 +85,8 @@ class Guard:
                 if scope["path"] not in OPEN_TO_ALL:
                     self._access.visitor(Request(scope))
             except Refusal as refusal:
-                return refused(refusal)
+                is_for_a_person = "text/html" in headers.get("accept", "")
+                return HTMLResponse(self._dead_link, _STATUSES[refusal.code]) if is_for_a_person else refused(refusal)
         elif host not in self._hosts:
             return refusal_response(403, "foreign", "the Host header does not name this table")
         elif _is_forwarded(scope, headers):  # It would be taken for the host's own.

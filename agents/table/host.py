@@ -9,11 +9,12 @@ import numpy as np
 from agents.games.adapter import Adapter, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDED
-from agents.table import answers, options, people, saved_games, seating
+from agents.table import answers, options, people, results, saved_games, seating
+from agents.table.adapters import adapter_for
 from agents.table.database import Database
 from agents.table.estimates import Estimator, can_review
 from agents.table.roster import Roster
-from agents.table.saved_games import SavedGame, adapter_for
+from agents.table.saved_games import SavedGame
 from general_env.agent import Agent, ask_for_legal, for_agents
 from general_env.errors import UserError
 from general_env.game import Game, View, row
@@ -34,7 +35,6 @@ class Host:
         self._agents_rng = for_agents(self.rng.spawn(1)[0])  # From the dice's own, an agent could read the next throw.
         # Each hears of every change: the game's id, and whether an agent is now to move.
         self.listeners: list[Callable[[int, bool], None]] = []
-        self._rematches: dict[int, int] = {}
 
     def new_game(
         self, game: Game, seats: Sequence[Data], founder: int | None = None, *, hints_agreed: bool = False
@@ -51,22 +51,24 @@ class Host:
             ids = [seat["player"] for seat in seated if "player" in seat]
             if len(set(ids)) < len(ids):
                 raise Refusal("name", "each person at a table needs a name of their own")
-            saved = saved_games.insert(db, game, seated, position, founder, hints_agreed)
+            saved = saved_games.insert(db, adapter, seated, position, founder, hints_agreed)
         return self._announced(saved)
 
-    def rematch(self, game_id: int, founder: int | None = None, *, once: bool = False) -> SavedGame:
-        """Start a game with the same rules and players. With `once`, all who ask for it meet in the same one."""
-        old = self.load(game_id)
-        position = old.adapter.start(self.rng)
+    def rematch(self, game_id: int, founder: int | None = None, *, shared: bool = False) -> SavedGame:
+        """Start a game with the same rules and players. At a shared table, all who ask for it meet in the same one."""
+        position = self.load(game_id).adapter.start(self.rng)
         with self.database.transaction(write=True) as db:
+            old = saved_games.load(db, game_id)
             with contextlib.suppress(Refusal):  # There is none yet, or it was discarded.
-                if once and (earlier := saved_games.load(db, self._rematches.get(game_id, 0))).mover is not None:
+                if shared and (earlier := saved_games.load(db, old.rematch or 0)).mover is not None:
                     return earlier
-            if once and old.mover is not None:
+            if shared and old.mover is not None:
                 raise Refusal("illegal", "a rematch comes after the game")
-            seats = seating.for_a_rematch(old)
-            saved = saved_games.insert(db, old.adapter.game, seats, position, founder, old.hints_agreed)
-            self._rematches[game_id] = saved.id
+            seats = seating.for_a_rematch(old, seating.OPEN if shared else seating.STAND_INS_SEAT)
+            saved = saved_games.insert(db, old.adapter, seats, position, founder, old.hints_agreed)
+            if old.mover is None:
+                saved_games.put_rematch(db, game_id, saved.id)
+        self._announced(old)
         return self._announced(saved)
 
     def take_seat(self, game_id: int, seat: int, name: str) -> SavedGame:
@@ -122,11 +124,12 @@ class Host:
         saved, earned = self._play(saved, move, None)
         return self._announced(saved), [goal | {"by": seat["name"]} for goal in earned]
 
-    def advance(self, game_id: int, version: int, *, skip: bool = False) -> SavedGame:
+    def advance(self, game_id: int, version: int) -> SavedGame:
+        """Make an agent's move. That is for the terminal, since a server moves its agents by itself."""
         saved, seat = self._due(game_id, version)
         if "agent" not in seat:
             raise Refusal("illegal", "it is a person's turn")
-        return self.move_agents(saved, skip)
+        return self.move_agents(saved, skip=False)
 
     def move_agents(self, saved: SavedGame, skip: bool) -> SavedGame:
         """Make an agent's next move or, with `skip`, all agents' moves until a person is to move."""
@@ -147,6 +150,17 @@ class Host:
         with self.database.transaction(write=True) as db:
             saved_games.mark_hinted(db, saved.id, [saved.mover])
         return hint
+
+    def check(self, game_id: int, version: int, move: Data) -> Data:
+        """The coach's word on a move that a person means to make. It counts as a hint."""
+        saved, seat = self._due(game_id, version)
+        if "player" not in seat or saved.adapter.forced_move(saved.position):
+            raise Refusal("illegal", "there is no choice to check yet")
+        meant = saved.adapter.play(saved.position, move, np.random.default_rng(0))[1]
+        verdict = saved.coach.judge(saved.position, meant)
+        with self.database.transaction(write=True) as db:
+            saved_games.mark_hinted(db, saved.id, [saved.mover])
+        return verdict | {"move": meant}
 
     def chart(self, game_id: int) -> Data:
         saved, history = self._with_history(game_id)
@@ -255,12 +269,12 @@ class Host:
         if adapter.coach and played and adapter.mover(after) is None and not adapter.coach.must_learn_first:
             with self.database.transaction() as db:
                 history = saved_games.history(db, saved.id)
-            verdict = people.judged(adapter.coach, saved.seats, [*history, played])
+            verdict = results.judged(adapter.coach, saved.seats, [*history, played])
         with self.database.transaction(write=True) as db:
             saved = saved_games.move_on(db, saved, after, played)
             earned = people.record_feats(db, player, feats, adapter.achievements) if player else []
             if saved.mover is None:
-                people.record_results(db, saved, verdict)
+                results.record(db, saved, verdict)
         return saved, earned
 
 

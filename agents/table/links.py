@@ -1,6 +1,7 @@
 """The links of a shared table. Whoever holds one's token is the host, someone invited, or one guest."""
 
 import secrets
+from sqlite3 import Connection
 from typing import NamedTuple
 
 from agents.games.adapter import Data, Refusal
@@ -41,19 +42,44 @@ class Links:
         return [index for index, player in players if player == visitor.player]
 
     def guests(self) -> list[Data]:
-        query = "SELECT id, name FROM links JOIN players ON id = player WHERE NOT revoked ORDER BY folded_name"
+        joined = "links JOIN players ON id = player WHERE NOT (revoked OR awaited)"
+        query = f"SELECT id, name FROM {joined} ORDER BY folded_name"
         with self._database.transaction() as db:
             return [dict(row) for row in db.execute(query)]
 
     def admit(self, name: str) -> str:
-        """A new guest's token. A name in use is refused, since it would bring that player's games with it."""
+        """A new guest's token.
+
+        A name in use is refused, since it would bring that player's games with it. It is free, though, if the host has
+        only seated that person, who has neither joined nor played.
+        """
         if len(self._visitors) >= _MOST_GUESTS + 2:
             raise Refusal("limit", f"a table has room for {_MOST_GUESTS} guests")
         with self._database.transaction(write=True) as db:
-            people.require_free(db, name)
-            token, player = secrets.token_urlsafe(_TOKEN_BYTES), people.seat_for(db, name)["player"]
-            db.execute("INSERT INTO links (token, role, player) VALUES (?, ?, ?)", (token, GUEST, player))
+            player = people.id_of(db, name)
+            awaited = db.execute("DELETE FROM links WHERE player = ? AND awaited AND NOT revoked", (player,)).rowcount
+            if player is None or not (awaited or (player not in self._guests and people.is_only_seated(db, player))):
+                people.require_free(db, name)
+            token = self._add_guest(db, name, awaited=False)
         self.reload()
+        return token
+
+    def expect(self, name: str) -> None:
+        """Keep a name and its seats for a guest who has yet to join."""
+        with self._database.transaction(write=True) as db:
+            if (player := people.id_of(db, name)) in self._guests:
+                return
+            if player is not None and not people.is_only_seated(db, player):
+                raise Refusal("name", f"{name} plays at the host's own screen")
+            self._add_guest(db, name, awaited=True)
+        self.reload()
+
+    @staticmethod
+    def _add_guest(db: Connection, name: str, *, awaited: bool) -> str:
+        token, player = secrets.token_urlsafe(_TOKEN_BYTES), people.seat_for(db, name)["player"]
+        db.execute(
+            "INSERT INTO links (token, role, player, awaited) VALUES (?, ?, ?, ?)", (token, GUEST, player, awaited)
+        )
         return token
 
     def renew(self, role: str) -> str:
@@ -74,4 +100,8 @@ class Links:
         with self._database.transaction() as db:
             rows = db.execute("SELECT * FROM links").fetchall()
             self._guests = {row["player"] for row in rows if row["role"] == GUEST}
-            self._visitors = {row["token"]: Visitor(row["role"], row["player"]) for row in rows if not row["revoked"]}
+            self._visitors = {
+                row["token"]: Visitor(row["role"], row["player"])
+                for row in rows
+                if not (row["revoked"] or row["awaited"])
+            }

@@ -12,6 +12,7 @@ class Options(Strict):
     auto_roll: bool = False
     quick_points: bool = False
     coach: bool = True
+    warn: bool = False
     pace: Literal["slow", "normal", "instant"] = "normal"
 
 

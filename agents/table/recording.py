@@ -25,7 +25,7 @@ def peoples_episodes(database: Database, game: Game) -> Iterator[Episode]:
         except Damaged as damage:
             notice(f"Left out: {damage}")
             continue
-        if saved.adapter is saved_games.adapter_for(game) and not saved.was_given_up:
+        if (saved.adapter.game.rules, len(saved.seats)) == (game.rules, game.players) and not saved.was_given_up:
             kept = saved.adapter.settled(history, saved.position)
             for seat in (index for index, seat in enumerate(saved.seats) if "player" in seat and index not in hinted):
                 if moves := [played for played in kept if played.seat == seat]:

@@ -7,6 +7,7 @@ from fastapi import Path
 from pydantic import Base64Bytes, Field
 
 from agents.games.adapter import Refusal, Strict
+from agents.table.uploads import over_selected
 from general_env.errors import UserError
 from general_env.game import Game
 from general_env.registry import GAMES, canonical_id, game_from
@@ -19,6 +20,10 @@ Seat = Annotated[int, Path(ge=0)]
 
 class Person(Strict):
     person: str
+
+
+class Guest(Strict):
+    guest: str
 
 
 class Machine(Strict):
@@ -41,7 +46,7 @@ class ForGame(Strict):
 
 
 class NewGame(ForGame):
-    seats: list[Person | Machine | Vacancy]
+    seats: list[Person | Guest | Machine | Vacancy]
     hints: bool = False  # Between people, at a shared table.
 
 
@@ -50,9 +55,10 @@ class Question(ForGame):
     position: dict[str, Any]
 
 
-class RulesFile(Strict):
-    env: str
-    name: Annotated[str, Field(max_length=255)]  # Only for messages: no file is opened.
+class RulesFile(ForGame):
+    """`rules` are those of the card that is selected."""
+
+    name: Annotated[str, Field(max_length=255)]  # It names the card or map. No file is opened.
     content: Annotated[Base64Bytes, Field(strict=False)]
 
     def read(self) -> tuple[Game, list[str]]:
@@ -61,7 +67,7 @@ class RulesFile(Strict):
             name = FileName(self.name)
             text, notices = text_in(self.content, name)
             document = GAMES[canonical_id(self.env)].rules_type.uploaded(text, name)
-            game = game_from(self.env, document, None)
+            game = game_from(self.env, over_selected(game_from(self.env, Document(self.rules), None), document), None)
             game.rules.refuse_idle_keys(document)
             return game, notices + document.notices
         except UserError as error:
@@ -86,6 +92,10 @@ class Try(Strict):
 
 class Name(Strict):
     name: str
+
+
+class Switch(Strict):
+    player: int | None = None
 
 
 class Renewal(Strict):

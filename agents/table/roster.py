@@ -38,7 +38,7 @@ class Roster:
         self.damaged_runs: dict[Path, str] = {}  # What is wrong with each of them, as last seen.
         self._lock = threading.Lock()
         self.typed: set[str] = set()  # The keys of those that were named on the command line.
-        self._loaded = lru_cache(maxsize=32)(lambda source, adapter, saved_at: agent_for(source, adapter.game))
+        self._loaded = lru_cache(maxsize=16)(lambda source, adapter, saved_at: agent_for(source, adapter.game))
         self._strength = lru_cache(maxsize=32)(self._measure_strength)
 
     def add_typed(self, name: str, adapter: Adapter) -> str:
@@ -76,7 +76,7 @@ class Roster:
         return [
             {"key": key, "name": entry.name, "group": entry.group}
             for key, entry in self.entries(adapter).items()
-            if _may_play(entry, adapter)
+            if entry.env is None or _may_play(entry, adapter)
         ]
 
     def agent(self, key: str, adapter: Adapter) -> Agent:
@@ -128,7 +128,7 @@ class Roster:
         return {"mean": result.best_estimate, "percent": result.percent_of_optimum}
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _built_in(adapter: Adapter) -> dict[str, Entry]:
     game, kit = adapter.game, KITS[adapter.game.id]
     levels = {
@@ -145,12 +145,10 @@ def _built_in(adapter: Adapter) -> dict[str, Entry]:
     return entries
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _may_play(entry: Entry, adapter: Adapter) -> bool:
     """Whether to offer the agent. A damaged run is offered, and says why when it is chosen."""
-    if entry.env is None:
-        return True
-    if KITS.get(entry.env) is not KITS[adapter.game.id] and entry.env != adapter.game.more_seats_in:
+    if KITS.get(str(entry.env)) is not KITS[adapter.game.id] and entry.env != adapter.game.more_seats_in:
         return False
     with contextlib.suppress(UserError):
         return suits_rules(_config_of(entry), adapter.game)

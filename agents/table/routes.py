@@ -2,42 +2,53 @@
 
 import asyncio
 import contextlib
+import functools
+import json
+import threading
+from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
-from agents.games.adapter import Adapter, Aids, Data, Refusal
-from agents.table import options, people, saved_games, scoreboard
-from agents.table.answers import described
+from agents.games.adapter import Adapter, Data, Refusal
+from agents.table import options, people, profiles, rulebooks, saved_games, scoreboard
+from agents.table.adapters import adapter_for, aids_of, coach_of
 from agents.table.links import GUEST, INVITED
-from agents.table.requests import Advance, AtVersion, ForGame, Id, Move, Name, NewGame, Question, RulesFile, Seat, Try
+from agents.table.requests import Advance, AtVersion, ForGame, Id, Move, Name, NewGame, Question, RulesFile, Seat
 from agents.table.room import Room
-from agents.table.saved_games import adapter_for, coach_of
-
-
-def _aids(adapter: Adapter) -> Aids:
-    if adapter.aids is None:
-        raise Refusal("missing", f"there are no aids for {adapter.game.title}")
-    return adapter.aids
 
 
 def _download(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
 
 
+async def _hung_up(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+@functools.lru_cache(maxsize=4)
+def _artwork(adapter: Adapter) -> bytes:
+    return json.dumps(adapter.artwork()).encode()
+
+
 def game_routes(room: Room) -> APIRouter:
     """Quick routes are `async`, so that they run one after another. In threads they would compete for the GIL."""
     router, host = APIRouter(prefix="/api/games"), room.host
     thinking = asyncio.Lock()  # Searches queue here, and not in the threads that other requests need.
+    drawing = threading.Lock()  # A large map takes much memory, and its players all ask for it at once.
 
     @router.post("")
     def new_game(body: NewGame, request: Request) -> JSONResponse:
         seats = [seat.model_dump() for seat in body.seats]
-        if room.access is None and {"open": True} in seats:
-            raise Refusal("illegal", "only a shared table has open seats")
-        founder = room.visitor(request).player
-        return room.answer(request, host.new_game(body.game(len(seats)), seats, founder, hints_agreed=body.hints))
+        game, founder = body.game(len(seats)), room.visitor(request).player
+        for seat in (seat for seat in seats if seat.keys() & {"open", "guest"}):
+            if room.access is None:
+                raise Refusal("illegal", "only a shared table has open seats and guests")
+            if "guest" in seat:
+                room.access.links.expect(seat.setdefault("person", seat["guest"]))
+        return room.answer(request, host.new_game(game, seats, founder, hints_agreed=body.hints))
 
     @router.get("")
     def listing(request: Request) -> JSONResponse:
@@ -57,8 +68,25 @@ def game_routes(room: Room) -> APIRouter:
         return play() if coach and coach.is_ready else await run_in_threadpool(play)
 
     @router.post("/{game}/advance")
-    def advance(game: Id, body: Advance, request: Request) -> JSONResponse:
-        return room.answer(request, host.advance(game, body.version, skip=body.skip))
+    async def advance(game: Id, body: Advance, request: Request) -> JSONResponse:
+        """Agents move unasked. This only cuts their pauses short."""
+        if (saved := host.load(game)).is_agents_turn and (body.skip or saved.version == body.version):
+            await room.live.hurry(game, skip=body.skip)
+        return await run_in_threadpool(room.answer, request, host.load(game))
+
+    @router.get("/{game}/next")
+    async def next_version(game: Id, after: int, request: Request) -> JSONResponse:
+        """The game, once its version is another than `after`. A link that is revoked meanwhile gets nothing."""
+        if host.load(game).version == after:
+            waits = [asyncio.create_task(wait) for wait in (room.live.news_of(game), _hung_up(request))]
+            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+            for wait in waits:
+                wait.cancel()
+        return room.answer(request, host.load(game))
+
+    @router.post("/{game}/check")
+    def check(game: Id, body: Move) -> Data:
+        return host.check(game, body.version, body.move)
 
     @router.post("/{game}/hint")
     async def hint(game: Id, body: AtVersion) -> Data:
@@ -68,12 +96,14 @@ def game_routes(room: Room) -> APIRouter:
             return await run_in_threadpool(host.hint, game, body.version)
 
     @router.get("/{game}/artwork")
-    def artwork(game: Id) -> JSONResponse:
-        return JSONResponse(host.load(game).adapter.artwork())
+    def artwork(game: Id) -> Response:
+        adapter = host.load(game).adapter
+        with drawing:
+            return Response(_artwork(adapter), media_type="application/json")
 
     @router.post("/{game}/rematch")
     def rematch(game: Id, request: Request) -> JSONResponse:
-        return room.answer(request, host.rematch(game, room.visitor(request).player, once=room.access is not None))
+        return room.answer(request, host.rematch(game, room.visitor(request).player, shared=room.access is not None))
 
     @router.post("/{game}/seats/{seat}/resign")
     def resign(game: Id, seat: Seat, request: Request) -> JSONResponse:
@@ -108,7 +138,7 @@ def lobby_routes(room: Room) -> APIRouter:
     @router.get("/lobby")
     def lobby(request: Request) -> JSONResponse:
         visitor = room.visitor(request)
-        you = {"you": visitor._asdict(), "shared": room.access is not None}
+        you = {"you": visitor._asdict(), "shared": room.access is not None} | room.others_on_the_device(request)
         if visitor.role == INVITED:
             return JSONResponse(you)
         if not (guest := visitor.role == GUEST):
@@ -134,7 +164,9 @@ def lobby_routes(room: Room) -> APIRouter:
     @router.post("/rules")
     def own_rules(body: RulesFile) -> Data:
         game, notices = body.read()
-        return offers.described(adapter_for(game)) | {"notices": notices}
+        with transaction(write=True) as db:
+            rulebook = rulebooks.register(db, adapter_for(game), PurePath(body.name).stem)
+        return offers.described(adapter_for(game), rulebook) | {"notices": notices}
 
     @router.post("/options")
     def change_options(changes: options.Options) -> options.Options:
@@ -148,7 +180,7 @@ def lobby_routes(room: Room) -> APIRouter:
 
     @router.post("/freestyle")
     def freestyle(body: Question) -> Data:
-        return _aids(adapter_for(body.game(body.players))).freestyle(body.position, host.rng)
+        return aids_of(adapter_for(body.game(body.players))).freestyle(body.position, host.rng)
 
     return router
 
@@ -160,7 +192,7 @@ def people_routes(room: Room) -> APIRouter:
     def profile(player: Id) -> Data:
         achievements = list(dict.fromkeys(goal for adapter in room.offers.games for goal in adapter.achievements))
         with transaction() as db:
-            return people.profile(db, player, achievements)
+            return profiles.profile(db, player, achievements)
 
     @router.post("/players/{player}/rename")
     def rename(player: Id, body: Name) -> None:
@@ -183,49 +215,5 @@ def people_routes(room: Room) -> APIRouter:
     def against_agents_as_csv() -> Response:
         with transaction() as db:
             return Response(scoreboard.as_sheet(db), media_type="text/csv", headers=_download("people-and-agents.csv"))
-
-    return router
-
-
-def coach_routes(room: Room) -> APIRouter:
-    router, host, transaction = APIRouter(prefix="/api"), room.host, room.host.database.transaction
-
-    @router.post("/advice")
-    def advice(body: Question, request: Request) -> Data:
-        """It counts as a hint for each of the visitor's seats that it is about."""
-        adapter, visitor = adapter_for(body.game(body.players)), room.visitor(request)
-        typed = _aids(adapter).typed_position(body.position)
-        ranked = coach_of(adapter).rank(typed)
-        with transaction(write=True) as db:
-            for saved in saved_games.unfinished(db)[0]:
-                aids = saved.adapter.aids
-                if aids and saved.adapter.game.n_actions == adapter.game.n_actions:
-                    own = room.own_seats(visitor, saved.seats)
-                    helped = [seat for seat in own if aids.is_about(typed, saved.position, seat)]
-                    saved_games.mark_hinted(db, saved.id, helped)
-        return ranked
-
-    @router.get("/players/{player}/mistake")
-    def next_mistake(player: Id) -> Data:
-        with transaction() as db:
-            if not (upcoming := people.next_mistake(db, player))["id"]:
-                return upcoming
-            saved, position = people.mistake(db, upcoming["id"])
-        adapter = saved.adapter
-        shown = {
-            "position": adapter.show(position),
-            "mover": adapter.mover(position),
-            "scores": adapter.standing(position)[0],
-        }
-        return upcoming | {"game": described(adapter) | {"seats": saved.seats, "winners": []} | shown}
-
-    @router.post("/mistakes/{mistake}/tries")
-    def try_again(mistake: Id, body: Try) -> Data:
-        with transaction() as db:
-            saved, position = people.mistake(db, mistake)
-        verdict = saved.coach.judge(position, saved.adapter.play(position, body.move, host.rng)[1])
-        with transaction(write=True) as db:
-            people.record_try(db, mistake, verdict["good"])
-        return verdict
 
     return router

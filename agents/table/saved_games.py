@@ -8,18 +8,15 @@ from functools import lru_cache
 from sqlite3 import Connection, Row
 
 from agents.games.adapter import Adapter, Coach, Data, Played, Refusal
-from agents.games.catalogue import KITS
-from agents.games.dice.waiting import Workshop
-from agents.lookup.lookaheads import is_at_hand, lookahead_for
 from agents.system import registry
-from general_env.game import Game
-from general_env.registry import GAMES, game_from
-from general_env.settings.document import Document
+from agents.table import rulebooks
+from agents.table.adapters import coach_of, stored_adapter
+from agents.table.rulebooks import Rulebook
 
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
-_RECENT = 40
+_LONGEST_KEPT = 2000  # Of a position's text. A map's is far longer.
 
-LOOKAHEADS = Workshop(lookahead_for, is_at_hand)
+_known_as_sound: dict[int, int] = {}  # By id: the fingerprints of unfinished games, as they were last read.
 
 
 class Damaged(Refusal):
@@ -38,18 +35,36 @@ class OtherCode(Damaged):
 
 
 @dataclass(frozen=True)
-class SavedGame:
+class Listed:
+    """As much of a game as a list needs."""
+
     id: int
-    adapter: Adapter
-    rules: Data  # As they were stored, so without the keys that later releases added.
+    rulebook: Rulebook
     seats: list[Data]
-    position: Data
     version: int
     started: str
-    finished: str | None
     founder: int | None  # The guest who started it.
+
+    @property
+    def has_open_seats(self) -> bool:
+        return any("open" in seat for seat in self.seats)
+
+    @property
+    def can_be_withdrawn(self) -> bool:
+        """Whether it is played alone, or has not begun and seats no other person."""
+        people = [seat["player"] for seat in self.seats if "player" in seat]
+        return len(self.seats) == 1 or ((self.has_open_seats or not self.version) and set(people) <= {self.founder})
+
+
+@dataclass(frozen=True)
+class SavedGame(Listed):
+    adapter: Adapter
+    rules: Data  # As they were stored, so without the keys that later releases added.
+    position: Data
+    finished: str | None
     hints_agreed: bool
     judged_in_points: bool
+    rematch: int | None
 
     @property
     def mover(self) -> int | None:
@@ -69,16 +84,6 @@ class SavedGame:
         return scores, winners
 
     @property
-    def has_open_seats(self) -> bool:
-        return any("open" in seat for seat in self.seats)
-
-    @property
-    def can_be_withdrawn(self) -> bool:
-        """Whether it is played alone, or has not begun and seats no other person."""
-        people = [seat["player"] for seat in self.seats if "player" in seat]
-        return len(self.seats) == 1 or ((self.has_open_seats or not self.version) and set(people) <= {self.founder})
-
-    @property
     def is_agents_turn(self) -> bool:
         return self.mover is not None and "agent" in self.seats[self.mover] and not self.has_open_seats
 
@@ -94,44 +99,30 @@ class SavedGame:
         return coach.in_points() if self.judged_in_points else coach
 
 
-def coach_of(adapter: Adapter) -> Coach:
-    if adapter.coach is None:
-        raise Refusal("missing", f"{adapter.game.title} has no coach")
-    return adapter.coach
-
-
-def adapter_for(game: Game) -> Adapter:
-    return stored_adapter(game.id, game.rules.model_dump_json(), game.players)
-
-
-@lru_cache(maxsize=64)
-def stored_adapter(env_id: str, rules: str, players: int | None = None) -> Adapter:
-    """The adapter for these rules. Equal rules share one object, whichever release stored them."""
-    game, kit = game_from(env_id, Document(json.loads(rules)), players), KITS[env_id]
-    if (game.rules.model_dump_json(), game.players) != (rules, players):
-        return adapter_for(game)
-    assert kit.adapter
-    return kit.adapter(game, LOOKAHEADS) if kit.looks_ahead else kit.adapter(game)
-
-
-@lru_cache(maxsize=256)
-def title_of(env_id: str, rules: str, *, with_map: bool = False) -> str:
-    """The name of a game or a card. Its rules may be damaged, or its code not loaded."""
-    with contextlib.suppress(Damaged), _reading(0, "rules"):
-        game = game_from(env_id, Document(json.loads(rules)), None)
-        return game.title if game.variant and not with_map else game.heading
-    return GAMES[env_id].title if env_id in GAMES else env_id
+def readable_adapter(game_id: int, env_id: str, rules: str, players: int | None = None) -> Adapter:
+    """As `stored_adapter`, but rules that cannot be read raise `Damaged`."""
+    with reading(game_id, "rules"):
+        adapter = stored_adapter(env_id, rules, players)
+        if adapter.game.rules_type.model_fields:  # A user's game may have no house rules.
+            _object(rules)
+    return adapter
 
 
 def insert(
-    db: Connection, game: Game, seats: list[Data], position: Data, founder: int | None, hints: bool
+    db: Connection, adapter: Adapter, seats: list[Data], position: Data, founder: int | None, hints: bool
 ) -> SavedGame:
-    columns = "env, rules, seats, position, founder, hints_agreed, code, version, started"
+    game, columns = adapter.game, "env, rules, seats, position, founder, hints_agreed, code, rulebook, version, started"
     values = game.id, game.rules.model_dump_json(), json.dumps(seats), json.dumps(position), founder, hints
     cursor = db.execute(
-        f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, 0, {_NOW})", (*values, _code_of(game.id))
+        f"INSERT INTO games ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, {_NOW})",
+        (*values, _code_of(game.id), rulebooks.register(db, adapter).id),
     )
     return load(db, cursor.lastrowid or 0)
+
+
+def put_rematch(db: Connection, game_id: int, rematch: int) -> None:
+    """The version rises, so that those who follow the game hear of it."""
+    db.execute("UPDATE games SET rematch = ?, version = version + 1 WHERE id = ?", (rematch, game_id))
 
 
 def next_id(db: Connection) -> int:
@@ -143,13 +134,9 @@ def finished(db: Connection, env_id: str) -> list[int]:
 
 
 def count_unfinished(db: Connection, founder: int | None) -> int:
-    return db.execute("SELECT count(*) FROM games WHERE finished IS NULL AND founder = ?", (founder,)).fetchone()[0]
-
-
-def recent_rules(db: Connection) -> list[tuple[str, str]]:
-    """The ids and rules of the last games that the host started, newest first."""
-    rows = db.execute("SELECT env, rules FROM games WHERE founder IS NULL ORDER BY id DESC LIMIT ?", (_RECENT,))
-    return list(dict.fromkeys((row["env"], row["rules"]) for row in rows))
+    """Those that a guest has started, and still sits in."""
+    games = (game for game in unfinished(db)[0] if game.founder == founder)
+    return sum(any(seat.get("player") == founder for seat in game.seats) for game in games)
 
 
 def put_seats(db: Connection, game_id: int, seats: list[Data]) -> None:
@@ -159,7 +146,7 @@ def put_seats(db: Connection, game_id: int, seats: list[Data]) -> None:
 def load(db: Connection, game_id: int) -> SavedGame:
     if (row := db.execute("SELECT * FROM games WHERE id = ?", (game_id,)).fetchone()) is None:
         raise Refusal("missing", f"there is no game {game_id}")
-    return _from_row(row)
+    return _from_row(db, row)
 
 
 def load_whole(db: Connection, game_id: int) -> tuple[SavedGame, list[Played]]:
@@ -167,12 +154,16 @@ def load_whole(db: Connection, game_id: int) -> tuple[SavedGame, list[Played]]:
     return load(db, game_id), history(db, game_id)
 
 
-def unfinished(db: Connection) -> tuple[list[SavedGame], list[Data]]:
+def unfinished(db: Connection) -> tuple[list[Listed], list[Data]]:
     """All unfinished games, newest first: those that can be read, and the "id", "started" and "reason" of the rest."""
     sound, damaged = [], []
     for row in db.execute("SELECT * FROM games WHERE finished IS NULL ORDER BY id DESC"):
         try:
-            sound.append(_from_row(row))
+            if _known_as_sound.get(row["id"]) != _fingerprint(row):  # Else its map need not be built again.
+                _from_row(db, row)
+            sound.append(
+                Listed(row["id"], _rulebook(db, row), _seats(row), row["version"], row["started"], row["founder"])
+            )
         except Damaged as damage:
             damaged.append({"id": row["id"], "started": row["started"], "reason": str(damage)})
     return sound, damaged
@@ -205,13 +196,24 @@ def move_on(
 
 def history(db: Connection, game_id: int, *, last: int = -1) -> list[Played]:
     query = "SELECT number, seat, position, move, thought FROM moves WHERE game = ? ORDER BY number DESC LIMIT ?"
-    with _reading(game_id, "moves"):
-        return [_played(*row) for row in reversed(db.execute(query, (game_id, last)).fetchall())]
+    with reading(game_id, "moves"):
+        rows = reversed(db.execute(query, (game_id, last)).fetchall())
+        return [(_kept if len(row["position"]) < _LONGEST_KEPT else _played)(*row) for row in rows]
 
 
-@lru_cache(maxsize=8192)  # The chart reads a whole game again after each move.
+def bare_moves(db: Connection, game_id: int) -> Iterator[tuple[int, Data]]:
+    """Each move with its number, and without its position."""
+    for row in db.execute("SELECT number, move FROM moves WHERE game = ? ORDER BY number", (game_id,)):
+        with reading(game_id, "moves"):
+            move = _object(row["move"])
+        yield row["number"], move
+
+
 def _played(number: int, seat: int, position: str, move: str, thought: str) -> Played:
     return Played(number, seat, _object(position), _object(move), None if thought == "null" else _object(thought))
+
+
+_kept = lru_cache(maxsize=8192)(_played)  # The chart reads a whole game again after each move.
 
 
 def discard(db: Connection, game_id: int) -> None:
@@ -237,18 +239,31 @@ def stale() -> Refusal:
     return Refusal("stale", "the game has moved on since that position")
 
 
-def _from_row(row: Row) -> SavedGame:
+def _from_row(db: Connection, row: Row) -> SavedGame:
     seats = _seats(row)
-    with _reading(row["id"], "rules"):
-        rules, adapter = json.loads(row["rules"]), stored_adapter(row["env"], row["rules"], len(seats))
-        if adapter.game.rules_type.model_fields:  # A user's game may have no house rules.
-            _object(row["rules"])
+    adapter = readable_adapter(row["id"], row["env"], row["rules"], len(seats))
     if row["code"] not in (None, _code_of(row["env"])):
         raise OtherCode(row["id"], row["env"])
-    with _reading(row["id"], "position"):
+    with reading(row["id"], "position"):
         adapter.mover(position := _object(row["position"]))
-    plain = (row[key] for key in ("version", "started", "finished", "founder", "hints_agreed", "judged_in_points"))
-    return SavedGame(row["id"], adapter, rules, seats, position, *plain)
+    if row["finished"]:
+        _known_as_sound.pop(row["id"], None)
+    else:
+        _known_as_sound[row["id"]] = _fingerprint(row)
+    listed = row["id"], _rulebook(db, row), seats, row["version"], row["started"], row["founder"]
+    plain = (row[key] for key in ("finished", "hints_agreed", "judged_in_points", "rematch"))
+    return SavedGame(*listed, adapter, json.loads(row["rules"]), position, *plain)
+
+
+def _rulebook(db: Connection, row: Row) -> Rulebook:
+    with reading(row["id"], "rules"):
+        if (book := rulebooks.load(db, row["rulebook"])) is None:
+            raise ValueError("they have no name")
+    return book
+
+
+def _fingerprint(row: Row) -> int:
+    return hash((row["env"], row["rules"], row["seats"], row["position"], row["code"], _code_of(row["env"])))
 
 
 def _code_of(env_id: str) -> str | None:
@@ -258,7 +273,7 @@ def _code_of(env_id: str) -> str | None:
 
 
 def _seats(row: Row) -> list[Data]:
-    with _reading(row["id"], "seats"):
+    with reading(row["id"], "seats"):
         seats = json.loads(row["seats"])
         if not (seats and all("name" in seat and seat.keys() & {"player", "agent", "open"} for seat in seats)):
             raise ValueError("each needs a name, and a player or an agent")
@@ -273,7 +288,7 @@ def _object(text: str) -> Data:
 
 
 @contextlib.contextmanager
-def _reading(game_id: int, part: str) -> Iterator[None]:
+def reading(game_id: int, part: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError) as error:

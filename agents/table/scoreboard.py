@@ -1,28 +1,24 @@
 """People against agents: how people have fared against each one, with the games that had hints kept apart."""
 
-from collections import defaultdict
 from sqlite3 import Connection
 
 from agents.games.adapter import Data
 from agents.scoring.intervals import share_interval
 from agents.system.markup import as_csv
-from agents.table.titles import Titles
+from agents.table import rulebooks
 
-# A row for each game and agent. Each person meets each agent in it as in a duel, and a game's duels are averaged.
+# Each person meets each agent of a game as in a duel, and a game's duels with one agent are averaged.
 _MEETINGS = """
-    SELECT env, rules, agent, name, hinted, count(*) AS games, sum(share) AS wins,
-           count(own_loss + their_loss) AS judged,
-           total(own_loss + 0 * their_loss) AS own_loss, total(their_loss + 0 * own_loss) AS their_loss
-    FROM (SELECT own.game, env, rules, other.agent, other.name,
+    SELECT rulebook, agent, name, hinted, count(*) AS games, avg(share) AS share,
+           avg(own_loss + 0 * their_loss) AS people_lose, avg(their_loss + 0 * own_loss) AS agent_loses
+    FROM (SELECT rulebook, other.agent, other.name,
                  EXISTS (SELECT 1 FROM hints WHERE hints.game = own.game) AS hinted,
-                 avg(CASE WHEN own.resigned THEN 0
-                          WHEN own.won OR other.won THEN (1 + own.won - other.won) / 2.0
-                          ELSE 0.5 + 0.5 * ((own.score > other.score) - (own.score < other.score)) END) AS share,
+                 avg((own.rank < other.rank) + 0.5 * (own.rank = other.rank)) AS share,
                  avg(own.points_lost) AS own_loss, avg(other.points_lost) AS their_loss
-          FROM results AS own JOIN results AS other USING (game) JOIN games ON games.id = own.game
+          FROM results AS own JOIN results AS other USING (game)
+               JOIN games INDEXED BY rulebooks_of_games ON games.id = own.game
           WHERE own.person AND other.agent IS NOT NULL GROUP BY own.game, other.agent)
-    GROUP BY env, rules, agent, hinted ORDER BY min(game)"""
-_SUMMED = ("games", "wins", "judged", "own_loss", "their_loss")
+    GROUP BY rulebook, agent, hinted"""
 _COLUMNS = ("title", "name", "hinted", "games", "share", "low", "high", "people_lose", "agent_loses")
 _HEADINGS = (
     "game",
@@ -38,21 +34,13 @@ _HEADINGS = (
 
 
 def rows(db: Connection) -> list[Data]:
-    """One for each game or map, agent, and use of hints, whatever the house rules. The most played come first."""
-    groups: dict[tuple[str, str, bool], list[Data]] = defaultdict(list)
-    titles = Titles()
+    """One for each set of rules, agent, and use of hints. The most played come first."""
+    books, found = rulebooks.by_id(db), []
     for row in map(dict, db.execute(_MEETINGS)):
-        groups[titles.of(row["env"], row["rules"]), row["agent"], bool(row["hinted"])].append(row)
-    found = []
-    for (title, agent, hinted), parts in groups.items():
-        games, wins, judged, own_loss, their_loss = (sum(part[key] for part in parts) for key in _SUMMED)
-        low, high = share_interval(wins / games, games)
-        figures = {"games": games, "share": wins / games, "low": low, "high": high}
-        losses = {
-            "people_lose": own_loss / judged if judged else None,
-            "agent_loses": their_loss / judged if judged else None,
-        }
-        found.append({"title": title, "agent": agent, "name": parts[0]["name"], "hinted": hinted} | figures | losses)
+        low, high = share_interval(row["share"], row["games"])
+        found.append(
+            row | books[row["rulebook"]].described() | {"hinted": bool(row["hinted"]), "low": low, "high": high}
+        )
     return sorted(found, key=lambda row: (-row["games"], row["title"], row["name"]))
 
 

@@ -3,11 +3,12 @@
 from sqlite3 import Connection
 
 from agents.games.adapter import Data, Refusal
-from agents.table import people, saved_games
+from agents.table import results, saved_games
 from agents.table.saved_games import SavedGame
 
 OPEN: Data = {"name": "", "open": True}
 STAND_IN = "club"
+STAND_INS_SEAT: Data = {"name": STAND_IN, "agent": STAND_IN}
 
 
 def take(db: Connection, saved: SavedGame, index: int, person: Data) -> SavedGame:
@@ -31,7 +32,7 @@ def replace_agent(db: Connection, saved: SavedGame) -> SavedGame:
     """Let the stand-in play on for the agent that is to move, and has failed."""
     if saved.mover is None or saved.seats[saved.mover].get("agent") in (None, STAND_IN):
         raise Refusal("agent", "its agent has failed")
-    return _with_seat(db, saved, saved.mover, {"name": STAND_IN, "agent": STAND_IN, "stand_in": True})
+    return _with_seat(db, saved, saved.mover, STAND_INS_SEAT | {"stand_in": True})
 
 
 def resign(db: Connection, saved: SavedGame, index: int) -> SavedGame:
@@ -42,24 +43,30 @@ def resign(db: Connection, saved: SavedGame, index: int) -> SavedGame:
         return _with_seat(db, saved, index, OPEN)
     others = [other for other in saved.seats if other is not seat and "resigned" not in other]
     goes_on = len(others) > 1 and any("player" in other for other in others)
-    left = {"name": seat["name"], "agent": STAND_IN, "left": seat["player"], "resigned": True}
+    left = {
+        "name": seat["name"],
+        "agent": STAND_IN,
+        "left": seat["player"],
+        "resigned": True,
+        "resigned_at": saved.version,
+    }
     saved = _with_seat(db, saved, index, left | ({"stand_in": True} if goes_on else {}), ends=not goes_on)
     if saved.mover is None:
-        people.record_results(db, saved)
+        results.record(db, saved)
     return saved
 
 
-def for_a_rematch(saved: SavedGame) -> list[Data]:
-    """The same players, of whom the next begins."""
-    seats = [
-        {"name": seat["name"], "player": seat["left"]}
-        if "resigned" in seat
-        else {"name": seat["agents_name"], "agent": seat["agent"]}
-        if "left" in seat
-        else {key: value for key, value in seat.items() if key != "stand_in"}
-        for seat in saved.seats
-    ]
-    return seats[1:] + seats[:1]
+def for_a_rematch(saved: SavedGame, vacancy: Data) -> list[Data]:
+    """The same players, of whom the next begins. One who has been removed gives way to `vacancy`."""
+
+    def again(seat: Data) -> Data:
+        if "resigned" in seat:
+            seat = {"name": seat["name"], "player": seat["left"]}
+        elif "left" in seat:
+            seat = {"name": seat["agents_name"], "agent": seat["agent"]}
+        return vacancy if seat.get("player") == 0 else {key: value for key, value in seat.items() if key != "stand_in"}
+
+    return [again(seat) for seat in (*saved.seats[1:], saved.seats[0])]
 
 
 def _seat(saved: SavedGame, index: int) -> Data:

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -18,10 +19,11 @@ from fastapi.staticfiles import StaticFiles
 from agents.games.adapter import Refusal
 from agents.games.texts import LANGUAGE_FILES
 from agents.system.signals import deferred_signals
+from agents.table.coach_routes import coach_routes
 from agents.table.guard import Guard, refusal_response, refused
 from agents.table.links import HOST
 from agents.table.room import Room
-from agents.table.routes import coach_routes, game_routes, lobby_routes, people_routes
+from agents.table.routes import game_routes, lobby_routes, people_routes
 from agents.table.sharing_routes import sharing_routes
 
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
@@ -44,8 +46,8 @@ def create_app(room: Room, preparing: Future[None] | None = None) -> FastAPI:
     )
     for routes in (game_routes, lobby_routes, people_routes, coach_routes):
         app.include_router(routes(room))
-    if room.access and room.live:
-        app.include_router(sharing_routes(room, room.access, room.live))
+    if room.access:
+        app.include_router(sharing_routes(room, room.access))
     app.mount("/texts", StaticFiles(directory=LANGUAGE_FILES))
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
 
@@ -67,15 +69,15 @@ class _Server(uvicorn.Server):
     """Shuts down in good order on each signal that stops us, and then passes it on. uvicorn leaves SIGHUP out."""
 
     room: Room
+    on_stop: Callable[[], None]
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        if self.room.live:
-            self.room.live.start()
+        self.room.live.start()
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        if self.room.live:
-            self.room.live.close()
+        self.on_stop()
+        self.room.live.close()
         await super().shutdown(sockets)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
@@ -88,8 +90,13 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter) or bool(self._stops)
 
 
-def make_server(room: Room, listener: socket.socket, preparing: Future[None] | None = None) -> uvicorn.Server:
-    """Build the server. The caller starts it with `run([listener])`."""
+def make_server(
+    room: Room,
+    listener: socket.socket,
+    preparing: Future[None] | None = None,
+    on_stop: Callable[[], None] = lambda: None,
+) -> uvicorn.Server:
+    """Build the server. The caller starts it with `run([listener])`. `on_stop` is called as it begins to shut down."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Else each answer waits 40 ms for an ACK.
     sys.setswitchinterval(0.0005)  # So that an agent's turn, in its thread, does not hold up people's moves.
     # FastAPI hides this warning about its own code, but in a way that another thread can undo.
@@ -97,5 +104,5 @@ def make_server(room: Room, listener: socket.socket, preparing: Future[None] | N
     app = Guard(create_app(room, preparing), listener.getsockname()[1], room.access)
     quiet = {"log_level": "warning", "access_log": False, "proxy_headers": False, "server_header": False}
     server = _Server(uvicorn.Config(app, ws="none", lifespan="off", timeout_graceful_shutdown=2, **quiet))  # type: ignore[arg-type]
-    server.room = room
+    server.room, server.on_stop = room, on_stop
     return server

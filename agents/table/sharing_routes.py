@@ -6,16 +6,15 @@ import segno
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
-from agents.games.adapter import Data
+from agents.games.adapter import Data, Refusal
 from agents.table import people
 from agents.table.access import ENTRANCE, Access, bearer_token
-from agents.table.links import HOST, INVITED
-from agents.table.live import Live
-from agents.table.requests import Id, Machine, Name, Person, Renewal, Seat
+from agents.table.links import GUEST, HOST, INVITED, Visitor
+from agents.table.requests import Id, Machine, Name, Person, Renewal, Seat, Switch
 from agents.table.room import Room
 
 
-def sharing_routes(room: Room, access: Access, live: Live) -> APIRouter:
+def sharing_routes(room: Room, access: Access) -> APIRouter:
     router, host, links = APIRouter(), room.host, access.links
 
     @router.post("/api/enter")
@@ -28,9 +27,18 @@ def sharing_routes(room: Room, access: Access, live: Live) -> APIRouter:
         return response
 
     @router.post("/api/guests")
-    def join(body: Name) -> Response:
+    def join(body: Name, request: Request) -> Response:
         token = links.admit(body.name)
-        access.hand_out(token, response := JSONResponse({"token": token}))
+        access.switch_to(token, request, response := JSONResponse({"token": token}))
+        return response
+
+    @router.post("/api/guests/switch")
+    def switch(body: Switch, request: Request) -> Response:
+        """To another guest who has used this device or, with no player, back to the invitation."""
+        wanted = Visitor(INVITED) if body.player is None else Visitor(GUEST, body.player)
+        if (token := access.kept_links(request).get(wanted)) is None:
+            raise Refusal("forbidden", "this device has no such link. Open the invitation again")
+        access.switch_to(token, request, response := JSONResponse({}))
         return response
 
     @router.post("/api/guests/{player}/revoke")
@@ -53,14 +61,6 @@ def sharing_routes(room: Room, access: Access, live: Live) -> APIRouter:
         if body.link == HOST:
             access.hand_out(token, response)
         return response
-
-    @router.get("/api/games/{game}/next")
-    async def next_version(game: Id, after: int, request: Request) -> JSONResponse:
-        """The game, once its version is another than `after`. A link that is revoked meanwhile gets nothing."""
-        if (saved := host.load(game)).version == after:
-            await live.news_of(game)
-            saved = host.load(game)
-        return room.answer(request, saved)
 
     @router.post("/api/games/{game}/seats/{seat}/take")
     def take(game: Id, seat: Seat, body: Person, request: Request) -> JSONResponse:

@@ -64,7 +64,11 @@ class Terminal:
         except Refusal as refusal:
             if is_agent and refusal.code != "stale":
                 raise
-            say(str(refusal).capitalize() + "." if self._text.language == "en" else self._text(f"error.{refusal.code}"))
+            say(
+                f"{str(refusal)[:1].upper()}{str(refusal)[1:]}."
+                if self._text.language == "en"
+                else f"{self._text(f'error.{refusal.code}')} ({refusal})"
+            )
             self._game = host.show(host.load(game["id"]))
             return
         self._tell([line for line in self._game["log"] if line["number"] >= game["version"]], game["position"])
@@ -125,6 +129,8 @@ class Terminal:
             for ranked in moves
         )
         show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
+        if why := moves[0].get("why"):
+            say(" ".join(why["words"][self._text.language]))
         if hint.get("decided"):
             say(self._text(f"coach.decided.{unit}"))
         elif "cost" not in columns:
@@ -149,6 +155,8 @@ class Terminal:
                 made, better = (self._adapter.move_text(slip[key]) for key in ("move", "better"))
                 told = text("terminal.mistake", move=made, better=better, cost=self._amount(slip["cost"], slip["unit"]))
                 say(f"{name}: {self._adapter.situation(slip['position'])} - {told}")
+                for move, why in ((made, slip["why"]), (better, slip["why_better"])):
+                    say(f"    {move}: {' '.join(why['words'][text.language])}")
 
     def _name(self, seat: Data) -> str:
         key = f"agent.{seat.get('agent')}"

@@ -12,7 +12,8 @@ from support.table import open_table
 from agents.config import reading
 from agents.runs.archives import read_archive, write_archive
 from agents.studies.study import Study
-from agents.table import saved_games
+from agents.table import rulebooks
+from agents.table.adapters import adapter_for, stored_adapter
 from agents.train import resume, train
 from general_env import make_game
 from general_env.games.dice.game import General
@@ -28,9 +29,9 @@ class RulesWithAnotherKey(GeneralRules):
 @pytest.fixture
 def another_rules_key(monkeypatch):
     monkeypatch.setattr(General, "rules_type", RulesWithAnotherKey)
-    saved_games.stored_adapter.cache_clear()
+    stored_adapter.cache_clear()
     yield
-    saved_games.stored_adapter.cache_clear()
+    stored_adapter.cache_clear()
 
 
 @pytest.fixture
@@ -77,12 +78,18 @@ def test_runs_from_before_and_after_a_new_rules_key_form_one_setting(another_rul
     assert [row["runs"] for row in rows if row["runs"]] == ["2"]
 
 
-def test_old_games_export_as_they_did_after_a_new_rules_key(another_rules_key):
+def test_old_games_export_as_they_did_after_a_new_rules_key(another_rules_key, waiting_agents):
     with open_table(copy_of("table", "data")) as table:
         for number, export in recorded("table/exports.json").items():
             assert table.ask(f"games/{number}/export") == export
             game = make_game(export["env"], rules=export["rules"], players=len(export["seats"]))
-            assert table.host.load(int(number)).adapter is saved_games.adapter_for(game)
+            assert table.host.load(int(number)).adapter is adapter_for(game)
+
+
+def test_records_stay_together_after_a_new_rules_key(request):
+    before = rulebooks.id_of(make_game("General-v0", rules={"rolls": 2}))
+    request.getfixturevalue("another_rules_key")
+    assert rulebooks.id_of(make_game("General-v0", rules={"rolls": 2})) == before
 
 
 def test_checkpoints_are_stored_by_name_and_one_from_the_future_is_refused():

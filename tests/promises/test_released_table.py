@@ -1,6 +1,7 @@
 """Each release's saved games open whole, its links still hold, and its routes answer as they did."""
 
 import contextlib
+import json
 import re
 from urllib.parse import urljoin, urlsplit
 
@@ -11,7 +12,7 @@ from released import RELEASES, copy_of, recorded
 from support.table import open_table
 from table_play import PUBLIC_URL, answer_to, play_on, visitors_of
 
-from agents.table.saved_games import LOOKAHEADS
+from agents.table.adapters import LOOKAHEADS
 
 EXPORTS = {release: recorded("table/exports.json", release) for release in RELEASES}
 UNFINISHED = [
@@ -32,13 +33,13 @@ def visitors(release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_every_game_exports_as_it_did(release, visitors):
+def test_every_game_exports_as_it_did(release, waiting_agents, visitors):
     for number, export in EXPORTS[release].items():
         assert visitors["host"].ask(f"games/{number}/export") == export
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_every_route_answers_as_it_did(release, visitors, monkeypatch):
+def test_every_route_answers_as_it_did(release, waiting_agents, visitors, monkeypatch):
     """The requests build on each other, so they go in their order. No house rules are learned, as none were then."""
     monkeypatch.setattr(LOOKAHEADS, "if_ready", LOOKAHEADS.if_at_hand)
     monkeypatch.setattr(LOOKAHEADS, "is_making", lambda game: False)
@@ -46,8 +47,15 @@ def test_every_route_answers_as_it_did(release, visitors, monkeypatch):
         path, then = request["path"], request["answer"]
         status, now = answer_to(visitors, request)
         assert status == request["status"], path
+        # Titles have come to tell of house rules and, in a player's history, of the map.
+        added = r", house rules( \d+)?" + r"| \([\w-]+\)" * path.startswith("players/")
+        now = json.loads(re.sub(added, "", json.dumps(now)))
         # Games, agents and achievements may be added, and moves of equal worth are ranked by the last bits.
-        loose = ("games", "cards", "agents") if path in ("lobby", "rules") else ("achievements", "moves", "mistakes")
+        loose = (
+            ("games", "cards", "own", "agents")
+            if path in ("lobby", "rules")
+            else ("achievements", "moves", "mistakes", "records")
+        )
         if release == "1" and then and then.get("env") == "Orders-v0":
             # Its log and its ending misled, so they keep only their form.
             assert all(line.keys() == then["log"][0].keys() for line in now["log"]) and now["log"]

@@ -6,7 +6,8 @@ import re
 from playwright.sync_api import expect
 
 PROMINENT = ".land.lit, .choices .primary, .support .primary"
-PHONE = {"width": 360, "height": 700}
+PHONE, WIDE = {"width": 390, "height": 720}, {"width": 1280, "height": 720}
+TOUCH = {"viewport": PHONE, "has_touch": True, "is_mobile": True}
 expect.set_options(timeout=60_000)
 
 
@@ -24,6 +25,23 @@ def device(browser, port, **settings):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=isinstance(name, str))
+
+
+def sit_down(page, table, *seats, **settings):
+    game = table.new_game(*seats, **settings)
+    page.goto(f"/#/game/{game['id']}")
+    expect(page.locator(".card, .map")).to_be_visible()
+    return game
+
+
+def join(page, name):
+    page.get_by_label("Name").fill(name)
+    button(page, "Join the table").click()
+    expect(page.get_by_role("link", name="Scoreboard")).to_be_visible()
+
+
+def choose_game(page, title):
+    page.get_by_role("combobox", name="Game").select_option(label=title)
 
 
 def record(page, offer):
@@ -72,5 +90,5 @@ def play_by_mouse(page, rng, until):
 def set_option(page, label, value):
     page.goto("/#/options")
     with page.expect_response("**/api/lobby"), page.expect_response("**/api/options"):
-        control = page.get_by_role("checkbox" if isinstance(value, bool) else "combobox", name=label)
+        control = page.get_by_role("checkbox" if isinstance(value, bool) else "combobox", name=label).first
         control.set_checked(value) if isinstance(value, bool) else control.select_option(value)

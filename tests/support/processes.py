@@ -33,8 +33,8 @@ def finish(process):
     return process.exitcode, Path(f"{process.pid}.log").read_text()
 
 
-def wait_for(condition, pause=0.01):
-    deadline = time.monotonic() + 200
+def wait_for(condition, pause=0.01, seconds=200):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(pause)

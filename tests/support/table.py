@@ -1,6 +1,7 @@
 """A real table on 127.0.0.1, with seeded dice, and a client that plays at it."""
 
 import asyncio
+import base64
 import contextlib
 import json
 import ssl
@@ -12,6 +13,7 @@ import httpx
 import numpy as np
 import uvicorn.server
 
+from agents.table import live
 from agents.table.addresses import listen, url_of
 from agents.table.database import Database
 from agents.table.host import Host
@@ -21,6 +23,7 @@ from agents.table.server import make_server
 
 # To stop, uvicorn sleeps twice for a tenth of a second, which is longer than most tests at the table take.
 uvicorn.server.asyncio = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 10)})
+live._PAUSES["normal"] = 3600  # So agents move only when a test hurries them, or chooses another pace.
 _TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # No test speaks HTTPS, so no client needs to load certificates.
 
 
@@ -52,13 +55,22 @@ class Client(httpx.Client):
     def move(self, game, **move):
         return self.ask(f"games/{game['id']}/moves", {"version": game["version"], "move": move})
 
+    def upload(self, name, text, env="General-v0", **selected):
+        content = base64.b64encode(text.encode()).decode()
+        return self.ask("rules", {"env": env, "rules": selected, "name": name, "content": content})
+
     def hint(self, game):
         return self.ask(f"games/{game['id']}/hint", {"version": game["version"]})
 
-    def finish(self, game, choose=lambda game: {"record": next(iter(game["position"]["offers"]))}):
+    def finish(
+        self, game, choose=lambda game: {"record": next(iter(game["position"]["offers"]))}, until=lambda game: False
+    ):
+        """Play to the end, or until a person is to move for whom `until` holds."""
         while game["mover"] is not None:
             if "agent" in game["seats"][game["mover"]]:
                 game = self.ask(f"games/{game['id']}/advance", {"version": game["version"], "skip": True})
+            elif until(game):
+                break
             else:
                 game = self.move(game, **(game["formality"] or choose(game)))
         return game
@@ -71,9 +83,16 @@ class Client(httpx.Client):
         return self.ask(f"games/{game['id']}")
 
 
+LINE = {"territories": {name: {"at": [x, 0], "borders": "BABCDE"[x]} for x, name in enumerate("ABCDEF")}}
+
+
+def first_choice(game):
+    return game["position"]["choices"][0]["move"]
+
+
 @contextlib.contextmanager
-def open_table(folder="data", shared=False, public_url=None):
-    with listen(0) as listener, contextlib.closing(Database(Path(folder))) as database:
+def open_table(folder="data", shared=False, public_url=None, port=0):
+    with listen(port) as listener, contextlib.closing(Database(Path(folder))) as database:
         host = Host(database, Roster(Path("runs")), np.random.default_rng(0))
         room = Room(host, url_of(listener, public_url) if shared else None, behind_proxy=bool(public_url))
         server = make_server(room, listener)

@@ -1,4 +1,6 @@
+import contextlib
 import os
+import re
 import shutil
 
 import pytest
@@ -37,3 +39,28 @@ def page(browser, table):
 
     with device(browser, table.port) as page:
         yield page
+
+
+@pytest.fixture
+def devices(browser):
+    """Opens a link on a device of its own and, with a name, joins the table there."""
+    from support.browser import device, join
+
+    with contextlib.ExitStack() as stack:
+
+        def open_link(link, name=None, **settings):
+            page = stack.enter_context(device(browser, re.search(r":(\d+)/", link)[1], **settings))
+            page.goto(link)
+            if name:
+                join(page, name)
+            return page
+
+        yield open_link
+
+
+@pytest.fixture
+def host():
+    from support.table import open_table
+
+    with open_table(shared=True) as client:
+        yield client

@@ -8,7 +8,6 @@ from types import SimpleNamespace as Record
 
 import httpx
 import pytest
-from support.processes import wait_for
 from support.table import Client, open_table
 
 from agents.runs.folder import RunFolder
@@ -26,6 +25,7 @@ EXPECTED = {
     "POST /api/enter": ({}, ("invited", *NAMED)),
     "GET /api/lobby": (None, ("invited", *NAMED)),
     "POST /api/guests": ({}, ("invited",)),
+    "POST /api/guests/switch": ({"player": "x"}, ("invited", *NAMED)),
     "GET /api/games": (None, NAMED),
     "POST /api/games": (GENERAL | {"seats": [{"person": "Ada"}], "hints": 7}, ("mover", "host")),
     "GET /api/games/{game}": (None, NAMED),
@@ -36,17 +36,20 @@ EXPECTED = {
     "GET /api/games/{game}/export": (None, ("other seat", "mover", "host")),
     "POST /api/games/{game}/moves": (AT, ("mover",)),
     "POST /api/games/{game}/hint": (AT, ()),
+    "POST /api/games/{game}/check": (AT, ()),
     "POST /api/games/{game}/advance": (AT, ("other seat", "mover", "host")),
     "POST /api/games/{game}/rematch": ({}, ("other seat", "mover", "host")),
     "POST /api/games/{game}/seats/{seat}/take": ({}, NAMED),
     "POST /api/games/{game}/seats/{seat}/agent": ({}, ("host",)),
     "GET /api/players/{player}": (None, ("mover", "host")),
+    "GET /api/players/{player}/skill": (None, ("mover", "host")),
     "GET /api/players/{player}/mistake": (None, ("mover", "host")),
     "POST /api/players/{player}/rename": ({}, ("host",)),
     "POST /api/players/{player}/remove": ({}, ("host",)),
     "POST /api/mistakes/{mistake}/tries": ({}, ("host",)),
     "POST /api/advice": (GENERAL, NAMED),
     "POST /api/strengths": (GENERAL | {"more": 1}, NAMED),
+    "POST /api/strategy": (GENERAL | {"more": 1}, NAMED),
     "POST /api/freestyle": (GENERAL, NAMED),
     "POST /api/rules": ({}, ("host",)),
     "POST /api/options": ({}, ("host",)),
@@ -60,12 +63,6 @@ EXPECTED = {
     "POST /api/games/{game}/discard": ({}, ("host",)),
     "POST /api/guests/{player}/revoke": ({}, ("host",)),
 }
-
-
-@pytest.fixture
-def host():
-    with open_table(shared=True) as client:
-        yield client
 
 
 def routes_of(room):
@@ -109,11 +106,12 @@ def test_without_a_link_all_answers_are_the_same(host):
 def test_a_link_becomes_a_cookie_and_can_be_replaced(host):
     invitation, ada = host.ask("sharing")["invitation"], Client(host.port)
     assert "HttpOnly" in ada.get(invitation).headers["set-cookie"]
-    assert ada.ask("lobby") == {"you": {"role": "invited", "player": None}, "shared": True}
+    nobody_yet = {"other_guests": [], "may_invite": True}
+    assert ada.ask("lobby") == {"you": {"role": "invited", "player": None}, "shared": True} | nobody_yet
     ada.ask("guests", {"name": "Ada"})
     ada.get(invitation)
     host.ask("sharing/renew", {"link": "invited"})
-    assert (ada.ask("lobby")["last_seated"], ada.get(invitation).status_code) == ("Ada", 401)
+    assert (ada.ask("lobby")["last_seated"], Client(host.port).get(invitation).status_code) == ("Ada", 401)
     with pytest.raises(AssertionError, match="another player has that name"):
         host.guest(" ADA")
     assert ada.post("games", json={}, headers={"origin": "http://example.test"}).json()["code"] == "foreign"
@@ -157,14 +155,9 @@ def test_a_guest_can_leave_before_a_game_begins_but_cannot_discard_a_loss(host):
 def test_a_failing_agent_is_replaced_and_no_guest_hears_of_its_file(host):
     Path("secret.py").write_text("def agent(observation, mask):\n    raise RuntimeError")
     ada, key = host.guest("Ada"), host.host.roster.add_typed("secret.py", host.room.offers.games[4])
-    host.host.listeners.clear()
     ada.new_game([key], "Ada", env="Yahtzee-v0")
-    refusal = ada.post("games/1/advance", json={"version": 0, "skip": True})
-    assert refusal.json()["code"] == "agent" and "secret" not in refusal.text
-    host.ask("options", {"pace": "instant"})
-    host.host.listeners.append(host.room.live.changed)
-    host.room.live.changed(1, True)
-    wait_for(lambda: ada.ask("games/1")["seats"][0]["agent"] == "club")
+    game = ada.ask("games/1/advance", {"version": 0, "skip": True})
+    assert (game["mover"], game["seats"][0]["agent"], "RuntimeError" in str(game)) == (1, "club", False)
 
 
 def test_hints_between_people_are_by_agreement(host):
@@ -221,6 +214,10 @@ def test_the_local_address_is_that_of_a_home_network(monkeypatch):
         "psutil.net_if_addrs", lambda: {name: [Record(family=2, address=found[name])] for name in found}
     )
     assert addresses.local_address() == "10.1.2.3"
+    for virtual in ({"VirtualBox Host-Only Network": "192.168.56.7"}, {"Ethernet 2": "192.168.56.1"}):
+        found |= virtual
+        assert addresses.local_address() == "10.1.2.3"
+        found.popitem()
     del found["wifi"], found["docker"]
     with pytest.raises(UserError, match="no address in a local network"):
         addresses.local_address()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support import ROOT
-from support.browser import PHONE, button, record, set_option
+from support.browser import PHONE, button, record, set_option, sit_down
 
 from agents.games.texts import LANGUAGES, Texts
 from agents.system.user_code import run_file
@@ -16,13 +16,6 @@ from general_env import BOXES
 
 def dice(page):
     return [die.get_attribute("aria-label") for die in page.locator(".die").all()]
-
-
-def sit_down(page, table, *seats, **settings):
-    game = table.new_game(*seats, **settings)
-    page.goto(f"/#/game/{game['id']}")
-    expect(page.locator(".card")).to_be_visible()
-    return game
 
 
 def test_a_whole_duel_by_mouse_with_its_review_and_rematch(page, table, small_duel):
@@ -95,6 +88,9 @@ def test_held_dice_move_up_and_a_reload_a_double_click_or_a_stale_tab_throws_not
     die.click()
     expect(die).to_have_attribute("aria-pressed", "true")
     assert (die.bounding_box()["x"], die.bounding_box()["y"] < before["y"] - 50) == (before["x"], True)
+    page.route("**/next?*", lambda route: None)  # So no news reaches it.
+    page.reload()
+    expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
     table.move(table.ask("games/1"), hold=[])
     button(page, "Roll").click()
     expect(page.get_by_role("alert")).to_contain_text("The game has moved on")
@@ -111,12 +107,9 @@ def test_auto_roll_quick_points_and_no_coach(page, table):
 
 
 def test_agents_move_one_at_a_time_unless_skipped(page, table):
-    table.ask("options", {"pace": "slow"})
-    page.clock.install(time=0)
-    page.clock.pause_at(1000)
     sit_down(page, table, ["club"], ["club"], "Ada")
     expect(page.locator("h1")).to_have_text("Club player 1 to move")
-    page.clock.run_for(2000)
+    table.ask("games/1/advance", {"version": 0})
     expect(page.get_by_text("Throw 1 of 3")).to_be_visible()
     assert table.ask("games/1")["version"] == 1
     button(page, "Skip ahead").click()
@@ -143,7 +136,7 @@ def test_a_hint_an_achievement_and_a_mistake_tried_again(page, table):
 
 def test_house_rules_advice_and_freestyle(page, table):
     page.goto("/")
-    page.get_by_text("House rules").click()
+    page.get_by_text("House rules", exact=True).click()
     page.get_by_label("Straight: Plain").fill("30")
     page.get_by_label("Throws in a turn").select_option("4")
     page.get_by_label("1-2-3-4-6").uncheck()
@@ -179,7 +172,7 @@ def test_house_rules_advice_and_freestyle(page, table):
 def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language):
     text = Texts(language)
     table.finish(table.new_game("A" * 40, ["ppo"], *[["club"]] * 6))
-    page.set_viewport_size(PHONE)
+    page.set_viewport_size({"width": 360, "height": 700})
     set_option(page, "Language", language)
     screens = {
         "review/1": ".account",
@@ -189,7 +182,14 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(page, table, language
         "practice/1": ".card",
     }
     for screen, landmark in (
-        screens | {"advice": ".entry", "freestyle": ".tray", "options": "#pace", "board": ".scoreboard"}
+        screens
+        | {
+            "advice": ".entry",
+            "freestyle": ".tray",
+            "options": "#pace",
+            "board": ".scoreboard",
+            "strategy": ".first-throws",
+        }
     ).items():
         page.goto(f"/#/{screen}")
         expect(page.locator(landmark).first).to_be_visible()
@@ -256,7 +256,7 @@ def test_new_game_takes_a_bundled_card_or_ones_own(page, table):
     expect(page.locator(".file-problem")).to_contain_text("ours.yaml, line 1")
     Path("ours.yaml").write_text("boxes: [{name: constructor, needs: one_pair}, chance]")
     page.get_by_label("your own card").set_input_files("ours.yaml")
-    expect(page.locator("option:checked").first).to_have_text("ours.yaml")
+    expect(page.locator("option:checked").first).to_have_text("ours")
     button(page, "Start the game").click()
     button(page, "Roll").click()
     expect(page.locator(".card tbody th")).to_have_text(["Constructor", "Chance"])
@@ -275,10 +275,10 @@ def test_a_game_in_plain_python_is_played_by_its_buttons(own_registry, page, tab
 
 def test_new_game_points_at_a_folded_mistake_and_remembers_the_last_table(page, table):
     page.goto("/#/new")
-    page.get_by_text("House rules").click()
+    page.get_by_text("House rules", exact=True).click()
     page.get_by_label("Straight: Served").fill("50")
     page.get_by_label("Straight: Plain").fill("")
-    page.get_by_text("House rules").click()
+    page.get_by_text("House rules", exact=True).click()
     button(page, "Add a seat").click()
     button(page, "Start the game").click()
     page.get_by_label("Straight: Plain").fill("31")
@@ -294,7 +294,7 @@ def test_new_game_points_at_a_folded_mistake_and_remembers_the_last_table(page, 
     expect(page.locator("h1")).to_have_text("New game")
 
 
-def test_history_names_whom_one_beat_and_a_failed_hint_leaves_the_board(page, table):
+def test_history_names_whom_one_beat_and_a_late_hint_leaves_the_held_dice(page, table):
     others = dict.fromkeys(BOXES[1:], 0)
     cards = [others | {"sixes": sixes} for sixes in (18, 30, 6)]
     table.finish(table.arrange(table.new_game("Ada", "Bo", "Cy"), cards=cards))
@@ -306,6 +306,8 @@ def test_history_names_whom_one_beat_and_a_failed_hint_leaves_the_board(page, ta
     page.locator(".die").first.click()
     page.route("**/hint", lambda route: route.abort())
     button(page, "Hint").click()
-    expect(page.get_by_role("alert")).to_contain_text("closed")
+    expect(page.locator("#working")).to_contain_text("does not answer")
+    page.unroute("**/hint")
+    expect(page.locator(".ranking")).to_be_visible()
     expect(page.locator(".die").first).to_have_attribute("aria-pressed", "true")
     expect(page.get_by_text("Throws left: 2")).to_be_in_viewport()

@@ -29,7 +29,7 @@ def test_a_game_on_a_map_by_mouse_to_its_end(page, table, title):
     page.get_by_role("combobox", name="Game").select_option(label=title)
     expect(page.locator("details")).not_to_contain_text("Straights")
     if title.startswith("Orders"):
-        page.get_by_text("House rules").click()
+        page.get_by_text("House rules", exact=True).click()
         page.get_by_label("Rounds").fill("1")
     page.get_by_label("Seat 2", exact=True).select_option("selfplay")
     button(page, "Start the game").click()
@@ -51,7 +51,7 @@ def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_an
     Path("ring.map").write_text("\n".join(["[Continents]", "Ring=1", "Lost=2", "[Territories]", *ring, ";" * 20_000]))
     table.ask("options", {"pace": "instant"})
     page.goto("/#/new")
-    page.get_by_role("combobox", name="Game").select_option(label="Conquest for two to six (isles)")
+    page.get_by_role("combobox", name="Game").select_option(label="Conquest (isles)")
     page.get_by_label("your own map").set_input_files("ring.map")
     expect(page.locator("main")).to_contain_text("'Lost' has no territory, and is dropped")
     for _ in range(2):
@@ -73,7 +73,7 @@ def test_four_play_conquest_on_their_own_map_to_its_end_with_an_alliance_made_an
     ):
         wanted = page.locator(f".choices [data-action={action}]").first
         play_by_mouse(page, rng, until=wanted)
-        wanted.click()
+        wanted.select_option(label="Bo") if action == "offer" else wanted.click()
         expect(page.locator(".log")).to_contain_text(line)
     expect(page.locator(".map-board")).to_contain_text("Bo has renounced the alliance with Ada")
     play_by_mouse(page, rng, until=page.locator("h1.ended"))
@@ -94,7 +94,6 @@ def test_hands_hide_between_turns_on_a_shared_screen(page, table):
 
 
 def test_the_set_up_takes_one_click_and_a_turn_of_five_conquests_at_most_twenty(page, table):
-    table.ask("options", {"pace": "slow"})
     game, clicks = table.new_game("Ada", ["club"], env="Conquest-v1"), []
     game = table.arrange(game, reserve=[4, 4])
     page.goto("/#/game/1")

@@ -6,28 +6,11 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
-from support.browser import PHONE, PROMINENT, button, device, make_a_move, record
+from support.browser import PHONE, PROMINENT, button, make_a_move, record
 from support.table import Client, open_table
 
 SHARED_WIN = 43  # The seed of dice with which the game across a killed server ends in a tie.
-
-
-@pytest.fixture
-def devices(browser):
-    with contextlib.ExitStack() as stack:
-
-        def open_link(link, name=None, **settings):
-            page = stack.enter_context(device(browser, re.search(r":(\d+)/", link)[1], **settings))
-            page.goto(link)
-            if name:
-                page.get_by_label("Name").fill(name)
-                button(page, "Join the table").click()
-                expect(page.get_by_role("link", name="Scoreboard")).to_be_visible()
-            return page
-
-        yield open_link
 
 
 @contextlib.contextmanager

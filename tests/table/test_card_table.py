@@ -86,10 +86,10 @@ def test_a_card_keeps_its_name_under_house_rules_and_in_a_players_history(table)
         table.finish(table.new_game("Ada", ["club"], **rules))["scores"][0]
         for rules in (yacht, yacht | {"rolls": 2}, {"boxes": ["chance"]})
     ]
-    profile = table.ask("players/1")
-    assert profile["bests"] == {"Yacht": max(scores[:2]), "General (own card)": scores[2]}
+    profile, titles = table.ask("players/1"), ["Yacht", "Yacht, house rules", "General (own card)"]
+    assert profile["bests"] == dict(zip(titles, scores, strict=True))
     played = {record["title"]: record["wins"] + record["ties"] + record["losses"] for record in profile["records"]}
-    assert played == {"Yacht": 2, "General (own card)": 1}
+    assert played == dict.fromkeys(titles, 1)
 
 
 def test_a_shipped_agent_that_cannot_read_the_house_rules_says_so(table):
@@ -108,7 +108,7 @@ def test_ones_own_card_is_read_from_its_file(table, encoding):
     offer = upload(
         table, "boxes:\r\n- {name: Große Straße, needs: large_straight}\r\n- chance\r\n".encode(encoding)
     ).json()
-    assert offer["words"]["de"]["rows"] == {"große_straße": "Große straße", "chance": "Chance"}
+    assert offer["words"]["de"]["rows"] == {"große_straße": "Große Straße", "chance": "Chance"}
     assert table.finish(table.new_game("Ada", ["expert"], env=offer["env"], **offer["rules"]))["winners"]
 
 

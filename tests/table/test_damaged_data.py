@@ -59,7 +59,7 @@ def test_a_damaged_unfinished_game_is_named_passed_over_and_discarded(table, pla
     damage(game := nine_boxes(table, "Bo"), *column, REMAINS[column])
     named = f"game {game['id']} is damaged, in its {column[1] if column[0] == 'games' else 'moves'}"
     status, out, error = play()
-    assert (status, out.startswith("General: Ada\n"), error.count(named)) == (0, True, 1)
+    assert (status, out.startswith("General, house rules: Ada\n"), error.count(named)) == (0, True, 1)
     lobby = table.ask("lobby")
     assert sorted(listed["id"] for listed in lobby["unfinished"] + lobby["damaged"]["games"]) == [1, game["id"]]
     for route in ("", "/chart", "/export"):

@@ -10,7 +10,7 @@ import httpx
 from support.table import open_table
 
 from agents.plugins import Field, PlainGame, register
-from agents.table import saved_games
+from agents.table.adapters import stored_adapter
 from general_env import Agent
 
 PROXIED = {"shared": True, "public_url": "https://school.example.test/dice"}
@@ -49,9 +49,9 @@ def test_behind_a_proxy_no_address_holds_a_token_and_the_cookie_stays_on_the_tab
         local = f"http://127.0.0.1:{host.port}"
         assert httpx.get(f"{local}/enter/", trust_env=False).status_code == 200
         entered = httpx.post(f"{local}/api/enter", headers={"authorization": f"Bearer {fragment[1:]}"}, trust_env=False)
-    removed, handed_out = entered.headers.get_list("set-cookie")
+    kept, removed, handed_out = entered.headers.get_list("set-cookie")
     assert "Max-Age=0; Path=/;" in removed
-    assert fragment[1:] in handed_out and "Path=/dice;" in handed_out
+    assert all(fragment[1:] in cookie and "Path=/dice;" in cookie for cookie in (kept, handed_out))
 
 
 def test_a_browser_trades_the_token_after_the_hash_for_a_cookie(browser):
@@ -98,7 +98,7 @@ def test_a_sealed_move_stays_secret_until_the_end(own_registry):
 def test_a_saved_game_does_not_go_on_under_edited_rules(own_registry):
     def opened_under(rules):
         own_registry()
-        saved_games.stored_adapter.cache_clear()
+        stored_adapter.cache_clear()
         register("game", "Pennies-v0", rules)
         with open_table() as table:
             if not Path("begun").exists():

@@ -8,6 +8,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,17 @@ def test_the_database_opens_where_connect_takes_keywords_alone(monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", lambda database, **keywords: connect(database, **keywords))
     with open_table() as table:
         assert table.host.database.connection.execute("PRAGMA busy_timeout").fetchone()[0] == 2000
+
+
+def solve_for_ever():
+    from agents.table.host import Host
+
+    Host.warm_up = lambda host, game_id: threading.Event().wait()
+
+
+def test_ctrl_c_does_not_wait_for_a_compile_or_a_solve():
+    process = processes.start("--data", "data", "--no-browser", "--port", 0, command="play", before=(solve_for_ever,))
+    with Client(printed(process, r"127\.0\.0\.1:(\d+)")[1]) as table:
+        table.move(table.move(table.ask("games/1"), throw=True), record="ones")
+    os.kill(process.pid, signal.SIGINT)
+    assert (processes.finish(process)[0], len(moves_in_a_copy())) == (128 + signal.SIGINT, 1)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.table import open_table
+from support.table import first_choice, open_table
 
 
 def send(table, game, **move):
@@ -58,7 +58,7 @@ def test_an_attack_shows_its_odds_before_and_its_dice_after_and_is_saved():
 
 def test_a_draw_is_a_tie_whoever_holds_more(table):
     game = table.new_game("Ada", ["club"], env="conquest", map="isles", max_turns=2)
-    game = table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    game = table.finish(game, first_choice)
     assert game["position"]["ending"] == "conquest.drawn" and game["scores"][0] != game["scores"][1]
     profile = table.ask("players/1")
     assert [profile["records"][0][key] for key in ("wins", "ties", "losses")] == [0, 1, 0]
@@ -140,7 +140,7 @@ def test_a_hint_names_numbers_of_armies_and_the_review_finds_the_swings(table):
     hinted = table.hint(game)["moves"]
     assert all(ranked["move"] in [{"action": "armies", "count": count} for count in range(1, 6)] for ranked in hinted)
     assert len({round(ranked["value"], 3) for ranked in hinted}) > 1
-    game = table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    game = table.finish(game, first_choice)
     review = table.ask("games/1/review")
     assert review["chart"]["estimated"] and review["chart"]["series"][1][-1] == pytest.approx(1)
     assert review["swings"] and all(abs(swing["after"] - swing["before"]) >= 0.02 for swing in review["swings"])
@@ -148,7 +148,7 @@ def test_a_hint_names_numbers_of_armies_and_the_review_finds_the_swings(table):
 
 def test_the_review_begins_after_the_set_up(table):
     game = table.new_game("Ada", "Bo", env="conquest", map="isles", max_turns=1)
-    table.finish(game, lambda game: game["position"]["choices"][0]["move"])
+    table.finish(game, first_choice)
     made = [played["move"]["action"] for played in table.ask("games/1/export")["moves"]]
     assert len(table.ask("games/1/review")["chart"]["series"][0]) <= len(made) - 12 + 1
 

@@ -40,7 +40,7 @@ def test_the_scoreboard_tells_maps_apart_and_keeps_a_removed_players_games(table
         table.ask(f"games/{game['id']}/seats/0/resign", {})
     table.ask("players/1/remove", {})
     rows = [(row["title"], row["games"]) for row in table.ask("scoreboard")["rows"]]
-    assert rows == [("Conquest (custom)", 2), ("Conquest (custom) 2", 1)]
+    assert rows == [("Conquest-v0 (custom)", 2), ("Conquest-v0 (custom) 2", 1)]
 
 
 def test_agents_move_unasked_after_a_restart_and_in_an_abandoned_seat():
@@ -95,7 +95,7 @@ def test_a_player_is_renamed_and_removed_everywhere(table):
 
 
 def test_the_scoreboard_keeps_hinted_games_apart(table):
-    games = [table.move(table.new_game("=Ada", ["expert"], **NO_DUEL), throw=True) for _ in range(3)]
+    games = [table.move(table.new_game("=Ada", ["optimal"], **NO_DUEL), throw=True) for _ in range(3)]
     table.hint(games[0])
     ended = [table.finish(game) for game in games[:2]]
     table.ask("games/3/seats/0/resign", {})

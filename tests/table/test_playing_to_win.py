@@ -10,7 +10,7 @@ from support.processes import wait_for
 
 from agents.games.dice.waiting import Workshop
 from agents.lookup.lookaheads import is_at_hand
-from agents.table import saved_games
+from agents.table.adapters import stored_adapter
 from general_env.errors import UserError
 from general_env.registry import make_game
 
@@ -24,11 +24,11 @@ def use_workshop(monkeypatch, quick_lookaheads):
     """Gives the table a workshop of lookaheads that does its work."""
 
     def use(*given):
-        monkeypatch.setattr(saved_games, "LOOKAHEADS", Workshop(*given))
+        monkeypatch.setattr("agents.table.adapters.LOOKAHEADS", Workshop(*given))
 
-    saved_games.stored_adapter.cache_clear()
+    stored_adapter.cache_clear()
     yield use
-    saved_games.stored_adapter.cache_clear()
+    stored_adapter.cache_clear()
 
 
 def test_in_the_last_turn_the_coach_and_the_expert_hold_the_fives(table):

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from unittest.mock import ANY
 
 import pytest
 from support.processes import wait_for
@@ -53,7 +54,7 @@ def test_a_hint_ranks_distinct_moves_and_marks_the_game(table):
     hint = table.hint(game)
     assert hint["unit"] == "points"
     best = {"move": {"hold": [0, 2, 3, 4], "faces": [6] * 4}, "value": pytest.approx(13), "cost": 0}
-    assert hint["moves"][0] == best | {"declines_win": False}
+    assert hint["moves"][0] == best | {"declines_win": False, "why": ANY}
     assert len(hint["moves"]) == 10
     table.finish(game)
     table.finish(table.new_game("ada "))

@@ -71,7 +71,7 @@ def test_nobody_moves_out_of_turn_or_claims_points(table):
     assert "agent's turn" in table.post("games/1/moves", json={"version": 0, "move": {"throw": True}}).text
     game = table.ask("games/1/advance", {"version": 0, "skip": True})
     at = {"version": game["version"]}
-    assert [table.post(f"games/1/{route}", json=at).status_code for route in ("advance", "hint")] == [422, 422]
+    assert (table.ask("games/1/advance", at), table.post("games/1/hint", json=at).status_code) == (game, 422)
     assert [table.get(path).status_code for path in ("games/1/review", "games/2", f"games/{2**70}")] == [422, 404, 422]
     game = table.move(table.arrange(game, dice=[1, 2, 2, 3, 3]), record="ones", points=500)
     assert game["scores"][1] == 1

@@ -1,6 +1,6 @@
 """Conquest at the table: the odds beside each attack, and a number of armies as one move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -160,6 +160,10 @@ class ConquestV1Adapter(ConquestAdapter):
 
     def fixtures(self) -> Data:
         return super().fixtures() | {"generated_sizes": [FEWEST_GENERATED, LargeMap.most_territories]}
+
+    def falls(self, moves: Iterable[tuple[int, Data]]) -> dict[int, int]:
+        events = ((number, event) for number, move in moves for event in move["events"])
+        return {event["player"]: number for number, event in events if event["event"] == "felled"}
 
     def scene(self, public: Data) -> Data:
         scene, players = super().scene(public), self.game.players

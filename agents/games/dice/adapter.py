@@ -4,6 +4,7 @@ The game throws a turn's first dice at once. The table stores them with `thrown`
 until the player asks for the throw.
 """
 
+import contextlib
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal
@@ -11,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationError
 
-from agents.games.adapter import Achievement, Data, Feats, Refusal, Strict, WholeMoves
+from agents.games.adapter import Achievement, Basis, Data, Feats, Refusal, Strict, WholeMoves
 from agents.games.dice.achievements import ACHIEVEMENTS, feats
 from agents.games.dice.coach import DiceCoach
 from agents.games.dice.duel import why_unsolved
@@ -26,9 +27,10 @@ from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
 from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
-from general_env.games.dice.game import DiceGame
+from general_env.games.dice.game import OWN_CARD, DiceGame
 from general_env.games.dice.patterns import FIVE
 from general_env.games.dice.positions import all_totals
+from general_env.registry import make_game
 
 _Place = Annotated[int, Field(ge=0, lt=N_DICE)]
 _Dice = Annotated[list[Annotated[int, Field(ge=1, le=N_FACES)]], Field(min_length=N_DICE, max_length=N_DICE)]
@@ -62,11 +64,27 @@ class DiceAdapter(WholeMoves):
     achievements: ClassVar[Sequence[Achievement]] = ACHIEVEMENTS
     moves_logged: ClassVar[int] = 8
 
+    game: DiceGame
+
     def __init__(self, game: DiceGame, lookaheads: Workshop[Estimates]) -> None:
         self.game, self.aids, self._lookaheads = game, self, lookaheads
         self.coach = DiceCoach(game, lookaheads)
         self.levels = {"beginner": "beginner", "club": "heuristic", "expert": _expert(game)}
         self._words = {language: _words(game, Texts(language)) for language in LANGUAGES}
+
+    def basis(self) -> Basis:
+        game = self.game
+        changes = {key: value for key, value in game.rules_to_mention().items() if key not in ("rules", "boxes")}
+        if game.card_name != OWN_CARD:
+            return Basis(game.heading, changes)
+        boxes = game.rules.model_dump(mode="json")["boxes"]
+        with contextlib.suppress(ValidationError):  # The standard bonus may be out of these boxes' reach.
+            changes = game.rules.changes_from(game.rules_type.model_validate({"boxes": boxes}))
+        bundled = frozenset(make_game(game.id, rules=card).heading for card in game.rules.named_files())
+        return Basis(game.heading, changes, boxes, taken=bundled)
+
+    def filled(self, position: Data, seat: int) -> float:
+        return len(position["cards"][seat]) / len(self.game.boxes)
 
     def fixtures(self) -> Data:
         card = {"faces": self.game.face_names, "boxes": self.game.boxes, "rows": card_rows(self.game)}

@@ -9,16 +9,27 @@ import numpy as np
 from agents.games.adapter import Data, Played, Refusal
 from agents.games.dice.duel import ROUNDING, why_unsolved
 from agents.games.dice.judge import FIRST_EQUAL, declines_a_win
-from agents.games.dice.measures import Estimates, Measure, in_estimated_chances, in_exact_chances, in_points
+from agents.games.dice.measures import (
+    Estimates,
+    Measure,
+    in_estimated_chances,
+    in_estimated_points,
+    in_exact_chances,
+    in_exact_points,
+)
+from agents.games.dice.mistake_kinds import kind_of
+from agents.games.dice.reasons import Reasons
 from agents.games.dice.solver import can_solve, optimal_values
+from agents.games.dice.strategy import strategy_for
 from agents.games.dice.table_positions import action_of, move_of, totals, view_of
 from agents.games.dice.waiting import DUELS, Workshop
-from general_env.game import row
+from general_env.game import View, row
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
 # For each unit: the least cost of a mistake, and of a blunder. A move that costs less is graded "slight".
 _GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
+_MOVES_EXPLAINED = 5
 _DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coach then counts in points.
 
 
@@ -57,13 +68,18 @@ class DiceCoach:
     def _work_out_points(self) -> Measure:
         game = self._game
         if can_solve(game):
-            solved = optimal_values(game)
-            return in_points(game, solved.action_values, solved.value, is_estimated=False)
+            return in_exact_points(game, optimal_values(game))
         if (lookahead := self._lookaheads.when_ready(game, f"Learning {game.heading}")) is None:
             raise Refusal("unsolved", "this card is too large to solve, and learning it has failed")
-        return in_points(game, lookahead.points, lookahead.first_points(), is_estimated=True)
+        return in_estimated_points(game, lookahead)
 
-    def rank(self, position: Data) -> Data:
+    def best_mean(self) -> float:
+        return self._points.at_start[0]
+
+    def strategy(self) -> Data:
+        return strategy_for(self._game, self._points)
+
+    def rank(self, position: Data, also_explained: int | None = None) -> Data:
         view = view_of(self._game, [position])
         points, measure = self._points.values(view)[0], self._measure()
         values, state = measure.values(view)[0], self._state(measure)
@@ -75,6 +91,9 @@ class DiceCoach:
         declines = declines_a_win(self._game, view, numbers).tolist()
         best, offers = values.max(), self._game.box_scores(row(view, 0))
         costs = np.where(best - values > ROUNDING, best - values, 0).tolist()
+        actions.sort(key=lambda action: (declines[action], costs[action], -points[action]))
+        reasons, given_up = self._reasons(measure, view), points.max() - points[actions[0]]
+        explained = {*actions[:_MOVES_EXPLAINED], also_explained}
         moves = [
             {
                 "move": move_of(self._game, position, action, offers),
@@ -82,7 +101,8 @@ class DiceCoach:
                 "cost": costs[action],
                 "declines_win": declines[action],
             }
-            for action in sorted(actions, key=lambda action: (declines[action], costs[action], -points[action]))
+            | ({"why": reasons.of(action, given_up * (action == actions[0]))} if action in explained else {})
+            for action in actions
         ]
         no_duel = self._plays_to_win and measure.unit == "points" and not (state["solving"] or decided)
         return state | {
@@ -94,10 +114,11 @@ class DiceCoach:
         }
 
     def judge(self, position: Data, move: Data) -> Data:
-        ranking, action = self.rank(position), action_of(self._game, position, move)
+        action = action_of(self._game, position, move)
+        ranking = self.rank(position, also_explained=action)
         made = next(ranked for ranked in ranking["moves"] if action_of(self._game, position, ranked["move"]) == action)
-        good = _grade(made["cost"], ranking["unit"]) == "slight" and not made["declines_win"]
-        return ranking | {"cost": made["cost"], "good": good}
+        grade = "blunder" if made["declines_win"] else _grade(made["cost"], ranking["unit"])
+        return ranking | {"cost": made["cost"], "grade": grade, "good": grade == "slight", "why": made["why"]}
 
     def chart(self, history: Sequence[Played]) -> Data:
         game = self._game
@@ -121,18 +142,43 @@ class DiceCoach:
         _, best, made = self._priced(measure, moves)
         later = np.array([(seat - played.seat) % self._game.players for played in moves], np.int64)
         before, after = (prospects[np.arange(len(moves)), later] for prospects in (best, made))
-        # Where a served five of a kind ends the game, the turns that were never played count as luck.
         result = round(float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat)), 5)
-        return {
+        # In points, where a served five of a kind has ended the game: what the seat's later turns would have brought.
+        was_cut_short = measure.unit == "points" and sum("record" in one.move for one in moves) < len(self._game.boxes)
+        unplayed = result - self._last_prospects(moves) if was_cut_short else 0.0
+        account = {
             "unit": measure.unit,
             "estimated": measure.is_estimated,
             "start": measure.at_start[seat],
-            "luck": result - measure.at_start[seat] - float((after - before).sum()),
+            "luck": result - unplayed - measure.at_start[seat] - float((after - before).sum()),
+            "unplayed": unplayed,
             "skill": float((after - before)[later == 0].sum()),
             "opponent": float((after - before)[later > 0].sum()),
             "result": result,
             "points_lost": self.points_lost(history, seat),
-        } | self.mistakes(history, seat)
+        }
+        by_number, found = {played.number: played for played in history}, self.mistakes(history, seat)
+        return account | {
+            key: [self._explained(slip, by_number[slip["number"]]) for slip in found[key]] for key in found
+        }
+
+    def _last_prospects(self, own_moves: Sequence[Played]) -> float:
+        return float(self._priced(self._points, own_moves[-1:])[2][0, 0]) if own_moves else self.best_mean()
+
+    def _explained(self, slip: Data, played: Played) -> Data:
+        view = view_of(self._game, [played.position])
+        measure = self._points if slip["unit"] == "points" else self._measure()
+        made, better = (action_of(self._game, played.position, slip[key]) for key in ("move", "better"))
+        reasons, points = self._reasons(measure, view), self._points.values(view)[0]
+        return slip | {"why": reasons.of(made), "why_better": reasons.of(better, points[made] - points[better])}
+
+    def _reasons(self, measure: Measure, view: View) -> Reasons:
+        def choose(later: View) -> np.ndarray:
+            points = self._points.values(later)
+            values = points if measure.unit == "points" else measure.values(later)
+            return np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).argmax(axis=1)
+
+        return Reasons(self._game, view, self._points, choose)
 
     def mistakes(self, history: Sequence[Played], seat: int) -> Data:
         measure, moves = self._measure(), _made_by(seat, history)
@@ -186,11 +232,15 @@ class DiceCoach:
 
     def _mistake(self, played: Played, better: int, cost: float, unit: str) -> Data:
         position, declines = played.position, self._declines_a_win(played)
+        instead = self.rank(position)["moves"][0]["move"] if declines else move_of(self._game, position, better)
+        points = self._points.values(view_of(self._game, [position]))[0]
+        is_best_for_points = unit == "chances" and points[action_of(self._game, position, played.move)] == points.max()
         return {
             "number": played.number,
+            "kind": kind_of(played.move, instead, is_best_for_points=is_best_for_points),
             "position": _situation(position),
             "move": played.move,
-            "better": self.rank(position)["moves"][0]["move"] if declines else move_of(self._game, position, better),
+            "better": instead,
             "cost": cost,
             "unit": unit,
             "grade": "blunder" if declines else _grade(cost, unit),

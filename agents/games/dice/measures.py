@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.games.dice.duel import ROUNDING, Duel
 from agents.games.dice.judge import points_of
+from agents.games.dice.solver import Values
 from general_env.game import View
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.positions import all_totals
@@ -25,6 +26,7 @@ class Estimates(Hashable, Protocol):
     def chances(self, view: View) -> np.ndarray:
         """(games, actions, seats): each seat's share of the win after each action, from the mover's on."""
 
+    def points_to_come(self, summaries: np.ndarray) -> np.ndarray: ...
     def first_points(self) -> float: ...
     def first_chances(self) -> list[float]: ...
 
@@ -35,6 +37,7 @@ class Measure(NamedTuple):
     prospects: Callable[[View], np.ndarray]
     at_start: list[float]  # By seat.
     is_estimated: bool = False
+    to_come: Callable[[np.ndarray], np.ndarray] = np.zeros_like  # In points: those still to come, by a card's summary.
 
     def values(self, view: View) -> np.ndarray:
         """(games, actions): the mover's winning chances or expected final score, -inf for an illegal action."""
@@ -45,11 +48,18 @@ class Measure(NamedTuple):
         return _LEAST_ESTIMATED_COST[self.unit] if self.is_estimated else ROUNDING
 
 
-def in_points(game: DiceGame, to_come: Callable[[View], np.ndarray], at_start: float, *, is_estimated: bool) -> Measure:
-    def prospects(view: View) -> np.ndarray:
-        return (points_of(to_come, game, view) + all_totals(view)[:, :1])[..., np.newaxis]
+def in_exact_points(game: DiceGame, solved: Values) -> Measure:
+    prospects = functools.partial(_expected_scores, game, solved.action_values)
+    return Measure("points", prospects, [solved.value] * game.players, False, solved.between_turns.take)
 
-    return Measure("points", prospects, [at_start] * game.players, is_estimated)
+
+def in_estimated_points(game: DiceGame, lookahead: Estimates) -> Measure:
+    prospects = functools.partial(_expected_scores, game, lookahead.points)
+    return Measure("points", prospects, [lookahead.first_points()] * game.players, True, lookahead.points_to_come)
+
+
+def _expected_scores(game: DiceGame, to_come: Callable[[View], np.ndarray], view: View) -> np.ndarray:
+    return (points_of(to_come, game, view) + all_totals(view)[:, :1])[..., np.newaxis]
 
 
 def in_exact_chances(duel: Duel) -> Measure:

@@ -1,16 +1,17 @@
 """Every position of a card that is small enough to list them, and where each move leads."""
 
 import functools
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
 
 from general_env.compiling import compiled
 from general_env.game import View
-from general_env.games.dice.actions import FACES, N_DICE, OPEN
+from general_env.games.dice.actions import FACES, FIRST_RECORD, N_DICE, OPEN
 from general_env.games.dice.card import Cards, after_recording, allowed_boxes, summaries_of
 from general_env.games.dice.game import DiceGame
-from general_env.games.dice.hands import HAND_INDEX, HANDS, HOLDS, N_HANDS, N_HOLDS
+from general_env.games.dice.hands import HAND_INDEX, HANDS, HOLD_OF_ACTION, HOLDS, N_HANDS, N_HOLDS
 from general_env.games.dice.positions import completed
 
 MOST_SUMMARIES = 2**13
@@ -67,6 +68,28 @@ def records(cards: Cards, summaries: np.ndarray, served: bool) -> tuple[np.ndarr
                         card, summary, served, hand, box
                     )
     return gains, following
+
+
+def ends_of_turns(
+    game: DiceGame, held: np.ndarray, first_roll: int, moves_at: Callable[[int, bool], np.ndarray]
+) -> np.ndarray:
+    """(turns, plain or served, hands, boxes): how likely each turn is to end in each record.
+
+    `held` is (turns, holds), with each hold's chance before the throw `first_roll`. `moves_at` takes a throw's number
+    and whether it is served, and gives the action for each turn and hand.
+    """
+    turns, hands = np.divmod(np.arange(len(held) * N_HANDS), N_HANDS)
+    ends = np.zeros((len(held), 2, N_HANDS, len(game.boxes)))
+    for roll in range(first_roll, game.rules.rolls + 1):
+        serves = (np.arange(N_HOLDS) == 0) & (roll == 1 or game.any_full_throw)
+        before, held = held, np.zeros(held.shape)
+        for served in (False, True):
+            if (chances := (before * (serves == served) @ throw_chances()).ravel()).any():
+                actions = moves_at(roll, served)
+                stops, holds = np.flatnonzero(actions >= FIRST_RECORD), np.flatnonzero(actions < FIRST_RECORD)
+                ends[turns[stops], int(served), hands[stops], actions[stops] - FIRST_RECORD] += chances[stops]
+                np.add.at(held, (turns[holds], HOLD_OF_ACTION[hands[holds], actions[holds]]), chances[holds])
+    return ends
 
 
 @functools.cache

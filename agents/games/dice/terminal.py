@@ -29,7 +29,7 @@ class DiceTerminal:
 
     def help_text(self) -> str:
         faces, box = self._game.face_names, self._titles.get("full_house", self._titles[self._game.boxes[-1]])
-        return self._text("terminal.dice_help", faces=f"{faces[4]} {faces[4]}", box=box.lower())
+        return self._text("terminal.dice_help", faces=f"{faces[4]} {faces[4]}", box=box)
 
     def print_position(self, shown: Data, scores: Sequence[int]) -> None:
         rows = [

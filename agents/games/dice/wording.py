@@ -17,7 +17,7 @@ def card_rows(game: DiceGame) -> list[str]:
 
 
 def row_titles(game: DiceGame, text: Texts) -> dict[str, str]:
-    """A row has its card's own word for it, or else the usual one, or else the name that the rules file gives it."""
+    """A row has the title that its rules give it, or else its card's word for it, the usual word, or its name."""
 
     def title(row: str) -> str:
         card = (
@@ -26,7 +26,8 @@ def row_titles(game: DiceGame, text: Texts) -> dict[str, str]:
         keys = (key for key in (f"box.{card}.{row}", f"box.{row}") if key in text)
         return next(map(text, keys), row.replace("_", " ").capitalize())
 
-    return {row: title(row) for row in card_rows(game)}
+    given = {box.name: box.title for box in game.rules.boxes}
+    return {row: given.get(row) or title(row) for row in card_rows(game)}
 
 
 def rules_lines(game: DiceGame, text: Texts) -> list[str]:

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.games.adapter import Achievement, Data, Feats, Played, Refusal
+from agents.games.adapter import Achievement, Basis, Data, Defaults, Feats, Played, Refusal
 from agents.games.kit import GUIDED
 from agents.games.maps.heuristic import CompiledHeuristic
 from agents.players.search import Search
@@ -22,7 +22,7 @@ _MOVES_HINTED = 5
 _DECIDED = 0.002  # Chances this close to 0 or 1 tell the moves apart no more.
 
 
-class MapAdapter(ABC):
+class MapAdapter(Defaults, ABC):
     name: str
     levels: ClassVar[Mapping[str, str]] = {"beginner": "random", "club": "heuristic", "expert": GUIDED}
     achievements: ClassVar[Sequence[Achievement]] = ()
@@ -34,8 +34,18 @@ class MapAdapter(ABC):
     resting: ClassVar[tuple[str, ...]]  # The phases in which no move is half made.
     not_logged: ClassVar[tuple[str, ...]]  # The moves and events that the log leaves out.
 
+    game: MapGame
+
     def __init__(self, game: MapGame) -> None:
         self.game = game
+
+    def basis(self) -> Basis:
+        game, named = self.game, f"{self.name.capitalize() if not self.game.more_seats_in else self.game.id} ({{}})"
+        changes = {key: value for key, value in game.rules_to_mention().items() if key != "map"}
+        if isinstance(game.rules.map, str):
+            return Basis(named.format(game.rules.map), changes)
+        bundled = frozenset(named.format(rules["map"]) for rules in game.bundled_rules())
+        return Basis(named.format(game.variant), changes, game.rules.model_dump(mode="json")["map"], named, bundled)
 
     def fixtures(self) -> Data:
         game = self.game
@@ -47,6 +57,7 @@ class MapAdapter(ABC):
             "in_force": game.rules.settled(game.players),
             "more_rules": self.more_rules(),
             "own_file": "map",
+            "superseded": bool(game.more_seats_in),  # The page offers only the later version.
         }
 
     def more_rules(self) -> list[str]:
@@ -54,7 +65,7 @@ class MapAdapter(ABC):
         return []
 
     def artwork(self) -> Data:
-        atlas = self.game.atlas
+        atlas = self.game.new_atlas()  # It can take 100 MB, so it is not kept.
         return {
             "size": [WIDTH, atlas.height],
             "spacing": atlas.spacing,
@@ -203,9 +214,6 @@ class MapAdapter(ABC):
 
     def feats(self, before: Data, move: Data, after: Data) -> Feats:
         return Feats({}, {})
-
-    def agent_for_now(self, name: str) -> str:
-        return name
 
     def public_state(self, public: Data) -> np.void:
         return self.game.layout.from_data(public | {"seat": 0, "hand": 0})[0]

@@ -21,6 +21,8 @@ class PlainAdapter(WholeMoves):
     moves_logged: ClassVar[int] = 12
     coach = aids = None
 
+    game: LoopedGame
+
     def __init__(self, game: LoopedGame) -> None:
         self.game, self._blank = game, game.start(1, np.random.default_rng(0))
         club = "heuristic" if hasattr(game.plain, "heuristic") else "random"
@@ -107,9 +109,6 @@ class PlainAdapter(WholeMoves):
 
     def feats(self, before: Data, move: Data, after: Data) -> Feats:
         return Feats({}, {})
-
-    def agent_for_now(self, name: str) -> str:
-        return name
 
     def _state(self, position: Data) -> State:
         return from_fields({name: np.array([values]) for name, values in position.items()}, self._blank)

@@ -1,7 +1,7 @@
-// Talking to the table's server.
+// Talking to the table's server. Whatever is safe to ask twice is asked again until it answers.
 
 import { show, toast } from "./dom.js";
-import { has, language, t } from "./texts.js";
+import { has, t } from "./texts.js";
 
 export class Refusal extends Error {
   constructor({ code, reason }) {
@@ -11,83 +11,89 @@ export class Refusal extends Error {
 }
 
 const MOMENT = 400; // Milliseconds, after which a request shows that it is under way.
-const RETRY = 2000;
-const SILENCE = 30_000; // The server answers sooner even without news, so the connection is dead.
-const WAITING_FOR = [[/^lobby|^games$|rematch|artwork/, "game"], [/hint|review|advice|strengths|tries/, "coach"], [/advance/, "agent"], [/./, "move"]];
+const RETRY = 1000;
+const WAITING_FOR = [
+  [/^lobby|^games$|rematch|artwork/, "game"],
+  [/hint|check|review|advice|strengths|strategy|skill|tries/, "coach"],
+  [/advance/, "agent"],
+  [/./, "move"],
+];
 
 const notices = new Map();
 
-/** Says what is being waited for, or with no text that this wait is over. */
+/** Says what is being waited for, or with no text that this wait is over. The newest notice is the one shown. */
 function working(reason, text) {
-  text ? notices.set(reason, text) : notices.delete(reason);
-  show(document.getElementById("working"), [...notices.values()][0]).hidden = !notices.size;
+  notices.delete(reason);
+  if (text) notices.set(reason, text);
+  show(document.getElementById("working"), [...notices.values()].pop()).hidden = !notices.size;
 }
 
-async function request(path, { quietly, ...settings } = {}) {
-  const kind = WAITING_FOR.find(([pattern]) => pattern.test(path))[1];
-  const slow = quietly || setTimeout(() => working(settings, t(`working.${kind}`)), MOMENT);
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** One try. After `patience` milliseconds of silence, the connection counts as dead. */
+async function once(path, { body, signal, patience }) {
+  const asking = new AbortController();
+  const giveUp = () => asking.abort();
+  const timer = patience && setTimeout(giveUp, patience);
+  signal?.addEventListener("abort", giveUp, { signal: asking.signal });
+  const sending = body && {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
   let response, answer;
   try {
-    response = await fetch(`api/${path}`, settings);
+    response = await fetch(`api/${path}`, { ...sending, signal: asking.signal });
     answer = await response.json();
   } catch {
     if (!response || response.ok || response.status > 500) throw new Refusal({ code: "offline" }); // A proxy says so too.
   } finally {
-    if (!quietly) clearTimeout(slow);
-    working(settings, null);
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", giveUp);
   }
   if (!response.ok) throw new Refusal(answer ?? {});
   return answer;
 }
 
-export const get = request;
-
-export const post = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
-
-/** Passes on each new version of a shared game. It outlasts a restart of the server, and a phone's sleep. */
-export async function follow(id, current, onNews, signal) {
-  let asking = new AbortController();
-  const interrupt = () => asking.abort();
-  signal.addEventListener("abort", interrupt);
-  document.addEventListener("visibilitychange", interrupt, { signal }); // A sleeping phone's request may be dead.
-  let inTouch = true;
-  while (!signal.aborted && current().mover !== null) {
-    asking = new AbortController();
-    try {
-      const next = await get(inTouch ? `games/${id}/next?after=${current().version}` : `games/${id}`, { quietly: true, signal: AbortSignal.any([asking.signal, AbortSignal.timeout(SILENCE)]) });
-      inTouch = true;
-      working(signal, null);
-      if (next.version > current().version) onNews(next);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      if (asking.signal.aborted) continue;
-      if (!["offline", "limit", "storage"].includes(error.code)) {
-        toast(explain(error));
-        break;
+/** With a `signal`, it goes on trying through an outage until that is aborted. A refusal then says if it was `repeated`. */
+async function request(path, settings) {
+  const { signal, quietly } = settings;
+  const kind = WAITING_FOR.find(([pattern]) => pattern.test(path))[1];
+  const slow = !quietly && setTimeout(() => working(settings, t(`working.${kind}`)), MOMENT);
+  try {
+    for (let repeated = false; ; repeated = true) {
+      try {
+        return await once(path, settings);
+      } catch (error) {
+        if (error.code !== "offline" || !signal || signal.aborted) throw Object.assign(error, { repeated });
+        clearTimeout(slow);
+        working(settings, t("working.offline"));
+        await pause(RETRY);
+        if (signal.aborted) throw error;
+        // A request that waits for news would not show that the table is back.
+        if (await once("games/0", { signal, patience: 5 * RETRY }).catch(({ code }) => code !== "offline"))
+          working(settings, null);
       }
-      inTouch = false;
-      working(signal, t("working.offline"));
-      await new Promise((resolve) => setTimeout(resolve, RETRY));
     }
+  } finally {
+    clearTimeout(slow);
+    working(settings, null);
   }
-  working(signal, null);
 }
 
-export function explain(refusal) {
-  // The server's own reasons are in English.
-  const detail = language === "en" && refusal.message ? ` (${refusal.message})` : "";
-  return t(`error.${refusal.code}`) + detail;
-}
+export const get = (path, settings = {}) => request(path, settings);
+
+export const post = (path, body = {}, settings = {}) => request(path, { ...settings, body });
+
+/** The server's own reasons are in English. */
+export const explain = (refusal) => t(`error.${refusal.code}`) + (refusal.message ? ` (${refusal.message})` : "");
 
 /** Runs a request, and shows its refusal if there is one. */
-export async function attempt(action) {
+export async function attempt(action, signal) {
   try {
     return await action();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    toast(explain(error));
+    if (!signal?.aborted) toast(explain(error));
   }
 }
-
-export const boardOf = (game) => import(`./boards/${game.board}/index.js`);

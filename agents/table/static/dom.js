@@ -14,11 +14,14 @@ function fill(element, attributes, children) {
 }
 
 export const h = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
 
-/** Replaces an element's children. Lists are flattened, and false and null are left out. */
+/** Replaces an element's children. Lists are flattened, and false, null and empty texts are left out. */
 export function show(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child !== false && child !== "" && child != null),
+  );
   return element;
 }
 
@@ -31,7 +34,13 @@ export const button = (label, action, attributes = {}) =>
 /** An action that does nothing while its last call is still under way. */
 export function oneAtATime(action) {
   let running = null;
-  return (...values) => (running ??= action(...values).finally(() => (running = null)));
+  const done = () => {
+    running = null;
+  };
+  return (...values) => {
+    running ??= action(...values).finally(done);
+    return running;
+  };
 }
 
 export const panel = (title, ...children) => h("section", { class: "panel" }, title && h("h2", {}, title), children);
@@ -46,9 +55,23 @@ export const options = (choices, chosen) =>
   choices.map(([value, label]) => h("option", { value: String(value), selected: value === chosen }, label));
 
 export function table(headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));
-  return h("div", { class: "scrolls", tabindex: 0 }, h("table", { class: "list" }, h("thead", {}, head), h("tbody", {}, body)));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell, column) => h("td", { "data-heading": headings[column] }, cell)),
+    ),
+  );
+  return h(
+    "div",
+    { class: "scrolls", tabindex: 0 },
+    h("table", { class: "list" }, h("thead", {}, head), h("tbody", {}, body)),
+  );
 }
 
 export function form(submit, ...children) {
@@ -67,14 +90,16 @@ export function keepFresh(signal, shown, ask, draw) {
   let last = JSON.stringify(shown);
   const look = async () => {
     const answer = document.hidden ? null : await ask().catch(() => null);
-    if (answer && last !== (last = JSON.stringify(answer))) draw(answer);
+    if (!answer || JSON.stringify(answer) === last) return;
+    last = JSON.stringify(answer);
+    draw(answer);
   };
   const timer = setInterval(look, SECONDS_FRESH * 1000);
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-/** Resolves once the style sheet has loaded. */
-export const useStyle = (href) => new Promise((onload) => document.head.append(h("link", { rel: "stylesheet", href, onload })));
+/** The last of the items that passes the test. */
+export const lastOf = (items, test = () => true) => items.filter(test).pop();
 
 export function toast(text, kind = "problem") {
   const element = h("p", { class: `toast ${kind}` }, text);

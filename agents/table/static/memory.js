@@ -21,9 +21,14 @@ const property = (control) => (control.type === "checkbox" ? "checked" : "value"
 export function keepForm(element, key) {
   const [controls, values] = [controlsOf(element), recalled(key)];
   if (values?.length === controls.length) {
-    controls.forEach((control, index) => (control[property(control)] = values[index]));
+    for (const [index, control] of controls.entries()) control[property(control)] = values[index];
     for (const control of controls) control.onchange?.();
   }
-  element.addEventListener("input", () => remember(key, controls.map((control) => control[property(control)])));
+  element.addEventListener("input", () =>
+    remember(
+      key,
+      controls.map((control) => control[property(control)]),
+    ),
+  );
   return element;
 }

@@ -35,6 +35,12 @@ def _name(typed: str) -> str:
     return name
 
 
+def _title(typed: str) -> str:
+    if not typed.isprintable():
+        raise UserError(f"a box's title is one line of printable characters, unlike {quoted(typed)}")
+    return typed.strip()
+
+
 def _needs(given: Any) -> str | tuple[Dice, ...]:
     if not isinstance(given, list | tuple):
         if _as_key(given) not in PATTERNS:
@@ -63,11 +69,16 @@ class Box(Settings):
     needs: Annotated[Any, PlainValidator(_needs)]  # A pattern's name, or sets of dice.
     scores: Annotated[Any, PlainValidator(_scores)] = THOSE_DICE  # One of the two ways, or fixed points.
     served_bonus: Annotated[Whole, Field(ge=0, le=60)] = 0
+    title: Annotated[str, Field(max_length=2 * _LONGEST_NAME), AfterValidator(_title)] = ""  # As it is shown.
 
     @property
     def face(self) -> int:
         """The face whose box this is, or 0."""
         return FACE_BOXES.index(self.needs) + 1 if self.needs in FACE_BOXES else 0
+
+    @property
+    def usual_title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
     @property
     def is_prize(self) -> bool:
@@ -93,8 +104,13 @@ class Box(Settings):
             raise Mistake(("served_bonus",), f"{box.name} scores its dice, and only fixed points have a served bonus")
         return box
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A box in an earlier release's model lacks the later keys."""
+        defaults = {key: field.default for key, field in type(self).model_fields.items()}
+        super().__setstate__(state | {"__dict__": defaults | state["__dict__"]})
+
     @model_serializer
     def _as_short_as_it_can_be_written(self) -> Any:
-        usual = {"needs": self.name, "scores": THOSE_DICE, "served_bonus": 0}
+        usual = {"needs": self.name, "scores": THOSE_DICE, "served_bonus": 0, "title": ""}
         own = {key: getattr(self, key) for key, value in usual.items() if getattr(self, key) != value}
         return {"name": self.name} | own if own else self.name

@@ -34,7 +34,7 @@ from general_env.views import read_view
 _UNITS_ON_A_FULL_CARD = 8.5  # Makes the unit 30 points under General's own rules.
 _WIN_REWARD = 4.0
 _CARD_TITLES = {"bozo": "Bozó", "wuerfelpoker": "Würfelpoker"}  # Those that a file's name cannot spell.
-_OWN = "own"
+OWN_CARD = "own"
 
 
 def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -104,10 +104,10 @@ class DiceGame(CompiledGame):
 
     @cached_property
     def card_name(self) -> str:
-        """The bundled card that these rules are, or else the first whose boxes they have, or else "own"."""
+        """The bundled card with these boxes from which the fewest rules differ, or else "own"."""
         cards = {name: self._bundled(name) for name in (self.rules.standard_card, *self.rules.named_files())}
-        same = (name for name, rules in cards.items() if rules == self.rules)
-        return next(same, next((name for name, rules in cards.items() if rules.boxes == self.rules.boxes), _OWN))
+        fitting = [name for name, rules in cards.items() if rules.boxes == self.rules.boxes]
+        return min(fitting, key=lambda name: len(self.rules.changes_from(cards[name])), default=OWN_CARD)
 
     @classmethod
     @cache
@@ -116,11 +116,11 @@ class DiceGame(CompiledGame):
 
     @property
     def heading(self) -> str:
-        titles = {_OWN: f"{self.title} (own card)", **_CARD_TITLES}
+        titles = {OWN_CARD: f"{self.title} (own card)", **_CARD_TITLES}
         return titles.get(self.card_name, self.card_name.capitalize())
 
     def rules_to_mention(self) -> dict[str, Any]:
-        if self.card_name in (self.rules.standard_card, _OWN):
+        if self.card_name in (self.rules.standard_card, OWN_CARD):
             own = super().rules_to_mention()
             return own | ({"boxes": " ".join(self.boxes)} if "boxes" in own else {})
         return {"rules": self.card_name} | self.rules.changes_from(self._bundled(self.card_name))
@@ -212,7 +212,7 @@ class DiceGame(CompiledGame):
         status = "won by a served five of a kind" if position.get("served_winner", [-1])[0] >= 0 else turn
         dice = list(zip(self.show_faces(position["dice"]).split(), position["locked"], strict=True))
         view = batch_of_one(position)
-        titles = tuple(self.own_titles.get(box, box.replace("_", " ").capitalize()) for box in self.boxes)
+        titles = tuple(box.title or self.own_titles.get(box.name, box.usual_title) for box in self.rules.boxes)
         in_force = {"Upper bonus": self.rules.upper_bonus.points, "Extra bonus": self.rules.extra_bonus}
         bonuses = {
             name: paid for name, paid in zip(in_force, positions.all_bonuses(view)[0].T, strict=True) if in_force[name]

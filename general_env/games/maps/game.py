@@ -152,6 +152,9 @@ class MapGame(CompiledGame):
 
     @functools.cached_property
     def atlas(self) -> Atlas:
+        return self.new_atlas()
+
+    def new_atlas(self) -> Atlas:
         return Atlas([land.at for land in self.lands], self.borders[: len(self.lands)])
 
     def known(self, position: Position) -> np.void:

@@ -2,35 +2,48 @@
 
 import { attempt, get, post } from "../api.js";
 import { button, h, keepFresh, panel, show } from "../dom.js";
+import { changesOf, titleOf } from "../rulebooks.js";
 import { date, listed, namesOf, t } from "../texts.js";
 
-const GAMES_IN_VIEW = 20;
+const IN_VIEW = { open: 3, unfinished: 20, watch: 20 };
 
-export function gameList({ lobby, signal, refresh }) {
-  const element = h("div", { class: "column" });
-  const discard = (id) => confirm(t("new.discard_sure")) && attempt(() => post(`games/${id}/discard`)).then(refresh);
-  const groupOf = ({ seats, yours }) => (yours.length || !lobby.shared ? "unfinished" : seats.some((seat) => seat.open) ? "open" : "watch");
+/** The games with an open seat come apart from the others, so that a phone can show them first. */
+export function gameLists({ lobby, signal, refresh }) {
+  const [open, others] = [h("div", { class: "open-games" }), h("div", { class: "column" })];
+  const surely = (question, path) => confirm(question) && attempt(() => post(path)).then(refresh);
+  const groupOf = ({ seats, yours }) =>
+    yours.length || !lobby.shared ? "unfinished" : seats.some((seat) => seat.open) ? "open" : "watch";
 
-  const item = (game) =>
-    h(
-      "li",
-      { class: "bar" },
-      h("div", {}, h("a", { href: `#/game/${game.id}` }, `${game.title}: ${listed(namesOf(game.seats))}`), h("small", {}, date(game.started))),
-      game.may_discard && button(t("new.discard"), () => discard(game.id)),
+  /** Whoever may not discard a game can still get out of it. */
+  function wayOut({ id, seats, yours, may_discard }) {
+    if (may_discard) return button(t("new.discard"), () => surely(t("new.discard_sure"), `games/${id}/discard`));
+    const [seat] = yours;
+    const label = t(seats.some((one) => one.open) ? "game.leave" : "game.resign");
+    return (
+      yours.length > 0 &&
+      button(label, () => surely(t("game.resign_sure", seats[seat]), `games/${id}/seats/${seat}/resign`))
     );
+  }
+
+  function item(game) {
+    const link = h("a", { href: `#/game/${game.id}` }, `${titleOf(game.rulebook)}: ${listed(namesOf(game.seats))}`);
+    const details = [changesOf(game.rulebook), date(game.started)].filter(Boolean).join(" · ");
+    return h("li", { class: "bar" }, h("div", {}, link, h("small", {}, details)), wayOut(game));
+  }
 
   function draw({ unfinished }) {
     const list = (items) => h("ul", { class: "links" }, items);
     const group = (name) => {
       const items = unfinished.filter((game) => groupOf(game) === name).map(item);
-      const older = items.splice(GAMES_IN_VIEW);
+      const older = items.splice(IN_VIEW[name]);
       const folded = older.length > 0 && h("details", {}, h("summary", {}, t("players.older")), list(older));
       return items.length > 0 && panel(t(`new.${name}`), list(items), folded);
     };
-    show(element, ["open", "unfinished", "watch"].map(group));
+    show(open, group("open"));
+    show(others, group("unfinished"), group("watch"));
   }
 
   draw(lobby);
-  if (lobby.shared) keepFresh(signal, { unfinished: lobby.unfinished }, () => get("games"), draw);
-  return element;
+  if (lobby.shared) keepFresh(signal, { unfinished: lobby.unfinished }, () => get("games", { quietly: true }), draw);
+  return { open, others };
 }

@@ -5,13 +5,19 @@ import { button, h, keepFresh, panel, show } from "../dom.js";
 import { t } from "../texts.js";
 
 export async function guests({ signal, refresh }) {
-  const sharing = await get("sharing");
+  const sharing = await get("sharing", { signal });
   const [list, ownLink] = [h("ul", { class: "links" }), h("p", { class: "link", role: "status" })];
-  const surely = (question, path, body) => confirm(question) && attempt(() => post(path, body));
+  const surely = async (question, path, body) => confirm(question) && attempt(() => post(path, body));
 
   function draw({ guests }) {
-    const revoke = ({ id, name }) => button(t("guests.revoke"), async () => (await surely(t("guests.revoke_sure", { name }), `guests/${id}/revoke`), refresh()));
-    show(list, guests.length ? guests.map((guest) => h("li", { class: "bar" }, guest.name, revoke(guest))) : h("li", {}, t("guests.none")));
+    const revoke = ({ id, name }) =>
+      button(t("guests.revoke"), () => surely(t("guests.revoke_sure", { name }), `guests/${id}/revoke`).then(refresh));
+    show(
+      list,
+      guests.length
+        ? guests.map((guest) => h("li", { class: "bar" }, guest.name, revoke(guest)))
+        : h("li", {}, t("guests.none")),
+    );
   }
 
   async function renewOwn() {
@@ -20,13 +26,18 @@ export async function guests({ signal, refresh }) {
   }
 
   draw(sharing);
-  keepFresh(signal, sharing, () => get("sharing"), draw);
+  keepFresh(signal, sharing, () => get("sharing", { quietly: true }), draw);
   const invitation = panel(
     t("guests.invitation"),
     h("img", { class: "code", src: `api/sharing/invitation.svg?${Date.now()}`, alt: t("guests.code") }),
     h("p", { class: "link" }, sharing.invitation),
-    button(t("guests.renew"), async () => (await surely(t("guests.renew_sure"), "sharing/renew", { link: "invited" }), refresh())),
+    button(t("guests.renew"), () => surely(t("guests.renew_sure"), "sharing/renew", { link: "invited" }).then(refresh)),
   );
-  const others = h("div", { class: "column" }, panel(t("menu.guests"), list), panel(null, button(t("guests.renew_own"), renewOwn), ownLink));
+  const others = h(
+    "div",
+    { class: "column" },
+    panel(t("menu.guests"), list),
+    panel(null, button(t("guests.renew_own"), renewOwn), ownLink),
+  );
   return [h("h1", {}, t("menu.guests")), h("div", { class: "halves" }, invitation, others)];
 }

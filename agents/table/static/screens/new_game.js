@@ -1,20 +1,31 @@
 // Choosing a game, its rules and who sits where.
 
-import { attempt, boardOf, post } from "../api.js";
+import { attempt, post } from "../api.js";
+import { boardOf } from "../boards/index.js";
 import { button, checkbox, form, h, oneAtATime, options, panel, show } from "../dom.js";
-import { keepForm, recalled, remember } from "../memory.js";
+import { recalled, remember } from "../memory.js";
 import { amount, nameOf, t } from "../texts.js";
 import { damagePanel } from "./damage.js";
-import { gameChooser, gamesIn } from "./game_chooser.js";
-import { gameList } from "./game_list.js";
+import { gameChooser, gamesOnOffer, resettable } from "./game_chooser.js";
+import { gameLists } from "./game_list.js";
 
 const GROUPS = ["level", "trained", "baseline", "own"];
-const OPEN = "open seat";
+const [OPEN, GUEST] = ["open seat", "a guest"];
 
-export async function newGame({ lobby, signal, refresh }) {
-  const [isGuest, games, last] = [lobby.you.role === "guest", gamesIn(lobby), recalled("new game")];
+/** A game that makes its own maps is also offered on a new one. */
+function withNewMaps(games) {
+  const base = games.find((game) => game.generated_sizes);
+  return base ? [...games, { ...base, label: t("conquest.form.new_map"), isNewMap: true, own_file: null }] : games;
+}
+
+export function newGame({ lobby, signal, refresh }) {
+  const [isGuest, last] = [lobby.you.role === "guest", recalled("new game")];
+  const games = isGuest ? gamesOnOffer(lobby) : withNewMaps(gamesOnOffer(lobby));
   const own = { person: lobby.last_seated ?? t("new.default_name") };
-  const isKnown = (seat) => (seat.open ? lobby.shared : seat.agent || lobby.players.some(({ name }) => name === seat.person));
+  const isKnown = (seat) =>
+    seat.open || seat.guest
+      ? lobby.shared && !(isGuest && seat.guest)
+      : seat.agent || lobby.players.some(({ name }) => name === seat.person);
   const seats = last?.seats.every(isKnown) ? last.seats : [own, { agent: "club" }];
   const hints = h("input", { type: "checkbox" });
   const hintsField = checkbox(t("new.hints"), hints);
@@ -23,15 +34,17 @@ export async function newGame({ lobby, signal, refresh }) {
   const levelsPanel = panel(t("new.group.level"), levels, h("p", { class: "note" }, t("new.measured")));
   let game, rulesForm;
 
-  async function choose(chosen) {
-    rulesForm = isGuest ? { read: () => chosen.rules } : (await boardOf(chosen)).rulesForm(chosen);
+  function choose(chosen) {
+    rulesForm = isGuest
+      ? { read: () => chosen.rules }
+      : resettable(() => boardOf(chosen).rulesForm(chosen), measureLevels);
     game = chosen;
     const [fewest, most] = game.seats;
     seats.splice(most);
     if (isGuest && !seats.some((seat) => seat.person)) seats[0] = own;
     while (seats.length < fewest) seats.push({ agent: "club" });
     for (const seat of seats) if (seat.agent && !game.agents.some(({ key }) => key === seat.agent)) seat.agent = "club";
-    show(rules, keepForm(h("div", {}, rulesForm.element), `rules of ${JSON.stringify([game.env, game.title, game.rules]).slice(0, 2000)}`));
+    show(rules, rulesForm.element);
     drawSeats();
     measureLevels();
   }
@@ -43,7 +56,11 @@ export async function newGame({ lobby, signal, refresh }) {
     const asked = JSON.stringify([game.env, rulesForm.read()]);
     const strengths = await post("strengths", { env: game.env, rules: rulesForm.read() }).catch(() => ({}));
     if (asked !== JSON.stringify([game.env, rulesForm.read()])) return;
-    const told = ({ mean, percent }) => t(percent === null ? "new.mean" : "new.strength", { mean: Math.round(mean), percent: amount(percent / 100, "share") });
+    const told = ({ mean, percent }) =>
+      t(percent === null ? "new.mean" : "new.strength", {
+        mean: Math.round(mean),
+        percent: amount(percent / 100, "share"),
+      });
     const item = ([level, strength]) => h("li", {}, h("b", {}, t(`agent.${level}`)), h("span", {}, told(strength)));
     show(levels, Object.entries(strengths).map(item));
   }
@@ -57,13 +74,24 @@ export async function newGame({ lobby, signal, refresh }) {
   function seatRow(seat, index) {
     const number = index + 1;
     const agents = (group) => game.agents.filter((agent) => agent.group === group);
-    const choices = (group) => options(agents(group).map(({ key, name }) => [key, nameOf({ agent: key, name })]), seat.agent);
+    const choices = (group) =>
+      options(
+        agents(group).map(({ key, name }) => [key, nameOf({ agent: key, name })]),
+        seat.agent,
+      );
     const groups = GROUPS.filter((group) => agents(group).length);
-    const seatFor = (value) => (value === OPEN ? { open: true } : value ? { agent: value } : { person: "" });
-    const pick = ({ target: { value } }) => changeSeats(() => (seats[index] = seatFor(value)), index);
-    if (isGuest && seat.person) return h("li", {}, h("input", { value: seat.person, readonly: true, "aria-label": t("new.name_at", { number }) }));
-    const rename = ({ target }) => (seat.person = target.value);
-    const name = { value: seat.person, oninput: rename, required: true, maxlength: 40, list: "known-players" };
+    const seatFor = (value) =>
+      ({ [OPEN]: { open: true }, [GUEST]: { guest: "" }, "": { person: "" } })[value] ?? { agent: value };
+    const pick = ({ target: { value } }) => changeSeats(() => seats.splice(index, 1, seatFor(value)), index);
+    if (isGuest && seat.person)
+      return h(
+        "li",
+        {},
+        h("input", { value: seat.person, readonly: true, "aria-label": t("new.name_at", { number }) }),
+      );
+    const named = ["person", "guest"].find((key) => key in seat);
+    const rename = ({ target }) => Object.assign(seat, { [named]: target.value });
+    const name = { value: seat[named], oninput: rename, required: true, maxlength: 40, list: "known-players" };
     return h(
       "li",
       {},
@@ -71,10 +99,11 @@ export async function newGame({ lobby, signal, refresh }) {
         "select",
         { "aria-label": t("new.seat", { number }), onchange: pick },
         !isGuest && h("option", { value: "" }, t("new.person")),
+        lobby.shared && !isGuest && h("option", { value: GUEST, selected: named === "guest" }, t("new.guest")),
         lobby.shared && h("option", { value: OPEN, selected: Boolean(seat.open) }, t("new.open_seat")),
         groups.map((group) => h("optgroup", { label: t(`new.group.${group}`) }, choices(group))),
       ),
-      "person" in seat && h("input", { ...name, placeholder: t("new.name"), "aria-label": t("new.name_at", { number }) }),
+      named && h("input", { ...name, placeholder: t("new.name"), "aria-label": t("new.name_at", { number }) }),
       button("×", () => changeSeats(() => seats.splice(index, 1)), {
         "aria-label": t("new.remove_seat", { number }),
         disabled: seats.length <= game.seats[0],
@@ -89,25 +118,32 @@ export async function newGame({ lobby, signal, refresh }) {
   }
 
   const start = oneAtATime(async () => {
-    const started = await attempt(() => post("games", { env: game.env, rules: rulesForm.read(), seats, hints: hints.checked }));
-    if (started) remember("new game", { title: started.title, seats });
+    const started = await attempt(() =>
+      post("games", { env: game.env, rules: rulesForm.read(), seats, hints: hints.checked }),
+    );
+    if (started) remember("new game", { rulebook: started.rulebook.id, seats });
     if (started) location.hash = `#/game/${started.id}`;
   });
 
-  rules.addEventListener("change", measureLevels);
-  const first = Math.max(games.findIndex(({ title }) => title === last?.title), 0);
-  await choose(games[first]);
   const setUp = form(
     start,
-    gameChooser(games, choose, { first, ownFile: !isGuest }),
+    gameChooser(games, choose, { first: last?.rulebook, ownFile: !isGuest }),
     h("h2", {}, t("new.seats")),
     seatList,
     addSeat,
-    h("datalist", { id: "known-players" }, lobby.players.map(({ name }) => h("option", { value: name }))),
+    h(
+      "datalist",
+      { id: "known-players" },
+      lobby.players.map(({ name }) => h("option", { value: name })),
+    ),
     hintsField,
     rules,
     h("button", { class: "primary wide" }, t("new.start")),
   );
-  const side = [damagePanel(lobby, refresh), gameList({ lobby, signal, refresh }), levelsPanel];
-  return [h("h1", {}, t("menu.new")), h("div", { class: isGuest ? "halves others-first" : "halves" }, panel(null, setUp), h("div", { class: "column" }, side))];
+  const { open, others } = gameLists({ lobby, signal, refresh });
+  const [left, right] = [
+    [open, panel(null, setUp)],
+    [damagePanel(lobby, refresh), others, levelsPanel],
+  ].map((parts) => h("div", { class: "column" }, parts));
+  return [h("h1", {}, t("menu.new")), h("div", { class: "halves" }, left, right)];
 }

@@ -1,7 +1,7 @@
 // Several moves from one click: many armies in the set-up, and a battle that goes on to a stop.
 // The page sends them one by one, so the server's rules are all the rules that there are.
 
-import { button, h, options, show } from "../../dom.js";
+import { button, h, lastOf, options, show } from "../../dom.js";
 import { t } from "../../texts.js";
 
 const ALL = 9999;
@@ -11,12 +11,24 @@ const STOPS = [1, 2, 3, 5, 10]; // Armies left in the attacking territory.
 
 export function createPlans({ onMove }) {
   const plans = new Map(); // For each seat, a function from the game to its next move, or to nothing.
-  const amount = h("select", { "aria-label": t("conquest.at_once") }, options(AT_ONCE.map((count) => [count, t(count === ALL ? "conquest.place_all" : "conquest.place_count", { count })])));
+  const amount = h(
+    "select",
+    { "aria-label": t("conquest.at_once") },
+    options(
+      AT_ONCE.map((count) => [count, t(count === ALL ? "conquest.place_all" : "conquest.place_count", { count })]),
+    ),
+  );
   const stops = STOPS.map((count) => [count, t(count === 1 ? "conquest.to_the_end" : "conquest.stop_at", { count })]);
-  const stop = h("select", { "aria-label": t("conquest.how_long") }, options([stops[0], [ONCE, t("conquest.one_throw")], ...stops.slice(1)]));
+  const stop = h(
+    "select",
+    { "aria-label": t("conquest.how_long") },
+    options([stops[0], [ONCE, t("conquest.one_throw")], ...stops.slice(1)]),
+  );
+  let followed; // The last hint.
   const element = h("span", { class: "choices" });
 
-  const offered = ({ position }, action, place) => position.choices.find(({ move }) => move.action === action && move.place === place)?.move;
+  const offered = ({ position }, action, place) =>
+    position.choices.find(({ move }) => move.action === action && move.place === place)?.move;
   const holding = (game, name) => game.position.places[game.names.indexOf(name)];
 
   function begin(game, plan) {
@@ -51,10 +63,14 @@ export function createPlans({ onMove }) {
 
   /** The pair of the mover's last battle, if that was the last thing to happen and could go on. */
   function again(game) {
-    const { event, source, place } = game.log.at(-1)?.move ?? {};
+    const { event, source, place } = lastOf(game.log)?.move ?? {};
     const goOn = () => begin(game, battle(source, place));
     const attributes = { "data-action": "again" };
-    return event === "fought" && offered(game, "attack_from", source) && button(t("conquest.again", { place }), goOn, attributes);
+    return (
+      event === "fought" &&
+      offered(game, "attack_from", source) &&
+      button(t("conquest.again", { place }), goOn, attributes)
+    );
   }
 
   return {
@@ -64,11 +80,22 @@ export function createPlans({ onMove }) {
     /** True if the click on a lit territory has begun a plan. */
     pick(game, place) {
       const { phase, prompt } = game.position;
-      return phase === "setup" ? begin(game, placing(place)) : phase === "target" && begin(game, battle(prompt.source, place));
+      return phase === "setup"
+        ? begin(game, placing(place))
+        : phase === "target" && begin(game, battle(prompt.source, place));
     },
-    update(game, choices) {
+    update(game, choices, suggestion) {
+      // A click on the outlined target must do what the hint says.
+      const suggested = { throw: ONCE, press_on: "1" }[suggestion?.action];
+      if (suggested && suggestion !== followed) stop.value = suggested;
+      followed = suggestion;
       const phase = choices.length > 0 && game.position.phase;
-      show(element, phase === "setup" && amount, phase === "attack" && again(game), ["attack", "target"].includes(phase) && stop);
+      show(
+        element,
+        phase === "setup" && amount,
+        phase === "attack" && again(game),
+        ["attack", "target"].includes(phase) && stop,
+      );
     },
   };
 }

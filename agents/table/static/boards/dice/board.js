@@ -1,14 +1,12 @@
 // The dice and the scorecard.
 
-import { button, h, show } from "../../dom.js";
+import { button, h, lastOf, show } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
 import { createTray } from "./tray.js";
 import { boxName, wordsOf } from "./words.js";
 
-const ROWS_AT_FULL_HEIGHT = 11;
-
-/** With `quick`, a click on a box records it. Otherwise that must be confirmed. */
-export function createBoard({ quick, onMove }) {
+/** With `quick`, a click on a box records it. Otherwise that must be confirmed. `tip` is the coach's line. */
+export function createBoard({ quick, tip, onMove }) {
   let game, settings;
   let chosen = null;
 
@@ -16,7 +14,10 @@ export function createBoard({ quick, onMove }) {
     onRoll: (hold) => onMove(game.formality ?? { hold }),
     onHold: () => choose(null),
   });
-  const [status, standings] = [h("div", { class: "turn", role: "status" }), h("div", { class: "standings", role: "status" })];
+  const [status, standings] = [
+    h("div", { class: "turn", role: "status" }),
+    h("div", { class: "standings", role: "status" }),
+  ];
   const notes = h("div", { class: "notes", role: "status" });
   const [confirmation, card] = [h("div", { class: "confirmation" }), h("table", { class: "card" })];
 
@@ -25,8 +26,11 @@ export function createBoard({ quick, onMove }) {
     chosen = box;
     drawCard();
     const words = box && t("dice.confirm", { box: boxName(game, box), points: game.position.offers[box] });
-    show(confirmation, box && [button(words, () => record(box), { class: "primary" }), button(t("dice.cancel"), cancel)]);
-    confirmation.firstChild?.focus();
+    show(
+      confirmation,
+      box && [button(words, () => record(box), { class: "primary" }), button(t("dice.cancel"), cancel)],
+    );
+    confirmation.firstChild?.focus({ preventScroll: true });
   }
 
   function cancel() {
@@ -43,12 +47,14 @@ export function createBoard({ quick, onMove }) {
 
   function cell(box, seat) {
     const { cards, offers, bonuses } = game.position;
-    const last = game.log?.findLast(({ move }) => move.record);
+    const last = lastOf(game.log ?? [], ({ move }) => move.record);
     const marks = [seat === game.mover && "mover", last?.seat === seat && last.move.record === box && "latest"];
     const attributes = { class: marks.filter(Boolean).join(" ") };
-    if (!game.boxes.includes(box)) return h("td", attributes, h("span", { class: bonuses[box][seat] > 0 ? null : "zero" }, bonuses[box][seat]));
-    if (Object.hasOwn(cards[seat], box)) return h("td", attributes, h("span", { class: cards[seat][box] ? null : "zero" }, cards[seat][box]));
-    if (seat !== game.mover || !Object.hasOwn(offers, box)) return h("td", attributes);
+    if (!game.boxes.includes(box))
+      return h("td", attributes, h("span", { class: bonuses[box][seat] > 0 ? null : "zero" }, bonuses[box][seat]));
+    if (Object.keys(cards[seat]).includes(box))
+      return h("td", attributes, h("span", { class: cards[seat][box] ? null : "zero" }, cards[seat][box]));
+    if (seat !== game.mover || !Object.keys(offers).includes(box)) return h("td", attributes);
     const kinds = ["offer", !offers[box] && "zero", settings.suggestion?.record === box && "suggested"];
     const offer = button(offers[box], () => choose(box), {
       class: kinds.filter(Boolean).join(" "),
@@ -64,10 +70,13 @@ export function createBoard({ quick, onMove }) {
     const focused = card.contains(document.activeElement) && document.activeElement.dataset.box;
     const names = namesOf(game.seats);
     const marked = (seat) => (seat === game.mover ? "mover" : game.winners.includes(seat) ? "winner" : "");
-    const heads = names.map((name, seat) => h("th", { scope: "col", class: `seat-${seat} ${marked(seat)}`, title: name }, h("span", {}, name)));
+    const heads = names.map((name, seat) =>
+      h("th", { scope: "col", class: `seat-${seat} ${marked(seat)}`, title: name }, h("span", {}, name)),
+    );
     const row = (box) => [h("th", { scope: "row" }, boxName(game, box)), names.map((_, seat) => cell(box, seat))];
     const rows = game.rows.map((box) => h("tr", { class: !game.boxes.includes(box) && "bonus" }, row(box)));
-    card.classList.toggle("long", rows.length > ROWS_AT_FULL_HEIGHT);
+    element.style.setProperty("--rows", rows.length + 2);
+    element.classList.toggle("crowded", names.length > 2);
     const totals = game.scores.map((score, seat) => h("td", { class: marked(seat) }, score));
     show(
       card,
@@ -83,14 +92,23 @@ export function createBoard({ quick, onMove }) {
   /** With many seats, the card scrolls sideways. */
   function showMover() {
     const column = card.querySelector("thead .mover");
-    if (column) card.parentElement.scrollLeft = column.offsetLeft + column.offsetWidth - card.parentElement.clientWidth + 20;
+    if (column)
+      card.parentElement.scrollLeft = column.offsetLeft + column.offsetWidth - card.parentElement.clientWidth + 20;
   }
 
   function drawStatus() {
     const { round, roll, served } = game.position;
     const thrown = roll ? t("dice.throw", { roll, rolls: game.rules.rolls }) : "";
-    show(status, h("b", {}, t("dice.round", { round })), served && h("span", { class: "served" }, t("dice.served")), h("span", {}, thrown));
-    show(notes, game.position.notes.map((note) => h("p", {}, wordsOf(game).notes[note])));
+    show(
+      status,
+      h("b", {}, t("dice.round", { round })),
+      served && h("span", { class: "served" }, t("dice.served")),
+      h("span", {}, thrown),
+    );
+    show(
+      notes,
+      game.position.notes.map((note) => h("p", {}, wordsOf(game).notes[note])),
+    );
   }
 
   function drawStandings() {
@@ -99,7 +117,9 @@ export function createBoard({ quick, onMove }) {
     const names = namesOf(game.seats);
     const place = (seat) => 1 + totals.filter((total) => total > totals[seat]).length;
     const order = names.map((_, seat) => seat).sort((a, b) => totals[b] - totals[a]);
-    const rows = order.map((seat) => h("li", {}, h("span", {}, `${place(seat)}. ${names[seat]}`), h("b", {}, totals[seat])));
+    const rows = order.map((seat) =>
+      h("li", {}, h("span", {}, `${place(seat)}. ${names[seat]}`), h("b", {}, totals[seat])),
+    );
     show(standings, h("h2", {}, t("dice.standings", { round })), h("ol", {}, rows));
   }
 
@@ -107,7 +127,12 @@ export function createBoard({ quick, onMove }) {
     const before = game;
     [game, settings] = [next, nextSettings];
     const fresh = !before || before.version !== game.version;
-    const state = { faces: game.faces, active: settings.active, suggested: settings.suggestion?.hold, ...game.position };
+    const state = {
+      faces: game.faces,
+      active: settings.active,
+      suggested: settings.suggestion?.hold,
+      ...game.position,
+    };
     tray.update(state, { fresh, thrown: Boolean(before) && game.mover !== null });
     tray.roll.hidden = game.mover === null;
     drawStatus();
@@ -116,7 +141,21 @@ export function createBoard({ quick, onMove }) {
     else drawCard();
   }
 
-  const felt = h("div", { class: "felt" }, status, tray.element, h("div", { class: "controls" }, tray.roll), notes, standings);
-  const sheet = h("div", { class: "panel sheet" }, h("div", { class: "scrolls" }, card), confirmation);
-  return { element: h("div", { class: "dice-board" }, felt, sheet), update, key: (key) => (key === "escape" ? cancel() : tray.key(key)) };
+  const throwing = h("div", { class: "throwing" }, tray.element, tray.roll);
+  const felt = h(
+    "div",
+    { class: "felt" },
+    status,
+    throwing,
+    notes,
+    h("div", { class: "prompts" }, tip, confirmation),
+    standings,
+  );
+  const element = h(
+    "div",
+    { class: "dice-board" },
+    felt,
+    h("div", { class: "panel sheet" }, h("div", { class: "scrolls" }, card)),
+  );
+  return { element, update, key: (key) => (key === "escape" ? cancel() : tray.key(key)) };
 }

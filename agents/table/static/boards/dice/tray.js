@@ -60,7 +60,10 @@ export function createTray({ onRoll, onHold = () => {} }) {
       held = PLACES.filter((place) => state.locked[place]);
       dice.forEach((die, place) => {
         const name = state.dice ? state.faces[state.dice[place] - 1] : "";
-        show(die, face(name)).setAttribute("aria-label", t(name ? "dice.die" : "dice.unthrown", { number: place + 1, face: name }));
+        show(die, face(name)).setAttribute(
+          "aria-label",
+          t(name ? "dice.die" : "dice.unthrown", { number: place + 1, face: name }),
+        );
         if (thrown && name && !state.locked[place]) tumble(die, place);
       });
       show(spoken, state.dice && faceNames(state, state.dice, ", "));
@@ -84,12 +87,21 @@ export function freestyle(game, throwDice) {
   }
 
   lay({ dice: null, locked: [], most_held: 0 });
-  return { element: h("div", { class: "felt" }, tray.element, h("div", { class: "controls" }, tray.roll)), key: tray.key };
+  return {
+    element: h("div", { class: "felt" }, h("div", { class: "throwing" }, tray.element, tray.roll)),
+    key: tray.key,
+  };
 }
 
-export function situation(game, { dice, round, roll }) {
-  const sorted = dice.toSorted();
-  const picture = sorted.map((die) => face(game.faces[die - 1]));
-  const small = h("span", { class: "small-dice", role: "img", "aria-label": faceNames(game, sorted) }, picture);
-  return [small, h("small", {}, t("dice.situation", { round, roll }))];
+/** Dice in a line of text. With `held` places, the others are faint. */
+export function smallDice(game, dice, held) {
+  const picture = dice.map((die, place) =>
+    h("span", { class: held && !held.includes(place) && "faint" }, face(game.faces[die - 1])),
+  );
+  return h("span", { class: "small-dice", role: "img", "aria-label": faceNames(game, dice) }, picture);
 }
+
+export const situation = (game, { dice, round, roll }) => [
+  smallDice(game, [...dice].sort()),
+  h("small", {}, t("dice.situation", { round, roll })),
+];

@@ -1,9 +1,9 @@
 // A game that a user wrote in plain Python: its own text, and a button for each legal action.
 
-import { button, field, h, show, useStyle } from "../../dom.js";
+import { button, field, h, show } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
 
-export const moveText = (game, move) => (move.sealed ? t("plain.sealed") : move.name);
+export const moveText = (_game, move) => (move.sealed ? t("plain.sealed") : move.name);
 
 export const rulesList = (game) => h("p", { class: "about" }, game.about);
 
@@ -17,7 +17,7 @@ export function rulesForm({ rules }) {
   };
 }
 
-export function createBoard({ onMove, onReveal }) {
+export function createBoard({ tip, onMove, onReveal }) {
   const [whose, text, choices] = [h("h2"), h("pre", { role: "status" }), h("div", { class: "choices" })];
   let game, revealed;
 
@@ -30,15 +30,25 @@ export function createBoard({ onMove, onReveal }) {
     const { viewer } = game.position;
     const name = namesOf(game.seats)[viewer];
     const focused = choices.contains(document.activeElement) && document.activeElement.textContent;
-    const choice = (move) => button(move.name, () => onMove(move), { disabled: !active, class: move.action === suggestion?.action && "primary" });
-    const reveal = button(t("plain.reveal", { name }), () => ((revealed = viewer), onReveal()));
+    const choice = (move) =>
+      button(move.name, () => onMove(move), {
+        disabled: !active,
+        class: move.action === suggestion?.action && "primary",
+      });
+    const reveal = button(t("plain.reveal", { name }), () => {
+      revealed = viewer;
+      onReveal();
+    });
     show(whose, name && t("plain.seen_by", { name }));
     show(text, !curtained() && game.position.text);
     show(choices, curtained() ? name && reveal : game.position.choices.map(choice));
     [...choices.children].find((child) => child.textContent === focused)?.focus();
   }
 
-  return { element: h("section", { class: "panel plain-board" }, whose, text, choices), update, curtained, key() {} };
+  return {
+    element: h("section", { class: "panel plain-board" }, whose, text, choices, tip),
+    update,
+    curtained,
+    key() {},
+  };
 }
-
-await useStyle("boards/plain/style.css");
