@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: install train play test lint pytest
 
@@ -29,6 +30,7 @@ lint: .venv/ready-to-test
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+	@if command -v npx >/dev/null; then $(BIOME) ci --error-on-warnings; else echo "Biome is skipped: it needs npx."; fi
 
 pytest: .venv/ready-to-test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
