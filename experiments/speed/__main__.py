@@ -12,7 +12,15 @@ from agents.system.console import say, show_table
 from agents.training.building import make_trainer
 from agents.training.plan import plan_new_run
 from experiments.measuring import show_hardware, take_turns
-from experiments.speed import cases, class_at_the_table, commands, cores, duels_at_the_table, looking_ahead
+from experiments.speed import (
+    cases,
+    class_at_the_table,
+    commands,
+    cores,
+    duels_at_the_table,
+    looking_ahead,
+    maps_at_the_table,
+)
 from experiments.speed.products import Products
 from experiments.versions import TODAY, ask, release, worker
 
@@ -74,7 +82,7 @@ def whole_commands(wanted: Wanted, rounds: int) -> None:
 
 
 def at_the_table(wanted: Wanted, rounds: int) -> None:
-    for name, module in (("duels", duels_at_the_table), ("class", class_at_the_table)):
+    for name, module in (("duels", duels_at_the_table), ("class", class_at_the_table), ("maps", maps_at_the_table)):
         if wanted(name):
             module.main()
 

@@ -3,12 +3,14 @@
 Each guest asks what the page would ask, and the agents move at once. It listens on loopback alone.
 """
 
+import contextlib
 import http.client
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import urlsplit
@@ -87,20 +89,27 @@ def run_class(invitation: str, first: int, size: int, seconds: float) -> list[Gu
     return guests
 
 
-def main() -> None:
-    solve(players=2)
+@contextlib.contextmanager
+def shared_table() -> Iterator[tuple[int, str, str]]:
+    """A new table's process id, its host's link and its invitation."""
     with tempfile.TemporaryDirectory() as folder:
         words = "-m", "agents.play", "--share", "127.0.0.1", "--no-browser", "--port", "0", "--data", folder
         with subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
                 own_link, invitation = (server.stdout.readline().split()[-1] for _ in range(2))
-                Device(own_link).ask("options", {"pace": "instant"})
-                run_class(invitation, 100, 1, _SECONDS)  # A whole game, so that all is loaded.
-                asker, *players = run_class(invitation, 0, _GUESTS, _SECONDS)
-                differing = sum(guest.games_that_differ() for guest in players)
+                yield server.pid, own_link, invitation
             finally:
                 server.terminate()
+
+
+def main() -> None:
+    solve(players=2)
+    with shared_table() as (_, own_link, invitation):
+        Device(own_link).ask("options", {"pace": "instant"})
+        run_class(invitation, 100, 1, _SECONDS)  # A whole game, so that all is loaded.
+        asker, *players = run_class(invitation, 0, _GUESTS, _SECONDS)
+        differing = sum(guest.games_that_differ() for guest in players)
     moves = [seconds for guest in players for seconds in guest.seconds]
     rows = [
         [what, len(times), *(f"{1000 * seconds:.0f}" for seconds in np.percentile(times, [50, 95, 99, 100]))]
