@@ -186,7 +186,7 @@ def _first_game(host: Host, game: Game, opponent: str, anything: bool) -> tuple[
     """The id of the game to open, and a call that starts it if it is new."""
     own_seats = functools.partial(Links(host.database).own_seats, Visitor(HOST))
     with host.database.transaction() as db:
-        wanted = rulebooks.id_of(game)
+        wanted = rulebooks.id_of(adapter_for(game))
         for saved in saved_games.unfinished(db)[0]:
             people_only = len(own_seats(saved.seats)) == sum("agent" not in seat for seat in saved.seats)
             if people_only and (anything or (saved.rulebook.id == wanted and _is_table_of(saved, game, opponent))):

@@ -134,6 +134,9 @@ class Adapter(Hashable, Protocol):
 
     def basis(self) -> Basis: ...
 
+    def identity(self) -> tuple[str, Data]:
+        """A family of games, and how the rules differ from a standard of it. A later release's new keys add nothing."""
+
     def fixtures(self) -> Data:
         """The data for the page that is the same in every position, such as the names of the boxes."""
 
@@ -202,6 +205,9 @@ class Defaults:
     """Part of the `Adapter` of a game with no card or map of one's own, no scorecards, and no seat that can fall."""
 
     game: Game
+
+    def identity(self) -> tuple[str, Data]:
+        return self.game.id, self.game.rules.changes_from(self.game.rules_type())
 
     def basis(self) -> Basis:
         return Basis(self.game.heading, self.game.rules_to_mention())

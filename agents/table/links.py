@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from agents.games.adapter import Data, Refusal
-from agents.table import people
+from agents.table import people, saved_games
 from agents.table.database import Database
 
 HOST, INVITED, GUEST = "host", "invited", "guest"
@@ -64,14 +64,23 @@ class Links:
         self.reload()
         return token
 
+    def require_expectable(self, name: str) -> None:
+        with self._database.transaction() as db:
+            player = people.id_of(db, name)
+            if not (player is None or player in self._guests or people.is_only_seated(db, player)):
+                raise Refusal("name", f"{name} plays at the host's own screen")
+
     def expect(self, name: str) -> None:
         """Keep a name and its seats for a guest who has yet to join."""
         with self._database.transaction(write=True) as db:
-            if (player := people.id_of(db, name)) in self._guests:
-                return
-            if player is not None and not people.is_only_seated(db, player):
-                raise Refusal("name", f"{name} plays at the host's own screen")
-            self._add_guest(db, name, awaited=True)
+            if people.id_of(db, name) not in self._guests:
+                self._add_guest(db, name, awaited=True)
+        self.reload()
+
+    def expect_only_the_seated(self) -> None:
+        with self._database.transaction(write=True) as db:
+            seated = {seat.get("player") for game in saved_games.unfinished(db)[0] for seat in game.seats}
+            db.executemany("DELETE FROM links WHERE awaited AND player = ?", ((one,) for one in self._guests - seated))
         self.reload()
 
     @staticmethod

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections import defaultdict
+from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 
 from agents.games.adapter import Refusal
@@ -66,10 +67,15 @@ class Live:
         else:
             await self.news_of(game_id)
 
-    async def news_of(self, game_id: int) -> None:
-        """Returns when the game next changes, or after a while."""
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._news[game_id].wait(), _SECONDS_TO_WAIT)
+    def news_of(self, game_id: int) -> Coroutine[None, None, None]:
+        """Ends when the game next changes after this call, however late it is awaited, or else after a while."""
+        news = self._news[game_id]
+
+        async def wait() -> None:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(news.wait(), _SECONDS_TO_WAIT)
+
+        return wait()
 
     def _on_change(self, game_id: int, is_agents_turn: bool) -> None:
         if news := self._news.pop(game_id, None):

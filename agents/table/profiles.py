@@ -42,7 +42,7 @@ def profile(db: Connection, player: int, achievements: Sequence[Achievement]) ->
         "name": name,
         "played": db.execute("SELECT count(*) FROM results WHERE player = ?", (player,)).fetchone()[0],
         "best": bests[0]["score"] if bests else None,
-        "bests": {best["title"]: best["score"] for best in bests},
+        "bests": {best["title"]: best["score"] for best in reversed(bests)},
         "best_scores": bests,
         "games": [titled(game) | {"seats": _seats_in_results(db, game["id"])} for game in games],
         "records": list(map(titled, db.execute(_RECORDS, (player,)))),

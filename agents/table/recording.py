@@ -9,6 +9,7 @@ from agents.games.catalogue import KITS
 from agents.interop.episodes import Episode
 from agents.system.console import notice
 from agents.table import saved_games
+from agents.table.adapters import adapter_for
 from agents.table.database import Database
 from agents.table.saved_games import Damaged, SavedGame
 from general_env.game import Game
@@ -18,6 +19,7 @@ def peoples_episodes(database: Database, game: Game) -> Iterator[Episode]:
     """One for each person without hints, in each game with just these rules and seats that was played to its end."""
     with database.transaction() as db:
         numbers = saved_games.finished(db, game.id)
+    wanted = adapter_for(game).identity()
     for number in numbers:
         try:
             with database.transaction() as db:
@@ -25,7 +27,7 @@ def peoples_episodes(database: Database, game: Game) -> Iterator[Episode]:
         except Damaged as damage:
             notice(f"Left out: {damage}")
             continue
-        if (saved.adapter.game.rules, len(saved.seats)) == (game.rules, game.players) and not saved.was_given_up:
+        if (saved.adapter.identity(), len(saved.seats)) == (wanted, game.players) and not saved.was_given_up:
             kept = saved.adapter.settled(history, saved.position)
             for seat in (index for index, seat in enumerate(saved.seats) if "player" in seat and index not in hinted):
                 if moves := [played for played in kept if played.seat == seat]:

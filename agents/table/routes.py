@@ -43,12 +43,17 @@ def game_routes(room: Room) -> APIRouter:
     def new_game(body: NewGame, request: Request) -> JSONResponse:
         seats = [seat.model_dump() for seat in body.seats]
         game, founder = body.game(len(seats)), room.visitor(request).player
-        for seat in (seat for seat in seats if seat.keys() & {"open", "guest"}):
-            if room.access is None:
+        if room.access is None:
+            if any(seat.keys() & {"open", "guest"} for seat in seats):
                 raise Refusal("illegal", "only a shared table has open seats and guests")
-            if "guest" in seat:
-                room.access.links.expect(seat.setdefault("person", seat["guest"]))
-        return room.answer(request, host.new_game(game, seats, founder, hints_agreed=body.hints))
+            return room.answer(request, host.new_game(game, seats, founder, hints_agreed=body.hints))
+        guests = [seat.setdefault("person", seat["guest"]) for seat in seats if "guest" in seat]
+        for name in guests:
+            room.access.links.require_expectable(name)
+        saved = host.new_game(game, seats, founder, hints_agreed=body.hints)
+        for name in guests:
+            room.access.links.expect(name)
+        return room.answer(request, saved)
 
     @router.get("")
     def listing(request: Request) -> JSONResponse:
@@ -112,6 +117,8 @@ def game_routes(room: Room) -> APIRouter:
     @router.post("/{game}/discard")
     def discard(game: Id) -> None:
         host.discard(game)
+        if room.access:
+            room.access.links.expect_only_the_seated()
 
     @router.get("/{game}/chart")
     async def chart(game: Id) -> JSONResponse:

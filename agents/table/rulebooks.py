@@ -7,7 +7,6 @@ from sqlite3 import Connection, Row
 from typing import NamedTuple
 
 from agents.games.adapter import Adapter, Basis, Data
-from general_env.game import Game
 
 _COLUMNS = "id, env, name, heading, number, changes"
 _LONGEST_NAME = 40
@@ -32,21 +31,21 @@ class Rulebook(NamedTuple):
         return {"title": self.title, "rulebook": own}
 
 
-def id_of(game: Game) -> str:
-    """It goes by what differs from the id's standard rules, so a key that a later release adds does not change it."""
-    return _digest(game.id, json.dumps(game.rules.changes_from(game.rules_type())))
+def id_of(adapter: Adapter) -> str:
+    family, differences = adapter.identity()
+    return _digest(family, json.dumps(differences))
 
 
 def bundled(adapter: Adapter) -> Rulebook:
     """That of a bundled card or map under its standard rules, whether or not it has been played."""
     game, name = adapter.game, adapter.basis().name
-    return Rulebook(id_of(game), game.id, name, game.heading, 0, {})
+    return Rulebook(id_of(adapter), game.id, name, game.heading, 0, {})
 
 
 def register(db: Connection, adapter: Adapter, file_name: str = "") -> Rulebook:
     """The rulebook of these rules, which is named now if it is new. An own card or map takes the name of its file."""
     game = adapter.game
-    new = Rulebook(id_of(game), game.id, "", game.heading, 0, {})
+    new = Rulebook(id_of(adapter), game.id, "", game.heading, 0, {})
     return load(db, new.id) or _insert(db, new, game.rules.model_dump_json(), adapter.basis(), file_name)
 
 

@@ -134,9 +134,9 @@ def finished(db: Connection, env_id: str) -> list[int]:
 
 
 def count_unfinished(db: Connection, founder: int | None) -> int:
-    """Those that a guest has started, and still sits in."""
+    """Those that a guest has started, and either still sits in or has left waiting."""
     games = (game for game in unfinished(db)[0] if game.founder == founder)
-    return sum(any(seat.get("player") == founder for seat in game.seats) for game in games)
+    return sum(game.has_open_seats or any(seat.get("player") == founder for seat in game.seats) for game in games)
 
 
 def put_seats(db: Connection, game_id: int, seats: list[Data]) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, ClassVar, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -33,6 +33,7 @@ class Mistake(ValueError):
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+    keys_a_copy_may_lack: ClassVar[frozenset[str]] = frozenset()
 
     @model_validator(mode="before")
     @classmethod
@@ -54,8 +55,8 @@ class Settings(BaseModel):
         return iter(())
 
     def refuse_idle_keys(self, document: Document) -> None:
-        """For a document of which these settings were made. One that gives every key is a stored copy, and passes."""
-        if document.data.keys() >= type(self).model_fields.keys():
+        """For a document of which these settings were made. One that gives every key is a copy, and passes."""
+        if document.data.keys() >= type(self).model_fields.keys() - self.keys_a_copy_may_lack:
             return
         for idle in self.idle_keys():
             path = tuple(idle.key.split("."))

@@ -87,9 +87,9 @@ def test_old_games_export_as_they_did_after_a_new_rules_key(another_rules_key, w
 
 
 def test_records_stay_together_after_a_new_rules_key(request):
-    before = rulebooks.id_of(make_game("General-v0", rules={"rolls": 2}))
+    before = rulebooks.id_of(adapter_for(make_game("General-v0", rules={"rolls": 2})))
     request.getfixturevalue("another_rules_key")
-    assert rulebooks.id_of(make_game("General-v0", rules={"rolls": 2})) == before
+    assert rulebooks.id_of(adapter_for(make_game("General-v0", rules={"rolls": 2}))) == before
 
 
 def test_checkpoints_are_stored_by_name_and_one_from_the_future_is_refused():

@@ -221,3 +221,20 @@ def test_the_local_address_is_that_of_a_home_network(monkeypatch):
     del found["wifi"], found["docker"]
     with pytest.raises(UserError, match="no address in a local network"):
         addresses.local_address()
+
+
+def test_no_guest_takes_the_hosts_name_and_none_is_awaited_without_a_seat(host):
+    host.new_game("Player")
+    with pytest.raises(AssertionError, match="another player has that name"):
+        host.guest("player")
+    for name, agent in (("Zoe", "nobody"), ("Yan", "club")):
+        host.post("games", json=GENERAL | {"seats": [{"guest": name}, {"agent": agent}]})
+    host.ask("games/2/discard", {})
+    assert host.new_game("Zoe", "Yan")["yours"] == [0, 1]
+
+
+def test_a_game_that_a_guest_has_left_waiting_still_counts(host):
+    ada = host.guest("Ada")
+    for _ in range(limits.MOST_GAMES):
+        ada.ask(f"games/{ada.new_game('Ada', None)['id']}/seats/0/resign", {})
+    assert ada.post("games", json=GENERAL | {"seats": [{"person": "Ada"}]}).status_code == 429

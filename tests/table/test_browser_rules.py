@@ -6,7 +6,6 @@ from pathlib import Path
 from playwright.sync_api import expect
 from support.browser import button, choose_game, set_option, sit_down
 
-from agents.table import rulebooks
 from general_env import make_game
 
 
@@ -42,7 +41,7 @@ def test_an_untouched_form_gives_each_games_own_rules(page, table):
         choose_game(page, offer["rulebook"]["name"])
         with page.expect_response("**/api/games"):
             button(page, "Start the game").click()
-        assert rulebooks.id_of(make_game(offer["env"], rules=asked[-1]["rules"])) == offer["rulebook"]["id"]
+        assert make_game(offer["env"], rules=asked[-1]["rules"]).rules.model_dump(mode="json") == offer["rules"]
 
 
 def test_advice_goes_by_a_file_as_it_is_now(page, table):
@@ -93,12 +92,14 @@ def test_an_error_keeps_its_reason_in_another_language(page, table):
 
 
 def test_a_warning_comes_before_a_blunder_with_both_reasons(page, table):
-    table.ask("options", {"warn": True, "quick_points": True})
+    table.ask("options", {"warn": True})
     game = table.arrange(table.new_game("Ada"), dice=[6] * 5)
     page.goto("/#/game/1")
     for answer in ("Think again", "Play it anyway"):
+        expect(page.locator(".confirmation")).to_be_empty()
         assert table.ask("games/1")["version"] == game["version"]
         button(page, "Ones for 0").click()
+        button(page, "Write 0 in Ones").click()
         expect(page.get_by_role("alertdialog").locator(".reason")).to_contain_text(["Ones for 0", "General for"])
         button(page, answer).click()
     expect(page.locator(".turn")).to_contain_text("Round 2")

@@ -5,6 +5,7 @@ import gc
 import pytest
 from support.table import LINE, open_table
 
+from general_env.games.dice.rules import CARD_FILES
 from general_env.games.maps.atlas import Atlas
 
 
@@ -65,3 +66,14 @@ def test_lists_build_no_map_and_a_drawn_one_is_not_kept(table, monkeypatch):
     monkeypatch.setattr("agents.table.saved_games.stored_adapter", None)
     assert len(table.ask("games")["unfinished"]) == 2
     assert table.ask("scoreboard")["rows"][0]["rulebook"]["name"] == "Conquest (generated-6-0)"
+
+
+@pytest.mark.parametrize("name", ["yahtzee", "generala"])
+def test_a_copy_of_a_bundled_card_is_that_card_under_any_id(table, name):
+    offer = table.upload("copy.yaml", (CARD_FILES / f"{name}.yaml").read_text(encoding="utf-8"))
+    assert offer["rulebook"] == card(table, name.capitalize())["rulebook"]
+
+
+def test_a_card_is_the_same_with_and_without_its_titles(table):
+    uploaded = table.upload("own.yaml", "boxes: [{name: Big Joe, needs: chance}]")
+    assert table.new_game("Ada", boxes=[{"name": "big_joe", "needs": "chance"}])["rulebook"] == uploaded["rulebook"]

@@ -27,7 +27,7 @@ from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
 from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
-from general_env.games.dice.game import OWN_CARD, DiceGame
+from general_env.games.dice.game import OWN_CARD, DiceGame, General
 from general_env.games.dice.patterns import FIVE
 from general_env.games.dice.positions import all_totals
 from general_env.registry import make_game
@@ -77,11 +77,19 @@ class DiceAdapter(WholeMoves):
         changes = {key: value for key, value in game.rules_to_mention().items() if key not in ("rules", "boxes")}
         if game.card_name != OWN_CARD:
             return Basis(game.heading, changes)
-        boxes = game.rules.model_dump(mode="json")["boxes"]
+        boxes = self._boxes_as_played()
         with contextlib.suppress(ValidationError):  # The standard bonus may be out of these boxes' reach.
             changes = game.rules.changes_from(game.rules_type.model_validate({"boxes": boxes}))
         bundled = frozenset(make_game(game.id, rules=card).heading for card in game.rules.named_files())
         return Basis(game.heading, changes, boxes, taken=bundled)
+
+    def identity(self) -> tuple[str, Data]:
+        """The same card is the same game under any id."""
+        differences = self.game.rules.changes_from(make_game(General.id).rules)
+        return self.name, dict(sorted((differences | {"boxes": self._boxes_as_played()}).items()))
+
+    def _boxes_as_played(self) -> list[Any]:
+        return [box.model_copy(update={"title": ""}).model_dump(mode="json") for box in self.game.rules.boxes]
 
     def filled(self, position: Data, seat: int) -> float:
         return len(position["cards"][seat]) / len(self.game.boxes)

@@ -63,6 +63,7 @@ class DiceRules(Settings):
     """A game's standard rules, with a user's overrides."""
 
     standard_card: ClassVar[str]
+    keys_a_copy_may_lack = frozenset({"points", "served_points"})  # The bundled cards leave these to their boxes.
 
     rolls: Annotated[Whole, Field(ge=1, le=MAX_ROLLS)]
     boxes: tuple[Box, ...]

@@ -8,7 +8,7 @@ import { amount, language, t } from "../texts.js";
 const SOLVER_POLL = 3000; // Milliseconds.
 
 /** `current()` gives the game as it stands. `onChange` is told when there is another suggestion. */
-export function createAdviser({ current, options, mayHint, moveText, onChange, signal }) {
+export function createAdviser({ current, options, mayHint, moveText, onChange, onThinkAgain, signal }) {
   let [hint, warning, nextChart] = [null, null, null]; // The first two hold for their `version` alone.
   const fresh = (answer) => (answer?.version === current().version ? answer : null);
   const path = (what) => `games/${current().id}/${what}`;
@@ -58,6 +58,7 @@ export function createAdviser({ current, options, mayHint, moveText, onChange, s
     warning = { version };
     const thinkAgain = () => {
       [warning, hint] = [null, { ...verdict, version }];
+      onThinkAgain();
       onChange();
     };
     const cost = t("warn.costs", { cost: amount(verdict.cost, verdict.unit) });

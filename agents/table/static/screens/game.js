@@ -30,7 +30,15 @@ export async function game({ id, lobby, signal, onOwnGame }) {
   const kit = boardOf(game);
   const moveText = (move) => kit.moveText(game, move);
   const mayHint = () => ownTurn() && !game.formality && game.hints !== false && !board.curtained?.(); // A hint names cards.
-  const adviser = createAdviser({ current: () => game, options, mayHint, moveText, onChange: render, signal });
+  const adviser = createAdviser({
+    current: () => game,
+    options,
+    mayHint,
+    moveText,
+    onChange: render,
+    onThinkAgain: () => board.key("escape"),
+    signal,
+  });
   const onMove = (move) => adviser.unlessWarned(move, () => send(move));
   const board = await kit.createBoard({
     game,

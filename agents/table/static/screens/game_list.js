@@ -11,8 +11,12 @@ const IN_VIEW = { open: 3, unfinished: 20, watch: 20 };
 export function gameLists({ lobby, signal, refresh }) {
   const [open, others] = [h("div", { class: "open-games" }), h("div", { class: "column" })];
   const surely = (question, path) => confirm(question) && attempt(() => post(path)).then(refresh);
-  const groupOf = ({ seats, yours }) =>
-    yours.length || !lobby.shared ? "unfinished" : seats.some((seat) => seat.open) ? "open" : "watch";
+  const groupOf = ({ seats, yours, may_discard }) =>
+    yours.length || !lobby.shared || (may_discard && lobby.you.role === "guest")
+      ? "unfinished"
+      : seats.some((seat) => seat.open)
+        ? "open"
+        : "watch";
 
   /** Whoever may not discard a game can still get out of it. */
   function wayOut({ id, seats, yours, may_discard }) {
