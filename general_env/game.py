@@ -27,20 +27,25 @@ class Game(ABC):
     id: ClassVar[str]
     title: ClassVar[str]
     rules_type: ClassVar[type[Settings]]
-    player_counts: ClassVar[range]  # The allowed numbers of players. The first is the default.
+    player_counts: ClassVar[range]  # The allowed numbers of players.
+    usual_players: ClassVar[int] = 0  # The default, if that is not the first of them.
     more_seats_in: ClassVar[str] = ""  # The id of a later version that seats more players.
     reasons: ClassVar[tuple[str, ...]]  # What each of `legal`'s codes means.
 
     n_actions: int
     view_space: spaces.Dict
-    stakes = False  # Against others: whether each seat's reward is its score, and not 1, 0 or -1 for the result.
+    stakes = False  # Against others: whether each seat's reward is its winnings, and not 1, 0 or -1 for the result.
     rewards_mirror = True  # Whether, between two, each wins what the other loses.
     mixes_moves = False  # Whether a trained policy draws its moves, since a sure one would give its secrets away.
     variant = ""  # A trained agent fits one id and one variant, such as a map's name.
 
     def __init__(self, rules: Settings, players: int | None = None) -> None:
         self.rules = rules
-        self.players = self.player_counts[0] if players is None else self.checked_players("players", players)
+        self.players = self.default_players() if players is None else self.checked_players("players", players)
+
+    @classmethod
+    def default_players(cls) -> int:
+        return cls.usual_players or cls.player_counts[0]
 
     @classmethod
     def checked_players(cls, name: str, players: object) -> int:
@@ -110,6 +115,10 @@ class Game(ABC):
     def scores(self, state: State) -> np.ndarray:
         """(games, players): the points so far, in a game that counts any."""
         return self.returns(state)
+
+    def game_points(self, state: State) -> np.ndarray | None:
+        """(games, players): the game points that each seat wins from each other one, in a game that has such."""
+        return None
 
     @abstractmethod
     def view(self, state: State, seats: np.ndarray) -> View:

@@ -13,7 +13,16 @@ import gymnasium
 from general_env.errors import UserError, quoted, unknown
 from general_env.game import Game
 from general_env.games.conquest.game import Conquest, ConquestV1
-from general_env.games.dice.game import DiceGame, General, Generala, Wuerfelpoker, Yahtzee, Yatzy
+from general_env.games.dice.game import (
+    DiceGame,
+    Escalero,
+    General,
+    Generala,
+    TripleYahtzee,
+    Wuerfelpoker,
+    Yahtzee,
+    Yatzy,
+)
 from general_env.games.orders.game import Orders
 from general_env.plugins import NOT_REGISTERED, load_installed
 from general_env.settings.document import Document, read_document
@@ -76,11 +85,11 @@ def named_games() -> list[Game]:
     return [game for game in games if game.heading != game.title]
 
 
-def record_action(box: str, game: Game | str = General.id) -> int:
-    """The action that records the dice in the box of this name. `game` is a dice game, or its id."""
+def record_action(box: str, game: Game | str = General.id, column: int | None = None) -> int:
+    """The action that records in the box of this name. `game` is a dice game or its id. Columns count from 0."""
     if not isinstance(game := make_game(game) if isinstance(game, str) else game, DiceGame):
         raise UserError(f"only a dice game has boxes, and {game if isinstance(game, Game) else quoted(game)} is none")
-    return game.record_action(box)
+    return game.record_action(box, column)
 
 
 def game_from(env_id: str, rules: Document, players: int | None) -> Game:
@@ -122,5 +131,5 @@ def add_game(kind: type[Game], id_in_spec: str | None = None) -> None:
     )
 
 
-for _kind in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala, ConquestV1):
+for _kind in (General, Wuerfelpoker, Conquest, Orders, Yahtzee, Yatzy, Generala, ConquestV1, Escalero, TripleYahtzee):
     add_game(_kind)

@@ -59,8 +59,8 @@ class Settings(BaseModel):
         if document.data.keys() >= type(self).model_fields.keys() - self.keys_a_copy_may_lack:
             return
         for idle in self.idle_keys():
-            path = tuple(idle.key.split("."))
-            if document.get(path) is not None and document.file_of(path) not in self.named_files().values():
+            path = _given_at(document, tuple(idle.key.split(".")))
+            if path and document.file_of(path) not in self.named_files().values():
                 raise document.error(path, str(idle))
 
     @classmethod
@@ -85,6 +85,14 @@ class Settings(BaseModel):
                 if isinstance(section, type) and inner in getattr(section, "model_fields", ()):
                     return f"unknown key {quoted(key)} here. Did you mean '{name}.{inner}', indented under '{name}:'?"
         return unknown("key", key, cls.model_fields)
+
+
+def _given_at(document: Document, path: KeyPath) -> KeyPath | None:
+    """Where the document gives that key, if it does. Where its section is a list, that is in the first such item."""
+    if isinstance(items := document.get(path[:-1]), list):
+        having = (index for index, item in enumerate(items) if isinstance(item, Mapping) and path[-1] in item)
+        return next(((*path[:-1], index, path[-1]) for index in having), None)
+    return None if document.get(path) is None else path
 
 
 Model = TypeVar("Model", bound=Settings)

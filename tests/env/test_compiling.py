@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 
@@ -11,7 +12,11 @@ def test_compiled_rules_check_their_bounds():
         game.step(game.start(1, rng), np.array([10_000]), rng)
 
 
-def test_a_callee_is_compiled_once_for_all_constants_checks_its_bounds_and_can_be_called_from_python():
+def test_a_callee_is_compiled_once_for_all_constants_checks_its_bounds_and_can_be_called_from_python(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))  # What an earlier run cached is not compiled.
+
     @compiled
     def item(values, index):
         return values[index]

@@ -36,17 +36,17 @@ def test_with_the_solvers_worth_a_turn_has_the_solvers_values(env_id, rules):
     solved, view, moments = optimal_values(game), positions(game), moments_of(game)
     summaries = summaries_of(game.cards, view["scorecard"])
     endings = endings_of(game, summaries)
-    worth = np.append(endings.gains + solved.between_turns[endings.summaries[endings.cards]], 0)[np.newaxis]
+    worth = np.append(endings.gains + solved.between_turns[endings.summaries[endings.cards, 0]], 0)[np.newaxis]
     values = values_at(game, endings, worth, moments.after_actions(view, may_win=False))[0]
     assert np.where(game.mask(view), values, -np.inf) == pytest.approx(solved.action_values(view))
     at_start = values_at(game, endings, worth, np.full((len(summaries), 1), moments.start))[0, :, 0]
-    assert at_start == pytest.approx(solved.between_turns[summaries])
+    assert at_start == pytest.approx(solved.between_turns[summaries[:, 0]])
 
 
 @pytest.mark.parametrize("rules", [{"rolls": 1}, {"rolls": 3, "served": "any_full_throw"}])
 def test_whatever_the_worth_a_hold_has_the_mean_value_of_the_hands_that_follow(rules):
     game = make_game("Generala-v0", rules=rules)
-    endings, moments, rolls = endings_of(game, np.array([game.summaries - 2])), moments_of(game), rules["rolls"]
+    endings, moments, rolls = endings_of(game, np.array([[game.summaries - 2]])), moments_of(game), rules["rolls"]
     worth = np.random.default_rng(0).random((1, len(endings.gains) + 1)) + np.eye(len(endings.gains) + 1)[-1]
     values = values_at(game, endings, worth, np.arange(moments.first_hand + 2 * rolls * N_HANDS)[np.newaxis])[0, 0]
     holds = values[moments.win + 1 : moments.first_hand].reshape(rolls, N_HOLDS)

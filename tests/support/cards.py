@@ -21,7 +21,7 @@ class Turn:
     """One player's turn, with these dice and these boxes filled."""
 
     def __init__(self, dice, env_id="Yahtzee-v0", rules=None, roll=3, **filled):
-        self.env = gymnasium.make(env_id, rules=rules, strict=True)
+        self.env = gymnasium.make(env_id, rules=rules, players=1, strict=True)
         self.game = self.env.unwrapped.game
         self._options = {"position": {"dice": dice, "roll": roll, "scorecard": scorecard(self.game, **filled)}}
 

@@ -10,7 +10,8 @@ from general_env.errors import UserError, quoted
 FACE_BOXES = ("ones", "twos", "threes", "fours", "fives", "sixes")
 BOXES = (*FACE_BOXES, "straight", "full_house", "four_of_a_kind", "five_of_a_kind")  # General's, for users alone.
 
-N_DICE, N_FACES, MAX_BOXES = 5, 6, 24
+N_DICE, N_FACES, MAX_PLAYERS = 5, 6, 8
+MAX_BOXES = 24  # In a column.
 FACES = range(1, N_FACES + 1)
 HOLD_ALL = 2**N_DICE - 1
 FIRST_RECORD = 2**N_DICE

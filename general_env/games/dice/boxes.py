@@ -69,6 +69,7 @@ class Box(Settings):
     needs: Annotated[Any, PlainValidator(_needs)]  # A pattern's name, or sets of dice.
     scores: Annotated[Any, PlainValidator(_scores)] = THOSE_DICE  # One of the two ways, or fixed points.
     served_bonus: Annotated[Whole, Field(ge=0, le=60)] = 0
+    plus: Annotated[Whole, Field(ge=0, le=MAX_POINTS)] = 0  # On top of the dice that it scores.
     title: Annotated[str, Field(max_length=2 * _LONGEST_NAME), AfterValidator(_title)] = ""  # As it is shown.
 
     @property
@@ -102,6 +103,10 @@ class Box(Settings):
             )
         if box.served_bonus and not box.is_prize:
             raise Mistake(("served_bonus",), f"{box.name} scores its dice, and only fixed points have a served bonus")
+        if box.plus and box.is_prize:
+            raise Mistake(("plus",), f"{box.name} scores fixed points, and 'plus' comes on top of dice. Add the two up")
+        if box.plus and box.face:
+            raise Mistake(("plus",), f"the box of a face scores just those dice. For more, write needs: [{box.face}]")
         return box
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -111,6 +116,6 @@ class Box(Settings):
 
     @model_serializer
     def _as_short_as_it_can_be_written(self) -> Any:
-        usual = {"needs": self.name, "scores": THOSE_DICE, "served_bonus": 0, "title": ""}
+        usual = {"needs": self.name, "scores": THOSE_DICE, "served_bonus": 0, "plus": 0, "title": ""}
         own = {key: getattr(self, key) for key, value in usual.items() if getattr(self, key) != value}
         return {"name": self.name} | own if own else self.name

@@ -1,8 +1,11 @@
 """A card's rules as tables for compiled code, and what recording a hand does.
 
-Between turns, all that matters of a scorecard is its "summary", one whole number. From the highest bits down it holds
-the open boxes, whether five of a kind has scored, and the face boxes' sum up to the bonus. A card whose rules do not
-look back leaves out the last two.
+Between turns, all that matters of a scorecard's column is its "summary", one whole number. From the highest bits down
+it holds the open boxes, whether five of a kind has scored, and the face boxes' sum up to the bonus. A card whose rules
+do not look back leaves out the last two. Jokers and extra bonuses go by the "joint" summary of all columns, in which a
+box is open if it is so in any, and five of a kind has scored if it has in all. With one column, the two are the same.
+
+Here, a box's number is that within its column, and points are those before the column's multiplier.
 """
 
 import functools
@@ -13,18 +16,23 @@ import numpy as np
 from general_env.compiling import compiled
 from general_env.games.dice.actions import MAX_BOXES, N_DICE, N_FACES, OPEN
 from general_env.games.dice.boxes import ALL_DICE, Box
+from general_env.games.dice.columns import MAX_COLUMNS
 from general_env.games.dice.hands import FIVE_EQUAL, HANDS, N_HANDS
 from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT, Dice, dice_that_meet
 from general_env.games.dice.rules import DiceRules, by_box
 
 JOKERS = ("none", "free", "forced")
 NO_JOKER, FREE_JOKER, FORCED_JOKER = range(len(JOKERS))
+ORDERS = ("any", "down", "up")
+ANY_ORDER, DOWN, UP = range(len(ORDERS))
 
 # One record, since each argument of a compiled function costs time at every call. Sets of boxes are bits.
 CARD = np.dtype(
     [
         *((name, np.int64) for name in ("boxes", "rolls", "joker", "extra_bonus", "bonus_at", "bonus_points")),
         *((name, np.int64) for name in ("face_boxes", "five_box", "second_five_boxes")),
+        *((name, np.int64) for name in ("columns", "sweep_bonus")),
+        *((name, np.int64, MAX_COLUMNS) for name in ("multiplier", "order", "game_points")),
         ("box_of_face", np.int64, N_FACES + 1),
         ("open_shift", np.int64),  # Where a summary's open boxes begin.
         ("scored_bit", np.int64),  # A summary's bit for five of a kind having scored, or 0.
@@ -33,6 +41,7 @@ CARD = np.dtype(
         ("points", np.int16, (2, 2, N_HANDS, MAX_BOXES)),  # By whether the hand is a joker, and whether it is served.
         ("any_full_throw", np.bool_),
         ("served_five_wins", np.bool_),
+        ("won_by_columns", np.bool_),
     ],
     align=True,
 )
@@ -44,10 +53,14 @@ Cards = np.ndarray  # An array of one `Card`, which is how Python hands it to co
 def compiled_card(rules: DiceRules) -> Cards:
     cards, boxes = np.zeros(1, CARD), rules.boxes
     card, bits = cards[0], 1 << np.arange(len(boxes))
-    for key in ("rolls", "extra_bonus", "served_five_wins"):
+    for key in ("rolls", "extra_bonus", "served_five_wins", "sweep_bonus"):
         card[key] = getattr(rules, key)
     card["boxes"], card["joker"] = len(boxes), JOKERS.index(rules.joker)
     card["any_full_throw"] = rules.served == "any_full_throw"
+    card["columns"], card["won_by_columns"] = len(rules.columns), rules.won_by == "columns"
+    for index, column in enumerate(rules.columns):
+        card["multiplier"][index], card["game_points"][index] = column.multiplier, column.game_points
+        card["order"][index] = ORDERS.index(column.order)
     card["five_box"], card["second_five_boxes"] = (
         bits @ [box.needs == it for box in boxes] for it in (FIVE, SECOND_FIVE)
     )
@@ -77,7 +90,9 @@ def _points(rules: DiceRules, box: Box) -> np.ndarray:
     prize = [by_box(points).get(box.name) for points in (rules.points, rules.served_points)]
 
     def paid(hand: Dice, dice: Dice | None) -> Any:
-        return 0 if dice is None else prize if box.is_prize else sum(hand if box.scores == ALL_DICE else dice)
+        if dice is None:
+            return 0
+        return prize if box.is_prize else box.plus + sum(hand if box.scores == ALL_DICE else dice)
 
     for index, hand in enumerate(HANDS):
         dice = as_joker = dice_that_meet(hand, sets)
@@ -90,39 +105,82 @@ def _points(rules: DiceRules, box: Box) -> np.ndarray:
 
 
 @compiled
-def upper_total(card: Card, scorecard: np.ndarray) -> int:
+def column_of(card: Card, scorecard: np.ndarray, column: int) -> np.ndarray:
+    return scorecard[column * card["boxes"] : (column + 1) * card["boxes"]]
+
+
+@compiled
+def upper_total(card: Card, entries: np.ndarray) -> int:
+    """`entries` are one column's, here and below."""
     total = 0
     for box in range(card["boxes"]):
-        total += max(scorecard[box], 0) * (card["face"][box] > 0)
+        total += max(entries[box], 0) * (card["face"][box] > 0)
     return total
 
 
 @compiled
-def upper_bonus(card: Card, scorecard: np.ndarray) -> int:
-    return card["bonus_points"] if card["bonus_points"] and upper_total(card, scorecard) >= card["bonus_at"] else 0
+def upper_bonus(card: Card, entries: np.ndarray) -> int:
+    return card["bonus_points"] if card["bonus_points"] and upper_total(card, entries) >= card["bonus_at"] else 0
 
 
 @compiled
-def points_in_boxes(card: Card, scorecard: np.ndarray) -> int:
+def points_in_boxes(card: Card, entries: np.ndarray) -> int:
     total = 0
     for box in range(card["boxes"]):
-        total += max(scorecard[box], 0)
+        total += max(entries[box], 0)
     return total
 
 
 @compiled
-def summary_of(card: Card, scorecard: np.ndarray) -> int:
+def column_total(card: Card, scorecard: np.ndarray, column: int, extra_bonuses: int) -> int:
+    """With its bonuses and its multiplier."""
+    total, upper, first = extra_bonuses, 0, np.uint64(column * card["boxes"])
+    for box in range(card["boxes"]):  # In one pass and without a slice, since every step of an env needs it.
+        points = max(scorecard[first + np.uint64(box)], 0)
+        total, upper = total + points, upper + points * (card["face"][box] > 0)
+    return card["multiplier"][column] * (total + card["bonus_points"] * (upper >= card["bonus_at"]))
+
+
+@compiled
+def summary_of(card: Card, entries: np.ndarray) -> int:
     unfilled = scored = 0
     for box in range(card["boxes"]):
-        unfilled |= int(scorecard[box] == OPEN) << box
-        scored |= int(scorecard[box] > 0) << box
-    upper = min(upper_total(card, scorecard), card["bonus_at"]) if card["bonus_points"] else 0
+        unfilled |= int(entries[box] == OPEN) << box
+        scored |= int(entries[box] > 0) << box
+    upper = min(upper_total(card, entries), card["bonus_at"]) if card["bonus_points"] else 0
     return unfilled << card["open_shift"] | card["scored_bit"] * (scored & card["five_box"] > 0) | upper
 
 
 @compiled
 def summaries_of(cards: Cards, scorecards: np.ndarray) -> np.ndarray:
-    return np.array([summary_of(cards[0], scorecard) for scorecard in scorecards], np.int64)
+    """(scorecards, columns)"""
+    card = cards[0]
+    summaries = np.empty((len(scorecards), card["columns"]), np.int64)
+    for index, scorecard in enumerate(scorecards):
+        for column in range(card["columns"]):
+            summaries[index, column] = summary_of(card, column_of(card, scorecard, column))
+    return summaries
+
+
+@compiled
+def _joined(card: Card, one: int, other: int) -> int:
+    return (one | other) & ~card["scored_bit"] | one & other & card["scored_bit"]
+
+
+@compiled
+def joint_of(card: Card, summaries: np.ndarray) -> int:
+    joint = card["scored_bit"]
+    for summary in summaries:
+        joint = _joined(card, joint, summary)
+    return joint
+
+
+@compiled
+def joint_summary(card: Card, scorecard: np.ndarray) -> int:
+    joint = card["scored_bit"]
+    for column in range(card["columns"]):
+        joint = _joined(card, joint, summary_of(card, column_of(card, scorecard, column)))
+    return joint
 
 
 @compiled
@@ -131,46 +189,64 @@ def open_boxes(card: Card, summary: int) -> int:
 
 
 @compiled
-def is_joker(card: Card, summary: int, hand: int) -> bool:
-    """Five equal dice are a joker once the boxes of five of a kind and of their own face are both filled."""
+def next_boxes(card: Card, column: int, summary: int) -> int:
+    """The open boxes that the column's order allows."""
+    unfilled = open_boxes(card, summary)
+    if card["order"][column] == DOWN:
+        return unfilled & -unfilled
+    while card["order"][column] == UP and unfilled & (unfilled - 1):
+        unfilled &= unfilled - 1
+    return unfilled
+
+
+@compiled
+def is_joker(card: Card, joint: int, hand: int) -> bool:
+    """Five equal dice are a joker once the boxes of five of a kind and of their own face are all filled."""
     face = FIVE_EQUAL[hand]
     own_boxes = card["five_box"] | card["box_of_face"][face]
-    return face > 0 and card["joker"] != NO_JOKER and not open_boxes(card, summary) & own_boxes
+    return face > 0 and card["joker"] != NO_JOKER and not open_boxes(card, joint) & own_boxes
 
 
 @compiled
-def allowed_boxes(card: Card, summary: int, hand: int) -> int:
-    unfilled, face = open_boxes(card, summary), FIVE_EQUAL[hand]
-    if not face or card["joker"] != FORCED_JOKER or unfilled & card["five_box"]:
-        return unfilled
-    return unfilled & card["box_of_face"][face] or unfilled & ~card["face_boxes"] or unfilled
+def allowed_boxes(card: Card, column: int, summary: int, hand: int) -> int:
+    """Where in the column the hand may go."""
+    boxes, face = next_boxes(card, column, summary), FIVE_EQUAL[hand]
+    if not face or card["joker"] != FORCED_JOKER or open_boxes(card, summary) & card["five_box"]:
+        return boxes
+    return boxes & card["box_of_face"][face] or boxes & ~card["face_boxes"] or boxes
 
 
 @compiled
-def box_points(card: Card, summary: int, served: bool, hand: int, box: int) -> int:
-    """What recording the hand writes in the box. The summary matters to five equal dice alone."""
+def box_points(card: Card, summary: int, joint: int, served: bool, hand: int, box: int) -> int:
+    """What recording the hand writes in the box. The summaries matter to five equal dice alone."""
     if not FIVE_EQUAL[hand]:
         return card["points"][0, int(served), hand, box]
     if card["second_five_boxes"] >> box & 1 and not summary & card["scored_bit"]:
         return 0
-    return card["points"][int(is_joker(card, summary, hand)), int(served), hand, box]
+    return card["points"][int(is_joker(card, joint, hand)), int(served), hand, box]
 
 
 @compiled
 def points_by_box(cards: Cards, scorecard: np.ndarray, served: bool, hand: int) -> np.ndarray:
-    summary = summary_of(cards[0], scorecard)
-    return np.array([box_points(cards[0], summary, served, hand, box) for box in range(len(scorecard))], np.int64)
+    """What the hand would write in each box of every column."""
+    card, points = cards[0], np.empty(len(scorecard), np.int64)
+    joint = joint_summary(card, scorecard)
+    for column in range(card["columns"]):
+        summary = summary_of(card, column_of(card, scorecard, column))
+        for box in range(card["boxes"]):
+            points[column * card["boxes"] + box] = box_points(card, summary, joint, served, hand, box)
+    return points
 
 
 @compiled
-def extra_bonus(card: Card, summary: int, hand: int) -> int:
+def extra_bonus(card: Card, joint: int, hand: int) -> int:
     """What recording the hand pays on top, in whichever box."""
-    return card["extra_bonus"] if FIVE_EQUAL[hand] and summary & card["scored_bit"] else 0
+    return card["extra_bonus"] if FIVE_EQUAL[hand] and joint & card["scored_bit"] else 0
 
 
 @compiled
 def after_writing(card: Card, summary: int, box: int, points: int) -> tuple[int, int]:
-    """What these points add to the total, with the upper bonus if they earn it, and the next summary."""
+    """What these points add to the column, with the upper bonus if they earn it, and the next summary."""
     following, upper = summary ^ 1 << box + card["open_shift"], summary & card["upper_bits"]
     if points and card["five_box"] >> box & 1:
         following |= card["scored_bit"]
@@ -181,10 +257,10 @@ def after_writing(card: Card, summary: int, box: int, points: int) -> tuple[int,
 
 
 @compiled
-def after_recording(card: Card, summary: int, served: bool, hand: int, box: int) -> tuple[int, int]:
-    """All that recording the hand adds to the total, and the next summary."""
-    gain, following = after_writing(card, summary, box, box_points(card, summary, served, hand, box))
-    return gain + extra_bonus(card, summary, hand), following
+def after_recording(card: Card, summary: int, joint: int, served: bool, hand: int, box: int) -> tuple[int, int]:
+    """All that recording the hand adds to the column, and its next summary."""
+    gain, following = after_writing(card, summary, box, box_points(card, summary, joint, served, hand, box))
+    return gain + extra_bonus(card, joint, hand), following
 
 
 @compiled

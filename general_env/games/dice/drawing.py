@@ -1,5 +1,6 @@
 """A dice position as text and as a picture."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,21 +22,22 @@ class Scene(NamedTuple):
     status: str
     dice: list[tuple[str, bool]]  # Each one's face, and whether it is held.
     box_titles: tuple[str, ...]
-    cards: np.ndarray  # (players, boxes), starting with the viewer's.
-    offers: np.ndarray  # What the dice would write in each box, or OPEN where they may not go.
-    bonuses: dict[str, np.ndarray]  # For each bonus in force, what it has paid each player.
+    column_headings: list[str]  # None for one plain column.
+    cards: np.ndarray  # (players, columns, boxes), starting with the viewer's.
+    offers: np.ndarray  # (columns, boxes): what the dice would write in each, or OPEN where they may not go.
+    sums: dict[str, np.ndarray]  # The rows below the boxes, each as (players, columns) or as (players, 1).
 
 
 def text(scene: Scene) -> str:
     dice = " ".join(f"[{face}]" if held else face for face, held in scene.dice)
-    width = max(15, *map(len, scene.box_titles))
-    lines = [f"{title:<{width}}" + "".join(f"{cell:>7}" for cell in cells) for title, cells in _card_rows(scene)]
+    width, each = max(15, *map(len, scene.box_titles)), max([7, *(len(own) + 1 for own in scene.column_headings)])
+    lines = [f"{title:<{width}}" + "".join(f"{cell:>{each}}" for cell in cells) for title, cells in _card_rows(scene)]
     return "\n".join([f"{scene.title}: {scene.status}", f"Dice: {dice}", *lines])
 
 
 def picture(scene: Scene) -> Image:
     titles, rows = max(_TITLES, 9 * max(map(len, scene.box_titles))), _card_rows(scene)
-    card_width, height = titles + _COLUMN * len(scene.cards), max(_LEAST_HEIGHT, (53 + _ROW * len(rows)) // 2 * 2)
+    card_width, height = titles + _COLUMN * len(rows[0][1]), max(_LEAST_HEIGHT, (53 + _ROW * len(rows)) // 2 * 2)
     canvas = Canvas(_TRAY + card_width + 16, height, _FELT)
     canvas.write(24, 38, scene.title, 26, _PAPER, bold=True)
     canvas.write(24, 70, scene.status.capitalize(), 15, _PALE)
@@ -71,12 +73,18 @@ def _draw_die(canvas: Canvas, x: float, y: float, name: str, held: bool) -> None
 
 def _card_rows(scene: Scene) -> list[tuple[str, list[str]]]:
     """The scorecard's rows. The viewer's open boxes show, in brackets, what they would score."""
-    cards, offers = scene.cards, scene.offers
-    rows = [("", ["You", *(f"+{seat}" for seat in range(1, len(cards)))])]
+    players, columns, _ = scene.cards.shape
+
+    def spread(by_seat: Iterable[Iterable[object]]) -> list[str]:
+        """A seat's only figure stands in its last column."""
+        return [str(cell) for own in by_seat for cell in [*[""] * columns, *own][-columns:]]
+
+    rows = [("", spread([f"+{seat}" if seat else "You"] for seat in range(players)))]
+    if scene.column_headings:
+        rows.append(("", scene.column_headings * players))
     for box, title in enumerate(scene.box_titles):
-        cells = ["-" if points == OPEN else str(points) for points in cards[:, box]]
-        if offers[box] != OPEN:
-            cells[0] = f"({offers[box]})"
+        cells = ["-" if points == OPEN else str(points) for points in scene.cards[..., box].ravel()]
+        for column in np.flatnonzero(scene.offers[:, box] != OPEN):
+            cells[column] = f"({scene.offers[column, box]})"
         rows.append((title, cells))
-    sums = scene.bonuses | {"Total": sum(scene.bonuses.values(), np.maximum(cards, 0).sum(axis=1))}
-    return rows + [(title, list(map(str, points))) for title, points in sums.items()]
+    return rows + [(title, spread(points)) for title, points in scene.sums.items()]

@@ -11,7 +11,7 @@ import numpy as np
 
 from general_env.compiling import compiled, compiled_unchecked
 from general_env.game import View
-from general_env.games.dice.card import Cards, after_recording, after_writing, allowed_boxes, open_boxes
+from general_env.games.dice.card import Cards, after_recording, after_writing, allowed_boxes, joint_of, next_boxes
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HOLD_OF_ACTION, N_HANDS, N_HOLDS, hands_of
 from general_env.games.dice.turn import FIVES, Turn, new_turn, outcome_tables, value_holds
@@ -24,27 +24,30 @@ class Endings(NamedTuple):
     """The distinct endings of a batch of turns. Several endings may lead to the same next card."""
 
     gains: np.ndarray  # (endings,): what each adds to the total, with any bonus.
-    cards: np.ndarray  # (endings,): its next card, as an index of the next two.
-    summaries: np.ndarray  # (next cards,)
+    cards: np.ndarray  # (endings,): its next card, as an index of the next three.
+    summaries: np.ndarray  # (next cards, columns)
     turns: np.ndarray  # (next cards,): the turn that leads there.
+    columns: np.ndarray  # (next cards,): the column that it has written in.
     of_records: np.ndarray  # (turns, records): the ending of each record in `Moments`, or -1.
 
 
 class Moments:
     """Numbers for the moments of a turn, whose values `values_at` gives.
 
-    First come the records, then the win by a served five of a kind, then the holds before each throw, and then the
-    hands after each throw, plain and served.
+    First come the records, column after column, then the win by a served five of a kind, then the holds before each
+    throw, and then the hands after each throw, plain and served.
     """
 
     def __init__(self, game: DiceGame) -> None:
-        self._game, self._rolls, boxes = game, game.rules.rolls, len(game.boxes)
+        self._game, self._rolls, boxes = game, game.rules.rolls, len(game.rules.boxes)
         points, _, outcome_of, *_ = outcome_tables(game)
         self._records = outcome_of.astype(np.int64)  # (plain or served, hands, boxes)
         self.win = len(points)
         if game.looks_back:  # Five equal dice then have records of their own.
             self._records[:, FIVES] = self.win + np.arange(2 * len(FIVES) * boxes).reshape(2, len(FIVES), boxes)
             self.win += 2 * len(FIVES) * boxes
+        self._records = np.concatenate([self._records + column * self.win for column in range(game.columns)], axis=2)
+        self.win *= game.columns
         self.first_hand = self.win + 1 + self._rolls * N_HOLDS  # Every action leads to a moment below this.
         self.start = self._hold(self._rolls, 0)  # Before the first throw.
 
@@ -73,10 +76,14 @@ moments_of = functools.lru_cache(maxsize=8)(Moments)
 
 
 def endings_of(game: DiceGame, summaries: np.ndarray) -> Endings:
-    """The endings of a turn on each of these cards."""
+    """The endings of a turn on each card, given the (cards, columns) summaries."""
     points, first_outcome, *_ = outcome_tables(game)
     of_records = np.full((len(summaries), moments_of(game).win), _CLOSED, np.int32)
-    return Endings(*_list_endings(game.cards, points, first_outcome, summaries, of_records), of_records)
+    summaries = np.ascontiguousarray(summaries)
+    gains, cards, following, turns, columns = _list_endings(game.cards, points, first_outcome, summaries, of_records)
+    next_summaries = summaries[turns]
+    next_summaries[np.arange(len(turns)), columns] = following
+    return Endings(gains, cards, next_summaries, turns, columns, of_records)
 
 
 def values_at(game: DiceGame, endings: Endings, worth: np.ndarray, moments: np.ndarray) -> np.ndarray:
@@ -93,35 +100,40 @@ def values_at(game: DiceGame, endings: Endings, worth: np.ndarray, moments: np.n
 @compiled
 def _list_endings(
     cards: Cards, points: np.ndarray, first_outcome: np.ndarray, summaries: np.ndarray, of_records: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, ...]:
     card, boxes, most = cards[0], cards[0]["boxes"], of_records.size
-    five_records = (of_records.shape[1] - len(points)) // boxes  # For each box.
+    in_a_column = of_records.shape[1] // card["columns"]
+    five_records = (in_a_column - len(points)) // boxes  # For each box.
     gains, next_cards = np.empty(most, np.int64), np.empty(most, np.int64)
-    following, turns = np.empty(most, np.int64), np.empty(most, np.int64)
+    following, turns, columns = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     n_endings = n_cards = 0
-    for turn, summary in enumerate(summaries):
-        for box in range(boxes):
-            if not open_boxes(card, summary) >> box & 1:
+    for turn, own in enumerate(summaries):
+        joint = joint_of(card, own)
+        for place in range(card["columns"] * boxes):
+            column, box = divmod(place, boxes)
+            summary, first_ending, first_card = own[column], n_endings, n_cards
+            if not next_boxes(card, column, summary) >> box & 1:
                 continue
-            first_ending, first_card = n_endings, n_cards
             for index in range(first_outcome[box], first_outcome[box + 1] + five_records):
                 five = index - first_outcome[box + 1]
                 if five < 0:
                     record, (gain, after) = index, after_writing(card, summary, box, points[index])
-                elif allowed_boxes(card, summary, FIVES[five % len(FIVES)]) >> box & 1:
-                    record = len(points) + five * boxes + box
-                    gain, after = after_recording(card, summary, five >= len(FIVES), FIVES[five % len(FIVES)], box)
+                elif allowed_boxes(card, column, summary, FIVES[five % len(FIVES)]) >> box & 1:
+                    record, is_served = len(points) + five * boxes + box, five >= len(FIVES)
+                    gain, after = after_recording(card, summary, joint, is_served, FIVES[five % len(FIVES)], box)
                 else:
                     continue
+                gain *= card["multiplier"][column]
                 next_card, ending = first_card, first_ending if five >= 0 else n_endings
                 while next_card < n_cards and following[next_card] != after:
                     next_card += 1
                 while ending < n_endings and (gains[ending] != gain or next_cards[ending] != next_card):
                     ending += 1
-                following[next_card], turns[next_card], n_cards = after, turn, max(n_cards, next_card + 1)
-                gains[ending], next_cards[ending], n_endings = gain, next_card, max(n_endings, ending + 1)
-                of_records[turn, record] = ending
-    return gains[:n_endings], next_cards[:n_endings], following[:n_cards], turns[:n_cards]
+                following[next_card], turns[next_card], columns[next_card] = after, turn, column
+                gains[ending], next_cards[ending] = gain, next_card
+                n_cards, n_endings = max(n_cards, next_card + 1), max(n_endings, ending + 1)
+                of_records[turn, column * in_a_column + record] = ending
+    return gains[:n_endings], next_cards[:n_endings], following[:n_cards], turns[:n_cards], columns[:n_cards]
 
 
 @compiled_unchecked
@@ -149,12 +161,17 @@ def _fill_values(
 def _work_out(turn: Turn, table: np.ndarray, records: int) -> None:
     """Fill in the table's holds and hands from its records."""
     outcomes, boxes = len(turn.outcomes), len(turn.first_outcome) - 1
-    for outcome in range(outcomes):
-        store(turn.outcomes, outcome, load(table, outcome))
+    in_a_column = outcomes + len(turn.fives) * boxes
+    for outcome in range(outcomes):  # Each goes into its best column.
+        best = load(table, outcome)
+        for first in range(in_a_column, records, in_a_column):
+            best = larger(best, load(table, first + outcome))
+        store(turn.outcomes, outcome, best)
     for five in range(len(turn.fives)):
         best = load(table, outcomes + five * boxes)
-        for box in range(1, boxes):
-            best = larger(best, load(table, outcomes + five * boxes + box))
+        for first in range(outcomes + five * boxes, records, in_a_column):
+            for box in range(boxes):
+                best = larger(best, load(table, first + box))
         store(turn.fives, five, best)
     store(turn.win_at_once, 0, load(table, records))
     for throws_left in range(1, turn.rolls + 1):

@@ -1,6 +1,7 @@
 """The dice games' vector observations. Their layouts are fixed with the environment ids.
 
 The features are blocks, one after another: the mover's turn, the mover's bonuses, the race, and the rival's bonuses.
+Each column has its own blocks of bonuses and, where the columns are won apart, its own race.
 """
 
 import numpy as np
@@ -8,7 +9,15 @@ import numpy as np
 from general_env.compiling import compiled
 from general_env.game import View
 from general_env.games.dice.actions import N_DICE, N_FACES, OPEN
-from general_env.games.dice.card import Card, Cards, allowed_boxes, box_points, summary_of
+from general_env.games.dice.card import (
+    ANY_ORDER,
+    Cards,
+    allowed_boxes,
+    box_points,
+    column_of,
+    joint_summary,
+    summary_of,
+)
 from general_env.games.dice.hands import FIVE_EQUAL, HAND_OF_THROW, HOLD_OF_ACTION, N_HOLDS, hand_of, is_served
 from general_env.games.dice.positions import all_bonuses, all_cards
 from general_env.games.dice.rules import MAX_ROLLS, DiceRules
@@ -23,6 +32,11 @@ _OPEN_BOXES = 2 * _AT_LEAST
 def turn_width(boxes: int) -> int:
     """The last of these features is the share of boxes left."""
     return _OPEN_BOXES + 2 * boxes + MAX_ROLLS + 2
+
+
+def offers_at(boxes: int) -> int:
+    """Where the features begin that say what each box offers."""
+    return _OPEN_BOXES + boxes
 
 
 def race_width(boxes: int) -> int:
@@ -40,6 +54,8 @@ def flat(view: View, rules: DiceRules) -> np.ndarray:
     ]
     if "bonuses" in view:
         parts.append(all_bonuses(view) / np.maximum([rules.upper_bonus.points, rules.extra_bonus], 1))
+    if "extra_bonuses" in view:
+        parts.append(view["extra_bonuses"] / rules.extra_bonus)
     if "served_winner" in view:
         parts.append(view["served_winner"] == np.arange(cards.shape[1]))
     return np.concatenate([part.reshape(games, np.prod(part.shape[1:])) for part in parts], axis=1, dtype=np.float32)
@@ -56,7 +72,7 @@ def turn_features(
     unit: float,
 ) -> None:
     """Write the dice, the open boxes and what they offer. Of the card's points, these read only its summary."""
-    card, boxes = cards[0], cards[0]["boxes"]
+    card, boxes = cards[0], scorecard.shape[1]
     worth, throws_left = _OPEN_BOXES + boxes, _OPEN_BOXES + 2 * boxes
     for index, vector in enumerate(out):
         equal_before = 0
@@ -66,14 +82,17 @@ def turn_features(
             vector[die * N_FACES + face] = 1
             vector[_AT_LEAST + face * N_DICE + equal_before] = 1
         served, hand = is_served(roll[index, 0], locked[index], card["any_full_throw"]), hand_of(dice[index])
-        summary = summary_of(card, scorecard[index]) if FIVE_EQUAL[hand] else -1
-        allowed, boxes_left = allowed_boxes(card, summary, hand), 0
-        for box in range(boxes):
-            if scorecard[index, box] == OPEN:
-                vector[_OPEN_BOXES + box] = 1
-                points = box_points(card, summary, served, hand, box) * (allowed >> box & 1)
-                vector[worth + box] = min(points / unit, BOUND)
-                boxes_left += 1
+        joint, boxes_left = joint_summary(card, scorecard[index]) if FIVE_EQUAL[hand] else -1, 0
+        for column in range(card["columns"]):
+            entries, first = column_of(card, scorecard[index], column), column * card["boxes"]
+            summary = summary_of(card, entries) if FIVE_EQUAL[hand] or card["order"][column] != ANY_ORDER else -1
+            allowed = allowed_boxes(card, column, summary, hand)
+            for box in range(card["boxes"]):
+                if entries[box] == OPEN:
+                    vector[_OPEN_BOXES + first + box] = 1
+                    points = box_points(card, summary, joint, served, hand, box) * (allowed >> box & 1)
+                    vector[worth + first + box] = min(card["multiplier"][column] * points / unit, BOUND)
+                    boxes_left += 1
         vector[throws_left + card["rolls"] - roll[index, 0]] = 1
         vector[throws_left + MAX_ROLLS] = served
         vector[throws_left + MAX_ROLLS + 1] = boxes_left / boxes
@@ -81,11 +100,13 @@ def turn_features(
 
 @compiled
 def race_features(
-    cards: Cards, out: np.ndarray, start: int, scorecard: np.ndarray, rivals: np.ndarray, leads: np.ndarray
+    out: np.ndarray, start: int, offers: int, scorecard: np.ndarray, rivals: np.ndarray, leads: np.ndarray
 ) -> None:
-    """Write the race against each game's rival, from column `start`. `leads` are in the learners' unit."""
-    card: Card = cards[0]
-    boxes = card["boxes"]
+    """Write the race on these boxes against each game's rival, from feature `start`.
+
+    The features from `offers` on hold what the boxes offer. Like those, `leads` are in the learners' unit.
+    """
+    boxes = scorecard.shape[1]
     lead_at = start + boxes + 2
     if_taken = lead_at + len(_LEAD_SCALES) + 1
     for index, vector in enumerate(out):
@@ -103,31 +124,22 @@ def race_features(
         vector[if_taken - 1] = 3 * np.tanh(lead / spread / 3)
         for box in range(boxes):
             if scorecard[index, box] == OPEN:
-                after = lead + vector[_OPEN_BOXES + boxes + box]
+                after = lead + vector[offers + box]
                 vector[if_taken + box] = 2 * after / (2 * spread + abs(after))
                 vector[if_taken + boxes + box] = after / (0.1 + abs(after))
 
 
 @compiled
-def leading_rivals(scorecard: np.ndarray, opponents: np.ndarray, bonuses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The card of the opponent with the most points, and the mover's lead. `bonuses` is (games, players) sums."""
-    rivals, leads = np.empty_like(scorecard), np.empty(len(scorecard))
-    for index in range(len(scorecard)):
+def leading_rivals(opponents: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The card of the opponent with the most points, and the mover's lead. `totals` is (games, players)."""
+    rivals, leads = np.empty((len(totals), opponents.shape[2]), opponents.dtype), np.empty(len(totals))
+    for index in range(len(totals)):
         most = -1
         for other, entries in enumerate(opponents[index]):
-            total = _total(entries) + bonuses[index, other + 1]
-            if total > most:
-                most, rivals[index] = total, entries
-        leads[index] = _total(scorecard[index]) + bonuses[index, 0] - most
+            if totals[index, other + 1] > most:
+                most, rivals[index] = totals[index, other + 1], entries
+        leads[index] = totals[index, 0] - most
     return rivals, leads
-
-
-@compiled
-def _total(entries: np.ndarray) -> int:
-    total = 0
-    for points in entries:
-        total += max(points, 0)
-    return total
 
 
 def action_groups(boxes: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,19 +10,34 @@ from PIL.Image import Image
 
 from general_env.compiled_game import CompiledGame
 from general_env.draws import source_of
-from general_env.errors import UserError, unknown
+from general_env.errors import UserError, unknown, whole_number
 from general_env.game import LEGAL, Position, State, View, batch_of_one
-from general_env.games.dice import bonus_features, drawing, features, positions, step, views
-from general_env.games.dice.actions import FACE_BOXES, FACES, FIRST_RECORD, MAX_BOXES, N_DICE, N_FACES, OPEN, held_faces
+from general_env.games.dice import drawing, features, positions, step, views
+from general_env.games.dice.actions import (
+    FACE_BOXES,
+    FACES,
+    FIRST_RECORD,
+    MAX_BOXES,
+    MAX_PLAYERS,
+    N_DICE,
+    N_FACES,
+    OPEN,
+    held_faces,
+)
 from general_env.games.dice.boxes import MAX_POINTS
 from general_env.games.dice.card import compiled_card, points_by_box
+from general_env.games.dice.columns import MAX_COLUMNS
+from general_env.games.dice.feature_blocks import FeatureBlocks
+from general_env.games.dice.game_points import game_points_of
 from general_env.games.dice.hands import hand_of, is_served
 from general_env.games.dice.rules import (
     MAX_ENTRY,
     MAX_ROLLS,
     DiceRules,
+    EscaleroRules,
     GeneralaRules,
     GeneralRules,
+    TripleYahtzeeRules,
     WuerfelpokerRules,
     YahtzeeRules,
     YatzyRules,
@@ -44,7 +59,7 @@ def own_parts(view: View) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarra
 
 class DiceGame(CompiledGame):
     kernels = step.KERNELS
-    player_counts = range(1, step.MAX_PLAYERS + 1)
+    player_counts = range(1, MAX_PLAYERS + 1)
     reasons = step.REASONS
     vector_bound = features.BOUND
 
@@ -55,28 +70,31 @@ class DiceGame(CompiledGame):
 
     def __init__(self, rules: DiceRules, players: int | None = None) -> None:
         super().__init__(rules, players)
-        self.boxes = tuple(box.name for box in rules.boxes)
+        self.columns = len(rules.columns)
+        self.boxes = tuple(self.name_in(box.name, column) for column in range(self.columns) for box in rules.boxes)
         self.n_actions = FIRST_RECORD + len(self.boxes)
         self.cards = self.tables = compiled_card(rules)
         self.card = self.cards[0]
-        # (plain or served, hands, boxes): what each hand writes, unless five equal dice meet a rule that looks back.
-        self.score_table = self.card["points"][0, ..., : len(self.boxes)].astype(np.int32)
+        self.multipliers = self.card["multiplier"][: self.columns]
+        # (plain or served, hands, a column's boxes): what each hand writes, but for the rules that look back.
+        self.score_table = self.card["points"][0, ..., : len(rules.boxes)].astype(np.int32)
+        self.stakes = rules.won_by == "columns" and self.players > 1
         self.any_full_throw = rules.served == "any_full_throw"
         self.has_bonuses = bool(rules.upper_bonus.points or rules.extra_bonus)
-        self.looks_back = bool(
-            self.card["open_shift"] or self.card["joker"]
-        )  # Whether a record depends on earlier ones.
-        self.summaries = 1 << len(self.boxes) + int(self.card["open_shift"])
+        # Whether a record depends on earlier ones.
+        self.looks_back = bool(self.card["open_shift"] or self.card["joker"])
+        self.summaries = 1 << len(rules.boxes) + int(self.card["open_shift"])  # Of a column.
+        self.first_summaries = np.full(self.columns, self.summaries - (1 << int(self.card["open_shift"])))
         self.can_end_early = rules.served_five_wins and self.players > 1
         # Learners count in units that grow with the rules' points, so one recipe suits all house rules.
         self.unit = max(float(self.score_table[0].max(axis=0).sum()), 1) / _UNITS_ON_A_FULL_CARD
+        self.unit *= float(self.multipliers.mean())
         self.reward_scale = 1 / self.unit if self.players == 1 else _WIN_REWARD
         self.view_space = self._view_space()
         self.packing = Packing({key: box.shape or () for key, box in self.view_space.items()})
         self._spans = self.packing.spans(views.KEYS)
-        own = features.turn_width(len(self.boxes)), bonus_features.own_width(self.card)
-        race = features.race_width(len(self.boxes)), bonus_features.rival_width(self.card)
-        self._block_ends = np.cumsum(own + race * (self.players > 1)).tolist()
+        self._state_type = step.state_type(self.columns, len(rules.boxes))
+        self._feature_blocks = FeatureBlocks(self.cards, self.unit, self.players)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"rules": self.rules, "players": self.players}
@@ -86,8 +104,9 @@ class DiceGame(CompiledGame):
         DiceGame.__init__(self, state["rules"], state["players"])
 
     def _view_space(self) -> spaces.Dict:
-        """The bounds are the same under all house rules, so that a model can move between them."""
-        others, most_in_bonuses = self.players - 1, MAX_POINTS * MAX_BOXES
+        """The bounds are the same under all house rules, so that a model can move between them. Columns widen them."""
+        others, most_in_a_column = self.players - 1, MAX_POINTS * MAX_BOXES
+        most_in_bonuses = most_in_a_column * (MAX_COLUMNS if self.columns > 1 else 1)
         parts = {
             "dice": (1, N_FACES, (N_DICE,), True),
             "roll": (1, MAX_ROLLS, (1,), True),
@@ -97,6 +116,13 @@ class DiceGame(CompiledGame):
             "bonuses": (0, most_in_bonuses, (2,), self.has_bonuses),
             "opponent_bonuses": (0, most_in_bonuses, (others, 2), self.has_bonuses and others),
             "served_winner": (-1, others, (1,), self.can_end_early),
+            # `bonuses` sums them before the multipliers, which would leave the totals unknown.
+            "extra_bonuses": (
+                0,
+                most_in_a_column,
+                (others + 1, self.columns),
+                self.columns > 1 and self.rules.extra_bonus,
+            ),
         }
         return spaces.Dict(
             [(key, spaces.Box(low, high, shape, np.int32)) for key, (low, high, shape, used) in parts.items() if used]
@@ -104,9 +130,10 @@ class DiceGame(CompiledGame):
 
     @cached_property
     def card_name(self) -> str:
-        """The bundled card with these boxes from which the fewest rules differ, or else "own"."""
+        """The bundled card with these boxes and as many columns from which the fewest rules differ, or else "own"."""
         cards = {name: self._bundled(name) for name in (self.rules.standard_card, *self.rules.named_files())}
         fitting = [name for name, rules in cards.items() if rules.boxes == self.rules.boxes]
+        fitting = [name for name in fitting if len(cards[name].columns) == self.columns] or fitting
         return min(fitting, key=lambda name: len(self.rules.changes_from(cards[name])), default=OWN_CARD)
 
     @classmethod
@@ -117,7 +144,7 @@ class DiceGame(CompiledGame):
     @property
     def heading(self) -> str:
         titles = {OWN_CARD: f"{self.title} (own card)", **_CARD_TITLES}
-        return titles.get(self.card_name, self.card_name.capitalize())
+        return titles.get(self.card_name, self.card_name.replace("_", " ").title())
 
     def rules_to_mention(self) -> dict[str, Any]:
         if self.card_name in (self.rules.standard_card, OWN_CARD):
@@ -126,16 +153,26 @@ class DiceGame(CompiledGame):
         return {"rules": self.card_name} | self.rules.changes_from(self._bundled(self.card_name))
 
     def numbering(self) -> Sequence[object]:
-        return [*(box.needs for box in self.rules.boxes), self._block_ends[1]]  # Bonuses add features.
+        own_features = self._feature_blocks.own_width  # Bonuses and columns add some.
+        return [*(box.needs for box in self.rules.boxes), own_features]
 
     def start(self, games: int, rng: np.random.Generator) -> State:
-        state = np.zeros(games, step.STATE)
+        state = np.zeros(games, self._state_type)
         step.start(state, self.players, len(self.boxes), source_of(rng))
         return state
 
     def scores(self, state: State) -> np.ndarray:
         step.fill_totals(state, self.cards, points := np.empty((len(state), self.players)))
         return points
+
+    def game_points(self, state: State) -> np.ndarray | None:
+        if not self.stakes:
+            return None
+        view = self.view(state, np.zeros(len(state), np.int64))
+        return game_points_of(self.cards, positions.column_totals(self.cards, view))
+
+    def forfeit_rewards(self) -> tuple[float, float]:
+        return (-1.0, 1 / (self.players - 1)) if self.stakes else super().forfeit_rewards()
 
     def packed_view(self, state: State, seats: np.ndarray) -> np.ndarray:
         views.fill_view(state, self.cards, seats, self._spans, packed := self.packing.empty(len(state)))
@@ -164,10 +201,11 @@ class DiceGame(CompiledGame):
         cards, players = positions.all_cards(view), self.players
         boxes_left = (cards == OPEN).sum(axis=2)
         seats = (boxes_left < boxes_left[:, :1]).sum(axis=1)  # Those who sit before the mover have moved.
-        state = np.zeros(len(cards), step.STATE)
+        state = np.zeros(len(cards), self._state_type)
         by_seat = (np.arange(players) - seats[:, np.newaxis]) % players
         state["cards"][:, :players, : len(self.boxes)] = np.take_along_axis(cards, by_seat[..., np.newaxis], axis=1)
-        state["extra_bonuses"][:, :players] = np.take_along_axis(positions.all_bonuses(view)[..., 1], by_seat, axis=1)
+        for column, paid in enumerate(np.moveaxis(positions.extra_bonuses(view), 2, 0)):
+            state["extra_bonuses"][:, column * MAX_PLAYERS :][:, :players] = np.take_along_axis(paid, by_seat, axis=1)
         state["dice"], state["locked"], state["roll"] = view["dice"], view["locked"], view["roll"][:, 0]
         if self.can_end_early:
             winners = view["served_winner"][:, 0]
@@ -176,10 +214,20 @@ class DiceGame(CompiledGame):
         state["over"] = (boxes_left[:, 0] == 0) | (state["served_winner"] > 0)
         return state
 
-    def record_action(self, box: str) -> int:
-        if box not in self.boxes:
-            raise UserError(unknown("box", box, self.boxes))
-        return FIRST_RECORD + self.boxes.index(box)
+    def name_in(self, row: str, column: int) -> str:
+        """The name of a row's cell in a column, which is as in `ones[0]` if there are several."""
+        return f"{row}[{column}]" if self.columns > 1 else row
+
+    def column_of(self, box: str) -> int:
+        return self.boxes.index(box) // len(self.rules.boxes)
+
+    def record_action(self, box: str, column: int | None = None) -> int:
+        """The action that records in a box. That is one of `boxes`, or else a row's name with its `column`, from 0."""
+        if column is None and box in self.boxes:
+            return FIRST_RECORD + self.boxes.index(box)
+        if box not in (rows := [own.name for own in self.rules.boxes]):
+            raise UserError(unknown("box", box, self.boxes if column is None and "[" in str(box) else rows))
+        return FIRST_RECORD + whole_number("column", column or 0, 0, self.columns - 1) * len(rows) + rows.index(box)
 
     def action_name(self, position: Position, action: int) -> str:
         if action >= FIRST_RECORD:
@@ -213,13 +261,20 @@ class DiceGame(CompiledGame):
         dice = list(zip(self.show_faces(position["dice"]).split(), position["locked"], strict=True))
         view = batch_of_one(position)
         titles = tuple(box.title or self.own_titles.get(box.name, box.usual_title) for box in self.rules.boxes)
-        in_force = {"Upper bonus": self.rules.upper_bonus.points, "Extra bonus": self.rules.extra_bonus}
+        scorecards, totals = positions.all_cards(view), positions.column_totals(self.cards, view)
         bonuses = {
-            name: paid for name, paid in zip(in_force, positions.all_bonuses(view)[0].T, strict=True) if in_force[name]
+            "Upper bonus": (self.rules.upper_bonus.points, positions.upper_bonuses(self.card, scorecards)),
+            "Extra bonus": (self.rules.extra_bonus, positions.extra_bonuses(view)),
         }
+        sums = {title: paid[0] for title, (in_force, paid) in bonuses.items() if in_force}
+        sums |= {"Column": totals[0]} if self.columns > 1 else {}
+        sums["Total"] = totals[0].sum(axis=1, keepdims=True)
+        sums |= {"Game points": game_points_of(self.cards, totals).T} if self.stakes else {}
         offers = np.where(self.mask(view)[0, FIRST_RECORD:], self.box_scores(position), OPEN)
-        cards = positions.all_cards(view)[0]
-        return drawing.Scene(self.heading, status if left else "the card is full", dice, titles, cards, offers, bonuses)
+        headings = [column.heading(self.stakes) for column in self.rules.columns] if self.rules.has_columns else []
+        cards, offers = (positions.by_column(self.card, part) for part in (scorecards[0], offers))
+        status = status if left else "the card is full"
+        return drawing.Scene(self.heading, status, dice, titles, headings, cards, offers, sums)
 
     def check_view(self, view: View) -> None:
         if np.count_nonzero(view["dice"][:, 1:] < view["dice"][:, :-1]):
@@ -237,29 +292,11 @@ class DiceGame(CompiledGame):
         return features.flat(view, self.rules)
 
     def features(self, view: View) -> np.ndarray:
-        return self._features(view, further_races=0)
+        return self._feature_blocks.of(view, further_rivals=0)
 
     def all_seats(self, view: View) -> np.ndarray:
         """After the race against the leading rival comes that against each, in turn order."""
-        return self._features(view, further_races=self.players - 1 if self.players > 2 else 0)
-
-    def _features(self, view: View, further_races: int) -> np.ndarray:
-        cards, ends, scorecard, unit = self.cards, self._block_ends, view["scorecard"], self.unit
-        race_width, counts_bonuses = ends[-1] - ends[1], ends[1] > ends[0]
-        out = np.zeros((len(scorecard), ends[-1] + further_races * race_width), np.float32)
-        features.turn_features(cards, out, *own_parts(view), unit)
-        if counts_bonuses:
-            bonus_features.own_features(cards, out, ends[0], view["dice"], scorecard)
-        if self.players > 1:
-            bonuses = positions.all_bonuses(view)
-            paid, opponents = bonuses[..., 0] + bonuses[..., 1], view["opponents"]
-            singly = ((opponents.take([other], 1), paid.take([0, other + 1], 1)) for other in range(further_races))
-            for race, among in enumerate([(opponents, paid), *singly]):
-                (rivals, leads), shift = features.leading_rivals(scorecard, *among), race * race_width
-                features.race_features(cards, out, ends[1] + shift, scorecard, rivals, leads / unit)
-                if counts_bonuses:
-                    bonus_features.rival_features(cards, out, ends[2] + shift, scorecard, rivals, leads / unit, unit)
-        return out
+        return self._feature_blocks.of(view, further_rivals=self.players - 1 if self.players > 2 else 0)
 
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
         state = self.start(games, rng)
@@ -269,7 +306,7 @@ class DiceGame(CompiledGame):
         return state
 
     def value_scale(self) -> np.ndarray | None:
-        width = self._block_ends[0]
+        width = features.turn_width(len(self.boxes))
         return len(self.boxes) * (np.arange(width) == width - 1) if self.players == 1 else None
 
     def action_groups(self) -> tuple[np.ndarray, np.ndarray]:
@@ -310,3 +347,16 @@ class Generala(DiceGame):
     id = "Generala-v0"
     title = "Generala"
     rules_type = GeneralaRules
+
+
+class Escalero(Wuerfelpoker):
+    id = "Escalero-v0"
+    title = "Escalero"
+    rules_type = EscaleroRules  # type: ignore[assignment]
+    usual_players = 2
+
+
+class TripleYahtzee(DiceGame):
+    id = "TripleYahtzee-v0"
+    title = "Triple Yahtzee"
+    rules_type = TripleYahtzeeRules

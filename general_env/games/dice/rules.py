@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 from general_env.errors import quoted, unknown
 from general_env.games.dice.actions import MAX_BOXES, N_DICE
 from general_env.games.dice.boxes import MAX_POINTS, Box
+from general_env.games.dice.columns import MAX_COLUMNS, ONE_COLUMN, Column
 from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT
 from general_env.settings.document import read_document
 from general_env.settings.idle import Idle
@@ -63,7 +64,8 @@ class DiceRules(Settings):
     """A game's standard rules, with a user's overrides."""
 
     standard_card: ClassVar[str]
-    keys_a_copy_may_lack = frozenset({"points", "served_points"})  # The bundled cards leave these to their boxes.
+    # The bundled cards leave the points to their boxes, and earlier releases had no columns.
+    keys_a_copy_may_lack = frozenset({"points", "served_points", "columns", "won_by", "sweep_bonus"})
 
     rolls: Annotated[Whole, Field(ge=1, le=MAX_ROLLS)]
     boxes: tuple[Box, ...]
@@ -76,6 +78,14 @@ class DiceRules(Settings):
     joker: Annotated[Literal["forced", "free", "none"], ANY_CASE]
     extra_bonus: Bonus
     served_five_wins: bool
+    columns: Annotated[tuple[Column, ...], LISTED]
+    won_by: Annotated[Literal["total", "columns"], ANY_CASE]
+    sweep_bonus: Annotated[Whole, Field(ge=0, le=100)]  # The game points for winning every column.
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether it has anything but one plain column."""
+        return self.columns != ONE_COLUMN
 
     @classmethod
     def named_files(cls) -> dict[str, Path]:
@@ -96,6 +106,7 @@ class DiceRules(Settings):
         except ValidationError:  # The field's own check will name the line.
             return standard | given
         standard = _as_far_as_it_applies(standard, boxes)
+        standard |= _for_these_columns(standard, given)
         if not isinstance(given.get("upper_bonus", {}), Mapping | BaseModel):
             raise Mistake(("upper_bonus",), "upper_bonus takes 'at' and 'points'. For no bonus, write {points: 0}")
         bonus = _merged(standard["upper_bonus"], given.get("upper_bonus"))
@@ -109,6 +120,7 @@ class DiceRules(Settings):
     def _makes_sense(self) -> Self:
         self._check_boxes()
         self._check_points()
+        self._check_columns()
         needs, bonus = [box.needs for box in self.boxes], self.upper_bonus
         if bonus.points and bonus.at > (most := _most_in_faces(self.boxes)):
             cause = f"the upper bonus needs {bonus.at} points, and this card's face boxes can hold only {most}"
@@ -130,6 +142,20 @@ class DiceRules(Settings):
             yield Idle("served", "boxes", "no box pays more for a served hand")
         if self.five_counts_as and not any(box.needs in self.five_counts_as for box in self.boxes):
             yield Idle("five_counts_as", "boxes", f"no box needs {' or '.join(self.five_counts_as)}")
+        if self.won_by == "total" and any(column.game_points > 1 for column in self.columns):
+            yield Idle("columns.game_points", "won_by", "the total decides the game. Give won_by: columns")
+        if self.won_by == "total" and self.sweep_bonus:
+            yield Idle("sweep_bonus", "won_by", "the total decides the game. Give won_by: columns")
+
+    def _check_columns(self) -> None:
+        if not 1 <= (count := len(self.columns)) <= MAX_COLUMNS:
+            raise Mistake(("columns",), f"a card has 1 to {MAX_COLUMNS} columns, and this one has {count}")
+        if self.joker == "forced" and count > 1:
+            raise Mistake(("joker",), "a forced joker is for a card of one column. With several, write joker: free")
+        if self.won_by == "columns" and count == 1:
+            raise Mistake(("won_by",), "won_by: columns needs at least two 'columns'")
+        if self.won_by == "columns" and self.served_five_wins:
+            raise Mistake(("served_five_wins",), "a served five cannot win at once where the columns are won apart")
 
     def _check_boxes(self) -> None:
         if not 1 <= len(self.boxes) <= MAX_BOXES:
@@ -186,6 +212,18 @@ def _as_far_as_it_applies(standard: dict[str, Any], boxes: tuple[Box, ...]) -> d
     return standard | fitted
 
 
+def _for_these_columns(standard: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """What becomes of the standard rules that do not suit a user's own columns."""
+    columns = given.get("columns", standard["columns"])
+    has_several = isinstance(columns, list | tuple) and len(columns) > 1
+    won_by = given.get("won_by", standard["won_by"] if has_several else "total")
+    if str(won_by).lower() == "columns":
+        fitted = {"won_by": won_by, "served_five_wins": False}
+    else:
+        fitted = {"won_by": won_by, "sweep_bonus": 0}
+    return fitted | ({"joker": "free"} if has_several and standard["joker"] == "forced" else {})
+
+
 def _most_in_faces(boxes: tuple[Box, ...]) -> int:
     return N_DICE * sum(box.face for box in boxes)
 
@@ -222,3 +260,11 @@ class YatzyRules(DiceRules):
 
 class GeneralaRules(DiceRules):
     standard_card = "generala"
+
+
+class EscaleroRules(DiceRules):
+    standard_card = "escalero"
+
+
+class TripleYahtzeeRules(DiceRules):
+    standard_card = "triple_yahtzee"

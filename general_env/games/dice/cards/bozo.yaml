@@ -18,3 +18,6 @@ upper_bonus: {at: 63, points: 0}
 joker: none
 extra_bonus: 0
 served_five_wins: false
+columns: [1]
+won_by: total
+sweep_bonus: 0

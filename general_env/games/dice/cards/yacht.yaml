@@ -20,3 +20,6 @@ upper_bonus: {at: 63, points: 35}
 joker: none
 extra_bonus: 0
 served_five_wins: false
+columns: [1]
+won_by: total
+sweep_bonus: 0
