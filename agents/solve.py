@@ -36,7 +36,11 @@ class Solution:
 
 
 def solve(env_id: str = DEFAULT_GAME, *, rules: RulesArgument = None, players: int | None = None) -> Solution:
-    return Solution(make_game(env_id, rules=rules, players=players))
+    return Solution(_alone_by_default(make_game(env_id, rules=rules, players=players), players))
+
+
+def _alone_by_default(game: Game, players: int | None) -> Game:
+    return type(game)(game.rules, 1) if players is None and 1 in game.player_counts else game
 
 
 def tabular_model(env_id: str = DEFAULT_GAME, *, rules: RulesArgument = None) -> TabularModel:
@@ -52,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_game(players="1")
     parser.add_json()
     args = parser.read(argv)
-    solution = Solution(game_for([], args.env, args.rules, args.players))
+    solution = Solution(_alone_by_default(game_for([], args.env, args.rules, args.players), args.players))
     if args.json:
         print_json({"value": solution.value})
         return

@@ -60,7 +60,7 @@ def _lotteries(game: DiceGame, agent: Agent) -> np.ndarray:
 
     points, _, outcome_of, *_ = outcome_tables(game)
     lotteries, ends = np.zeros((game.summaries, len(points))), ends_of_turns(game, nothing_held, 1, moves_at)
-    for summary, own in zip(summaries_of(game.cards, scorecards), ends, strict=True):
+    for summary, own in zip(summaries_of(game.cards, scorecards)[:, 0], ends, strict=True):
         lotteries[summary] = np.bincount(outcome_of.ravel(), own.ravel(), len(points))
     return lotteries
 

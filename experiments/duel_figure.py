@@ -37,9 +37,7 @@ def decisions() -> np.ndarray:
         to_win, to_score = winner.act(view, mask, choices), scorer.act(view, mask, choices)
         expected = view["scorecard"].clip(0).sum(axis=1) + points.max(axis=1)
         lead = (
-            expected
-            - theirs.clip(0).sum(axis=1)
-            - solo.between_turns[summaries_of(game.cards, np.ascontiguousarray(theirs))]
+            expected - theirs.clip(0).sum(axis=1) - solo.to_come(summaries_of(game.cards, np.ascontiguousarray(theirs)))
         )
         costs = costs_of(points, to_win)[1], costs_of(duel.action_values(view), to_score)[1]
         columns.append(np.stack([1 + (view["scorecard"] != OPEN).sum(axis=1), lead, *costs]))

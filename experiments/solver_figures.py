@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.games.dice.exact import mean_of_random_play
 from agents.games.dice.small_cards import is_small
-from agents.games.dice.solver import optimal_values, solve_between_turns
+from agents.games.dice.solver import can_solve, optimal_values, solve_between_turns
 from agents.system.console import say, show_table
 from experiments.measuring import show_hardware, watch_python
 from general_env import make_game
@@ -20,9 +20,14 @@ from general_env.registry import RulesArgument
 _JOKERS = {f"yahtzee, joker: {joker}": {"joker": joker} for joker in ("free", "none")}
 
 
-def figures(rules: RulesArgument) -> list[str]:
+def _game(rules: RulesArgument) -> DiceGame:
     game = make_game("Yahtzee-v0", rules=rules)
     assert isinstance(game, DiceGame)
+    return game
+
+
+def figures(rules: RulesArgument) -> list[str]:
+    game = _game(rules)
     value, started = optimal_values(game).value, time.perf_counter()
     solve_between_turns(game)
     seconds = time.perf_counter() - started
@@ -42,7 +47,7 @@ def whole_commands() -> list[list[object]]:
 
 def main() -> None:
     show_hardware()
-    cards = {name: name for name in DiceRules.named_files()} | _JOKERS
+    cards = {name: name for name in DiceRules.named_files() if can_solve(_game(name))} | _JOKERS
     rows = ([name, *figures(rules)] for name, rules in cards.items())
     show_table(["", "best mean score", "random play", "seconds to solve"], rows)
     say("\nThe whole of `python -m agents.solve --env Yahtzee-v0`:\n")

@@ -51,9 +51,7 @@ def _is_inherited(document: Document, key: KeyPath, because_of: KeyPath) -> bool
 
 
 def _value_in(config: Config, key: str) -> object:
-    data = config.as_data()
-    data["env"]["rules"] = config.env.game().rules.model_dump()
-    return Document(data).get(tuple(key.split(".")))
+    return Document(config.as_settled_data()).get(tuple(key.split(".")))
 
 
 def effective_settings(config: Config) -> dict[str, Any]:
@@ -61,7 +59,7 @@ def effective_settings(config: Config) -> dict[str, Any]:
     idle = {idle.key for idle in idle_keys(config)}
     if not _has_later_starts(config.env.game()):
         idle.add("env.exploring_starts")
-    return {key: value for key, value in dotted(config.as_data()) if key not in idle}
+    return {key: value for key, value in dotted(config.as_settled_data()) if key not in idle}
 
 
 def idle_keys(config: Config) -> Iterator[Idle]:

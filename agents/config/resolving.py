@@ -65,7 +65,7 @@ def _resolved_env(document: Document, written: WrittenConfig, settings: Algorith
     rules = validate(game_type.rules_type, document, RULES).model_dump(mode="json")
     house_rules = {key: value for key, value in rules.items() if key in (env.rules or {})}
 
-    players = env.players or max(game_type.player_counts[0], 2 if env.opponent else 1)
+    players = env.players or max(game_type.default_players(), 2 if env.opponent else 1)
     try:
         game_type.checked_players("env.players", players)
     except UserError as error:

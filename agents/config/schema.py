@@ -82,6 +82,12 @@ class Config(_Keys):
         """The settings as a run folder records them. Resolving that gives this config again."""
         return self.model_dump(mode="json", exclude={"settings"}) | {self.algo: self.settings.model_dump(mode="json")}
 
+    def as_settled_data(self) -> dict[str, Any]:
+        """The settings with every rule of the game, also those that were added after a stored run began."""
+        data = self.as_data()
+        data["env"]["rules"] = self.env.game().rules.model_dump(mode="json")
+        return data
+
     @property
     def stage_ends(self) -> tuple[int, ...]:
         return (*self.earlier_stages, self.total_steps)

@@ -62,7 +62,7 @@ class Coach(Protocol):
 
     @property
     def unit(self) -> str:
-        """What it counts in for now: "points" or "chances"."""
+        """What it counts in for now: "points", "chances", or "stakes" for a share of the game points."""
 
     @property
     def is_ready(self) -> bool:
@@ -151,6 +151,9 @@ class Adapter(Hashable, Protocol):
     def standing(self, position: Data) -> tuple[list[int], list[int]]:
         """Each seat's score, and the seats that have won."""
 
+    def stakes(self, position: Data) -> list[float] | None:
+        """Each seat's reward in a finished game, if that is played for other stakes than its scores."""
+
     def falls(self, moves: Iterable[tuple[int, Data]]) -> dict[int, int]:
         """The seats that these numbered moves have put out of the game, each with that move's number."""
 
@@ -211,6 +214,9 @@ class Defaults:
 
     def basis(self) -> Basis:
         return Basis(self.game.heading, self.game.rules_to_mention())
+
+    def stakes(self, position: Data) -> list[float] | None:
+        return None
 
     def falls(self, moves: Iterable[tuple[int, Data]]) -> dict[int, int]:
         return {}

@@ -12,8 +12,9 @@ from agents.learning.positions import Positions
 from agents.learning.rollout import Rollout
 from agents.lookahead.agent import LookaheadAgent
 from agents.lookahead.card_features import card_features
+from agents.lookahead.column_stakes import boxes_left, prospects, shares_of_the_stakes
 from agents.lookahead.network import Cards, ValueNetwork, pairs_of, usual_spread, winning_chances
-from agents.lookahead.outlook import Outlook, Scorecards
+from agents.lookahead.outlook import Outlook, Scorecards, distinct_cards
 from agents.nets.network import Network, start_near_zero
 from general_env.agent import best_legal
 from general_env.games.dice.actions import FIRST_RECORD
@@ -97,10 +98,9 @@ class Lookahead(Algorithm):
         larger = 4 + turn % (players - 3) if is_odd and players > 3 else 3
         return [seats for seats in (2, larger) if seats <= players]
 
-    @staticmethod
-    def _cost(seats: int) -> int:
-        """Larger tables take longer, and get that many times fewer samples."""
-        return math.comb(seats, 2) or 1
+    def _cost(self, seats: int) -> int:
+        """Larger tables take longer, and get that many times fewer samples. So do leads that need a pass each."""
+        return math.comb(seats, 2) * (self.settings.leads if self.game.stakes else 1) or 1
 
     def _keep(self, seats: int, *columns: np.ndarray) -> None:
         turns_to_wait = self.game.players - 3 if seats > 3 else 1
@@ -115,23 +115,27 @@ class Lookahead(Algorithm):
     def _add_chances(self, cards: np.ndarray, seats: int) -> None:
         """Work out the targets of the movers' turns against some of their rivals, who keep their order."""
         network, rivals = self._on_arrays(), cards[:, 1:]
-        drawn = np.sort(self.rng.random(rivals.shape).argsort(axis=1)[:, : seats - 1], axis=1)
-        summaries = np.hstack([cards[:, :1], np.take_along_axis(rivals, drawn, axis=1)])
+        drawn = np.sort(self.rng.random(rivals.shape[:2]).argsort(axis=1)[:, : seats - 1], axis=1)
+        summaries = np.hstack([cards[:, :1], np.take_along_axis(rivals, drawn[..., np.newaxis], axis=1)])
         totals = self._draw_totals(network, summaries)
         start = np.full((len(cards), 1), moments_of(self.game).start)
         targets = Outlook(network, Scorecards(summaries, totals)).chances(start)[..., 0].clip(0, 1)
-        as_rows = totals.transpose(1, 2, 0), targets.transpose(2, 0, 1)  # (games, seats, leads)
+        as_rows = np.moveaxis(totals, 0, 2), targets.transpose(2, 0, 1)  # Both begin with (games, seats, leads).
         self._keep(seats, summaries, *(part.astype(np.float32) for part in as_rows))
 
     def _draw_totals(self, network: ValueNetwork, summaries: np.ndarray) -> np.ndarray:
-        """(leads, games, seats): totals that mostly leave the game open, and sometimes put the seats far apart."""
-        game, shape = self.game, (self.settings.leads, *summaries.shape)
-        cards = network.cards(card_features(game, summaries.ravel()))
-        boxes_left = len(game.boxes) * cards.features[:, 0].reshape(summaries.shape).mean(axis=1, keepdims=True)
-        is_far = self.rng.random((*shape[:2], 1)) < _SHARE_FAR_APART
-        spreads = usual_spread(game, np.where(is_far, 2 * len(game.boxes), boxes_left + 0.5))
-        expected_scores = spreads * self.rng.logistic(0, 0.6, shape)
-        return np.round(expected_scores - game.unit * cards.to_come.reshape(summaries.shape))
+        """(leads, games, seats, races): totals that mostly leave a race open, and sometimes put the seats far apart."""
+        game, by_race = self.game, (*summaries.shape[:2], -1)
+        cards = network.cards(card_features(game, summaries.reshape(-1, game.columns)))
+        left, to_come, scales = len(game.boxes) * cards.features[:, :1], game.unit * cards.to_come, np.ones(1)
+        if game.stakes:
+            left, to_come = boxes_left(game, cards.features), prospects(network, cards.features)
+            scales = game.multipliers
+        left, to_come = left.reshape(by_race).mean(axis=1, keepdims=True), to_come.reshape(by_race)
+        is_far = self.rng.random((self.settings.leads, *left.shape)) < _SHARE_FAR_APART
+        spreads = usual_spread(game, np.where(is_far, 2 * len(game.boxes) / len(scales), left + 0.5))
+        expected_scores = spreads * self.rng.logistic(0, 0.6, (self.settings.leads, *to_come.shape))
+        return np.round((expected_scores - to_come) / scales.mean()) * scales
 
     def _points_loss(self, network: ValueNetwork) -> Tensor:
         size = self.settings.batch_size if self.game.players == 1 else (self.settings.batch_size + 1) // 2
@@ -143,17 +147,31 @@ class Lookahead(Algorithm):
         """The Kullback-Leibler divergence of the seats' chances from their targets."""
         size = max(self.settings.batch_size // self._cost(seats), 1)
         summaries, totals, targets = self._draw(seats, size)
-        distinct, places = np.unique(summaries, return_inverse=True)
-        cards = self._on_arrays().cards(card_features(self.game, distinct))
-        sooner, later = pairs_of(seats)
-        ones, others = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
-        curves = network.curves(ones, others, seats)
-        leads = (totals[:, sooner] - totals[:, later]).transpose(2, 1, 0).reshape(self.settings.leads, -1)
-        chances = winning_chances(curves.ahead(None, leads).reshape(len(leads), -1, size), curves.blends, seats)
+        predicted = self._shares_of_the_stakes if self.game.stakes else self._winning_chances
+        chances = predicted(network, summaries, totals)
         wanted = self._tensor(targets.transpose(2, 1, 0))
         loss = (wanted * ((wanted + _LEAST_CHANCE) / (chances + _LEAST_CHANCE)).log()).sum(1).mean()
         self.record(f"train/chances_loss/{seats}", loss)
         return loss
+
+    def _winning_chances(self, network: ValueNetwork, summaries: np.ndarray, totals: np.ndarray) -> Tensor:
+        """(leads, seats, samples), from what `_add_chances` keeps."""
+        size, seats, _ = summaries.shape
+        distinct, places = distinct_cards(summaries.reshape(size * seats, -1))
+        cards, places = self._on_arrays().cards(card_features(self.game, distinct)), places.reshape(size, seats)
+        sooner, later = pairs_of(seats)
+        ones, others = (Cards(*map(self._tensor, cards.at(places[:, side].T.ravel()))) for side in (sooner, later))
+        curves = network.curves(ones, others, seats)
+        leads = (totals[:, sooner] - totals[:, later])[..., 0].transpose(2, 1, 0).reshape(self.settings.leads, -1)
+        return winning_chances(curves.ahead(None, leads).reshape(len(leads), -1, size), curves.blends, seats)
+
+    def _shares_of_the_stakes(self, network: ValueNetwork, summaries: np.ndarray, totals: np.ndarray) -> Tensor:
+        """The same where the columns are won apart."""
+        size, seats, leads, columns = totals.shape
+        features = card_features(self.game, summaries.swapaxes(0, 1).reshape(-1, columns)).reshape(seats, size, -1)
+        by_seat = totals.transpose(1, 2, 0, 3).reshape(seats, leads * size, columns)
+        shares = shares_of_the_stakes(network, self._tensor(np.tile(features, (1, leads, 1))), by_seat)
+        return shares.reshape(seats, leads, size).swapaxes(0, 1).clamp(min=0)
 
     def _on_arrays(self) -> ValueNetwork:
         weights = {name: weight.numpy(force=True) for name, weight in self.network.named_parameters()}

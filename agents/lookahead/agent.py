@@ -7,7 +7,7 @@ import numpy as np
 from agents.config.schema import Config
 from agents.lookahead.card_features import card_features
 from agents.lookahead.network import ValueNetwork
-from agents.lookahead.outlook import Outlook, Scorecards
+from agents.lookahead.outlook import Outlook, Scorecards, distinct_cards
 from agents.nets.fast import reuse_freed_memory
 from agents.system.threads import for_shares_of
 from general_env.agent import Agent, best_legal
@@ -38,8 +38,10 @@ class LookaheadAgent(Agent):
         return best_legal(values, self.game.taking_any_win(observation, mask))
 
     def opinion(self, view: View, mask: np.ndarray) -> tuple[str, np.ndarray]:
-        """What it thinks of each action, and in which unit: "chances", or "points" to come."""
-        return ("chances", self.chances(view)[..., 0]) if self.plays_to_win else ("points", self.points(view))
+        """What it thinks of each action, and in which unit: "chances", a share of the "stakes", or "points"."""
+        if not self.plays_to_win:
+            return "points", self.points(view)
+        return "stakes" if self.game.stakes else "chances", self.chances(view)[..., 0]
 
     def points(self, view: View) -> np.ndarray:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
@@ -64,13 +66,14 @@ class LookaheadAgent(Agent):
         return self._first_turn(self.game.players).chances(start).ravel().tolist()
 
     def _first_turn(self, seats: int) -> Outlook:
-        all_open = self.game.summaries - (1 << int(self.game.card["open_shift"]))
-        return Outlook(self.network, Scorecards(np.full((1, seats), all_open), np.zeros((1, seats))))
+        game = self.game
+        totals = np.zeros((1, seats, game.columns if game.stakes else 1))
+        return Outlook(self.network, Scorecards(np.tile(game.first_summaries, (1, seats, 1)), totals))
 
     def values(self, scorecards: Scorecards, moments: np.ndarray, of: Asked) -> np.ndarray:
         """What `of` gives, for any number of turns."""
         parts: dict[int, np.ndarray] = {}
-        at_once = _CARDS_AT_ONCE // scorecards.summaries.shape[1]
+        at_once = max(_CARDS_AT_ONCE // scorecards.summaries[0].size // self.game.columns, 1)
 
         def fill(share: slice) -> None:
             for start in range(share.start, share.stop, at_once):
@@ -93,7 +96,7 @@ class LookaheadAgent(Agent):
         summaries = summaries_of(self.game.cards, view["scorecard"])
         moments, parts = moments_of(self.game).after_actions(view, may_win=False), []
         for start in range(0, len(moments), _GAMES_AT_ONCE):
-            distinct, places = np.unique(summaries[start : start + _GAMES_AT_ONCE], return_inverse=True)
+            distinct, places = distinct_cards(summaries[start : start + _GAMES_AT_ONCE])
             parts.append(self.whole_turns(distinct)[places[:, np.newaxis], moments[start : start + _GAMES_AT_ONCE]])
         return np.concatenate(parts)
 

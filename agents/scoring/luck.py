@@ -13,6 +13,7 @@ from agents.lookahead.outlook import Outlook, Scorecards
 from agents.lookup.lookaheads import lookahead_if_at_hand
 from general_env.game import Game, View
 from general_env.games.dice.endings import moments_of
+from general_env.games.dice.game_points import most_game_points
 
 _USUAL_GAMES = 2000
 
@@ -41,8 +42,10 @@ class Luck:
     def __init__(self, lookahead: LookaheadAgent, games: int) -> None:
         self._lookahead, self._game, self.games = lookahead, lookahead.game, games
         players, turns = self._game.players, self._game.players * len(self._game.boxes)
+        self.game_points_a_share = players * most_game_points(self._game.card)  # The net that a whole share is worth.
         self._turns_begun = np.zeros(games, np.int64)
-        self._summaries, self._totals = np.zeros((2, turns, games, players), np.int64)
+        self._summaries = np.zeros((turns, games, players, self._game.columns), np.int64)
+        self._totals = np.zeros((turns, games, players, self._game.columns if self._game.stakes else 1), np.int32)
         self._moments = np.zeros((turns, games, self._game.rules.rolls, 2), np.int16)  # Alike for a throw never made.
 
     def see(self, rows: np.ndarray, view: View) -> None:
@@ -62,7 +65,7 @@ class Luck:
         return self._among([seat])[:, 0]
 
     def in_shares(self, seats: Sequence[int]) -> np.ndarray:
-        """(games, seats): the luck in their shares of the win, if only these seats counted."""
+        """(games, seats): the luck in their shares of the win or of the game points, if only these seats counted."""
         in_order = sorted(seats)
         return self._among(in_order)[:, [in_order.index(seat) for seat in seats]]
 

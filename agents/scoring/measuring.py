@@ -39,6 +39,12 @@ _JSON_KEYS = (
     "share_luck_free_ci95",
     "mean_luck_free",
     "mean_luck_free_ci95",
+    "winnings",
+    "winnings_ci95",
+    "game_points_share",
+    "game_points_share_ci95",
+    "game_points_share_luck_free",
+    "game_points_share_luck_free_ci95",
 )
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
@@ -56,7 +62,13 @@ class Evaluation(Verdict):
     share_ci95: tuple[float, float] | None
     fair_share: float | None = None  # What each of equal players would win.
     points_lost_ci95: tuple[float, float] | None = None  # None too where the points lost are exact.
-    stakes: bool = False  # Whether the mean score is what counts against others, and not the share of wins.
+    stakes: bool = False  # Whether the winnings are what counts against others, and not the share of wins.
+    winnings: float | None = None  # For stakes: the mean reward.
+    winnings_ci95: tuple[float, float] | None = None
+    game_points_share: float | None = None  # Those that it won, over those that it won and lost.
+    game_points_share_ci95: tuple[float, float] | None = None
+    game_points_share_luck_free: float | None = None
+    game_points_share_luck_free_ci95: tuple[float, float] | None = None
     exploitability: float | None = None
     exploitability_cause: str | None = None  # Why a user's game for two has none.
     # The same share and mean with the dice's luck taken out. The mean is only for a card without a solver.
@@ -137,6 +149,9 @@ def measure(
         fair_share=None if alone else 1 / game.players,
         points_lost_ci95=losses.mean_interval() if is_sampled else None,
         stakes=game.stakes,
+        winnings=tallies["winnings"].mean_if_any,
+        winnings_ci95=tallies["winnings"].mean_interval(),
+        **_game_points_shares(tallies),
         exploitability=exploitability,
         exploitability_cause=cause,
         share_luck_free=tallies["wins without luck"].mean_if_any,
@@ -171,15 +186,34 @@ def _play(
             play_out(game, state, choose, dice, moved, partial(_seen, judge, luck, seat, losses))
             scores, wins = game.scores(state)[:, seat], shares_of_the_win(game.returns(state))[:, seat]
             own = {"scores": scores, "wins": wins, "losses": losses}
+            luck_in_shares = luck.in_shares(range(game.players))[:, seat] if luck and game.players > 1 else None
+            if game.stakes:
+                own["winnings"] = game.returns(state)[:, seat]
+            if (points := game.game_points(state)) is not None:
+                net = game.players * points[:, seat] - points.sum(axis=1)
+                own |= {"net points": net, "points at stake": 2 * (game.players - 1) * points[:, seat] - net}
+                if luck and luck_in_shares is not None:
+                    own["net points without luck"] = net[: luck.games] - luck.game_points_a_share * luck_in_shares
             if judge:
                 judge.see_endings(state, seat)
-            elif luck:
+            elif luck and not game.stakes:
                 own["scores without luck"] = scores[: luck.games] - luck.in_points(seat)
-            if luck and game.players > 1:
-                own["wins without luck"] = wins[: luck.games] - luck.in_shares(range(game.players))[:, seat]
+            if luck_in_shares is not None:
+                own["wins without luck"] = wins[: len(luck_in_shares)] - luck_in_shares
             for name, values in own.items():
                 results[name].append(values)
         yield results
+
+
+def _game_points_shares(tallies: Mapping[str, Tally]) -> dict[str, Any]:
+    """The share is half of 1 plus the net over all that is at stake. Its interval takes the latter as known."""
+    figures: dict[str, Any] = {}
+    for key, name in (("game_points_share", "net points"), ("game_points_share_luck_free", "net points without luck")):
+        if (net := tallies[name]).games and (at_stake := tallies["points at stake"].mean):
+            limits = net.mean_interval()
+            figures[key] = (1 + net.mean / at_stake) / 2
+            figures[f"{key}_ci95"] = limits and tuple((1 + limit / at_stake) / 2 for limit in limits)
+    return figures
 
 
 def _exploitability(game: Game, agent: Agent, seed: int) -> tuple[float | None, str | None]:

@@ -34,6 +34,10 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "wins, 95%": lambda result: interval(result.share_ci95, "{:.1%}"),
     "without luck": lambda result: _luck_free(result.share_luck_free, result.share_luck_free_ci95),
     "fair": lambda result: _optional(result.fair_share, "{:.1%}"),
+    "game points": lambda result: _luck_free(result.game_points_share, result.game_points_share_ci95),
+    "those without luck": lambda result: _luck_free(
+        result.game_points_share_luck_free, result.game_points_share_luck_free_ci95
+    ),
     "chances lost": lambda result: _optional(result.share_lost, "{:.2%}"),
     "sampled": lambda result: f"{result.mean:.1f}",
     "95% interval": lambda result: "" if result.share is not None else interval(result.ci95, "{:.1f}"),
@@ -46,8 +50,8 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
 }
 _FOR_STAKES: dict[str, Callable[[Evaluation], str]] = {
     "agent": lambda result: result.agent,
-    "winnings": lambda result: f"{result.mean:+.3f}",
-    "95% interval": lambda result: interval(result.ci95, "{:+.3f}"),
+    "winnings": lambda result: f"{result.winnings:+.3f}",
+    "95% interval": lambda result: interval(result.winnings_ci95, "{:+.3f}"),
 }
 
 
@@ -58,7 +62,8 @@ def tell_reward(game: Game) -> None:
 
 def show_results(results: Sequence[Evaluation], *, bold_rows: int = 0) -> None:
     """A row for each result. Columns that no result has are left out."""
-    offered = (_FOR_STAKES if results[0].stakes else _COLUMNS) | {
+    has_only_stakes = results[0].stakes and results[0].game_points_share is None
+    offered = (_FOR_STAKES if has_only_stakes else _COLUMNS) | {
         "exploitability": lambda result: _optional(result.exploitability, "{:.4f}")
     }
     columns = {heading: cell for heading, cell in offered.items() if any(map(cell, results))}

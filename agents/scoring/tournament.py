@@ -149,7 +149,7 @@ class _Table:
         if forfeited.any():
             penalty, prize = game.forfeit_rewards()
             returns = np.where(offended, penalty, np.where(forfeited & game.stakes, prize, returns))
-        points = np.where(forfeited | (returns >= 0), 0, game.scores(state))
+        points = np.where(forfeited | (returns >= 0) | game.stakes, 0, game.scores(state))
         self.forfeits += offended.sum(axis=0)[by_side]
         return np.stack([returns, points])[:, :, by_side]
 

@@ -192,11 +192,15 @@ def _settings_of(folder: RunFolder, todays: dict[str, str]) -> dict[str, Any]:
     summary = folder.summary()
     taken_at = {"checkpoint": summary.get("checkpoint")}
     if not (summary.get("code") and "config" in summary):
-        return folder.config().as_data() | taken_at
+        return folder.config().as_settled_data() | taken_at
     defaults = WrittenConfig().model_dump(mode="json", exclude=set(OUR_ALGORITHMS))
     config = defaults | summary["config"]
     sections = {key: keys | config[key] for key, keys in defaults.items() if isinstance(keys, dict)}
-    return config | sections | {"code": _digests(summary, todays)} | taken_at
+    digests = _digests(summary, todays)
+    if f"game {summary['env']}" not in digests:
+        game = game_from(summary["env"], Document(summary["rules"]), summary["players"])
+        sections["env"]["rules"] = game.rules.model_dump(mode="json")
+    return config | sections | {"code": digests} | taken_at
 
 
 def _recipe(folder: RunFolder, todays: dict[str, str]) -> tuple[dict[str, Any], dict[str, Fingerprints]]:

@@ -52,7 +52,7 @@ def _episode(saved: SavedGame, moves: Sequence[Played], seat: int) -> Episode:
     if game.players == 1:
         rewards[:] = np.diff([*scores, totals[seat]])
     elif game.stakes:
-        rewards[-1] = totals[seat]
+        rewards[-1] = (adapter.stakes(saved.position) or totals)[seat]
     else:
         rewards[-1] = float(len(winners) == 1) if seat in winners else -1
     judge = (make := KITS[game.id].judge) and make(game, False)

@@ -38,6 +38,7 @@ def ranks_of(db: Connection, saved: SavedGame) -> list[int]:
     and last those who resigned. Among either, the later to go is ahead.
     """
     (scores, winners), falls = saved.standing, saved.adapter.falls(saved_games.bare_moves(db, saved.id))
+    points = saved.adapter.stakes(saved.position) or scores
 
     def merit(index: int) -> tuple[float, ...]:
         seat, fell_at = saved.seats[index], falls.get(index, math.inf)
@@ -49,7 +50,7 @@ def ranks_of(db: Connection, saved: SavedGame) -> list[int]:
         return (
             (_FELL, fell_at)
             if index in falls
-            else (_STAYED, index in winners, 0 if index in winners else scores[index])
+            else (_STAYED, index in winners, 0 if index in winners else points[index])
         )
 
     merits = [merit(index) for index in range(len(saved.seats))]

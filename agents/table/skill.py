@@ -63,7 +63,7 @@ def _kinds_of_mistake(host: Host, player: int, games: Sequence[Row]) -> list[Dat
             _classify_earlier_mistakes(host, player, game)
     query = f"""
         SELECT kind, count(*) AS count, total(cost * (unit = 'points')) AS points,
-               total(cost * (unit = 'chances')) AS chances
+               total(cost * (unit != 'points')) AS chances
         FROM mistakes WHERE player = ? AND kind IS NOT NULL AND game IN ({", ".join("?" * len(games))})
         GROUP BY kind ORDER BY points + {_POINTS_A_WIN} * chances DESC"""
     with host.database.transaction() as db:

@@ -165,4 +165,4 @@ class Terminal:
         return self._text(key) if key in self._text else seat["name"]
 
     def _amount(self, value: float, unit: str) -> str:
-        return (f"{value:.1%}" if unit == "chances" else f"{value:.1f}").replace(".", self._text("terminal.decimal"))
+        return (f"{value:.1f}" if unit == "points" else f"{value:.1%}").replace(".", self._text("terminal.decimal"))

@@ -117,8 +117,8 @@ class Evaluator:
         )
 
     def _luck_free_games(self, opponent: str) -> int:
-        """Against the rivals, and against `optimal`, where the differences are smallest."""
-        return games_to_free_of_luck(self._game) if opponent in ("", "optimal", *self.rivals) else 0
+        """Against the rivals, and against the strongest baseline, where the differences are smallest."""
+        return games_to_free_of_luck(self._game) if opponent in ("", "optimal", "columnwise", *self.rivals) else 0
 
     def _is_main(self, opponent: str) -> bool:
         return opponent == next(iter(self.rivals), "")
@@ -148,10 +148,12 @@ class Evaluator:
             "eval/exploitability": main.exploitability,
         }
         shares = {name: result.share for name, result in results.items() if result.share is not None}
-        winnings = {name: result.mean for name, result in results.items() if result.stakes}
+        winnings = {name: result.winnings for name, result in results.items() if result.winnings is not None}
         luck_free = {name: one.share_luck_free for name, one in results.items() if one.share_luck_free is not None}
         narrower = {name: results[name].best_share or 0.0 for name in luck_free}
+        points = {name: one.game_points_share for name, one in results.items() if one.game_points_share is not None}
         kinds = {"share": shares, "share_luck_free": luck_free, "share_estimate": narrower, "winnings": winnings}
+        kinds["game_points_share"] = points
         for kind, figures in kinds.items():
             if len(self.rivals) > 1 and figures.keys() >= self.rivals.keys():
                 figures[POOL] = float(

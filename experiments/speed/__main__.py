@@ -40,6 +40,13 @@ def in_process(listed: Callable[[], Iterable[cases.Case]], unit: str, wanted: Wa
     show_table([f"{unit} a second, on one core", _RELEASE, "today", "times", "its range"], rows)
 
 
+def with_columns(wanted: Wanted, rounds: int) -> None:
+    with worker(TODAY, "speed/worker") as today:
+        turns = {name: functools.partial(ask, today, *case) for name, *case in cases.columns() if wanted(name)}
+        rows = [[name, f"{np.median(speeds):,.0f}"] for name, speeds in take_turns(turns, rounds).items()]
+    show_table(["steps a second, on one core", "today"], rows)
+
+
 def limits(wanted: Wanted, rounds: int) -> None:
     """The speed if a trainer did nothing but its matrix products, at the best rate for their shapes."""
     torch.set_num_threads(1)
@@ -93,6 +100,7 @@ def _ratios(ratios: np.ndarray) -> list[str]:
 
 _PARTS: dict[str, Callable[[Wanted, int], None]] = {
     "envs": functools.partial(in_process, cases.envs, "steps"),
+    "columns": with_columns,
     "predict": functools.partial(in_process, cases.predictions, "calls"),
     "training": functools.partial(in_process, cases.training, "steps"),
     "limits": limits,

@@ -41,6 +41,14 @@ def envs() -> Iterator[Case]:
             yield from _batches(f"{name}, against {opponent}", keywords | {"opponent": opponent}, steps // slowdown)
 
 
+def columns() -> Iterator[Case]:
+    """The last release has no columns, so these are set beside the card of one column instead."""
+    for opponent in (None, "random", "heuristic"):
+        for name in ("Wuerfelpoker", "Escalero", "Yahtzee", "TripleYahtzee"):
+            keywords = {"env_id": f"{name}-v0"} | ({"players": 2, "opponent": opponent} if opponent else {"players": 1})
+            yield from _batches(f"{name} {f'against {opponent}' if opponent else 'alone'}", keywords, 12_000)
+
+
 def _batches(name: str, keywords: dict[str, Any], steps: int) -> Iterator[Case]:
     yield Case(f"{name}, 1", "single", keywords | {"steps": steps})
     for games, fewer in _BATCHES.items():

@@ -1,4 +1,7 @@
-"""The lookahead through each interface, beside `optimal`, which reads a table and plays for points."""
+"""The lookahead through each interface, beside `optimal`, which reads a table and plays for points.
+
+Where no table exists, `columnwise` stands in its place.
+"""
 
 import contextlib
 import functools
@@ -10,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from agents.evaluate import evaluate
+from agents.games.catalogue import KITS
 from agents.registry import load_agent
 from agents.system.console import show_table
 from agents.table.database import Database
@@ -24,6 +28,8 @@ _TABLES = (
     ("Yahtzee-v0", 2),
     ("Yahtzee-v0", 4),
     ("Yatzy-v0", 8),
+    ("Escalero-v0", 2),
+    ("TripleYahtzee-v0", 1),
 )
 
 
@@ -31,7 +37,8 @@ def main() -> None:
     rows = []
     for env_id, players in _TABLES:
         game, rng, row = make_game(env_id, players=players), np.random.default_rng(0), [f"{env_id} for {players}"]
-        agents = [load_agent(name, env_id, players=players) for name in ("lookahead", "optimal")]
+        peer = "optimal" if KITS[env_id].can_seat(game, "optimal") else "columnwise"
+        agents = [load_agent(name, env_id, players=players) for name in ("lookahead", peer)]
         for games in (1, 1024):
             view = game.view(state := game.training_starts(games, rng), game.seat(state))
             row += [f"{_milliseconds(functools.partial(agent.predict, view)):.2f}" for agent in agents]

@@ -39,7 +39,7 @@ def test_the_advice_names_only_keys_that_exist():
 @pytest.mark.parametrize(
     "words",
     [
-        ("train", "--config", "quickstart", "env.rules.columns=3"),
+        ("train", "--config", "quickstart", "env.rules.teams=3"),
         ("train", "--config", "quickstart", "max_steps=3"),
         ("train", "--config", "quickstart", "algo=trpo"),
         ("train", "--steps", "3"),

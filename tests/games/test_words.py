@@ -86,6 +86,6 @@ def test_the_terminal_shows_zones_and_spots(capsys):
     ],
 )
 def test_typing_is_forgiven(env_id, typed, meant):
-    shown = {"dice": [3, 6, 2, 3, 5], "locked": [False] * 5}
+    shown = {"dice": [3, 6, 2, 3, 5], "locked": [False] * 5, "offers": {}}
     move = DiceTerminal(make_game(env_id), Texts("en"), NAMES[:1]).read_move(folded(typed), shown)
     assert (move and move.get("record", move.get("faces"))) == meant

@@ -15,7 +15,7 @@ general_env.Game
 general_env.Agent(game)
 general_env.BOXES
 general_env.hold_action(dice, faces)
-general_env.record_action(box, game)
+general_env.record_action(box, game, column)
 agents.registry.load_agent(name, env_id, *, rules, players, policy, features)
 agents.evaluate.evaluate(agent, env_id, *, rules, players, opponent, games, seed)
 agents.evaluate.Evaluation

@@ -99,6 +99,12 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "share_luck_free_ci95",
         "mean_luck_free",
         "mean_luck_free_ci95",
+        "winnings",
+        "winnings_ci95",
+        "game_points_share",
+        "game_points_share_ci95",
+        "game_points_share_luck_free",
+        "game_points_share_luck_free_ci95",
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",

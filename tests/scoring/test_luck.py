@@ -76,7 +76,7 @@ def test_at_a_larger_table_each_pair_and_each_agent_has_one():
 
 
 def test_where_one_side_always_wins_the_plain_share_is_taken_for_the_better():
-    close, lopsided = (evaluate("heuristic", opponent=rival, games=400) for rival in ("optimal", "random"))
+    close, lopsided = (evaluate("heuristic", "yahtzee", opponent=rival, games=400) for rival in ("optimal", "random"))
     assert (close.best_share, lopsided.best_share) == (close.share_luck_free, lopsided.share)
 
 

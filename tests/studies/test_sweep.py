@@ -83,7 +83,7 @@ def test_a_bad_study_is_refused_before_anything_runs(text, message):
 def test_our_own_studies_are_valid(path):
     ours = Study(str(path), OUT)
     jobs = corner_jobs(ours) if ours.file.search else ours.grid_jobs()
-    assert {job.plan.config.total_steps for job in jobs} in ({4_800_000}, {5_000_000}, {6_600_000}, {12_000_000})
+    assert len({job.plan.config.total_steps for job in jobs}) == 1  # Its settings are compared at equal length.
 
 
 def test_runs_share_the_cores(monkeypatch):

@@ -86,7 +86,8 @@ def test_other_rules_are_coached_in_points_until_they_are_learned(table, use_wor
 def test_a_card_that_is_too_large_to_solve_gets_a_coach_and_an_expert(table, use_workshop):
     may_train = threading.Event()
     use_workshop(train_quickly, is_at_hand, lambda game: not may_train.wait(200))
-    game = table.move(table.new_game("Ada", **TOO_LARGE), throw=True)
+    card = TOO_LARGE | {"rolls": 2}  # No other test has left a lookahead for this one in the cache.
+    game = table.move(table.new_game("Ada", **card), throw=True)
     assert (game["coached"], table.ask("games/1/chart")["series"]) == (True, [])
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(table.hint, game)
@@ -96,7 +97,7 @@ def test_a_card_that_is_too_large_to_solve_gets_a_coach_and_an_expert(table, use
     assert (hint["unit"], hint["estimated"], hint["solving"]) == ("points", True, False)
     table.finish(game)
     assert table.ask("games/1/review")["seats"][0]["mistakes"]
-    assert set(table.ask("strengths", {"env": "general", "rules": TOO_LARGE})) == {"beginner", "club", "expert"}
+    assert set(table.ask("strengths", {"env": "general", "rules": card})) == {"beginner", "club", "expert"}
 
 
 def test_if_learning_fails_a_game_on_such_a_card_still_ends(table, use_workshop):

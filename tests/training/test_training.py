@@ -108,7 +108,7 @@ def test_bundled_configs_are_valid_and_the_shipped_agents_are_finished_runs_on_t
     configs = {name: plan_new_run(name).config for name in bundled_configs()}
     assert configs["dqn"].algo == configs["dqn-long"].algo == "dqn"
     folders = [RunFolder(path) for env_id in GAMES for path in shipped_folders(env_id)]
-    assert len(folders) == 25
+    assert len(folders) == 29
     assert {folder.config().seed for folder in folders} == {config.seed for config in configs.values()} == {0}
     assert all(folder.summary()["steps"] >= folder.config().total_steps for folder in folders)
 

@@ -21,7 +21,7 @@ from agents.games.dice.showing import NOTES, shown
 from agents.games.dice.solver import can_solve
 from agents.games.dice.table_positions import action_of, extra_bonuses, move_of, totals, view_of
 from agents.games.dice.waiting import DUELS, Workshop
-from agents.games.dice.wording import card_rows, five_in_words, row_titles, rules_lines
+from agents.games.dice.wording import box_titles, card_rows, column_heading, five_in_words, row_titles, rules_lines
 from agents.games.kit import LOOKAHEAD
 from agents.games.texts import LANGUAGES, Texts
 from general_env.errors import UserError
@@ -29,7 +29,7 @@ from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
 from general_env.games.dice.game import OWN_CARD, DiceGame, General
 from general_env.games.dice.patterns import FIVE
-from general_env.games.dice.positions import all_totals
+from general_env.games.dice.positions import all_bonuses
 from general_env.registry import make_game
 
 _Place = Annotated[int, Field(ge=0, lt=N_DICE)]
@@ -51,7 +51,8 @@ class _Typed(Strict):
     roll: int = 1
     served: bool = False
     cards: list[dict[str, Annotated[int, Field(ge=0)]]]
-    extra_bonuses: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)  # How many each card has.
+    # How many each column has, card after card.
+    extra_bonuses: list[Annotated[int, Field(ge=0)]] = Field(default_factory=list)
 
 
 class _Freestyle(Strict):
@@ -96,6 +97,7 @@ class DiceAdapter(WholeMoves):
 
     def fixtures(self) -> Data:
         card = {"faces": self.game.face_names, "boxes": self.game.boxes, "rows": card_rows(self.game)}
+        card["columns"] = [column_heading(self.game, number) for number in range(self.game.columns)]
         return card | {"words": self._words, "hints": True, "own_file": "card"}
 
     def artwork(self) -> Data:
@@ -113,8 +115,14 @@ class DiceAdapter(WholeMoves):
         scores = totals(self.game, position)
         if position["seat"] is not None:
             return scores, []
-        state = self.game.state_from(self.view(position, 0), np.random.default_rng(0))
-        return scores, np.flatnonzero(self.game.returns(state)[0] >= 0).tolist()
+        returns = self._returns(position)
+        return scores, np.flatnonzero(returns == returns.max()).tolist()
+
+    def stakes(self, position: Data) -> list[float] | None:
+        return self._returns(position).tolist() if self.game.stakes and position["seat"] is None else None
+
+    def _returns(self, position: Data) -> np.ndarray:
+        return self.game.returns(self.game.state_from(self.view(position, 0), np.random.default_rng(0)))[0]
 
     def show(self, position: Data, viewer: int | None = None) -> Data:
         return shown(self.game, position)
@@ -159,9 +167,9 @@ class DiceAdapter(WholeMoves):
         after = self.game.view(state, np.array([seat]))
         if "hold" in move:
             return _after_throw(position, held, after, rng), self.move_for(position, action) | {"hold": held}
-        points = int(after["scorecard"][0, action - FIRST_RECORD])
-        bonus = int(all_totals(after)[0, 0] - all_totals(view)[0, 0]) - points
-        made = {"record": move["record"], "points": points} | ({"bonus": bonus} if bonus else {})
+        box, points = self.game.boxes[action - FIRST_RECORD], int(after["scorecard"][0, action - FIRST_RECORD])
+        bonus = int(all_bonuses(after)[0, 0].sum() - all_bonuses(view)[0, 0].sum())
+        made = {"record": box, "points": points} | ({"bonus": bonus} if bonus else {})
         return self._after_record(position, made, state, after, rng), made
 
     def _after_record(self, position: Data, move: Data, state: State, after: View, rng: np.random.Generator) -> Data:
@@ -216,21 +224,28 @@ class DiceAdapter(WholeMoves):
             "roll": given.roll,
             "dice": given.dice,
             "locked": locked,
-            "cards": given.cards,
+            "cards": [{self.game.boxes[at - FIRST_RECORD]: points for at, points in card.items()} for card in cards],
             "thrown": True,
         }
 
     def _typed_extra_bonuses(self, given: _Typed) -> Data:
-        """Which boxes paid them makes no difference, so they go to the first."""
+        """Which of a column's boxes paid them makes no difference, so they go to the first."""
+        game = self.game
         if not any(given.extra_bonuses):
             return {}
-        if len(given.extra_bonuses) != len(given.cards):
-            raise Refusal("position", "expected a number of extra bonuses for each card")
-        five = next((box.name for box in self.game.rules.boxes if box.needs == FIVE), "")
-        for count, card in zip(given.extra_bonuses, given.cards, strict=True):
-            if count > (len(card) - 1 if self.game.rules.extra_bonus and card.get(five) else 0):
+        if len(given.extra_bonuses) != len(given.cards) * game.columns:
+            each = "card" if game.columns == 1 else "column of each card"
+            raise Refusal("position", f"expected a number of extra bonuses for each {each}")
+        five = next((box.name for box in game.rules.boxes if box.needs == FIVE), "")
+        paid: list[list[str]] = [[] for _ in given.cards]
+        for (seat, column), count in np.ndenumerate(np.reshape(given.extra_bonuses, (-1, game.columns))):
+            card = given.cards[seat]
+            filled = [box for box in card if box in game.boxes and game.column_of(box) == column]
+            may_pay = game.rules.extra_bonus and all(card.get(game.name_in(five, own)) for own in range(game.columns))
+            if count > (len(filled) - 1 if may_pay else 0):
                 raise Refusal("position", "an extra bonus needs a box that was filled after five of a kind scored")
-        return {"extra_bonuses": [list(card)[:n] for n, card in zip(given.extra_bonuses, given.cards, strict=True)]}
+            paid[seat] += filled[:count]
+        return {"extra_bonuses": paid}
 
     def freestyle(self, request: Data, rng: np.random.Generator) -> Data:
         given = _read(_Freestyle, request, "malformed")
@@ -250,7 +265,7 @@ def _words(game: DiceGame, text: Texts) -> Data:
     notes = {
         note: five_in_words(game, f"dice.note.{note}", text) for note in NOTES if game.looks_back or game.can_end_early
     }
-    return {"rows": row_titles(game, text), "rules": rules_lines(game, text), "notes": notes}
+    return {"rows": row_titles(game, text) | box_titles(game, text), "rules": rules_lines(game, text), "notes": notes}
 
 
 def _after_throw(position: Data, held: list[int], view: View, rng: np.random.Generator) -> Data:

@@ -16,8 +16,8 @@ _HABITS = {"settles": 0.3, "clings to high dice": 0.3, "chases its pair": 0.3}  
 class Beginner(Agent):
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
-        self._scores, self._thoughtful = game.score_table[0], Greedy(game)
-        self._prizes = [box.is_prize for box in game.rules.boxes]
+        self._scores, self._thoughtful = np.tile(game.score_table[0], game.columns), Greedy(game)
+        self._prizes = [box.is_prize or box.plus > 0 for box in game.rules.boxes] * game.columns
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         dice, bits = observation["dice"], 1 << np.arange(N_DICE)

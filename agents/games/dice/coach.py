@@ -28,7 +28,7 @@ from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of
 
 # For each unit: the least cost of a mistake, and of a blunder. A move that costs less is graded "slight".
-_GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03)}
+_GRADES = {"points": (0.5, 3.0), "chances": (0.005, 0.03), "stakes": (0.003, 0.015)}
 _MOVES_EXPLAINED = 5
 _DECIDED = 0.0005  # Chances this close to 0 or 1 all read the same, so the coach then counts in points.
 
@@ -83,7 +83,7 @@ class DiceCoach:
         view = view_of(self._game, [position])
         points, measure = self._points.values(view)[0], self._measure()
         values, state = measure.values(view)[0], self._state(measure)
-        if decided := measure.unit == "chances" and bool(_are_decided(values[np.newaxis])[0]):
+        if decided := measure.unit != "points" and bool(_are_decided(values[np.newaxis])[0]):
             measure, values = self._points, points
         numbers = np.arange(len(values))
         distinct = FIRST_EQUAL[hand_of(view["dice"][0]), numbers] == numbers
@@ -138,11 +138,11 @@ class DiceCoach:
         measure = self._measure()
         if self._plays_to_win and measure.unit == "points":  # The chances must not come halfway through.
             return self.in_points().review(history, seat)
-        moves = history if measure.unit == "chances" else _made_by(seat, history)
+        moves = history if measure.unit != "points" else _made_by(seat, history)
         _, best, made = self._priced(measure, moves)
         later = np.array([(seat - played.seat) % self._game.players for played in moves], np.int64)
         before, after = (prospects[np.arange(len(moves)), later] for prospects in (best, made))
-        result = round(float(after[-1] if measure.unit == "chances" else self._final_score(history[-1], seat)), 5)
+        result = round(float(after[-1] if measure.unit != "points" else self._final_score(history[-1], seat)), 5)
         # In points, where a served five of a kind has ended the game: what the seat's later turns would have brought.
         was_cut_short = measure.unit == "points" and sum("record" in one.move for one in moves) < len(self._game.boxes)
         unplayed = result - self._last_prospects(moves) if was_cut_short else 0.0
@@ -215,7 +215,10 @@ class DiceCoach:
 
     def _final_score(self, last: Played, seat: int) -> int:
         gain = last.move.get("points", 0) + last.move.get("bonus", 0)
-        return totals(self._game, last.position)[seat] + gain * (last.seat == seat)
+        if gain and last.seat == seat:
+            gain *= int(self._game.multipliers[self._game.column_of(last.move["record"])])
+            return totals(self._game, last.position)[seat] + gain
+        return totals(self._game, last.position)[seat]
 
     def points_lost(self, history: Sequence[Played], seat: int) -> float:
         """Points lost against the coach's first choice, so that points rightly given up to win do not count."""
@@ -224,7 +227,7 @@ class DiceCoach:
             return 0.0
         view = view_of(self._game, [played.position for played in moves])
         values, points = measure.values(view), self._points.values(view)
-        if measure.unit == "chances":
+        if measure.unit != "points":
             values = np.where(_are_decided(values)[:, np.newaxis], points, values)
         advised = np.where(values >= values.max(axis=1, keepdims=True) - ROUNDING, points, -np.inf).max(axis=1)
         made = points[np.arange(len(moves)), [action_of(self._game, played.position, played.move) for played in moves]]
@@ -234,7 +237,7 @@ class DiceCoach:
         position, declines = played.position, self._declines_a_win(played)
         instead = self.rank(position)["moves"][0]["move"] if declines else move_of(self._game, position, better)
         points = self._points.values(view_of(self._game, [position]))[0]
-        is_best_for_points = unit == "chances" and points[action_of(self._game, position, played.move)] == points.max()
+        is_best_for_points = unit != "points" and points[action_of(self._game, position, played.move)] == points.max()
         return {
             "number": played.number,
             "kind": kind_of(played.move, instead, is_best_for_points=is_best_for_points),

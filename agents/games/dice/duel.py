@@ -62,6 +62,8 @@ class Duel:
 
 
 def why_unsolved(game: DiceGame) -> str | None:
+    if game.rules.has_columns:
+        return "the solver covers only a card of one plain column"
     if len(game.boxes) > _MOST_BOXES:
         return f"the table for a card of more than {_MOST_BOXES} boxes would be too large"
     if game.rules.served_five_wins:

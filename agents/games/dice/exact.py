@@ -34,11 +34,11 @@ def broken_promise(game: DiceGame, agent: Agent, values: Values) -> str | None:
     position again as the sweep would. Rounding may tip a network's closest decisions, so tiny differences pass.
     """
     scorecards, rng = every_scorecard(game), np.random.default_rng(0)
-    summaries = summaries_of(game.cards, scorecards)
+    summaries = summaries_of(game.cards, scorecards)[:, 0]
     differences: list[tuple[float, str]] = []
 
     def choose(seat: int, view: View) -> np.ndarray:
-        stand_ins = scorecards[np.searchsorted(summaries, summaries_of(game.cards, view["scorecard"]))]
+        stand_ins = scorecards[np.searchsorted(summaries, summaries_of(game.cards, view["scorecard"])[:, 0])]
         served = (view["roll"][:, 0] == 1) | (game.any_full_throw & ~view["locked"].any(axis=1))
         as_swept = positions_at(game, stand_ins, view["dice"], view["roll"], served)
         moves, swept_moves = (ask_for_legal(game, agent, seen, rng) for seen in (view, as_swept))
@@ -70,7 +70,7 @@ def _sweep(game: DiceGame, decide: Decide) -> float:
     for boxes_left in range(1, len(game.boxes) + 1):
         due = scorecards[(scorecards == OPEN).sum(axis=1) == boxes_left]
         for part in np.array_split(due, 1 + len(due) // _CARDS_AT_ONCE):
-            between_turns[summaries_of(game.cards, part)] = turns = _turn(game, part, between_turns, decide)
+            between_turns[summaries_of(game.cards, part)[:, 0]] = turns = _turn(game, part, between_turns, decide)
     return float(turns[0])  # The first round has one scorecard.
 
 

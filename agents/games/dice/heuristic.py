@@ -2,6 +2,9 @@
 
 Par is what a box tends to bring if it is saved for later. The player collects equal dice or draws to a straight, and
 records where the dice beat par by the most. While an upper bonus is at stake, it asks more of the face boxes.
+
+With several columns, good dice go where they count most, and bad ones where they count least. Where the columns are won
+apart, a column counts for its game points while it is close, and for little once it looks won or lost.
 """
 
 from typing import NamedTuple
@@ -11,12 +14,25 @@ import numpy as np
 from general_env.agent import Agent, CompiledMoves, or_first_legal
 from general_env.compiling import compiled
 from general_env.game import View
-from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES
+from general_env.games.dice.actions import FIRST_RECORD, N_DICE, N_FACES, OPEN
 from general_env.games.dice.bonus_features import is_at_stake, standing
 from general_env.games.dice.boxes import Box
-from general_env.games.dice.card import Card, Cards, allowed_boxes, box_points, open_boxes, sets_that_meet, summary_of
+from general_env.games.dice.card import (
+    ANY_ORDER,
+    Card,
+    Cards,
+    allowed_boxes,
+    box_points,
+    column_of,
+    column_total,
+    joint_summary,
+    next_boxes,
+    sets_that_meet,
+    summary_of,
+)
 from general_env.games.dice.game import DiceGame, own_parts
-from general_env.games.dice.hands import hand_of, is_served
+from general_env.games.dice.hands import FIVE_EQUAL, hand_of, is_served
+from general_env.games.dice.positions import all_cards
 from general_env.games.dice.step import movers
 from general_env.games.dice.views import own_parts_in
 
@@ -37,6 +53,8 @@ _PAR_SHARES = {
 }
 _PAR_SHARE_OF_OWN_SETS = 0.15
 _WORTH_OF_A_POINT_AHEAD = 1.5  # Towards the upper bonus.
+_PAR_IN_ORDER = 0.6  # The share of par that a box asks for where it cannot be saved for later.
+_CLOSE = 1.2  # A lead is still close at this many times the usual par, for the root of each open box.
 
 
 class _Plan(NamedTuple):
@@ -55,11 +73,9 @@ class _Plan(NamedTuple):
 
 
 class Heuristic(Agent):
-    sweepable = True
-
     def __init__(self, game: DiceGame) -> None:
         super().__init__(game)
-        self._cards, boxes = game.cards, game.rules.boxes
+        self._cards, boxes, self.sweepable = game.cards, game.rules.boxes, not game.stakes
         bits = 1 << np.arange(len(boxes))
 
         def needing(*patterns: str) -> int:
@@ -73,7 +89,7 @@ class Heuristic(Agent):
         runs = [(sum(1 << face for face in dice), box) for box, own in enumerate(sets) if is_run[box] for dice in own]
         self._plan = _Plan(
             par=np.array([_par(box, game.score_table[0, :, index]) for index, box in enumerate(boxes)]),
-            kept_when_made=int(bits @ [box.is_prize for box in boxes]) | needing("full_house"),
+            kept_when_made=int(bits @ [box.is_prize or box.plus > 0 for box in boxes]) | needing("full_house"),
             full_houses=needing("full_house"),
             two_pairs=needing("two_pairs"),
             fours=needing("four_of_a_kind"),
@@ -85,7 +101,8 @@ class Heuristic(Agent):
         )
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return or_first_legal(_act(self._cards, self._plan, *own_parts(observation)), mask)
+        weights = _column_weights(self._cards, self._plan, np.ascontiguousarray(all_cards(observation)))
+        return or_first_legal(_act(self._cards, self._plan, weights, *own_parts(observation)), mask)
 
     def compiled_moves(self) -> CompiledMoves:
         return CompiledMoves(_moves, self._plan)
@@ -99,7 +116,10 @@ def _par(box: Box, offers: np.ndarray) -> float:
 
 @compiled
 def _choose(card: Card, plan: _Plan, dice: np.ndarray, unfilled: int, box: int, made: bool, for_bonus: bool) -> int:
-    """The move while a throw is left. `box` is the one to record in now, and `made` whether the dice score there."""
+    """The move while a throw is left, as if there were one column.
+
+    `box` is the one to record in now, and `made` whether the dice score there.
+    """
     face = _face_to_collect(card, plan, dice, unfilled)
     count, face_is_open = _count(dice, face), unfilled & card["box_of_face"][face] > 0
     run_hold, held, missing, run_box = _towards_a_run(plan, dice, unfilled)
@@ -187,30 +207,81 @@ def _holding(dice: np.ndarray, face: int, other: int) -> int:
 
 
 @compiled
+def _weight(card: Card, plan: _Plan, scorecards: np.ndarray, mover: int, column: int) -> float:
+    """How much a point counts in the mover's column. `scorecards` has each seat's."""
+    if not card["won_by_columns"] or len(scorecards) == 1:
+        return float(card["multiplier"][column])
+    own, best_rival, boxes_left = 0.0, -np.inf, 0
+    for seat, scorecard in enumerate(scorecards):
+        prospect = column_total(card, scorecard, column, 0) / card["multiplier"][column]
+        for box, entry in enumerate(column_of(card, scorecard, column)):
+            prospect, boxes_left = prospect + plan.par[box] * (entry == OPEN), boxes_left + (entry == OPEN)
+        own, best_rival = (prospect, best_rival) if seat == mover else (own, max(best_rival, prospect))
+    close = _CLOSE * plan.par.mean() * np.sqrt(2 * max(boxes_left, 1) / len(scorecards))
+    return card["game_points"][column] / (1 + ((own - best_rival) / close) ** 2)
+
+
+@compiled
+def _column_weights(cards: Cards, plan: _Plan, scorecards: np.ndarray) -> np.ndarray:
+    """(games, columns), from (games, players, boxes) with the mover's card first."""
+    weights = np.empty((len(scorecards), cards[0]["columns"]))
+    for game in range(len(weights)):
+        for column in range(weights.shape[1]):
+            weights[game, column] = _weight(cards[0], plan, scorecards[game], 0, column)
+    return weights
+
+
+@compiled
 def _act(
-    cards: Cards, plan: _Plan, dice: np.ndarray, roll: np.ndarray, locked: np.ndarray, scorecard: np.ndarray
+    cards: Cards,
+    plan: _Plan,
+    weights: np.ndarray,
+    dice: np.ndarray,
+    roll: np.ndarray,
+    locked: np.ndarray,
+    scorecard: np.ndarray,
 ) -> np.ndarray:
     card, actions = cards[0], np.empty(len(dice), np.int64)
     for game in range(len(dice)):
-        summary, hand = summary_of(card, scorecard[game]), hand_of(dice[game])
-        served = is_served(roll[game, 0], locked[game], card["any_full_throw"])
-        needed, open_faces, par_dice = standing(card, scorecard[game])
-        for_bonus, allowed = is_at_stake(needed, open_faces), allowed_boxes(card, summary, hand)
-        best, most, made = 0, -np.inf, False
-        for box in range(card["boxes"]):
-            if allowed >> box & 1:
-                points, face = box_points(card, summary, served, hand, box), card["face"][box]
-                margin = points - plan.par[box]
-                if for_bonus and face:
-                    margin += _WORTH_OF_A_POINT_AHEAD * (points - par_dice * face)
-                if margin > most:
-                    best, most, made = box, margin, points > 0
-        actions[game] = FIRST_RECORD + best
+        hand, served = hand_of(dice[game]), is_served(roll[game, 0], locked[game], card["any_full_throw"])
+        joint = joint_summary(card, scorecard[game]) if FIVE_EQUAL[hand] else 0
+        best, best_column, most, made, unfilled, any_bonus = 0, 0, -np.inf, False, 0, False
+        for column in range(card["columns"]):
+            entries = column_of(card, scorecard[game], column)
+            summary, (needed, open_faces, par_dice) = summary_of(card, entries), standing(card, entries)
+            for_bonus, allowed = is_at_stake(needed, open_faces), allowed_boxes(card, column, summary, hand)
+            unfilled, any_bonus = unfilled | next_boxes(card, column, summary), any_bonus or for_bonus
+            for box in range(card["boxes"]):
+                if allowed >> box & 1:
+                    points, face = box_points(card, summary, joint, served, hand, box), card["face"][box]
+                    margin = points - plan.par[box] * (1.0 if card["order"][column] == ANY_ORDER else _PAR_IN_ORDER)
+                    if for_bonus and face:
+                        margin += _WORTH_OF_A_POINT_AHEAD * (points - par_dice * face)
+                    if weights[game, column] * margin > most:
+                        best, best_column, most, made = box, column, weights[game, column] * margin, points > 0
+        action = FIRST_RECORD + best
         if roll[game, 0] < card["rolls"]:
-            actions[game] = _choose(card, plan, dice[game], open_boxes(card, summary), best, made, for_bonus)
+            action = _choose(card, plan, dice[game], unfilled, best, made, any_bonus)
+        if action >= FIRST_RECORD:
+            action += card["boxes"] * _column_for(card, scorecard[game], action - FIRST_RECORD, best_column)
+        actions[game] = action
     return actions
 
 
 @compiled
+def _column_for(card: Card, scorecard: np.ndarray, box: int, liked: int) -> int:
+    """The liked column or, if it does not take that box now, the next one that does."""
+    for later in range(card["columns"]):
+        column = (liked + later) % card["columns"]
+        if next_boxes(card, column, summary_of(card, column_of(card, scorecard, column))) >> box & 1:
+            return column
+    return liked
+
+
+@compiled
 def _moves(state: np.ndarray, cards: Cards, mask: np.ndarray, plan: _Plan, source: int) -> np.ndarray:
-    return or_first_legal(_act(cards, plan, *own_parts_in(state, cards, movers(state, cards))), mask)
+    weights = np.empty((len(state), cards[0]["columns"]))
+    for index, game in enumerate(state):
+        for column in range(weights.shape[1]):
+            weights[index, column] = _weight(cards[0], plan, game["cards"][: game["players"]], game["seat"], column)
+    return or_first_legal(_act(cards, plan, weights, *own_parts_in(state, cards, movers(state, cards))), mask)

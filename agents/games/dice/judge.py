@@ -13,7 +13,7 @@ from agents.games.dice.duel import ROUNDING, Duel, solved_duel
 from agents.games.dice.exact import broken_promise, exact_mean
 from agents.games.dice.small_cards import is_small
 from agents.games.dice.solver import optimal_values
-from agents.games.dice.wording import row_titles
+from agents.games.dice.wording import box_titles
 from agents.games.kit import Box, Verdict
 from agents.games.texts import Texts
 from agents.system.console import notice_once
@@ -21,12 +21,13 @@ from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import State, View
 from general_env.games.dice.actions import FIRST_RECORD, MAX_BOXES
+from general_env.games.dice.columns import MAX_COLUMNS
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HANDS, HOLD_OF_ACTION, N_HANDS, hands_of
 from general_env.games.dice.rules import MAX_ROLLS
 
 _MISTAKES_SHOWN = 5
-_MOST_ACTIONS = FIRST_RECORD + MAX_BOXES
+_MOST_ACTIONS = FIRST_RECORD + MAX_BOXES * MAX_COLUMNS
 _KINDS = N_HANDS, MAX_ROLLS + 1, _MOST_ACTIONS, _MOST_ACTIONS  # A mistake's hand, throw, move, and the best move.
 
 # (hands, actions): the first action that does the same, so that equal holds count as one mistake.
@@ -35,6 +36,8 @@ FIRST_EQUAL[:, :FIRST_RECORD] = (HOLD_OF_ACTION[:, :, np.newaxis] == HOLD_OF_ACT
 
 
 def judge_for(game: DiceGame, price_chances: bool) -> "DiceJudge | None":
+    if game.stakes:  # Points are not what it is played for.
+        return None
     try:
         return DiceJudge(game, price_chances)
     except UserError as error:
@@ -121,9 +124,7 @@ class DiceJudge:
     def _in_words(self, key: int) -> str:
         hand, roll, taken, best = map(int, np.unravel_index(key, _KINDS))
         position = {"dice": np.array(HANDS[hand])}
-        titles = [
-            title.lower() for box, title in row_titles(self._game, Texts("en")).items() if box in self._game.boxes
-        ]
+        titles = [title.lower() for title in box_titles(self._game, Texts("en")).values()]
         move, better = (
             self._game.action_name(position, action)
             if action < FIRST_RECORD

@@ -3,6 +3,7 @@
 from agents.games.dice.adapter import DiceAdapter
 from agents.games.dice.baselines import Greedy, Optimal, OptimalDuel
 from agents.games.dice.beginner import Beginner
+from agents.games.dice.columnwise import Columnwise, can_value_columns
 from agents.games.dice.duel import solved_duel, why_unsolved
 from agents.games.dice.heuristic import Heuristic
 from agents.games.dice.judge import judge_for
@@ -26,6 +27,8 @@ def _model(game: DiceGame) -> object:
 
 
 def _can_seat(game: DiceGame, name: str) -> bool:
+    if name == "columnwise":  # On one column, it would only repeat `optimal`.
+        return game.columns > 1 and can_value_columns(game)
     return {"optimal": can_solve(game), "optimal-duel": not why_unsolved(game)}.get(name, True)
 
 
@@ -34,10 +37,11 @@ DICE = Kit(
         "beginner": Beginner,
         "greedy": Greedy,
         "heuristic": Heuristic,
+        "columnwise": Columnwise,
         "optimal": Optimal,
         "optimal-duel": OptimalDuel,
     },
-    baselines=("greedy", "heuristic", "optimal"),
+    baselines=("greedy", "heuristic", "columnwise", "optimal"),
     adapter=DiceAdapter,
     terminal=DiceTerminal,
     duelists=("optimal-duel", "selfplay"),

@@ -14,11 +14,13 @@ from general_env.games.dice.game import DiceGame
 from general_env.games.dice.positions import all_totals
 
 # An estimate is no ground to call a move a mistake if it costs less than this.
-_LEAST_ESTIMATED_COST = {"points": 0.05, "chances": 0.0005}
+_LEAST_ESTIMATED_COST = {"points": 0.05, "chances": 0.0005, "stakes": 0.0005}
 
 
 class Estimates(Hashable, Protocol):
     """What a lookahead offers."""
+
+    game: DiceGame
 
     def points(self, view: View) -> np.ndarray:
         """(games, actions): the points that each action leads to, -inf where it is illegal."""
@@ -32,12 +34,12 @@ class Estimates(Hashable, Protocol):
 
 
 class Measure(NamedTuple):
-    unit: str
+    unit: str  # "points", "chances" or, where the columns are won apart, "stakes": a share of the game points.
     # (games, actions, seats): the prospects after each action, from the mover's on. In points, only the mover has any.
     prospects: Callable[[View], np.ndarray]
     at_start: list[float]  # By seat.
     is_estimated: bool = False
-    to_come: Callable[[np.ndarray], np.ndarray] = np.zeros_like  # In points: those still to come, by a card's summary.
+    to_come: Callable[[np.ndarray], np.ndarray] = np.zeros_like  # In points: those to come, by a card's summaries.
 
     def values(self, view: View) -> np.ndarray:
         """(games, actions): the mover's winning chances or expected final score, -inf for an illegal action."""
@@ -50,7 +52,7 @@ class Measure(NamedTuple):
 
 def in_exact_points(game: DiceGame, solved: Values) -> Measure:
     prospects = functools.partial(_expected_scores, game, solved.action_values)
-    return Measure("points", prospects, [solved.value] * game.players, False, solved.between_turns.take)
+    return Measure("points", prospects, [solved.value] * game.players, False, solved.to_come)
 
 
 def in_estimated_points(game: DiceGame, lookahead: Estimates) -> Measure:
@@ -59,7 +61,7 @@ def in_estimated_points(game: DiceGame, lookahead: Estimates) -> Measure:
 
 
 def _expected_scores(game: DiceGame, to_come: Callable[[View], np.ndarray], view: View) -> np.ndarray:
-    return (points_of(to_come, game, view) + all_totals(view)[:, :1])[..., np.newaxis]
+    return (points_of(to_come, game, view) + all_totals(game.cards, view)[:, :1])[..., np.newaxis]
 
 
 def in_exact_chances(duel: Duel) -> Measure:
@@ -72,4 +74,5 @@ def in_exact_chances(duel: Duel) -> Measure:
 
 @functools.lru_cache(maxsize=8)
 def in_estimated_chances(lookahead: Estimates) -> Measure:
-    return Measure("chances", lookahead.chances, lookahead.first_chances(), is_estimated=True)
+    unit = "stakes" if lookahead.game.stakes else "chances"
+    return Measure(unit, lookahead.chances, lookahead.first_chances(), is_estimated=True)

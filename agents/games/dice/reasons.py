@@ -15,11 +15,11 @@ import numpy as np
 from agents.games.adapter import Data
 from agents.games.dice.measures import Measure
 from agents.games.dice.small_cards import ends_of_turns, records
-from agents.games.dice.wording import row_titles
+from agents.games.dice.wording import box_titles
 from agents.games.texts import LANGUAGES, Texts
 from general_env.game import View, row
-from general_env.games.dice.actions import FIRST_RECORD
-from general_env.games.dice.card import after_writing, summary_of
+from general_env.games.dice.actions import FIRST_RECORD, OPEN
+from general_env.games.dice.card import after_writing, summaries_of
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HANDS, HOLD_OF_ACTION, N_HANDS, N_HOLDS, hand_of
 from general_env.games.dice.positions import all_totals
@@ -30,15 +30,26 @@ _LEAST_POINTS = 0.05  # Less would read as 0.0.
 _WORTH_A_REMARK = 0.5  # Points that are given up to win.
 
 
-def after_boxes(game: DiceGame, points: Measure, summary: int, *, at_par: bool) -> np.ndarray:
+def after_boxes(game: DiceGame, points: Measure, summaries: np.ndarray, *, at_par: bool) -> np.ndarray:
     """(boxes,): the points to come after each box is used up, with any bonus that this earns. Only open ones count.
 
     It is filled with 0 or, with `at_par`, a face's box with its share of what the upper bonus needs.
     """
-    card, faces = game.card, game.card["face"][: len(game.boxes)]
+    card, faces = game.card, game.card["face"][: len(game.rules.boxes)]
     written = np.round(at_par * faces * card["bonus_at"] / max(faces.sum(), 1)).astype(np.int64)
-    gains, summaries = np.array([after_writing(card, summary, box, own) for box, own in enumerate(written)]).T
-    return gains - written + points.to_come(summaries)
+    filled = [after_writing(card, summary, box, own) for summary in summaries for box, own in enumerate(written)]
+    gains, following = np.array(filled).T
+    bonuses = (gains - np.tile(written, game.columns)) * game.multipliers.repeat(len(faces))
+    return bonuses + _to_come_after(points, summaries, following)
+
+
+def _to_come_after(points: Measure, summaries: np.ndarray, following: np.ndarray) -> np.ndarray:
+    """The points to come on a card once a box's column has its `following` summary. The boxes are the last axis."""
+    columns = np.arange(len(summaries)).repeat(following.shape[-1] // len(summaries))
+    distinct, places = np.unique(following * len(summaries) + columns, return_inverse=True)
+    cards = np.tile(summaries, (len(distinct), 1))
+    cards[np.arange(len(distinct)), distinct % len(summaries)] = distinct // len(summaries)
+    return points.to_come(cards)[places]
 
 
 class Reasons:
@@ -47,23 +58,19 @@ class Reasons:
     def __init__(self, game: DiceGame, view: View, points: Measure, choose: Callable[[View], np.ndarray]) -> None:
         self._game, self._view, self._choose = game, view, choose
         self._later_moves: dict[tuple[int, bool], np.ndarray] = {}
-        card, summary = game.card, summary_of(game.card, view["scorecard"][0])
-        self._is_last_turn = np.bitwise_count(summary >> card["open_shift"]) == 1
+        card, summaries, boxes = game.card, summaries_of(game.cards, view["scorecard"]), len(game.rules.boxes)
+        self._is_last_turn = np.count_nonzero(view["scorecard"] == OPEN) == 1
 
         # Each of these is (plain or served, hands, boxes).
-        gains, following = np.stack(
-            [records(game.cards, np.array([summary]), served) for served in (False, True)], axis=1
-        )[:, :, 0]
-        gains, following = np.where(np.isfinite(gains), gains, 0), following.astype(np.int64)
-        reached = (following & card["upper_bits"] >= card["bonus_at"]) & (
-            summary & card["upper_bits"] < card["bonus_at"]
-        )
-        self._now = gains - card["bonus_points"] * reached
-        before = 0 if self._is_last_turn else float(points.to_come(np.array([summary]))[0])
-        at_par = after_boxes(game, points, summary, at_par=True) * (not self._is_last_turn)
-        distinct, places = np.unique(following, return_inverse=True)
-        self._start, self._box = float(all_totals(view)[0, 0]) + before, at_par - before
-        self._bonus = gains - self._now + points.to_come(distinct)[places] - at_par
+        by_serving = (records(game.cards, summaries, served) for served in (False, True))
+        gains, following = (np.concatenate(part) for part in zip(*by_serving, strict=True))
+        gains = np.where(np.isfinite(gains), gains, 0)
+        had_it, has_it = (it & card["upper_bits"] >= card["bonus_at"] for it in (summaries[0].repeat(boxes), following))
+        self._now = gains - card["bonus_points"] * game.multipliers.repeat(boxes) * (has_it & ~had_it)
+        before = 0 if self._is_last_turn else float(points.to_come(summaries)[0])
+        at_par = after_boxes(game, points, summaries[0], at_par=True) * (not self._is_last_turn)
+        self._start, self._box = float(all_totals(game.cards, view)[0, 0]) + before, at_par - before
+        self._bonus = gains - self._now + _to_come_after(points, summaries[0], following) - at_par
 
     def of(self, action: int, given_up: float = 0) -> Data:
         """The "ends", the "parts" and their "words". `given_up` are the points that it gives up in order to win."""
@@ -101,7 +108,7 @@ class Reasons:
 
     def _in_words(self, text: Texts, why: Data, action: int, given_up: float) -> list[str]:
         """One sentence on this turn, and one on the later ones."""
-        titles, parts, is_record = row_titles(self._game, text), why["parts"], action >= FIRST_RECORD
+        titles, parts, is_record = box_titles(self._game, text), why["parts"], action >= FIRST_RECORD
         if is_record and self._game.wins_at_once(self._view)[0]:
             return [text("why.wins")]
         if is_record:

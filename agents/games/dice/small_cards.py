@@ -9,7 +9,7 @@ import numpy as np
 from general_env.compiling import compiled
 from general_env.game import View
 from general_env.games.dice.actions import FACES, FIRST_RECORD, N_DICE, OPEN
-from general_env.games.dice.card import Cards, after_recording, allowed_boxes, summaries_of
+from general_env.games.dice.card import Cards, after_recording, allowed_boxes, joint_of, summaries_of
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import HAND_INDEX, HANDS, HOLD_OF_ACTION, HOLDS, N_HANDS, N_HOLDS
 from general_env.games.dice.positions import completed
@@ -20,7 +20,8 @@ _HANDS = np.array(HANDS, np.int32)
 
 
 def is_small(game: DiceGame) -> bool:
-    return game.summaries <= MOST_SUMMARIES
+    """Such a card has one plain column, so a position's number is its summary."""
+    return game.summaries <= MOST_SUMMARIES and not game.rules.has_columns
 
 
 def every_scorecard(game: DiceGame) -> np.ndarray:
@@ -32,7 +33,7 @@ def every_scorecard(game: DiceGame) -> np.ndarray:
         entries = np.append(entries if is_remembered else entries[0], OPEN)
         scorecards = scorecards.repeat(len(entries), axis=0)
         scorecards[:, box] = np.resize(entries, len(scorecards))
-        scorecards = scorecards[np.unique(summaries_of(game.cards, scorecards), return_index=True)[1]]
+        scorecards = scorecards[np.unique(summaries_of(game.cards, scorecards)[:, 0], return_index=True)[1]]
     return scorecards
 
 
@@ -55,18 +56,18 @@ def positions_at(
 
 @compiled
 def records(cards: Cards, summaries: np.ndarray, served: bool) -> tuple[np.ndarray, np.ndarray]:
-    """(summaries, hands, boxes): what each record adds, -inf if it is illegal, and the summary that follows."""
-    card = cards[0]
-    gains = np.full((len(summaries), N_HANDS, card["boxes"]), -np.inf)
-    following = np.zeros((len(summaries), N_HANDS, card["boxes"]), np.int64)
-    for index, summary in enumerate(summaries):
+    """(cards, hands, boxes): what each record adds, -inf if it is illegal, and its column's summary that follows."""
+    card, boxes = cards[0], cards[0]["boxes"]
+    gains = np.full((len(summaries), N_HANDS, card["columns"] * boxes), -np.inf)
+    following = np.zeros(gains.shape, np.int64)
+    for index, own in enumerate(summaries):
+        joint = joint_of(card, own)
         for hand in range(N_HANDS):
-            allowed = allowed_boxes(card, summary, hand)
-            for box in range(card["boxes"]):
-                if allowed >> box & 1:
-                    gains[index, hand, box], following[index, hand, box] = after_recording(
-                        card, summary, served, hand, box
-                    )
+            for place in range(gains.shape[2]):
+                column, box = divmod(place, boxes)
+                if allowed_boxes(card, column, own[column], hand) >> box & 1:
+                    gain, following[index, hand, place] = after_recording(card, own[column], joint, served, hand, box)
+                    gains[index, hand, place] = card["multiplier"][column] * gain
     return gains, following
 
 

@@ -23,7 +23,7 @@ def view_of(game: DiceGame, positions: Sequence[Data]) -> View:
         mover, order = position["seat"], _in_view_order(position)
         seats = [(mover + later) % game.players for later in range(game.players)]
         entries.append([[position["cards"][seat].get(box, OPEN) for box in game.boxes] for seat in seats])
-        extras.append([len(extra_bonuses(position, seat)) * game.rules.extra_bonus for seat in seats])
+        extras.append([_extra_bonuses_by_column(game, position, seat) for seat in seats])
         dice.append([position["dice"][place] for place in order])
         locked.append([position["locked"][place] for place in order])
         winners.append([seats.index(position["served_winner"]) if "served_winner" in position else -1])
@@ -31,8 +31,8 @@ def view_of(game: DiceGame, positions: Sequence[Data]) -> View:
     parts: Data = {"dice": dice, "roll": [[position["roll"]] for position in positions], "locked": locked}
     parts |= {"scorecard": cards[:, 0], "opponents": cards[:, 1:], "served_winner": winners}
     if game.has_bonuses:
-        bonuses = np.stack([upper_bonuses(game.card, cards), extras], axis=2)
-        parts |= {"bonuses": bonuses[:, 0], "opponent_bonuses": bonuses[:, 1:]}
+        bonuses = np.stack([upper_bonuses(game.card, cards), extras], axis=3).sum(axis=2)
+        parts |= {"bonuses": bonuses[:, 0], "opponent_bonuses": bonuses[:, 1:], "extra_bonuses": extras}
     return {key: np.array(parts[key], np.int32, order="C") for key in game.view_space}
 
 
@@ -41,10 +41,15 @@ def extra_bonuses(position: Data, seat: int) -> list[str]:
     return [box for box in paid if box in position["cards"][seat]]
 
 
+def _extra_bonuses_by_column(game: DiceGame, position: Data, seat: int) -> list[int]:
+    columns = [game.column_of(box) for box in extra_bonuses(position, seat)]
+    return [columns.count(column) * game.rules.extra_bonus for column in range(game.columns)]
+
+
 def totals(game: DiceGame, position: Data) -> list[int]:
-    if not game.has_bonuses:
+    if not (game.has_bonuses or game.rules.has_columns):
         return [sum(card.values()) for card in position["cards"]]
-    return all_totals(view_of(game, [position | {"seat": 0}]))[0].tolist()
+    return all_totals(game.cards, view_of(game, [position | {"seat": 0}]))[0].tolist()
 
 
 def action_of(game: DiceGame, position: Data, move: Data) -> int:

@@ -28,10 +28,12 @@ class TabularModel:
     """
 
     def __init__(self, game: DiceGame) -> None:
+        if game.rules.has_columns:
+            raise UserError(f"only a card of one plain column can be listed, and not that of {game.heading}")
         if not is_small(game):
             raise UserError(f"the card of {game.heading} has too many positions to list. {_SMALLER}")
         self.game, scorecards = game, every_scorecard(game)
-        summaries = summaries_of(game.cards, scorecards)
+        summaries = summaries_of(game.cards, scorecards)[:, 0]
         is_full = summaries >> game.card["open_shift"] == 0
         self._summaries, later = summaries[~is_full], [False, True] if game.any_full_throw else [False]
         self._stages = [(1, True), *((roll, served) for roll in range(2, game.rules.rolls + 1) for served in later)]
@@ -53,7 +55,7 @@ class TabularModel:
     def index(self, observation: Mapping[str, Any]) -> np.ndarray:
         """The number of the position that one dict observation shows, or of each in a batch."""
         view, single = checked_view(self.game, observation)
-        summaries, roll = summaries_of(self.game.cards, view["scorecard"]), view["roll"][:, 0]
+        summaries, roll = summaries_of(self.game.cards, view["scorecard"])[:, 0], view["roll"][:, 0]
         is_over = summaries >> self.game.card["open_shift"] == 0
         if not (is_over | np.isin(summaries, self._summaries)).all():
             raise UserError("no game under these rules can reach that scorecard")
@@ -81,7 +83,7 @@ class TabularModel:
         shape = len(self._stages), len(cards), N_HANDS, game.n_actions
         rewards, throws = np.zeros(shape), np.zeros(shape, np.int64)
         for stage, (roll, served) in enumerate(self._stages):
-            gains, following = records(game.cards, self._summaries, served)
+            gains, following = records(game.cards, self._summaries[:, np.newaxis], served)
             rewards[stage, ..., FIRST_RECORD:] = gains.clip(min=0)
             next_turns = self._throw(0, np.searchsorted(self._summaries, following), 0)
             throws[stage, ..., FIRST_RECORD:] = np.where(following >> game.card["open_shift"], next_turns, 0)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agents.games.adapter import Data
 from agents.games.dice.table_positions import holding
-from agents.games.dice.wording import five_in_words, row_titles, rules_lines
+from agents.games.dice.wording import box_titles, column_heading, five_in_words, row_titles, rules_lines
 from agents.games.texts import LANGUAGES, Texts
 from agents.games.typos import folded, nearest, vocabulary
 from agents.system.console import say, show_table
@@ -18,29 +18,26 @@ _WITH_DIGITS = [(f"{digit} of a kind", f"{word}_of_a_kind") for digit, word in e
 class DiceTerminal:
     def __init__(self, game: DiceGame, texts: Texts, names: Sequence[str]) -> None:
         self._game, self._text, self._names = game, texts, names
-        self._titles = row_titles(game, texts)
+        self._rows, self._titles, rows = (
+            row_titles(game, texts),
+            box_titles(game, texts),
+            [box.name for box in game.rules.boxes],
+        )
         titles = [(title, row) for text in map(Texts, LANGUAGES) for row, title in row_titles(game, text).items()]
-        words = [*titles, *((box, box) for box in game.boxes), *_WITH_DIGITS]
-        self._box_words = [(word, box) for word, box in words if box in game.boxes]
+        words = [*titles, *((box, box) for box in rows), *_WITH_DIGITS]
+        self._box_words = [(word, box) for word, box in words if box in rows]
         self._box_of_face = {box.face: box.name for box in game.rules.boxes}
 
     def rules_text(self) -> str:
         return "\n".join(f"  {line}" for line in rules_lines(self._game, self._text))
 
     def help_text(self) -> str:
-        faces, box = self._game.face_names, self._titles.get("full_house", self._titles[self._game.boxes[-1]])
-        return self._text("terminal.dice_help", faces=f"{faces[4]} {faces[4]}", box=box)
+        faces, box = self._game.face_names, self._rows.get("full_house", self._rows[self._game.rules.boxes[-1].name])
+        key = "terminal.dice_help" if self._game.columns == 1 else "terminal.columns_help"
+        return self._text(key, faces=f"{faces[4]} {faces[4]}", box=box)
 
     def print_position(self, shown: Data, scores: Sequence[int]) -> None:
-        rows = [
-            [
-                title,
-                *(shown["bonuses"].get(row) or (card.get(row, "") for card in shown["cards"])),
-                f"({shown['offers'][row]})" if row in shown["offers"] else "",
-            ]
-            for row, title in self._titles.items()
-        ]
-        show_table(["", *self._names, ""], [*rows, [self._text("dice.total"), *scores, ""]])
+        show_table(*self._card(shown, scores))
         if shown["roll"]:
             faces = [self._game.show_faces([face]) for face in shown["dice"]]
             dice = "  ".join(f"[{face}]" if held else face for face, held in zip(faces, shown["locked"], strict=True))
@@ -48,6 +45,31 @@ class DiceTerminal:
             say(f"\n{self._text('dice.round', round=shown['round'])}, {status}:   {dice}")
         for note in shown["notes"]:
             say(five_in_words(self._game, f"dice.note.{note}", self._text))
+
+    def _card(self, shown: Data, scores: Sequence[int]) -> tuple[list[str], list[list[object]]]:
+        """The headings and the rows. Each seat has its columns, and last come the offers."""
+        game, seats, columns = self._game, range(len(scores)), range(self._game.columns)
+
+        def cell(box: str, seat: int) -> object:
+            return shown["bonuses"][box][seat] if box in shown["bonuses"] else shown["cards"][seat].get(box, "")
+
+        def last_row(title: str, figures: Sequence[Sequence[object]]) -> list[object]:
+            """A seat's only figure stands in its first column."""
+            cells = (one for own in figures for one in [*own, *[""] * game.columns][: game.columns])
+            return [title, *cells, *[""] * game.columns]
+
+        rows: list[list[object]] = []
+        for row, title in self._rows.items():
+            boxes = [game.name_in(row, column) for column in columns]
+            offers = (f"({shown['offers'][box]})" if box in shown["offers"] else "" for box in boxes)
+            rows.append([title, *(cell(box, seat) for seat in seats for box in boxes), *offers])
+        if "column_totals" in shown:
+            rows.insert(0, ["", *[column_heading(game, column) for column in columns] * (len(scores) + 1)])
+            rows.append(last_row(self._text("dice.column_total"), shown["column_totals"]))
+        rows.append(last_row(self._text("dice.total"), [[score] for score in scores]))
+        if "game_points" in shown:
+            rows.append(last_row(self._text("dice.game_points"), [[points] for points in shown["game_points"]]))
+        return list(map(str, last_row("", [[name] for name in self._names]))), rows
 
     def situation(self, shown: Data) -> str:
         return self._game.show_faces(sorted(shown["dice"]))
@@ -60,6 +82,18 @@ class DiceTerminal:
         return self._text("dice.move.hold", faces=faces) if faces else self._text("dice.move.throw_all")
 
     def read_move(self, typed: str, shown: Data) -> Data | None:
+        """With several columns, a record ends in its column's number, unless only one of them takes that box."""
+        game, (words, _, last) = self._game, typed.rpartition(" ")
+        columns = [column for column in range(game.columns) if str(column + 1) == last and game.columns > 1]
+        if not (columns and "record" in (move := self._read_without_column(words, shown) or {})):
+            move, columns = self._read_without_column(typed, shown) or {}, list(range(game.columns))
+        if "record" not in move:
+            return move or None
+        boxes = [game.name_in(move["record"], column) for column in columns]
+        offered = [box for box in boxes if box in shown["offers"]] or boxes[:1]
+        return {"record": offered[0]} if len(offered) == 1 else None
+
+    def _read_without_column(self, typed: str, shown: Data) -> Data | None:
         """Typed faces are held, and a typed box is recorded. "roll 1 2" throws those two; "record 6" takes sixes."""
         first, rest = re.findall(r"([^\W\d]*) ?(.*)", typed)[0]
         verb = None if self._faces(typed) else nearest(first, vocabulary("hold", "throw", "record"))

@@ -9,8 +9,8 @@ from general_env.games.dice.rules import by_box
 
 
 def card_rows(game: DiceGame) -> list[str]:
-    """The boxes, with the upper bonus after the last face box, and the extra bonus at the end."""
-    rows = [*game.boxes, *["extra_bonus"] * bool(game.rules.extra_bonus)]
+    """A column's boxes, with the upper bonus after the last face box, and the extra bonus at the end."""
+    rows = [*(box.name for box in game.rules.boxes), *["extra_bonus"] * bool(game.rules.extra_bonus)]
     if game.rules.upper_bonus.points:
         rows.insert(1 + max(index for index, box in enumerate(game.rules.boxes) if box.face), "upper_bonus")
     return rows
@@ -30,9 +30,43 @@ def row_titles(game: DiceGame, text: Texts) -> dict[str, str]:
     return {row: given.get(row) or title(row) for row in card_rows(game)}
 
 
+def box_titles(game: DiceGame, text: Texts) -> dict[str, str]:
+    """For each box of every column."""
+    rows = row_titles(game, text)
+    if game.columns == 1:
+        return {box: rows[box] for box in game.boxes}
+    return {
+        game.name_in(box.name, column): text("dice.in_column", box=rows[box.name], number=column + 1)
+        for column in range(game.columns)
+        for box in game.rules.boxes
+    }
+
+
+def column_heading(game: DiceGame, number: int) -> str:
+    """Signs that need no language, for its multiplier or its game points, and for its order."""
+    column = game.rules.columns[number]
+    multiplier = f"\u00d7{column.multiplier}" if max(game.multipliers) > 1 else ""
+    worth = f"{column.game_points}★" if game.stakes else multiplier
+    return worth + {"any": "", "down": "↓", "up": "↑"}[column.order] or str(number + 1)
+
+
+def _column_lines(game: DiceGame, text: Texts) -> list[str]:
+    rules, lines = game.rules, [text("rules.columns", count=game.columns)] * (game.columns > 1)
+    for number, column in enumerate(rules.columns, start=1):
+        if column.multiplier > 1:
+            lines.append(text("rules.multiplier", number=number, multiplier=column.multiplier))
+        if column.order != "any":
+            lines.append(text(f"rules.order.{column.order}", number=number))
+    if not game.stakes:
+        return lines
+    lines.append(text("rules.won_by_columns", points=", ".join(str(column.game_points) for column in rules.columns)))
+    return lines + [text("rules.sweep_bonus", points=rules.sweep_bonus)] * bool(rules.sweep_bonus)
+
+
 def rules_lines(game: DiceGame, text: Texts) -> list[str]:
     rules, titles = game.rules, row_titles(game, text)
-    lines = [text("rules.turn", rolls=rules.rolls)]
+    turn = text("rules.turn", rolls=rules.rolls)
+    lines = [turn if game.stakes else f"{turn} {text('rules.won_by_total')}", *_column_lines(game, text)]
     if any(box.face for box in rules.boxes):
         lines.append(text("rules.faces"))
     if rules.upper_bonus.points:
@@ -51,6 +85,7 @@ def rules_lines(game: DiceGame, text: Texts) -> list[str]:
         "rules.extra_bonus": rules.extra_bonus,
         "rules.joker": rules.joker != "none",
         "rules.joker.forced": rules.joker == "forced",
+        "rules.in_every_column": game.columns > 1 and (rules.extra_bonus or rules.joker != "none"),
         "rules.served_five_wins": game.can_end_early,
     }
     return lines + [five_in_words(game, key, text) for key, applies in in_force.items() if applies]
@@ -72,6 +107,7 @@ def _needs(game: DiceGame, box: Box, text: Texts) -> str:
 
 def _pays(game: DiceGame, box: Box, text: Texts) -> str:
     if not box.is_prize:
-        return text(f"pays.{'all_dice' if box.needs == 'chance' else box.scores}")
+        dice = text(f"pays.{'all_dice' if box.needs == 'chance' else box.scores}")
+        return f"{dice} {text('pays.plus', points=box.plus)}" if box.plus else dice
     plain, served = (by_box(points)[box.name] for points in (game.rules.points, game.rules.served_points))
     return text("pays.points" if served == plain else "pays.served", points=plain, served=served)

@@ -62,7 +62,7 @@ export function prospects({ unit, series, solving, estimated, learned }, { seats
   const names = namesOf(seats);
   const all = series.flat();
   const scale =
-    unit === "chances"
+    unit !== "points"
       ? { low: 0, high: 1, tick: percent }
       : {
           low: Math.ceil(Math.min(...all) / 20 - 1) * 20,

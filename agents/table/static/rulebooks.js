@@ -19,7 +19,13 @@ function labelOf(key) {
   return firstOf(FORMS.map((form) => `${form}.${key.replace("upper_bonus.", "upper_")}`)) ?? key.replace(/_/g, " ");
 }
 
+function columnInWords(column) {
+  const { multiplier = 1, game_points, order } = typeof column === "number" ? { multiplier: column } : column;
+  return `×${multiplier}${game_points ? ` ${game_points}★` : ""}${{ down: "↓", up: "↑" }[order] ?? ""}`;
+}
+
 function inWords(key, value) {
+  if (key === "columns") return value.map(columnInWords).join(", ");
   if (Array.isArray(value))
     return (
       value.map((one) => (Array.isArray(one) ? one.join("-") : (firstOf([`box.${one}`]) ?? one))).join(", ") ||

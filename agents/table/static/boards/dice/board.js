@@ -1,7 +1,8 @@
-// The dice and the scorecard.
+// The dice, beside the scorecard and the standings.
 
-import { button, h, lastOf, show } from "../../dom.js";
+import { button, h, show } from "../../dom.js";
 import { namesOf, t } from "../../texts.js";
+import { scorecard } from "./scorecard.js";
 import { createTray } from "./tray.js";
 import { boxName, wordsOf } from "./words.js";
 
@@ -45,46 +46,12 @@ export function createBoard({ quick, tip, onMove }) {
     onMove({ record: box });
   }
 
-  function cell(box, seat) {
-    const { cards, offers, bonuses } = game.position;
-    const last = lastOf(game.log ?? [], ({ move }) => move.record);
-    const marks = [seat === game.mover && "mover", last?.seat === seat && last.move.record === box && "latest"];
-    const attributes = { class: marks.filter(Boolean).join(" ") };
-    if (!game.boxes.includes(box))
-      return h("td", attributes, h("span", { class: bonuses[box][seat] > 0 ? null : "zero" }, bonuses[box][seat]));
-    if (Object.keys(cards[seat]).includes(box))
-      return h("td", attributes, h("span", { class: cards[seat][box] ? null : "zero" }, cards[seat][box]));
-    if (seat !== game.mover || !Object.keys(offers).includes(box)) return h("td", attributes);
-    const kinds = ["offer", !offers[box] && "zero", settings.suggestion?.record === box && "suggested"];
-    const offer = button(offers[box], () => choose(box), {
-      class: kinds.filter(Boolean).join(" "),
-      "data-box": box,
-      "aria-label": t("dice.move.record", { box: boxName(game, box), points: offers[box] }),
-      "aria-pressed": box === chosen,
-      disabled: !settings.active,
-    });
-    return h("td", attributes, offer);
-  }
-
   function drawCard() {
     const focused = card.contains(document.activeElement) && document.activeElement.dataset.box;
-    const names = namesOf(game.seats);
-    const marked = (seat) => (seat === game.mover ? "mover" : game.winners.includes(seat) ? "winner" : "");
-    const heads = names.map((name, seat) =>
-      h("th", { scope: "col", class: `seat-${seat} ${marked(seat)}`, title: name }, h("span", {}, name)),
-    );
-    const row = (box) => [h("th", { scope: "row" }, boxName(game, box)), names.map((_, seat) => cell(box, seat))];
-    const rows = game.rows.map((box) => h("tr", { class: !game.boxes.includes(box) && "bonus" }, row(box)));
-    element.style.setProperty("--rows", rows.length + 2);
-    element.classList.toggle("crowded", names.length > 2);
-    const totals = game.scores.map((score, seat) => h("td", { class: marked(seat) }, score));
-    show(
-      card,
-      h("caption", { class: "unseen" }, t("dice.card")),
-      h("thead", {}, h("tr", {}, h("td"), heads)),
-      h("tbody", {}, rows),
-      h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, t("dice.total")), totals)),
-    );
+    show(card, scorecard(game, { ...settings, chosen, onChoose: choose }));
+    element.style.setProperty("--rows", card.rows.length);
+    element.classList.toggle("crowded", game.seats.length * game.columns.length > 2);
+    card.classList.toggle("with-columns", game.columns.length > 1);
     card.querySelector(`[data-box="${focused}"]`)?.focus();
     requestAnimationFrame(showMover);
   }
@@ -112,7 +79,8 @@ export function createBoard({ quick, tip, onMove }) {
   }
 
   function drawStandings() {
-    const { standings: totals, rounds_done: round } = game.position;
+    const { standings: totals, rounds_done: round, game_points } = game.position;
+    standings.hidden = Boolean(totals && game_points); // The totals decide nothing there.
     if (!totals) return show(standings, h("p", {}, t("dice.how")));
     const names = namesOf(game.seats);
     const place = (seat) => 1 + totals.filter((total) => total > totals[seat]).length;

@@ -2,7 +2,7 @@
 
 import { checkbox, field, h, options } from "../../dom.js";
 import { t } from "../../texts.js";
-import { boxName, faceNames } from "./words.js";
+import { boxName, cellsOf, faceNames } from "./words.js";
 
 const FACES = [1, 2, 3, 4, 5, 6];
 const RIVALS = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -85,7 +85,7 @@ export function rulesForm(game) {
     "select",
     {},
     options(
-      JOKERS.map((way) => [way, t(`rules.form.joker.${way}`)]),
+      JOKERS.slice(Number(game.columns.length > 1)).map((way) => [way, t(`rules.form.joker.${way}`)]),
       rules.joker,
     ),
   );
@@ -144,17 +144,25 @@ export function positionForm(game) {
     ),
   );
   const owners = RIVALS.map((number) => (number ? t("advice.rivals_card", { number }) : t("advice.own_card")));
-  const cards = owners.map((owner) => game.boxes.map((box) => [box, numberInput(`${owner}: ${boxName(game, box)}`)]));
-  const extras = owners.map((owner) => numberInput(`${owner}: ${t("advice.extra_bonuses")}`));
-  const rows = game.boxes.map((box, index) => [boxName(game, box), ...cards.map((card) => card[index][1])]);
+  const cards = owners.map(
+    (owner) => new Map(game.boxes.map((box) => [box, numberInput(`${owner}: ${boxName(game, box)}`)])),
+  );
+  const inColumn = (box, column) => (game.columns.length > 1 ? t("dice.in_column", { box, number: column + 1 }) : box);
+  const extras = owners.map((owner) =>
+    game.columns.map((_, column) => numberInput(`${owner}: ${inColumn(t("advice.extra_bonuses"), column)}`)),
+  );
+  const rows = game.rows
+    .filter((row) => game.boxes.includes(cellsOf(game, row)[0]))
+    .map((row) => [boxName(game, row), ...cards.map((card) => cellsOf(game, row).map((box) => card.get(box)))]);
   const sheet = grid(owners, game.rules.extra_bonus > 0 ? [...rows, [t("advice.extra_bonuses"), ...extras]] : rows);
+  sheet.classList.toggle("with-columns", game.columns.length > 1);
   rivals.onchange = () => {
     for (const row of sheet.rows) for (const cell of row.cells) cell.hidden = cell.cellIndex > Number(rivals.value) + 1;
   };
   rivals.onchange();
   const filled = (card) =>
     mapValues(
-      card.filter(([, input]) => input.value !== ""),
+      [...card].filter(([, input]) => input.value !== ""),
       (input) => Number(input.value),
     );
   return {
@@ -171,7 +179,10 @@ export function positionForm(game) {
     read() {
       const players = Number(rivals.value) + 1;
       const thrown = { dice: dice.map((die) => Number(die.value)), roll: Number(roll.value), served: served.checked };
-      const extra_bonuses = extras.slice(0, players).map((input) => Number(input.value));
+      const extra_bonuses = extras
+        .slice(0, players)
+        .flat()
+        .map((input) => Number(input.value));
       return { players, position: { ...thrown, cards: cards.slice(0, players).map(filled), extra_bonuses } };
     },
   };

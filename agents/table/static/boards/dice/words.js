@@ -8,6 +8,10 @@ export const wordsOf = (game) => game.words[language];
 
 export const boxName = (game, box) => wordsOf(game).rows[box];
 
+/** The names of a row's cells, one for each column. */
+export const cellsOf = ({ columns }, row) =>
+  columns.map((_, column) => (columns.length > 1 ? `${row}[${column}]` : row));
+
 export const faceNames = ({ faces }, dice, between = "\u00a0") => dice.map((face) => faces[face - 1]).join(between);
 
 export function moveText(game, move) {
