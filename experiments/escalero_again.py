@@ -13,7 +13,7 @@ from general_env import make_game
 from general_env.games.dice.game import DiceGame
 
 _BOXES, _COLUMNS, _AT_ONCE = 10, 3, 256
-_HANDS = list(itertools.combinations_with_replacement(range(1, 7), 5))
+_HANDS = list[tuple[int, ...]](itertools.combinations_with_replacement(range(1, 7), 5))
 _HOLDS = [hold for size in range(5) for hold in itertools.combinations_with_replacement(range(1, 7), size)]
 
 

@@ -29,7 +29,7 @@ def id_of(db: Connection, typed: str) -> int | None:
 
 def is_only_seated(db: Connection, player: int) -> bool:
     """Whether the player has a seat, but no move or finished game. The default name is always the host's own."""
-    if name_of(db, player) in (Texts(language)("new.default_name") for language in LANGUAGES):
+    if name_of(db, player) in {Texts(language)("new.default_name") for language in LANGUAGES}:
         return False
     games = saved_games.unfinished(db)[0]
     seats = [(game, index) for game in games for index, seat in enumerate(game.seats) if seat.get("player") == player]

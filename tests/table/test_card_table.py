@@ -20,6 +20,9 @@ def test_every_bundled_card_is_offered_worded_and_played_to_its_review(table):
         assert all("{" not in str(offer["words"][language]["rules"]) for language in LANGUAGES)
         game = table.finish(table.new_game("Ada", ["club"], ["beginner"], env=offer["env"], **offer["rules"]))
         assert game["title"] == offer["title"]
+        assert game["scores"] == game["position"]["standings"]
+        if offer["title"] == "Yams":  # It is too large to solve, so its review would wait for a lookahead to train.
+            continue
         reviews = table.ask(f"games/{game['id']}/review")["seats"]
         shares = [(seat in game["winners"]) / len(game["winners"]) for seat in range(3)]
         results = [review["result"] for review in reviews]
@@ -27,7 +30,6 @@ def test_every_bundled_card_is_offered_worded_and_played_to_its_review(table):
             assert sum(results) == pytest.approx(1, abs=1e-4)
         else:
             assert results == (shares if offer in lobby["games"] else game["scores"])
-        assert game["scores"] == game["position"]["standings"]
 
 
 def test_only_agents_that_can_play_a_card_are_offered(table):

@@ -22,7 +22,7 @@ from agents.games.dice.positions_index import (
 from agents.games.dice.tables import cache_name, solve_in_stages
 from agents.system.cache import cached_floats
 from agents.system.threads import for_shares_of
-from general_env.compiling import compiled, compiled_unchecked
+from general_env.compiling import compiled, compiled_unchecked, wide
 from general_env.errors import UserError
 from general_env.game import View
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL
@@ -69,9 +69,11 @@ class Values:
         values = np.full((len(view["dice"]), game.n_actions), -np.inf)
 
         def fill(rows: slice) -> None:
-            *parts, scorecards = own_parts({key: column[rows] for key, column in view.items()})
+            dice, roll, locked, scorecards = own_parts({key: column[rows] for key, column in view.items()})
             turn, summaries = new_turn(game, np.float64), summaries_of(game.cards, scorecards)
-            _action_values(game.cards, index_of(game), turn, self.between_turns, *parts, summaries, values[rows])
+            _action_values(
+                game.cards, index_of(game), turn, self.between_turns, dice, roll, locked, summaries, values[rows]
+            )
 
         for_shares_of(len(values), fill)
         return values
@@ -165,7 +167,7 @@ def _solve_turns(cards: Cards, index: Index, turn: Turn, values: np.ndarray, num
         lanes = min(LANES, len(numbers) - first)
         turn.outcomes.fill(-1)
         for lane in range(lanes):
-            fill_summaries(cards[0], index, np.int64(numbers[first + lane]), summaries)
+            fill_summaries(cards[0], index, wide(numbers[first + lane]), summaries)
             _fill_outcomes(cards[0], index, turn, values, summaries, lane)
         for throws_left in range(1, turn.rolls + 1):
             value_holds(turn, throws_left)

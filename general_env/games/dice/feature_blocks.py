@@ -52,8 +52,8 @@ class FeatureBlocks:
             features.race_features(out, start, offers + race * size, own, rivals, leads)
             start += features.race_width(size)
             for column in range(size // self._boxes if self._rivals_bonuses else 0):
-                columns = (_part(part, column, self._boxes) for part in (own, rivals))
-                bonus_features.rival_features(self._cards, out, start, *columns, leads, self._unit)
+                mine, theirs = (_part(part, column, self._boxes) for part in (own, rivals))
+                bonus_features.rival_features(self._cards, out, start, mine, theirs, leads, self._unit)
                 start += self._rivals_bonuses
 
 
