@@ -19,6 +19,8 @@ _COMMANDS = {
     "sweep": "run a study of many runs",
     "watch": "watch runs in TensorBoard",
     "report": "draw and tabulate runs",
+    "serve": "let an agent play under another program's referee",
+    "examples": "copy the examples to a folder",
 }
 
 

@@ -1,16 +1,21 @@
 """Play agents against each other in every pair, or at every larger table, with each deal played from every seat."""
 
+import contextlib
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from loky import cpu_count
 
-from agents.lookup.names import Kind, kind_of
-from agents.lookup.resolving import AgentLike, game_for, is_name, with_checkpoints, without_broken_runs
-from agents.scoring.measuring import number_of_games
-from agents.scoring.result_tables import show_standings, tell_reward
+from agents.lookup.isolation import Terms, ready_for
+from agents.lookup.resolving import AgentLike, choosers_among, game_for, is_name, with_checkpoints
+from agents.programs.agent import RETRIES
+from agents.scoring.kept_tables import tables_kept_in
+from agents.scoring.measuring import described, number_of_games
+from agents.scoring.pages import INDEX, failures_part, require_own_page, table_part, write_page
+from agents.scoring.result_tables import ratings_caption, ratings_table, show_standings, tell_reward
 from agents.scoring.standings import Standings
-from agents.scoring.tournament import round_robin
+from agents.scoring.tournament import RoundRobin
 from agents.system.cli import Parser, output_to_stderr, print_json, run
 from agents.system.console import notice, say
 from agents.system.errors import RunError
@@ -19,6 +24,7 @@ from general_env.agent import Agent
 from general_env.errors import UserError, whole_number
 from general_env.game import Game
 from general_env.registry import RulesArgument
+from general_env.settings.text import user_path
 
 __all__ = ["Standings", "arena"]
 
@@ -60,25 +66,41 @@ def arena(
         names.append(name := f"{name} ({len(names) + 1})" if is_taken else name)
         objects[name] = agent
     game = _game([name for name in names if name not in objects], list(objects.values()), env_id, rules, players)
-    return round_robin(game, names, games, whole_number("seed", seed, 0), objects)
+    return RoundRobin(game, games, Terms(whole_number("seed", seed, 0))).play(names, objects)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("arena", __doc__)
     parser.add_argument(
-        "agents", metavar="AGENT", nargs="+", help="names, files, run folders, or RUN@* for its checkpoints"
+        "agents",
+        metavar="AGENT",
+        nargs="+",
+        help="as for evaluate, where RUN@* stands for a run's checkpoints",
     )
     parser.add_game(players="2 at a table")
     parser.add_sampling("games for each table")
+    parser.add_terms(retries=str(RETRIES))
+    parser.add_argument("--out", metavar="DIR", help="keep the results there, and go on from those that it has")
     parser.add_json()
     args = parser.read(argv)
-    names, seed = with_checkpoints(args.agents), whole_number("--seed", args.seed, 0)
+    names, out = with_checkpoints(args.agents), args.out and user_path(args.out)
+    retries = RETRIES if args.retries is None else whole_number("--retries", args.retries, 0)
+    terms = Terms(whole_number("--seed", args.seed or 0, 0), not args.no_time_limit, retries)
     game = _game(names, [], args.env, args.rules, args.players)
     games = number_of_games(game, args.games)
-    (notice if args.json else say)(f"{game}, {games:,} games for each {'pair' if game.players == 2 else 'table'}.")
+    about = f"{game}, {games:,} games for each {'pair' if game.players == 2 else 'table'}."
+    (notice if args.json else say)(about)
     tell_reward(game)
-    with output_to_stderr(), scoring_on(cpu_count()):
-        standings = round_robin(game, names, args.games, seed)
+    with output_to_stderr(), scoring_on(cpu_count()), ready_for(names), contextlib.ExitStack() as stack:
+        kept = None
+        if out:
+            require_own_page(out / INDEX)
+            settings = described(game) | {"games": games, "seed": terms.seed, "retries": retries}
+            kept = stack.enter_context(tables_kept_in(out, settings))
+        standings = RoundRobin(game, args.games, terms, kept).play(names)
+        if out:
+            _write_page(out / INDEX, game, about, standings)
+            notice(f"Wrote {out / INDEX}, which has the whole cross table.")
     if args.json:
         pairs = [{key: getattr(pair, key) for key in _PAIR_KEYS} for pair in standings.pairs]
         failed = [{"agent": name, "error": cause} for name, cause in standings.failed.items()]
@@ -99,11 +121,16 @@ def _game(
     if len(names) + len(objects) < 2:
         raise UserError("an arena needs at least two agents")
     players = 2 if players is None else whole_number("an arena's number of players", players, 2)
-    runs = [name for name in without_broken_runs(names) if kind_of(name) is Kind.RUN_FOLDER]
-    any_is_code = any(kind_of(name).runs_code for name in names)
-    return game_for(
-        [*objects, *([] if any_is_code else runs)], env_id, rules, players
-    )  # No one student's run sets the rules.
+    choosers = choosers_among(names, may_choose=env_id is None)
+    return game_for([*objects, *choosers], env_id, rules, players)
+
+
+def _write_page(path: Path, game: Game, about: str, standings: Standings) -> None:
+    tables = (
+        table_part(ratings_table(standings, is_crossed), heading=ratings_caption(standings, game.players, is_crossed))
+        for is_crossed in (False, True)
+    )
+    write_page(path, game.heading, about, [*tables, failures_part(standings.failed)])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.interop.extras import require_extra
-from agents.lookup.names import Kind, kind_of
+from agents.lookup.names import kind_of
 from agents.lookup.resolving import agent_for, game_for
 from agents.system.cli import Parser, run
 from agents.system.console import notice, say
@@ -21,13 +21,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.read(argv)
     require_extra("onnx", "onnx", "onnxscript")
     game, path = game_for([args.agent], args.env, args.rules, args.players), user_path(args.onnx)
-    agent = None if kind_of(args.agent).runs_code else agent_for(args.agent, game)
+    agent = None if kind_of(args.agent).is_isolated else agent_for(args.agent, game)
 
     from agents.interop.onnx_file import as_onnx, is_exported_agent
     from agents.learning.agent import NetworkAgent  # Only now, since importing torch takes seconds.
     from agents.lookahead.agent import LookaheadAgent
 
-    is_trained = kind_of(args.agent) is Kind.RUN_FOLDER or isinstance(agent, LookaheadAgent)
+    is_trained = kind_of(args.agent).is_run or isinstance(agent, LookaheadAgent)
     if agent and is_trained and not isinstance(agent, NetworkAgent):
         raise UserError(f"{args.agent} moves by its algorithm's own code, which an ONNX model cannot hold")
     if not isinstance(agent, NetworkAgent):

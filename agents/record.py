@@ -10,7 +10,7 @@ from agents.games.catalogue import KITS
 from agents.interop.episodes import Episode, play_episodes
 from agents.interop.extras import require_extra
 from agents.interop.film import as_gif, is_film
-from agents.lookup.isolation import entered
+from agents.lookup.isolation import Terms, entered
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import game_against, game_for
 from agents.scoring.measuring import measure, number_of_games
@@ -23,8 +23,9 @@ from agents.system.user_folders import data_folder
 from agents.table.database import FILE_NAME, Database
 from agents.table.recording import peoples_episodes
 from general_env.agent import RandomAgent
-from general_env.errors import UserError, whole_number
+from general_env.errors import UserError, unknown, whole_number
 from general_env.game import Game
+from general_env.observations import FORMS
 from general_env.settings.text import user_path
 
 _GAMES = 1000
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--seed", metavar="S", type=number, default=0, help="of the games (default: 0)")
     parser.add_argument("--gif", metavar="FILE", help="write a film of the first game")
     parser.add_argument("--minari", metavar="ID", help="write a dataset, such as general/optimal-v0")
+    parser.add_argument("--observation", metavar="FORM", help=f"in the dataset: {', '.join(FORMS)} (default: dict)")
     args = parser.read(argv)
     if not (args.gif or args.minari):
         parser.error("say what to write: --gif FILE, or --minari ID")
@@ -52,6 +54,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error("--data needs --people")
     if args.games not in (None, 1) and not args.minari:
         parser.error("a film shows one game, so --games needs --minari. Choose the game with --seed")
+    if args.observation and not args.minari:
+        parser.error("--observation needs --minari")
+    if (form := args.observation or "dict") not in FORMS:
+        parser.error(unknown("observation", form, FORMS))
     if args.gif:
         require_replaceable(user_path(args.gif), "film", is_film)
     if args.minari:
@@ -62,20 +68,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     with stopping_on_signals("Nothing unfinished was kept."):
         if args.people:
             folder = user_path(args.data) if args.data else data_folder()
-            _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari)
+            _record_people(folder, game_for([], args.env, args.rules, args.players), args.minari, form)
         else:
-            _record_agent(args)
+            _record_agent(args, form)
 
 
-def _record_agent(args: argparse.Namespace) -> None:
+def _record_agent(args: argparse.Namespace, form: str) -> None:
     game = game_against([args.agent], args.env, args.rules, args.players, args.opponent)
     games = number_of_games(game, args.games if args.games is not None else _GAMES if args.minari else 1)
     seed, name = whole_number("--seed", args.seed, 0), Path(args.agent).name
     rival = (args.opponent or KITS[game.id].rival) if game.players > 1 else None
     tell_reward(game)
     with contextlib.ExitStack() as stack:
-        agent = stack.enter_context(entered(args.agent, game, seed, timed=False))
-        opponent = stack.enter_context(entered(rival, game, seed, timed=False)) if rival else None
+        agent = stack.enter_context(entered(args.agent, game, Terms(seed, timed=False)))
+        opponent = stack.enter_context(entered(rival, game, Terms(seed, timed=False))) if rival else None
         noted: list[tuple[float, int]] = []
         episodes = _noted(play_episodes(game, agent, opponent, games, seed), games, noted)
         if args.gif:
@@ -87,7 +93,7 @@ def _record_agent(args: argparse.Namespace) -> None:
             named = rival if rival and kind_of(rival) is Kind.BUILT_IN else None
             scores = _reference_scores(game)
             path = write_dataset(
-                args.minari, game, episodes, games, player=name, opponent=named, reference_scores=scores
+                args.minari, game, episodes, games, form, player=name, opponent=named, reference_scores=scores
             )
             say(f"Wrote {games:,} games of {game} to {path}")
             total, moves = map(sum, zip(*noted, strict=True))
@@ -96,7 +102,7 @@ def _record_agent(args: argparse.Namespace) -> None:
                 notice(f"A dataset names no file, so the env that Minari recovers has a random opponent, not {rival}.")
 
 
-def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
+def _record_people(folder: Path, game: Game, dataset_id: str, form: str) -> None:
     from agents.interop.dataset_writing import write_dataset
 
     if not (folder / FILE_NAME).is_file():
@@ -106,7 +112,7 @@ def _record_people(folder: Path, game: Game, dataset_id: str) -> None:
     if not episodes:
         raise UserError(f"nobody has finished a game of {game}. --players, --rules and --map must be as they were")
     path = write_dataset(
-        dataset_id, game, episodes, len(episodes), player="people", reference_scores=_reference_scores(game)
+        dataset_id, game, episodes, len(episodes), form, player="people", reference_scores=_reference_scores(game)
     )
     say(f"Wrote {len(episodes):,} games of {game} to {path}")
 

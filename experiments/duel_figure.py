@@ -9,8 +9,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from agents.games.dice.duel import solved_duel
-from agents.games.dice.judge import costs_of
 from agents.games.dice.solver import optimal_values
+from agents.games.kit import costs_of
 from agents.players.batches import generators, play_out
 from agents.registry import load_agent
 from agents.system.console import show_table

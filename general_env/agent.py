@@ -13,8 +13,8 @@ import numpy as np
 
 from general_env.compiling import compiled
 from general_env.draws import Source, integer_below, source_of
-from general_env.errors import AgentError, UserError, quoted
-from general_env.game import Game, View, row
+from general_env.errors import AgentError, IllegalMove, UserError, quoted
+from general_env.game import Game, Position, View, row
 from general_env.views import read_view
 
 _LONGEST_RULES = 120  # In a message. A user's own map would fill the screen.
@@ -215,11 +215,11 @@ def ask(agent: Agent, view: View, mask: np.ndarray, rng: np.random.Generator) ->
     if actions.shape != (len(mask),) or actions.dtype.kind not in "iu":
         raise AgentError(agent.name, f"must return a whole number for each of {len(mask)} games, not {quoted(answer)}")
     actions = actions.astype(np.int64)
-    return actions, _are_legal(actions, mask)
+    return actions, are_legal(actions, mask)
 
 
 @compiled
-def _are_legal(actions: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def are_legal(actions: np.ndarray, mask: np.ndarray) -> np.ndarray:
     legal = np.empty(len(mask), np.bool_)
     for game, action in enumerate(actions):
         legal[game] = 0 <= action < mask.shape[1] and mask[game, action] != 0
@@ -231,11 +231,15 @@ def ask_for_legal(game: Game, agent: Agent, view: View, rng: np.random.Generator
     actions, legal = ask(agent, view, game.mask(view), rng)
     if not legal.all():
         index = int(legal.argmin())
-        action = int(actions[index])
-        if not 0 <= action < game.n_actions:
-            raise AgentError(agent.name, f"chose action {action}; actions run from 0 to {game.n_actions - 1}")
-        raise AgentError(agent.name, f"broke the rules: {game.why_illegal(row(view, index), action)}")
+        raise IllegalMove(agent.name, offence(game, row(view, index), int(actions[index])))
     return actions
+
+
+def offence(game: Game, position: Position, action: int) -> str:
+    """What an agent did wrong in choosing an illegal action."""
+    if not 0 <= action < game.n_actions:
+        return f"chose action {action}; actions run from 0 to {game.n_actions - 1}"
+    return f"broke the rules: {game.why_illegal(position, action)}"
 
 
 def ask_for_probabilities(agent: Agent, view: View, mask: np.ndarray) -> np.ndarray:

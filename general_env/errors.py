@@ -24,6 +24,10 @@ class AgentError(UserError):
         return f"agent '{self.agent}' {self.cause}"
 
 
+class IllegalMove(AgentError):
+    """An agent broke the rules, where that cannot simply cost it the game."""
+
+
 class Notice(UserWarning):
     """A remark on what the user gave, which was accepted all the same. Commands print its message alone."""
 

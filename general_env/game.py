@@ -36,6 +36,7 @@ class Game(ABC):
     view_space: spaces.Dict
     stakes = False  # Against others: whether each seat's reward is its winnings, and not 1, 0 or -1 for the result.
     rewards_mirror = True  # Whether, between two, each wins what the other loses.
+    most_game_points = 0  # What one seat can win from another, in a game that has `game_points`.
     mixes_moves = False  # Whether a trained policy draws its moves, since a sure one would give its secrets away.
     variant = ""  # A trained agent fits one id and one variant, such as a map's name.
 
@@ -222,6 +223,11 @@ class Game(ABC):
 
 def row(view: View, index: int) -> Position:
     return {key: values[index] for key, values in view.items()}
+
+
+def view_at(view: View, index: int) -> View:
+    """One of its games, as a batch of one."""
+    return {key: values[index : index + 1] for key, values in view.items()}
 
 
 def batch_of_one(position: Position) -> View:

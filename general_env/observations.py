@@ -18,19 +18,22 @@ FORMS = ("dict", "flat", "features", "all_seats")
 class Encoder:
     space: spaces.Space  # The space of one game's observation.
     encode: Callable[[View], Any]  # Encodes a whole batch.
+    form: str | None = None  # One of `FORMS`, unless the encoding is a user's.
 
 
 def encoder_for(game: Game, form: str) -> Encoder:
     if form not in FORMS:
         raise UserError(unknown("observation", form, FORMS))
     if form == "dict":
-        return Encoder(copy.deepcopy(game.view_space), dict)
-    return vector_encoder(game, getattr(game, form), game.vector_bound)
+        return Encoder(copy.deepcopy(game.view_space), dict, form)
+    return vector_encoder(game, getattr(game, form), game.vector_bound, form)
 
 
-def vector_encoder(game: Game, encode: Callable[[View], np.ndarray], bound: float = np.inf) -> Encoder:
+def vector_encoder(
+    game: Game, encode: Callable[[View], np.ndarray], bound: float = np.inf, form: str | None = None
+) -> Encoder:
     shape = encode(sample_view(game)).shape[1:]
-    return Encoder(spaces.Box(-bound, bound, shape, np.float32), encode)
+    return Encoder(spaces.Box(-bound, bound, shape, np.float32), encode, form)
 
 
 def sample_view(game: Game, games: int = 2) -> View:

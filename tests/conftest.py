@@ -41,6 +41,12 @@ def private_folders(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def no_fork_server_of_the_commands(monkeypatch):
+    """A process has only one, and here it is that of `warm_children`."""
+    monkeypatch.setattr("agents.lookup.isolation._FEWEST_FORKED", 10**6)
+
+
+@pytest.fixture(autouse=True)
 def empty_working_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

@@ -20,8 +20,7 @@ def encoder_of(config: Config, parts: Parts, game: Game) -> Encoder:
     """The encoder of `env.observation`, or of the user's own features."""
     features = parts.one("features")
     if features is None:
-        form = config.env.observation
-        return vector_encoder(game, _raw_numbers) if form == "dict" else encoder_for(game, form)
+        return encoder_of_form(game, config.env.observation)
     encode = checked_features(features, game)
     if config.network.group_actions or config.network.scale_value or config.fits_any_map:
         view = sample_view(game, 5)
@@ -30,6 +29,10 @@ def encoder_of(config: Config, parts: Parts, game: Game) -> Encoder:
             needs = "a graph needs" if config.fits_any_map else "network.group_actions and network.scale_value need"
             raise UserError(f"{needs} features that begin with game.features, and these do not{line_of(features)}")
     return vector_encoder(game, encode)
+
+
+def encoder_of_form(game: Game, form: str) -> Encoder:
+    return vector_encoder(game, _raw_numbers, form=form) if form == "dict" else encoder_for(game, form)
 
 
 def input_size(encoder: Encoder) -> int:

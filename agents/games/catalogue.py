@@ -1,12 +1,16 @@
 """Each game's kit, by the game's id."""
 
+import functools
 from typing import Any, Self
 
 from agents.games.conquest.adapter import ConquestAdapter, ConquestV1Adapter
+from agents.games.conquest.wire import ConquestWire
 from agents.games.dice.kit import DICE
 from agents.games.kit import Kit
 from agents.games.maps.kit import map_kit
 from agents.games.orders.adapter import OrdersAdapter
+from agents.games.orders.wire import OrdersWire
+from agents.games.wire import Wire
 from agents.system import registry
 from agents.system.user_code import UserCode, for_workers
 from general_env.game import Game
@@ -41,11 +45,18 @@ def add_kit(kind: type[Game], kit: Kit, origin: registry.Origin | None = None) -
     KITS[kind.id] = kit
 
 
+@functools.lru_cache(maxsize=8)
+def wire_of(game: Game) -> Wire:
+    make = KITS[game.id].wire
+    assert make
+    return make(game)
+
+
 _BY_FAMILY = {
     DiceGame: DICE,
-    ConquestV1: map_kit(ConquestV1Adapter),
-    Conquest: map_kit(ConquestAdapter),
-    Orders: map_kit(OrdersAdapter),
+    ConquestV1: map_kit(ConquestV1Adapter, ConquestWire),
+    Conquest: map_kit(ConquestAdapter, ConquestWire),
+    Orders: map_kit(OrdersAdapter, OrdersWire),
 }
 for _kind in list(GAMES.values()):
     add_kit(_kind, next(kit for family, kit in _BY_FAMILY.items() if issubclass(_kind, family)))

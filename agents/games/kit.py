@@ -1,18 +1,21 @@
 """A `Kit` is all that a game offers beyond its rules: agents, a solver, a judge, and adapters for the table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from agents.games.adapter import Adapter, TerminalAdapter
 from agents.games.texts import Texts
+from agents.games.typed_moves import TypedMoves
+from agents.games.wire import Wire
 from general_env.agent import Agent
 from general_env.game import State, View
 
 GUIDED, GUIDE, UNGUIDED = "guided", "selfplay", "search"
 LOOKAHEAD = "lookahead"
+ROUNDING = 1e-6  # The solvers' tables are float32, so smaller differences between moves mean nothing.
 RIVALS = ("heuristic", "random")
 
 
@@ -20,6 +23,15 @@ RIVALS = ("heuristic", "random")
 class Box:
     mean: float  # The mean of the points written in the box.
     rate: float  # The share of games in which the box scored at all.
+
+
+class Slip(NamedTuple):
+    """One decision that was not the best, in words."""
+
+    position: str
+    move: str
+    best: str
+    cost: float  # In winning chances if the verdict has a `share_lost`, and else in points.
 
 
 @dataclass(frozen=True)
@@ -31,17 +43,29 @@ class Verdict:
     optimum: float | None = None
     share_lost: float | None = None
     boxes: Mapping[str, Box] | None = None
-    mistakes: tuple[str, ...] = ()
+    mistakes: tuple[str, ...] = ()  # The habits that cost most over all games.
+    slips: tuple[Slip, ...] = field(default=(), repr=False, compare=False)  # The costliest single decisions.
 
 
 class Judge(Protocol):
     """Watches one agent's games, and then gives a verdict on its play."""
 
     def see_moves(self, view: View, actions: np.ndarray) -> np.ndarray:
-        """Returns the points that each move gives away."""
+        """Returns the points that each move gives away. An action of -1 gives up all that were still to come."""
+
+    def points(self, view: View) -> np.ndarray:
+        """(games, actions): the points still to come after each action, and minus infinity for an illegal one."""
 
     def see_endings(self, state: State, seat: int) -> None: ...
+    def slips(self) -> tuple[Slip, ...]: ...
     def verdict(self, sweepable: Agent | None) -> Verdict: ...
+
+
+def costs_of(values: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best actions, and how much less the given ones are worth, where -1 is worth nothing."""
+    best, rows = values.argmax(axis=1), np.arange(len(actions))
+    costs = (values[rows, best] - np.where(actions < 0, 0, values[rows, actions])).astype(float)
+    return best, np.where(costs > ROUNDING, costs, 0)
 
 
 class Solver(Protocol):
@@ -58,6 +82,8 @@ class Kit:
     runs_in_python: bool = False  # Whether each move of each game is a call of Python code, which is slow.
     adapter: Callable[..., Adapter] | None = None  # How the table plays and shows the game.
     terminal: Callable[[Any, Texts, Sequence[str]], TerminalAdapter] | None = None  # Takes the seats' names too.
+    wire: Callable[[Any], Wire] | None = None  # How the line protocol tells the game.
+    typed_moves: Callable[[Any, TerminalAdapter], TypedMoves] = TypedMoves
     duelists: tuple[str, ...] = ()  # Naming one of these agents implies two players.
     solver: Callable[[Any], Solver] | None = None
     judge: Callable[[Any, bool], Judge | None] | None = None  # Takes the game, and whether to cost in winning chances.

@@ -27,6 +27,7 @@ from agents.system.locks import Lock
 from agents.system.processes import ChildProcess
 from general_env.errors import UserError
 from general_env.game import Game
+from general_env.observations import encoder_for
 
 _STAGING = ".general-rl-"  # Minari passes over hidden folders.
 _SAMPLED_EPISODES = 8
@@ -44,6 +45,7 @@ def write_dataset(
     game: Game,
     episodes: Iterable[Episode],
     games: int,
+    form: str = "dict",
     *,
     player: str,
     opponent: str | None = None,
@@ -51,14 +53,15 @@ def write_dataset(
 ) -> Path:
     """Returns the dataset's folder. Nothing is left of a failure, and no other dataset is touched.
 
-    `opponent` goes into the env's spec, so it must be a name that runs no code. `reference_scores` are the mean
-    returns of random and of perfect play.
+    The observations get the `form`. `opponent` goes into the env's spec, so it must be a name that runs no code.
+    `reference_scores` are the mean returns of random and of perfect play.
     """
-    root = path_of("")
-    sample = list(itertools.islice(episodes := iter(episodes), _SAMPLED_EPISODES))
+    root, encoder = path_of(""), encoder_for(game, form)
+    episodes = (replace(episode, observations=encoder.encode(episode.observations)) for episode in episodes)
+    sample = list(itertools.islice(episodes, _SAMPLED_EPISODES))
     _require_room(root, sample, games)
     keywords = {"env_id": game.id, "rules": game.rules.model_dump(mode="json"), "players": game.players}
-    spec = replace(gymnasium.spec(game.id), kwargs=keywords | {"opponent": opponent})
+    spec = replace(gymnasium.spec(game.id), kwargs=keywords | {"opponent": opponent, "observation": form})
     metadata: dict[str, object] = {
         "dataset_id": dataset_id,
         "algorithm_name": player,
@@ -70,7 +73,7 @@ def write_dataset(
     with writing_to(root), _staging(root) as staged, contextlib.closing(ChildProcess()) as writer:
         try:
             writer.call(
-                dataset_storage.create, staged / "data", game.view_space, Discrete(game.n_actions), spec, metadata
+                dataset_storage.create, staged / "data", encoder.space, Discrete(game.n_actions), spec, metadata
             )
             for batch in _batches(itertools.chain(sample, episodes)):
                 writer.call(dataset_storage.add, batch)
@@ -90,7 +93,8 @@ def _require_room(root: Path, sample: Sequence[Episode], games: int) -> None:
 
 
 def _bytes_of(episode: Episode) -> int:
-    arrays = *episode.observations.values(), episode.masks, episode.actions, episode.rewards
+    seen = episode.observations.values() if isinstance(episode.observations, dict) else [episode.observations]
+    arrays = *seen, episode.masks, episode.actions, episode.rewards
     return sum(array.nbytes for array in arrays) + (len(arrays) + 3) * _BYTES_AN_ARRAY
 
 

@@ -41,6 +41,10 @@ def require_dataset_of(dataset_id: str, game: Game) -> str:
         raise UserError(f"the dataset {dataset_id} does not say which of our games it has: {error}") from None
     if (recorded.id, recorded.players, recorded.rules) != (game.id, game.players, game.rules):
         raise UserError(f"the dataset {dataset_id} has games of {recorded}, and this run is for {game}")
+    if (form := keywords.get("observation", "dict")) != "dict":
+        raise UserError(
+            f"the dataset {dataset_id} holds {quoted(form)}. To train on it, record it without --observation"
+        )
     digest = hashlib.sha256()
     for path in sorted(path for path in data.rglob("*") if path.is_file()):
         with path.open("rb") as file:

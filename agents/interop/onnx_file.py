@@ -10,6 +10,7 @@ import torch
 from google.protobuf.message import DecodeError
 from torch import nn
 
+from agents.interop.onnx_agent import description_of
 from agents.learning.agent import NetworkAgent
 from agents.nets.categorical import masked
 from general_env.observations import sample_view
@@ -46,6 +47,7 @@ def as_onnx(agent: NetworkAgent) -> bytes:
     for part in (model.graph, *model.graph.node):  # They hold the paths of the code that was traced.
         del part.metadata_props[:]
     model.doc_string = f"{_TITLE}{agent.reader}"
+    onnx.helper.set_model_props(model, description_of(agent))
     return model.SerializeToString()
 
 

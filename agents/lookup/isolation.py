@@ -6,47 +6,77 @@ This guards against accidents. It is no sandbox: the code runs with the user's r
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 
+from agents.games.catalogue import KITS
+from agents.interop.onnx_agent import onnx_agent
 from agents.lookup import entrant
 from agents.lookup.names import Kind, kind_of
 from agents.lookup.resolving import AgentLike, agent_for, is_name
 from agents.players import own_agents
 from agents.players.batches import global_generators
 from agents.players.neighbours import package_of
+from agents.programs.agent import RETRIES, ProgramAgent
+from agents.system import limits, user_code
 from agents.system.errors import RunError
-from agents.system.processes import ChildProcess
-from agents.system.user_code import for_workers
+from agents.system.processes import ChildProcess, forking_after
 from general_env.agent import Agent
 from general_env.errors import AgentError, UserError
 from general_env.game import Game, View
-
-SECONDS_TO_LOAD = 60.0
-SECONDS_A_CALL = 20.0
-SECONDS_A_POSITION = 0.02
-_SECONDS_TO_LEAVE = 2.0
 
 # Unlike `agent_for`, these spare the process from importing every game's kit.
 _LOADERS: dict[Kind, entrant.Loader] = {
     Kind.PYTHON_FILE: partial(own_agents.from_file, alone=True),
     Kind.MODULE: own_agents.from_module,
+    Kind.ONNX_MODEL: onnx_agent,
 }
+_FEWEST_FORKED = 4
+_loading = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all entrants play under."""
+
+    seed: int
+    timed: bool = True  # Whether to give up on one that would keep others waiting.
+    retries: int = RETRIES  # For a program's illegal moves.
 
 
 @contextlib.contextmanager
-def entered(source: AgentLike, game: Game, seed: int, *, timed: bool = True) -> Iterator[Agent]:
-    """The agent, isolated if it is named code. `timed` gives up on one that would keep others waiting."""
+def entered(source: AgentLike, game: Game, terms: Terms) -> Iterator[Agent]:
+    """The agent, in a process of its own if it is named and not wholly ours."""
     # A file that scores itself as it loads would otherwise start one process after another.
-    if is_name(source) and kind_of(source).runs_code and not entrant.is_this_process():
-        with contextlib.closing(IsolatedAgent(game, os.fspath(source), timed)) as agent:
-            agent.start(seed)
-            yield agent
+    if not is_name(source) or not kind_of(source).is_isolated or entrant.is_this_process():
+        with _loading:
+            own = in_this_process(source, game)
+        yield own
+    elif kind_of(source) is Kind.PROGRAM:
+        with contextlib.closing(ProgramAgent(game, os.fspath(source), terms.timed, terms.retries)) as program:
+            yield program
     else:
-        yield in_this_process(source, game)
+        with contextlib.closing(IsolatedAgent(game, os.fspath(source), terms.timed)) as agent:
+            agent.start(terms.seed)
+            yield agent
+
+
+def threads_for(game: Game, sources: Iterable[AgentLike]) -> int:
+    """How many entrants may play at once. A user's code in this process could draw from the global generators."""
+    is_all_ours = all(map(is_name, sources)) and not (user_code.has_run() or KITS[game.id].runs_in_python)
+    return cpu_count() if is_all_ours and not entrant.is_this_process() else 1
+
+
+def ready_for(names: Iterable[str]) -> contextlib.AbstractContextManager[None]:
+    """For a command, within which many entrants' processes start at once."""
+    is_worth_it = sum(kind_of(name).is_isolated for name in names) >= _FEWEST_FORKED
+    return forking_after("agents.lookup.warmed_up") if is_worth_it else contextlib.nullcontext()
 
 
 def in_this_process(source: AgentLike, game: Game) -> Agent:
@@ -57,7 +87,7 @@ def in_this_process(source: AgentLike, game: Game) -> Agent:
 
 def afresh(agent: Agent, seed: int) -> Agent:
     """The agent, without anything that it may have kept from earlier games. `seed` is for its global generators."""
-    if isinstance(agent, IsolatedAgent | _RemadeAgent):
+    if isinstance(agent, IsolatedAgent | ProgramAgent | _RemadeAgent):
         agent.start(seed)
     return agent
 
@@ -100,36 +130,34 @@ class IsolatedAgent(Agent):
             # The same process is far quicker than a new one, but some code cannot run twice in it.
             with contextlib.suppress(AgentError):
                 package = package_of(self.name.partition(":")[0]) if self._kind is Kind.MODULE else ""
-                self._call(SECONDS_TO_LOAD, entrant.unload, package)
+                self._call(limits.SECONDS_TO_LOAD, entrant.unload, package)
                 self._load(seed)
         if not self._process:
             self._process = ChildProcess(guarded=True)
-            self._call(SECONDS_TO_LOAD, entrant.prepare, for_workers())
+            self._call(limits.SECONDS_TO_LOAD, entrant.prepare, user_code.for_workers())
             self._load(seed)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         self._has_played = True
-        actions, used = self._call(SECONDS_A_CALL + SECONDS_A_POSITION * len(mask), entrant.act, observation, mask, rng)
+        actions, used = self._call(limits.seconds_for(len(mask)), entrant.act, observation, mask, rng)
         _catch_up(rng.bit_generator, used.bit_generator)
         return actions
 
     def probabilities(self, observation: View, mask: np.ndarray) -> np.ndarray:
         self._has_played = True
-        return self._call(
-            2 * (SECONDS_A_CALL + SECONDS_A_POSITION * len(mask)), entrant.probabilities, observation, mask
-        )
+        return self._call(2 * limits.seconds_for(len(mask)), entrant.probabilities, observation, mask)
 
     def close(self) -> None:
         with contextlib.suppress(UserError, RunError):
             try:
                 if self._process:  # It gets the chance to close its files and run its exit handlers.
-                    self._process.call(sys.exit, seconds=_SECONDS_TO_LEAVE)
+                    self._process.call(sys.exit, seconds=limits.SECONDS_TO_LEAVE)
             finally:
                 self._kill()
 
     def _load(self, seed: int) -> None:
         loader = _LOADERS.get(self._kind, agent_for)
-        self.sweepable = self._call(SECONDS_TO_LOAD, entrant.load, loader, self.name, self.game, seed)
+        self.sweepable = self._call(limits.SECONDS_TO_LOAD, entrant.load, loader, self.name, self.game, seed)
         self._has_played = False
 
     def _call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDED
+from agents.programs.link import PREFIX
 from general_env.game import Game
 from general_env.settings.text import user_path
 
@@ -21,11 +22,26 @@ class Kind(enum.Enum):
     PYTHON_FILE = enum.auto()
     MODULE = enum.auto()
     SB3_MODEL = enum.auto()
+    ZIPPED_RUN = enum.auto()
+    ONNX_MODEL = enum.auto()
+    PROGRAM = enum.auto()
+
+    @property
+    def is_run(self) -> bool:
+        return self in (Kind.RUN_FOLDER, Kind.ZIPPED_RUN)
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether it could hang or crash, and so is scored in a process of its own."""
+        return self is not Kind.BUILT_IN and not self.is_run
 
     @property
     def runs_code(self) -> bool:
         """Whether loading the agent runs the user's code. Such a name is never accepted from a file."""
-        return self not in (Kind.BUILT_IN, Kind.RUN_FOLDER)
+        return self.is_isolated and self is not Kind.ONNX_MODEL
+
+
+_BY_ENDING = {".zip": Kind.ZIPPED_RUN, ".onnx": Kind.ONNX_MODEL}
 
 
 def built_in_names(env_id: str) -> list[str]:
@@ -61,7 +77,16 @@ def kind_of(name: str | os.PathLike[str], base: Path | None = None) -> Kind:
         return Kind.RUN_FOLDER
     if text.startswith("sb3:"):
         return Kind.SB3_MODEL
+    if text.startswith(PREFIX):
+        return Kind.PROGRAM
+    if kind := _BY_ENDING.get(Path(text).suffix.lower()):
+        return kind
     if re.fullmatch(r".+\.py(:\w+)?", text, re.IGNORECASE):
         return Kind.PYTHON_FILE
     # A single letter before the colon is a drive.
     return Kind.MODULE if re.fullmatch(r"[^\W\d][\w.]+:\w+", text) else Kind.RUN_FOLDER
+
+
+def file_of(name: str) -> str:
+    """The path within the name of an agent that is a file."""
+    return re.sub(r"(?i)(?<=\.py):\w+$", "", name.removeprefix("sb3:"))

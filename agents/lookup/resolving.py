@@ -8,11 +8,14 @@ from typing import Any, TypeGuard
 from agents.config.parts import NO_PARTS, Parts
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDE, GUIDED, LOOKAHEAD
+from agents.interop.onnx_agent import game_of_model, onnx_agent
 from agents.lookup.lookaheads import lookahead_for
 from agents.lookup.names import Kind, built_in_names, kind_of, shipped_folder, shipped_folders
 from agents.players import own_agents
+from agents.programs.agent import ProgramAgent
 from agents.runs.fitting import suits_rules
 from agents.runs.folder import RunFolder
+from agents.runs.zipped import unzipped_run
 from general_env.agent import Agent, RandomAgent, rules_to_pass
 from general_env.errors import UserError, unknown
 from general_env.game import Game
@@ -90,15 +93,19 @@ def is_name(source: AgentLike) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(source, str | os.PathLike)
 
 
-def without_broken_runs(names: Sequence[str]) -> list[str]:
-    """The agents that can say which game is meant. A broken run will fail by itself; a misspelt name is an error."""
-    sound = []
-    for name in names:
+def choosers_among(names: Sequence[str], *, may_choose: bool) -> list[str]:
+    """The entrants that have a say in what the flags leave open of the game.
+
+    Several have that only if they `may_choose` and are all ours or all bring a game, so that no student sets the rules
+    for a class. A broken file will fail by itself, but a misspelt name is an error.
+    """
+    bringing, without = list[str](), list[str]()
+    for name in (name for name in names if kind_of(name) is not Kind.BUILT_IN):
         is_path = os.path.exists(name) or os.path.dirname(name)  # noqa: PTH120
         with contextlib.suppress(UserError) if is_path else contextlib.nullcontext():
-            _own_game(name)
-            sound.append(name)
-    return sound
+            (bringing if _own_game(name) else without).append(name)
+    have_a_say = len(names) == 1 or (may_choose and not without)
+    return [name for name in names if kind_of(name) is Kind.BUILT_IN or (have_a_say and name in bringing)]
 
 
 def with_checkpoints(names: Sequence[str]) -> list[str]:
@@ -124,23 +131,27 @@ def existing_run(name: str | os.PathLike[str], game_id: str) -> RunFolder:
             raise UserError(f"the step in {text} {error}") from None
         return RunFolder(user_path(run)).at(number)
     if not os.path.exists(path) and not any(separator in text for separator in "/\\"):
-        others = "Or give a run folder, FILE.py, module:name or sb3:FILE.zip."
+        others = "Or give a run folder, FILE.py, FILE.onnx, RUN.zip, module:name, sb3:FILE.zip or program:COMMAND."
         raise UserError(f"{unknown('agent', text, built_in_names(game_id))} {others}")
-    if path.suffix == ".zip":
-        raise UserError(f"to load a Stable-Baselines3 model, which runs the code in it, write sb3:{text}")
+    if kind_of(path) is Kind.ZIPPED_RUN:
+        path = unzipped_run(path)
     RunFolder(path).summary()
     return RunFolder(path)
 
 
 def _named(source: str | os.PathLike[str], game: Game, arguments: Parts) -> Agent:
     name, kind = os.fspath(source), kind_of(source)
-    if kind is Kind.RUN_FOLDER:
+    if kind.is_run:
         return _trained(existing_run(source, game.id), game, arguments, name)
     arguments.require_arguments((), name, "load_agent")
     if kind is Kind.SB3_MODEL:
         from agents.interop.sb3.zips import load_sb3_model
 
         return load_sb3_model(name, game)
+    if kind is Kind.ONNX_MODEL:
+        return onnx_agent(name, game)
+    if kind is Kind.PROGRAM:
+        return ProgramAgent(game, name)
     if kind is not Kind.BUILT_IN:
         return (own_agents.from_file if kind is Kind.PYTHON_FILE else own_agents.from_module)(name, game)
     name = name.lower()
@@ -185,6 +196,8 @@ def _require_game_for_map(env_id: str, rules: RulesArgument) -> None:
 def _own_game(source: AgentLike) -> Game | None:
     if isinstance(source, Agent):
         return source.game if isinstance(getattr(source, "game", None), Game) else None
-    if is_name(source) and kind_of(source) is Kind.RUN_FOLDER:
+    if is_name(source) and kind_of(source).is_run:
         return existing_run(source, DEFAULT_GAME).config().env.game()
+    if is_name(source) and kind_of(source) is Kind.ONNX_MODEL:
+        return game_of_model(user_path(source))
     return None

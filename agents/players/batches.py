@@ -73,6 +73,24 @@ def play_out(
     For each batch, `seen` gets the seat, its games' rows, its view and its actions. `moved` gets how many moves were
     made, and how many games ended.
     """
+
+    def move(seat: int, rows: np.ndarray, games: State) -> np.ndarray:
+        actions = choose(seat, view := game.view(games, np.full(len(rows), seat)))
+        if seen:
+            seen(seat, rows, view, actions)
+        game.step(games, actions, chance)
+        return actions >= 0
+
+    move_all(game, state, move, moved)
+
+
+def move_all(
+    game: Game,
+    state: State,
+    move: Callable[[int, np.ndarray, State], np.ndarray],
+    moved: Callable[[int, int], None] | None = None,
+) -> None:
+    """`move` gets a seat, the rows of some of its games, and those. It steps them, and returns which stay in play."""
     running = ~game.over(state)
     while running.any():
         # Each pass moves the seat with the most games waiting, so that agents get large batches.
@@ -81,12 +99,8 @@ def play_out(
         rows = np.flatnonzero(running & (seats == seat))
         games = state.take(rows)
         while len(rows):
-            actions = choose(seat, view := game.view(games, np.full(len(rows), seat)))
-            if seen:
-                seen(seat, rows, view, actions)
-            game.step(games, actions, chance)
+            running[rows] = move(seat, rows, games) & ~game.over(games)
             state.put(rows, games)
-            running[rows] = (actions >= 0) & ~game.over(games)
             if moved:
                 moved(len(rows), len(rows) - int(running[rows].sum()))
             again = np.flatnonzero(running[rows] & (game.seat(games) == seat))

@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import importlib.util
 import operator
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -45,7 +46,7 @@ class FunctionAgent(Agent):
 
 
 def from_file(name: str, game: Game, *, alone: bool = False) -> Agent:
-    """The agent that `FILE.py[:name]` stands for. One that is `alone` in its process keeps its modules in place."""
+    """The agent that `FILE.py[:name]` stands for, loaded in its folder. One `alone` in its process stays there."""
     file, attribute = (name, "agent") if name.lower().endswith(".py") else name.rsplit(":", 1)
     if not (path := user_path(file)).is_file():
         raise AgentError(name, f"failed to load: there is no file {file}")
@@ -53,7 +54,11 @@ def from_file(name: str, game: Game, *, alone: bool = False) -> Agent:
         neighbours = Neighbours((path := path.resolve()).parent)
     if alone:
         neighbours.move_in()
-    with contextlib.nullcontext() if alone else neighbours.visiting():
+        os.chdir(path.parent)
+    with contextlib.ExitStack() as stack:
+        if not alone:  # Only while it loads, since other threads share the working directory.
+            stack.enter_context(neighbours.visiting())
+            stack.enter_context(contextlib.chdir(path.parent))
         with blaming(name, "failed to load"):
             module = _import_file(path, alone)
         agent = as_agent(_member(module, attribute, name), game, name)

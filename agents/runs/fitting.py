@@ -24,6 +24,11 @@ def reader_for(trained: Config, game: Game) -> Game | None:
             with contextlib.suppress(UserError):  # The later version needs a larger map.
                 return game_from(trained_on.id, Document(rules), game.players)
         return game if game.id == trained_on.id else None
+    return reader_like(trained_on, game)
+
+
+def reader_like(trained_on: Game, game: Game) -> Game | None:
+    """As `reader_for`, for a network whose inputs and outputs are those of one game."""
     reader = type(game)(game.rules, 1) if trained_on.players == 1 and 1 in game.player_counts else game
     shapes = [(each.view_space.keys(), each.n_actions, each.numbering()) for each in (reader, trained_on)]
     return reader.rewarding(stakes=trained_on.stakes) if shapes[0] == shapes[1] else None

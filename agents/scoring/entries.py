@@ -1,41 +1,80 @@
-"""Agents scored one after another, each as if it were the only one."""
+"""Several agents scored side by side, each as if it were the only one."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from agents.lookup.isolation import entered
-from agents.lookup.resolving import AgentLike
+from agents.games.catalogue import KITS
+from agents.lookup.isolation import Terms, entered, threads_for
+from agents.scoring.decision_log import DecisionLog
 from agents.scoring.luck import luck_free_games
-from agents.scoring.measuring import Evaluation, measure, number_of_games
+from agents.scoring.measuring import Evaluation, Watch, measure, number_of_games
+from agents.system.console import progress
+from agents.system.threads import each_on_threads
 from general_env.agent import Agent
-from general_env.errors import AgentError, UserError, whole_number
+from general_env.errors import AgentError, UserError
 from general_env.game import Game
+
+Result = TypeVar("Result")
 
 
 def score_each(
-    sources: Sequence[AgentLike], game: Game, opponent: AgentLike, games: int | None, seed: int, *, timed: bool
-) -> Iterator[Evaluation | UserError]:
-    """Each agent's results, or what went wrong with it. A lone agent's error is raised."""
-    number_of_games(game, games)  # A bad number is no fault of any agent.
-    seed, several = whole_number("seed", seed, 0), len(sources) > 1
-    with entered(opponent, game, seed, timed=timed) if game.players > 1 else contextlib.nullcontext() as rival:
-        for source in sources:
-            result: Evaluation | UserError
+    names: Sequence[str],
+    game: Game,
+    opponent: str | None,
+    terms: Terms,
+    score_one: Callable[[Agent, Agent | None, Watch], Result],
+) -> list[Result | UserError]:
+    """Each agent's results, or what went wrong with it. A lone agent's error is raised, and so is the opponent's."""
+    results: dict[int, Result | UserError] = {}
+    if judge := KITS[game.id].judge:  # Its tables are made now, and not by several threads at once.
+        judge(game, True)
+    with contextlib.ExitStack() as stack, progress("Scoring", len(names), lasting=False) as report:
+        own, threads = threading.local(), min(threads_for(game, names), len(names))
+        rivals = [stack.enter_context(entered(opponent, game, terms)) if opponent else None for _ in range(threads)]
+
+        def work(index: int) -> None:
+            name = names[index]
+            if not hasattr(own, "rival"):
+                own.rival = rivals.pop()
             try:
-                with entered(source, game, seed, timed=timed) as agent:
-                    result = score(game, agent, rival, games, seed)
+                with entered(name, game, terms) as agent:
+                    results[index] = score_one(agent, own.rival, lambda told: report(len(results), f"{name}: {told}"))
             except UserError as error:
-                if not several:
+                if len(names) == 1:
                     raise
-                rivals_fault = isinstance(error, AgentError) and error.agent == opponent != source
-                result = (
-                    AgentError(str(source), f"has no score, since its opponent, {error}") if rivals_fault else error
+                rivals_fault = isinstance(error, AgentError) and error.agent == opponent != name
+                results[index] = (
+                    AgentError(name, f"has no score, since its opponent, {error}") if rivals_fault else error
                 )
-            yield result
+
+        each_on_threads(work, range(len(names)), threads)
+    return [results[index] for index in range(len(names))]
 
 
-def score(game: Game, agent: Agent, rival: Agent | None, games: int | None, seed: int) -> Evaluation:
-    luck_free = luck_free_games(None if games is None else number_of_games(game, games))
+def score(
+    game: Game,
+    agent: Agent,
+    rival: Agent | None,
+    watch: Watch = lambda remark: None,
+    *,
+    games: int | None,
+    seed: int,
+    log: DecisionLog | None = None,
+) -> Evaluation:
+    """With a `log`, it is asked about nothing but its games."""
     return measure(
-        game, agent, rival, games=games, seed=seed, best_response=True, price_chances=True, luck_free_games=luck_free
+        game,
+        agent,
+        rival,
+        games=games,
+        seed=seed,
+        sweep=not log,
+        best_response=not log,
+        price_chances=True,
+        luck_free_games=luck_free_games(None if games is None else number_of_games(game, games)),
+        forfeits=True,
+        log=log,
+        watch=watch,
     )

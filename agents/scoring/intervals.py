@@ -1,7 +1,7 @@
 """95% intervals of means and of shares of wins, from results that come in groups."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -33,7 +33,7 @@ class Tally:
         return cls(samples, results.size, total, float(sums @ sums), each * total, samples * each**2)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(own + added for own, added in zip(astuple(self), astuple(other), strict=True)))
+        return Tally(*(own + added for own, added in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property
     def mean(self) -> float:

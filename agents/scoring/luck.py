@@ -13,7 +13,6 @@ from agents.lookahead.outlook import Outlook, Scorecards
 from agents.lookup.lookaheads import lookahead_if_at_hand
 from general_env.game import Game, View
 from general_env.games.dice.endings import moments_of
-from general_env.games.dice.game_points import most_game_points
 
 _USUAL_GAMES = 2000
 
@@ -42,7 +41,6 @@ class Luck:
     def __init__(self, lookahead: LookaheadAgent, games: int) -> None:
         self._lookahead, self._game, self.games = lookahead, lookahead.game, games
         players, turns = self._game.players, self._game.players * len(self._game.boxes)
-        self.game_points_a_share = players * most_game_points(self._game.card)  # The net that a whole share is worth.
         self._turns_begun = np.zeros(games, np.int64)
         self._summaries = np.zeros((turns, games, players, self._game.columns), np.int64)
         self._totals = np.zeros((turns, games, players, self._game.columns if self._game.stakes else 1), np.int32)

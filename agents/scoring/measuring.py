@@ -2,9 +2,8 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,16 @@ import numpy as np
 from agents.games.catalogue import KITS
 from agents.games.kit import Judge, Verdict
 from agents.lookup.isolation import afresh
-from agents.players.batches import deals, generators, global_generators, lineup, play_out, seed_global_generators
+from agents.players.batches import deals, generators, global_generators, seed_global_generators
+from agents.players.seats import seat_of
+from agents.scoring.decision_log import DecisionLog
 from agents.scoring.intervals import Tally
 from agents.scoring.luck import Luck, Lucks
+from agents.scoring.match import OFFENCES_KEPT, Match, Offence
 from agents.system.console import as_html
 from general_env.agent import Agent
-from general_env.errors import UserError, whole_number
-from general_env.game import Game, View
+from general_env.errors import IllegalMove, UserError, whole_number
+from general_env.game import Game, State, View
 
 _JSON_KEYS = (
     "agent",
@@ -45,6 +47,8 @@ _JSON_KEYS = (
     "game_points_share_ci95",
     "game_points_share_luck_free",
     "game_points_share_luck_free_ci95",
+    "illegal",
+    "forfeits",
 )
 
 Watch = Callable[[str], None]  # Hears often how far a measurement is. It may stop it by raising a `BaseException`.
@@ -76,6 +80,9 @@ class Evaluation(Verdict):
     share_luck_free_ci95: tuple[float, float] | None = None
     mean_luck_free: float | None = None
     mean_luck_free_ci95: tuple[float, float] | None = None
+    illegal: int = 0  # Its illegal moves, with those that a program could take back.
+    forfeits: int = 0  # The games that they cost it.
+    offences: tuple[Offence, ...] = field(default=(), repr=False, compare=False)  # The first few of those.
     score_counts: Mapping[float, int] = field(repr=False)
 
     @property
@@ -91,6 +98,12 @@ class Evaluation(Verdict):
         plain, luck_free = self.share_ci95, self.share_luck_free_ci95
         is_narrower = plain and luck_free and luck_free[1] - luck_free[0] < plain[1] - plain[0]
         return self.share_luck_free if is_narrower else self.share
+
+    @property
+    def merit(self) -> float:
+        """What ranks it among others that played the same games."""
+        counted = self.winnings, self.best_share, self.best_estimate
+        return next(figure for figure in counted if figure is not None)
 
     @property
     def percent_of_optimum(self) -> float | None:
@@ -117,25 +130,26 @@ def measure(
     best_response: bool = False,
     price_chances: bool = False,
     luck_free_games: int = 0,
+    forfeits: bool = False,
+    log: DecisionLog | None = None,
     watch: Watch = lambda remark: None,
 ) -> Evaluation:
     """Score an agent, which plays each deal from every seat.
 
     `sweep` allows the slow exact score, `best_response` the exploitability, and `price_chances` the use of the
     two-player solution. The first `luck_free_games` are also counted without their luck, if a lookahead is at hand.
+    With `forfeits`, an illegal move of the agent's costs it that game. Any other is an error.
     """
     games, seed, kit = number_of_games(game, games), whole_number("seed", seed, 0), KITS[game.id]
     judge = kit.judge(game, price_chances) if kit.judge else None
-    tallies, score_counts = defaultdict[str, Tally](Tally), Counter[float]()
+    played = _Games(game, judge, forfeits, log)
     lucks = Lucks(game, luck_free_games if game.players > 1 or judge is None else 0)
     with global_generators(seed):  # A user's agent may draw from those.
-        for results in _play(game, agent, opponent or agent, games, seed, judge, lucks, watch):
-            for name, by_seat in results.items():
-                tallies[name] += Tally.of(np.column_stack(by_seat))
-            score_counts.update(np.column_stack(results["scores"]).ravel().tolist())
-        swept = _Swept(game, agent, watch) if sweep and agent.sweepable else None
+        played.play(agent, opponent or agent, games, seed, lucks, watch)
+        swept = _Swept(game, agent, watch) if sweep and agent.sweepable and not played.forfeited else None
         verdict = judge.verdict(swept) if judge else Verdict()
         exploitability, cause = _exploitability(game, agent, seed) if best_response else (None, None)
+    tallies = played.tallies
     scores, wins, losses = tallies["scores"], tallies["wins"], tallies["losses"]
     alone, is_sampled = game.players == 1, verdict.exact is None and verdict.points_lost is not None
     return Evaluation(
@@ -158,51 +172,94 @@ def measure(
         share_luck_free_ci95=tallies["wins without luck"].mean_interval(),
         mean_luck_free=tallies["scores without luck"].mean_if_any,
         mean_luck_free_ci95=tallies["scores without luck"].mean_interval(),
-        score_counts=score_counts,
+        illegal=played.forfeited + played.retried,
+        forfeits=played.forfeited,
+        offences=tuple(played.offences),
+        score_counts=played.score_counts,
     )
 
 
-def _play(
-    game: Game, agent: Agent, opponent: Agent, games: int, seed: int, judge: Judge | None, lucks: Lucks, watch: Watch
-) -> Iterator[dict[str, list[np.ndarray]]]:
-    """For each batch of deals, yields the agent's results of each kind, with a (deals,) array for each seat."""
-    chance, choices = generators(seed)
-    moves, ended, batch_seeds = 0, 0, itertools.count(seed)
+class _Games:
+    """One agent's sampled games, in which it plays each deal from every seat."""
 
-    def moved(more_moves: int, more_ended: int) -> None:
-        nonlocal moves, ended
-        moves, ended = moves + more_moves, ended + more_ended
-        watch(f"{ended:,} of {games:,} games, {moves:,} moves")
+    def __init__(self, game: Game, judge: Judge | None, forfeits: bool, log: DecisionLog | None) -> None:
+        self._game, self._judge, self._forfeits, self._log = game, judge, forfeits, log
+        self.tallies, self.score_counts = defaultdict[str, Tally](Tally), Counter[float]()
+        self.forfeited, self.retried, self.offences = 0, 0, list[Offence]()
 
-    for size, seatings in deals(games, game.players, chance):
-        results = defaultdict[str, list[np.ndarray]](list)
-        for seat, (dice, luck) in enumerate(zip(seatings, lucks.of_batch(size, len(seatings)), strict=True)):
-            if game.players > 1:  # Nobody may remember the deals from another seat.
-                batch_seed = next(batch_seeds)
-                agent, opponent = afresh(agent, batch_seed), afresh(opponent, batch_seed)
-                seed_global_generators(batch_seed)
-            choose = lineup(game, [agent if other == seat else opponent for other in range(game.players)], choices)
-            state, losses = game.start(size, dice), np.zeros(size)
-            play_out(game, state, choose, dice, moved, partial(_seen, judge, luck, seat, losses))
-            scores, wins = game.scores(state)[:, seat], shares_of_the_win(game.returns(state))[:, seat]
-            own = {"scores": scores, "wins": wins, "losses": losses}
-            luck_in_shares = luck.in_shares(range(game.players))[:, seat] if luck and game.players > 1 else None
-            if game.stakes:
-                own["winnings"] = game.returns(state)[:, seat]
-            if (points := game.game_points(state)) is not None:
-                net = game.players * points[:, seat] - points.sum(axis=1)
-                own |= {"net points": net, "points at stake": 2 * (game.players - 1) * points[:, seat] - net}
-                if luck and luck_in_shares is not None:
-                    own["net points without luck"] = net[: luck.games] - luck.game_points_a_share * luck_in_shares
-            if judge:
-                judge.see_endings(state, seat)
-            elif luck and not game.stakes:
-                own["scores without luck"] = scores[: luck.games] - luck.in_points(seat)
+    def play(self, agent: Agent, opponent: Agent, games: int, seed: int, lucks: Lucks, watch: Watch) -> None:
+        game, (chance, choices) = self._game, generators(seed)
+        moves, ended, batch_seeds = 0, 0, itertools.count(seed)
+
+        def moved(more_moves: int, more_ended: int) -> None:
+            nonlocal moves, ended
+            moves, ended = moves + more_moves, ended + more_ended
+            watch(f"{ended:,} of {games:,} games, {moves:,} moves")
+
+        for size, seatings in deals(games, game.players, chance):
+            by_seat = []
+            for seat, (dice, luck) in enumerate(zip(seatings, lucks.of_batch(size, len(seatings)), strict=True)):
+                if game.players > 1:  # Nobody may remember the deals from another seat.
+                    batch_seed = next(batch_seeds)
+                    agent, opponent = afresh(agent, batch_seed), afresh(opponent, batch_seed)
+                    seed_global_generators(batch_seed)
+                agents = [agent if other == seat else opponent for other in range(game.players)]
+                by_seat.append(self._play_batch(agents, seat, game.start(size, dice), dice, choices, luck, moved))
+            for name in by_seat[0]:
+                self.tallies[name] += Tally.of(np.column_stack([results[name] for results in by_seat]))
+            self.score_counts.update(np.column_stack([results["scores"] for results in by_seat]).ravel().tolist())
+
+    def _play_batch(
+        self,
+        agents: Sequence[Agent],
+        own: int,
+        state: State,
+        dice: np.random.Generator,
+        choices: np.random.Generator,
+        luck: Luck | None,
+        moved: Callable[[int, int], None],
+    ) -> dict[str, np.ndarray]:
+        seats = [seat_of(agent, number, len(state)) for number, agent in enumerate(agents)]
+        if self._log:
+            seats[own] = self._log.around(seats[own], own, len(state), self._judge)
+        match, losses = Match(self._game, state, seats, [agent.name for agent in agents]), np.zeros(len(state))
+
+        def seen(seat: int, rows: np.ndarray, view: View, actions: np.ndarray) -> None:
+            if match.offences[seat] and not (self._forfeits and seat == own):
+                raise IllegalMove(agents[seat].name, match.offences[seat][0].cause)
+            if luck:
+                luck.see(rows, view)
+            if self._judge and seat == own:
+                losses[rows] += self._judge.see_moves(view, actions)
+
+        match.play(dice, choices, seen, moved)
+        self.forfeited += int(match.offended.sum())
+        self.retried += seats[own].retried
+        self.offences = (self.offences + match.offences[own])[:OFFENCES_KEPT]
+        if self._judge:
+            self._judge.see_endings(state, own)
+        return self._results(match, own, luck) | {"losses": losses}
+
+    def _results(self, match: Match, seat: int, luck: Luck | None) -> dict[str, np.ndarray]:
+        """The seat's results of each kind, for each game. Those without luck are for the first games alone."""
+        game, returns = self._game, match.returns()
+        scores, wins = game.scores(match.state)[:, seat], shares_of_the_win(returns)[:, seat]
+        results = {"scores": scores, "wins": wins}
+        luck_in_shares = luck.in_shares(range(game.players))[:, seat] if luck and game.players > 1 else None
+        if game.stakes:
+            results["winnings"] = returns[:, seat]
+        if (points := game.game_points(match.state)) is not None:
+            points = np.where(match.offended[:, [seat]], game.most_game_points * ~match.offended, points)
+            net = game.players * points[:, seat] - points.sum(axis=1)
+            results |= {"net points": net, "points at stake": 2 * (game.players - 1) * points[:, seat] - net}
             if luck_in_shares is not None:
-                own["wins without luck"] = wins[: len(luck_in_shares)] - luck_in_shares
-            for name, values in own.items():
-                results[name].append(values)
-        yield results
+                luck_in_points = game.players * game.most_game_points * luck_in_shares
+                results["net points without luck"] = net[: len(luck_in_points)] - luck_in_points
+        if luck and not self._judge and not game.stakes:
+            results["scores without luck"] = scores[: luck.games] - luck.in_points(seat)
+        if luck_in_shares is not None:
+            results["wins without luck"] = wins[: len(luck_in_shares)] - luck_in_shares
+        return results
 
 
 def _game_points_shares(tallies: Mapping[str, Tally]) -> dict[str, Any]:
@@ -227,6 +284,11 @@ def _exploitability(game: Game, agent: Agent, seed: int) -> tuple[float | None, 
         return None, str(error)
 
 
+def described(game: Game) -> dict[str, Any]:
+    """What was played, as JSON data."""
+    return {"env": game.id, "rules": game.rules.model_dump(mode="json"), "players": game.players}
+
+
 def number_of_games(game: Game, asked: int | None) -> int:
     return KITS[game.id].games if asked is None else whole_number("games", asked, 1)
 
@@ -243,22 +305,6 @@ class _Swept(Agent):
         self._positions += len(mask)
         self._watch(f"the exact score, {self._positions:,} positions")
         return self._agent.act(observation, mask, rng)
-
-
-def _seen(
-    judge: Judge | None,
-    luck: Luck | None,
-    own_seat: int,
-    lost: np.ndarray,
-    seat: int,
-    rows: np.ndarray,
-    view: View,
-    actions: np.ndarray,
-) -> None:
-    if luck:
-        luck.see(rows, view)
-    if judge and seat == own_seat:
-        lost[rows] += judge.see_moves(view, actions)
 
 
 def shares_of_the_win(returns: np.ndarray) -> np.ndarray:

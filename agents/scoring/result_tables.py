@@ -1,15 +1,23 @@
-"""Evaluations and standings, laid out for the terminal."""
+"""Evaluations and standings, as tables, and laid out for the terminal."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
+from agents.games.kit import Box
 from agents.scoring.intervals import Tally
 from agents.scoring.measuring import Evaluation
-from agents.scoring.standings import Pair, Standings
+from agents.scoring.quiz import QuizResult
+from agents.scoring.standings import MOST_PAIRS_LISTED, Pair, Standings
 from agents.system.console import notice_once, say, show_table
+from agents.system.markup import Table
 from general_env.game import Game
 
-_PAIRS_LISTED = 28  # Those of eight entrants. With more, the cross table has to do.
+_MOST_IN_DETAIL, _MOST_CROSSED = 6, 12  # Entrants. More would not fit a terminal.
+_EQUAL = 1e-9
+
+Result = Evaluation | QuizResult
 
 
 def _optional(value: float | None, layout: str) -> str:
@@ -53,6 +61,11 @@ _FOR_STAKES: dict[str, Callable[[Evaluation], str]] = {
     "winnings": lambda result: f"{result.winnings:+.3f}",
     "95% interval": lambda result: interval(result.winnings_ci95, "{:+.3f}"),
 }
+_OF_A_QUIZ: dict[str, Callable[[QuizResult], str]] = {
+    "agent": lambda result: result.agent,
+    "points lost a decision": lambda result: f"{result.points_lost:.2f}" + _margin(result.points_lost_ci95),
+    "best moves": lambda result: f"{result.best_moves:.1%}",
+}
 
 
 def tell_reward(game: Game) -> None:
@@ -60,25 +73,63 @@ def tell_reward(game: Game) -> None:
         notice_once(game.reward_remark)
 
 
-def show_results(results: Sequence[Evaluation], *, bold_rows: int = 0) -> None:
+def results_table(results: Sequence[Result]) -> Table:
     """A row for each result. Columns that no result has are left out."""
-    has_only_stakes = results[0].stakes and results[0].game_points_share is None
-    offered = (_FOR_STAKES if has_only_stakes else _COLUMNS) | {
-        "exploitability": lambda result: _optional(result.exploitability, "{:.4f}")
-    }
+    offered: Mapping[str, Callable[[Any], str]] = _OF_A_QUIZ
+    if isinstance(first := results[0], Evaluation):
+        has_only_stakes = first.stakes and first.game_points_share is None
+        offered = (_FOR_STAKES if has_only_stakes else _COLUMNS) | {
+            "exploitability": lambda result: _optional(result.exploitability, "{:.4f}")
+        }
+    offered = {**offered, "illegal moves": lambda result: f"{result.illegal:,}" if result.illegal else ""}
     columns = {heading: cell for heading, cell in offered.items() if any(map(cell, results))}
-    show_table(list(columns), ([cell(result) for cell in columns.values()] for result in results), bold_rows=bold_rows)
+    return [list(columns), *([cell(result) for cell in columns.values()] for result in results)]
 
 
-def show_details(results: Sequence[Evaluation]) -> None:
-    if cards := [result.boxes for result in results if result.boxes]:
+def ranked_table(results: Sequence[Result]) -> tuple[Table, list[Result]]:
+    """The table with the best first, and the results in its order. Equal ones share a rank."""
+    ranked = sorted(results, key=lambda result: rank_among(results, result))
+    headings, *rows = results_table(ranked)
+    ranks = (rank_among(results, result) for result in ranked)
+    return [headings, *([f"{rank}. {name}", *rest] for rank, (name, *rest) in zip(ranks, rows, strict=True))], ranked
+
+
+def rank_among(results: Sequence[Result], own: Result) -> int:
+    return 1 + sum(other.merit > own.merit + _EQUAL for other in results)
+
+
+def show_results(results: Sequence[Result], *, bold_rows: int = 0) -> None:
+    headings, *rows = results_table(results)
+    show_table(headings, rows, bold_rows=bold_rows)
+
+
+def show_scores(results: Sequence[Result], *, has_feedback: bool) -> None:
+    """A few results come in their order and with their details, and many as a ranking."""
+    if len(results) > _MOST_IN_DETAIL:
+        (headings, *rows), _ = ranked_table(results)
+        show_table(headings, rows)
+        if not has_feedback:
+            say("\n--feedback DIR writes each one's mistakes and illegal moves.")
+        return
+    show_results(results)
+    if cards := {result.agent: result.boxes for result in results if isinstance(result, Evaluation) and result.boxes}:
         say("\nEach box's mean points, and how often it scored:")
-        rows = ([name, *(f"{card[name].mean:.1f} {card[name].rate:4.0%}" for card in cards)] for name in cards[0])
-        show_table(["box", *(result.agent for result in results)], rows)
+        headings, *rows = boxes_table(cards)
+        show_table(headings, rows)
     for result in results:
-        if result.mistakes:
+        if isinstance(result, Evaluation) and result.mistakes:
             say(f"\nThe costliest mistakes of {result.agent}:")
             say("\n".join(f"  {mistake}" for mistake in result.mistakes))
+        for offence in result.offences[:1]:
+            say(f"\nThe first illegal move of {result.agent}: it {offence.cause}\n")
+            say(textwrap.indent(offence.position, "  "))
+
+
+def boxes_table(cards: Mapping[str, Mapping[str, Box]]) -> Table:
+    """From each agent's boxes."""
+    names = next(iter(cards.values()))
+    rows = ([name, *(f"{card[name].mean:.1f} {card[name].rate:4.0%}" for card in cards.values())] for name in names)
+    return [["box", *cards], *rows]
 
 
 def show_standings(standings: Standings, players: int) -> None:
@@ -92,13 +143,14 @@ def show_standings(standings: Standings, players: int) -> None:
         _show_ratings(standings, players)
     for cycle in standings.cycles:
         say(f"\nA cycle, which the ratings hide: {' beats '.join([*cycle, cycle[0]])}.")
-    if players == 2 and 0 < len(standings.pairs) <= _PAIRS_LISTED:
+    if players == 2 and 0 < len(standings.pairs) <= MOST_PAIRS_LISTED:
         say()
         measure = "winnings" if standings.winnings else "share"
         headings = ["pair", "wins", "ties", "losses", measure, "95% interval"]
         _show_beside_luck_free(headings, map(_pair_row, standings.pairs), (pair.luck_free for pair in standings.pairs))
-    for name, games in standings.forfeits.items():
-        say(f"\n{name} lost {games:,} games by an illegal move.")
+    if standings.forfeits:
+        say()
+        say("\n".join(f"{name} lost {games:,} games by an illegal move." for name, games in standings.forfeits.items()))
     if standings.failed:
         say("\nFailed, and left out:")
         say("\n".join(f"  {name} {cause}" for name, cause in standings.failed.items()))
@@ -120,25 +172,37 @@ def _pair_row(pair: Pair) -> list[str]:
 
 
 def _show_ratings(standings: Standings, players: int) -> None:
+    is_crossed = len(standings.ratings) <= _MOST_CROSSED
+    say(f"\n{ratings_caption(standings, players, is_crossed)}:\n")
+    headings, *rows = ratings_table(standings, is_crossed)
+    show_table(headings, rows)
+    for _, group in itertools.groupby(rated := standings.ratings, key=rated.__getitem__):
+        if len(tied := list(group)) > 1:
+            say(f"\nThese tie: {', '.join(tied)}.")
+
+
+def ratings_caption(standings: Standings, players: int, is_crossed: bool) -> str:
+    if standings.winnings:
+        return "Mean winnings in a game" + ", and what each row wins from each column" * is_crossed
+    measure = "share of wins against" if players == 2 else "share of games ahead of"
+    return "Ratings" + f", and each row's {measure} each column" * is_crossed
+
+
+def ratings_table(standings: Standings, is_crossed: bool) -> Table:
+    """With a column for each entrant if it `is_crossed`."""
     cells = {}
     for pair in standings.pairs:
         if pair.winnings is None:
             cells[pair.b, pair.a], cells[pair.a, pair.b] = f"{1 - pair.share:.1%}", f"{pair.share:.1%}"
         else:
             cells[pair.b, pair.a], cells[pair.a, pair.b] = f"{0 - pair.winnings:+.3f}", f"{pair.winnings:+.3f}"
-    rated, rows = standings.ratings, []
-    for number, name in enumerate(rated, start=1):
-        limits = " to ".join(map(standings.written, standings.ratings_ci95[name]))
-        rows.append(
-            [f"{number}. {name}", standings.written(rated[name]), limits, *(cells.get((name, b), "") for b in rated)]
+    rated, intervals = standings.ratings, standings.ratings_ci95
+    columns = list(rated) if is_crossed else []
+    numbers = (f"{number}." for number in range(1, len(columns) + 1))
+    table = [["agent", "winnings" if standings.winnings else "rating", "95% interval", *numbers]]
+    for number, (name, rating) in enumerate(rated.items(), start=1):
+        limits = " to ".join(map(standings.written, intervals[name]))
+        table.append(
+            [f"{number}. {name}", standings.written(rating), limits, *(cells.get((name, b), "") for b in columns)]
         )
-    if standings.winnings:
-        rating, heading = "winnings", "Mean winnings in a game, and what each row wins from each column"
-    else:
-        measure = "share of wins against" if players == 2 else "share of games ahead of"
-        rating, heading = "rating", f"Ratings, and each row's {measure} each column"
-    say(f"\n{heading}:\n")
-    show_table(["agent", rating, "95% interval", *(f"{number}." for number in range(1, len(rated) + 1))], rows)
-    for _, group in itertools.groupby(rated, key=rated.__getitem__):
-        if len(tied := list(group)) > 1:
-            say(f"\nThese tie: {', '.join(tied)}.")
+    return table

@@ -12,6 +12,7 @@ from agents.system.console import as_html
 
 _MEAN_RATING, _ELO_SCALE = 1500, 400 / np.log(10)
 _MOST_CYCLES = 5
+MOST_PAIRS_LISTED = 28  # Those of eight entrants.
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,15 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--map", metavar="NAME", help="of Conquest or Orders: a bundled or generated one, or a file")
         self.add_argument("--players", metavar="N", type=number, help=f"how many play (default: {players})")
 
-    def add_sampling(self, what: str) -> None:
+    def add_sampling(self, what: str, *, seed: str = "0") -> None:
         self.add_argument("--games", metavar="N", type=number, help=f"{what} (default: 10,000; on a map, 2,000)")
-        self.add_argument("--seed", metavar="S", type=number, default=0, help="of the games (default: 0)")
+        self.add_argument("--seed", metavar="S", type=number, help=f"of the games (default: {seed})")
+
+    def add_terms(self, *, retries: str) -> None:
+        self.add_argument("--no-time-limit", action="store_true", help="wait for a slow agent among several")
+        self.add_argument(
+            "--retries", metavar="N", type=number, help=f"a program's further tries at a move (default: {retries})"
+        )
 
     def add_json(self) -> None:
         self.add_argument("--json", action="store_true", help="print one JSON document")

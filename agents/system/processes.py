@@ -3,7 +3,8 @@
 import contextlib
 import multiprocessing
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from loky.backend import get_context
@@ -14,6 +15,29 @@ from agents.system.errors import RunError
 
 _SECONDS_TO_EXIT = 5
 
+_forking: Any = None
+
+
+@contextlib.contextmanager
+def forking_after(module: str) -> Iterator[None]:
+    """Within it, guarded children are forked from a process that has imported the module, which saves each a second.
+
+    That is safe only on Linux. It is for our commands alone, since such a child imports the main module again.
+    """
+    global _forking
+    if sys.platform == "linux":
+        os.environ.update(_hashing())
+        _forking = multiprocessing.get_context("forkserver")
+        _forking.set_forkserver_preload([module])
+    try:
+        yield
+    finally:
+        _forking = None
+
+
+def _hashing() -> dict[str, str]:
+    return {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}  # It decides the order of a set of strings.
+
 
 class ChildProcess:
     """Calls functions in another process, one at a time. However its parent ends, that process gets SIGTERM.
@@ -22,10 +46,10 @@ class ChildProcess:
     """
 
     def __init__(self, *, guarded: bool = False) -> None:
-        context = get_context("loky")
+        context = _forking if guarded and _forking else get_context("loky")
         (self._pipe, calls), (lifeline, self._lifeline) = context.Pipe(), context.Pipe(duplex=False)
-        hashing = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}  # It decides the order of a set of strings.
-        self._process = context.Process(target=child.main, args=(calls, lifeline, guarded), daemon=True, env=hashing)
+        variables = {} if context is _forking else {"env": _hashing()}
+        self._process = context.Process(target=child.main, args=(calls, lifeline, guarded), daemon=True, **variables)
         self._guarded = guarded
         # A pool's worker may have no children, lest it orphan them. The lifeline already sees to that.
         parent = multiprocessing.current_process()

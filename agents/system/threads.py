@@ -5,8 +5,9 @@ import contextvars
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,6 +30,17 @@ def scoring_on(threads: int) -> Iterator[None]:
 def for_shares_of(rows: int, work: Callable[[slice], object]) -> None:
     """Work on all the rows, with a share for each thread that `scoring_on` allows."""
     in_parallel(work, shares_of(rows, min(_SCORING_THREADS.get(), rows // _ROWS_A_THREAD)))
+
+
+def each_on_threads(work: Callable[[Item], object], items: Iterable[Item], threads: int) -> None:
+    """Work on the items, so many at a time. An error or a Ctrl-C ends the wait at once, whatever is under way."""
+    if threads == 1:
+        for item in items:
+            work(item)
+        return
+    with ThreadPool(threads, initializer=_use_one_core) as pool:  # Unlike an executor's, its threads are daemons.
+        for _ in pool.imap_unordered(work, items):
+            pass
 
 
 def shares_of(rows: int, threads: int) -> list[slice]:

@@ -58,6 +58,11 @@ def code_flags() -> list[str]:
     ]
 
 
+def has_run() -> bool:
+    """Whether this process has any parts of the user's."""
+    return bool(_sources or _calls)
+
+
 def for_workers() -> UserCode:
     try:
         return UserCode(tuple(_sources.values()), tuple(map(cloudpickle.dumps, _calls)))
@@ -129,13 +134,13 @@ def _source_at(path: Path) -> Source:
     while due:
         if (name := (file := due.pop()).relative_to(path.parent).as_posix()) not in files:
             files[name] = file.read_bytes()
-            for top in _imported_by(files[name]):
+            for top in imported_by(files[name]):
                 package = path.parent / top
                 due += [*path.parent.glob(f"{top}.py"), *package.rglob("*.py")] if is_users(str(package / "_")) else []
     return Source(path, files)
 
 
-def _imported_by(data: bytes) -> set[str]:
+def imported_by(data: bytes) -> set[str]:
     try:
         nodes = list(ast.walk(ast.parse(data)))
     except (SyntaxError, ValueError):  # Running it will say so.

@@ -3,10 +3,13 @@
 import glob
 import os
 import re
+import shlex
+import subprocess
 
 from general_env.errors import UserError
 
-_PARTS = re.compile(r"(sb3:|)(.*?)((?<=\.py):\w+|)", re.IGNORECASE | re.DOTALL)  # An agent's name, around its path.
+# An agent's name, around its path. That of a program is the last word of its command.
+_PARTS = re.compile(r"(sb3:|program:.*?(?=\S*$)|)(.*?)((?<=\.py):\w+|)", re.IGNORECASE | re.DOTALL)
 
 
 def expanded(typed: str) -> list[str]:
@@ -18,5 +21,10 @@ def expanded(typed: str) -> list[str]:
         return [typed]
     # Brackets are more often part of a folder's name than a choice of letters.
     if matches := glob.glob(path.replace("[", "[[]")) or glob.glob(path):  # noqa: PTH207
-        return [prefix + match + suffix for match in sorted(matches)]
+        quote = _as_a_word if prefix.startswith("program:") else str
+        return [prefix + quote(match) + suffix for match in sorted(matches)]
     raise UserError(f"no file matches {typed}")
+
+
+def _as_a_word(path: str) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)

@@ -58,7 +58,9 @@ def find_opponent(document: Document, config: Config, name: str) -> str | RunFol
             "this opponent is code, which is never run because a file names it. "
             f"If you trust it, type it on the command line: env.opponent={name}",
         )
-    if kind is not Kind.RUN_FOLDER:
+    if kind is Kind.ONNX_MODEL:
+        return str(path.absolute())
+    if not kind.is_run:
         return name
     if not os.path.exists(path) and not {"/", "@"} & set(name):
         raise document.error(OPPONENT, unknown("opponent", name, [SELF, PAST, *built_in_names(config.env.id)]))

@@ -18,6 +18,7 @@ from experiments.speed import (
     commands,
     cores,
     duels_at_the_table,
+    grading,
     looking_ahead,
     maps_at_the_table,
 )
@@ -107,6 +108,7 @@ _PARTS: dict[str, Callable[[Wanted, int], None]] = {
     "cores": on_two_cores,
     "commands": whole_commands,
     "table": at_the_table,
+    "class": lambda wanted, rounds: grading.main(release(_RELEASE)),
     "lookahead": lambda wanted, rounds: looking_ahead.main(),
 }
 

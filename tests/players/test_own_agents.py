@@ -43,10 +43,6 @@ def test_own_agents_load_from_files_and_modules(own_file):
 @pytest.mark.parametrize(
     ("suffix", "message"),
     [
-        (
-            ":cheat",
-            "broke the rules: action 41 (record five_of_a_kind) is illegal: that box is already filled",
-        ),
         (":crash", "crashed: ZeroDivisionError: integer division or modulo by zero (my agents.py, line 17)"),
         (":vague", "must return an action's number, not 'ones'"),
         (":Lost", "Did you mean 'Last'"),

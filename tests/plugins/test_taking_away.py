@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 from support import ROOT, tiny_config
 
+from agents.evaluate import evaluate
 from agents.registry import load_agent
 from agents.solve import solve
 from agents.studies.study import Study
@@ -78,6 +79,15 @@ def test_a_dataset_holds_the_games_that_were_played(command, words):
     assert "already exists" in command("record", "random", "--minari", "ours/heuristic-v0")[2]
 
 
+def test_a_dataset_can_hold_another_form_of_observation(command):
+    for form in ("dict", "features"):
+        command("record", "random", "--rules", "mini", "--games", 3, "--observation", form, "--minari", f"{form}-v0")
+    plain, encoded = minari.load_dataset("dict-v0"), minari.load_dataset("features-v0")
+    env = encoded.recover_environment()
+    assert np.array_equal(encoded[2].observations, env.unwrapped.game.features(plain[2].observations))
+    assert env.observation_space == encoded.observation_space
+
+
 def test_a_film_has_a_frame_for_each_move_and_one_for_the_end(command):
     out = command("record", "optimal", "--rules", "mini", "--gif", "game.gif")[1]
     assert Image.open("game.gif").n_frames == int(re.search(r"(\d+) moves", out)[1]) + 1
@@ -106,15 +116,28 @@ def test_each_variant_of_an_examples_study_trains(name, own_registry):
         assert np.isfinite(trainer.take_figures()["train/loss"])
 
 
-def test_the_notebook_runs_and_shows_tables_and_bars():
+SOLUTIONS = (
+    "model.rewards + (model.transitions @ values).reshape(model.mask.shape)",
+    "np.where(model.mask, planned, -np.inf).max(axis=1)",
+    "rewards + learned[following].max(axis=1)",
+    "np.where(rng.random(len(best)) < epsilon, at_random, best)",
+)
+
+
+def test_the_labs_checks_fail_until_it_is_solved_and_it_ends_in_a_file_to_hand_in():
     notebook = nbformat.read(ROOT / "examples/course.ipynb", 4)
-    for cell in notebook.cells:  # Fewer steps, to be quick.
-        cell.source = cell.source.replace("range(2000)", "range(500)")
+    unsolved = [nbformat.v4.new_code_cell(cell.source) for cell in notebook.cells if "# Your turn (" in cell.source]
+    for cell in notebook.cells:  # With fewer steps, to be quick.
+        solved = re.sub(r"return .*# Your turn \((\d)\)", lambda it: f"return {SOLUTIONS[int(it[1]) - 1]}", cell.source)
+        cell.source = solved.replace("range(2000)", "range(500)")
+    notebook.cells[2:2] = unsolved
     nbclient.NotebookClient(notebook, timeout=240).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    printed = "".join(output.get("text", "") for output in outputs)
+    assert re.findall(r"Right|Not yet", printed) == ["Not yet"] * 4 + ["Right"] * 5
     pages = [output.get("data", {}).get("text/html", "") for output in outputs]
     lost = float(re.search(r"<td>points_lost</td><td>([\d.]+)", "".join(pages))[1])
-    assert 0 < lost < 6
+    assert lost == pytest.approx(evaluate("hand_in.py", rules="mini", games=2).points_lost, abs=0.001)
     assert sum("<progress" in page for page in pages) == 1
-    assert "<td>Q-learning</td>" in pages[-1]
+    assert "<td>Q-learning</td>" in "".join(pages)
     assert not [output for output in outputs if output.get("name") == "stderr"]

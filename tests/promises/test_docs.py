@@ -28,6 +28,9 @@ agents.train.resume(folder, *, overrides, policy, features, wrapper, callback)
 agents.sweep.sweep(study, *, out)
 agents.arena.arena(agents, env_id, *, rules, players, games, seed)
 agents.arena.Standings
+agents.words.rules_text(game)
+agents.words.position_text(game, observation)
+agents.words.read_move(game, observation, typed)
 agents.plugins.register(kind, name, value)
 agents.plugins.LearningRule
 agents.plugins.Rollout

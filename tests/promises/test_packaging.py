@@ -18,3 +18,8 @@ def test_the_wheel_works_away_from_the_checkout():
     found = python("-c", code, PYTHONPATH=str(Path("site").resolve())).stdout.strip()
     assert Path(found) == Path("site/agents/configs/quickstart.yaml").resolve()
     assert "evaluate" in python("-m", "agents", "--help", PYTHONPATH="site").stdout
+    Path("mine").mkdir()
+    Path("mine/pig.py").write_text("# Edited.")
+    assert "stay as they are: pig.py" in python("-m", "agents", "examples", "mine", PYTHONPATH="site").stdout
+    assert Path("mine/pig.py").read_text() == "# Edited."
+    assert Path("mine/course.ipynb").read_bytes() == (ROOT / "examples/course.ipynb").read_bytes()

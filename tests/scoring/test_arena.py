@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from agents.lookup import isolation
 from agents.scoring.standings import Pair, Standings
+from agents.system import limits
 
 STUDENTS = {
     "ada": "def agent(observation, mask):\n    print('hello')\n    return mask.argmax()",
@@ -42,7 +42,7 @@ def test_a_class_tournament_outlives_its_entrants(command, warm_children):
 
 
 def test_an_entrant_that_never_answers_fails(command, monkeypatch, warm_children):
-    monkeypatch.setattr(isolation, "SECONDS_A_CALL", 0.2)
+    monkeypatch.setattr(limits, "SECONDS_A_CALL", 0.2)
     Path("stuck.py").write_text("import time\ndef agent(observation, mask):\n    time.sleep(999)")
     status, out, _ = command("arena", "random", "stuck.py", "greedy", "--games", 2)
     assert status == 0

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from agents.evaluate import evaluate
-from agents.lookup import isolation
+from agents.system import limits
 
 RULES = {"rolls": 1}
 GAME = ("--rules", "rules.yaml", "--games", 20, "--json")
@@ -46,7 +46,7 @@ def in_this_process(code, **keywords):
 
 
 def test_each_student_gets_their_own_score_whatever_the_others_do(command, monkeypatch, warm_children):
-    monkeypatch.setattr(isolation, "SECONDS_A_CALL", 1.5)
+    monkeypatch.setattr(limits, "SECONDS_A_CALL", 1.5)
     monkeypatch.syspath_prepend(Path.cwd())  # As under `python -m`.
     Path("helpers.py").write_text("raise ImportError('the teacher has one too')")
     picks = {"ben": "mask.nonzero()[0][-1]", "cheat": "41", "crash": "os._exit(3)", "cy": "mask.argmax()"}
@@ -57,19 +57,11 @@ def test_each_student_gets_their_own_score_whatever_the_others_do(command, monke
     for name, row in {"ben": ben, "cy": cy}.items():
         assert row["mean"] == in_this_process(f"agent = lambda observation, mask: {picks[name]}").mean
     assert ben["mean"] != cy["mean"]
-    assert crash == {"agent": "class/crash/agent.py", "error": "exited with status 3"}
-    assert "broke the rules" in cheat["error"]
+    assert (crash["agent"], crash["error"]) == ("class/crash/agent.py", "exited with status 3")
+    assert cheat["illegal"] == 20
     assert "gave no answer" in asleep["error"]
     assert status == 2
-    assert "3 of 5 agents failed" in error
-
-
-def test_an_illegal_agent_ends_nothing_for_the_others(command, warm_children):
-    cheat = student("cheat", "agent = lambda observation, mask: 41")
-    status, out, error = command("evaluate", cheat, "greedy", *GAME[:-1])
-    assert f"{evaluate('greedy', rules=RULES, games=20).exact:.2f}" in out
-    assert status == 2
-    assert f"agent '{cheat}' broke the rules" in error
+    assert "2 of 5 agents failed" in error
 
 
 @pytest.mark.parametrize("file", ["summary.json", "config.yaml"])
@@ -127,7 +119,7 @@ def test_a_file_sees_what_the_program_has_set_in_its_helpers(monkeypatch):
 
 
 def test_the_time_limit_can_be_lifted(command, monkeypatch, warm_children):
-    monkeypatch.setattr(isolation, "SECONDS_TO_LOAD", 0)
+    monkeypatch.setattr(limits, "SECONDS_TO_LOAD", 0)
     Path("slow.py").write_text("agent = lambda _, mask: mask.argmax()")
     words = "evaluate", "slow.py", "random", "--games", 2
     assert "add --no-time-limit" in command(*words)[2]

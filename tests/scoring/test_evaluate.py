@@ -105,6 +105,7 @@ def test_json_is_one_document_whatever_an_agent_prints():
         "game_points_share_ci95",
         "game_points_share_luck_free",
         "game_points_share_luck_free_ci95",
+        *("illegal", "forfeits", "env", "rules", "players", "opponent", "seed"),
     ]
     assert (result["agent"], result["games"], result["ci95"], result["exact"], result["share"]) == (
         "loud.py",

@@ -61,7 +61,7 @@ class Match:
             before = self.state.copy()
             for _ in range(2000):
                 self.state = before.copy()
-                events = self.game.narrated_step(self.state, action, self.rng)
+                (events,) = self.game.narrated_steps(self.state, np.array([action]), self.rng)
                 if name is not names[-1] or until(events):
                     break
             else:

@@ -143,7 +143,7 @@ class ConquestAdapter(MapAdapter):
         *steps, last = self.actions_of(position, move)
         for action in steps:
             self.game.step(state, np.array([action]), rng)
-        return move, self.game.narrated_step(state, last, rng)
+        return move, self.game.narrated_steps(state, np.array([last]), rng)[0]
 
     def _amounts(self, position: Data) -> range:
         """The legal numbers of armies for the move under way, counting those that have already moved."""

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from agents.games.dice.duel import ROUNDING, solved_duel
+from agents.games.dice.duel import solved_duel
 from agents.games.dice.solver import Values, optimal_values
+from agents.games.kit import ROUNDING
 from general_env.agent import Agent
 from general_env.errors import UserError
 from general_env.game import View

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.games.adapter import Data, Played, Refusal
-from agents.games.dice.duel import ROUNDING, why_unsolved
+from agents.games.dice.duel import why_unsolved
 from agents.games.dice.judge import FIRST_EQUAL, declines_a_win
 from agents.games.dice.measures import (
     Estimates,
@@ -23,6 +23,7 @@ from agents.games.dice.solver import can_solve, optimal_values
 from agents.games.dice.strategy import strategy_for
 from agents.games.dice.table_positions import action_of, move_of, totals, view_of
 from agents.games.dice.waiting import DUELS, Workshop
+from agents.games.kit import ROUNDING
 from general_env.game import View, row
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.hands import hand_of

@@ -25,7 +25,6 @@ from general_env.games.dice.turn import Turn, new_turn, value_holds
 from general_env.lanes import LANES
 from general_env.machine import require_memory
 
-ROUNDING = 1e-6  # The table is float32, so smaller differences mean nothing.
 _MOST_BOXES = 11  # Each one more makes the table four times as large.
 _PAIRS_A_TASK = 500
 

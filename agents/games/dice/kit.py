@@ -9,6 +9,8 @@ from agents.games.dice.heuristic import Heuristic
 from agents.games.dice.judge import judge_for
 from agents.games.dice.solver import can_solve, optimal_values
 from agents.games.dice.terminal import DiceTerminal
+from agents.games.dice.typed_moves import TypedDiceMoves
+from agents.games.dice.wire import DiceWire
 from agents.games.kit import Kit, Solver
 from general_env.errors import UserError
 from general_env.games.dice.game import DiceGame
@@ -44,6 +46,8 @@ DICE = Kit(
     baselines=("greedy", "heuristic", "columnwise", "optimal"),
     adapter=DiceAdapter,
     terminal=DiceTerminal,
+    wire=DiceWire,
+    typed_moves=TypedDiceMoves,
     duelists=("optimal-duel", "selfplay"),
     solver=_solver,
     judge=judge_for,

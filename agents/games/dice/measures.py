@@ -6,9 +6,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from agents.games.dice.duel import ROUNDING, Duel
+from agents.games.dice.duel import Duel
 from agents.games.dice.judge import points_of
 from agents.games.dice.solver import Values
+from agents.games.kit import ROUNDING
 from general_env.game import View
 from general_env.games.dice.game import DiceGame
 from general_env.games.dice.positions import all_totals

@@ -210,7 +210,7 @@ class MapAdapter(Defaults, ABC):
         action = min(meant, key=reasons.__getitem__)
         if reasons[action] != LEGAL:
             raise Refusal("illegal", self.game.reasons[reasons[action]])
-        return self.game.move(row(view, 0), action), self.game.narrated_step(state, action, rng)
+        return self.game.move(row(view, 0), action), self.game.narrated_steps(state, np.array([action]), rng)[0]
 
     def feats(self, before: Data, move: Data, after: Data) -> Feats:
         return Feats({}, {})

@@ -1,11 +1,13 @@
-"""Builds the `Kit` of a game on a map from its adapter."""
+"""Builds the `Kit` of a game on a map from its adapter and its wire."""
 
 from agents.games.kit import Kit
 from agents.games.maps.adapter import MapAdapter
 from agents.games.maps.terminal import MapTerminal
+from agents.games.maps.typed_moves import TypedMapMoves
+from agents.games.maps.wire import MapWire
 
 
-def map_kit(adapter: type[MapAdapter]) -> Kit:
+def map_kit(adapter: type[MapAdapter], wire: type[MapWire]) -> Kit:
     return Kit(
         agents={"heuristic": adapter.heuristic, "search": lambda game: adapter(game).unguided_search()},
         baselines=("heuristic",),
@@ -13,4 +15,6 @@ def map_kit(adapter: type[MapAdapter]) -> Kit:
         guided=True,
         adapter=adapter,
         terminal=lambda game, texts, names: MapTerminal(adapter(game), texts, names),
+        wire=wire,
+        typed_moves=TypedMapMoves,
     )

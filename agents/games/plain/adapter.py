@@ -35,7 +35,7 @@ class PlainAdapter(WholeMoves):
         return {}
 
     def start(self, rng: np.random.Generator) -> Data:
-        return _as_data(self.game.start(1, rng))
+        return as_data(self.game.start(1, rng))
 
     def mover(self, position: Data) -> int | None:
         state = self._state(position)
@@ -105,7 +105,7 @@ class PlainAdapter(WholeMoves):
             self.game.step(state := self._state(position), np.array([action]), rng)
         except UserError as error:
             raise Refusal("illegal", str(error)) from None
-        return _as_data(state), self.move_for(position, action)
+        return as_data(state), self.move_for(position, action)
 
     def feats(self, before: Data, move: Data, after: Data) -> Feats:
         return Feats({}, {})
@@ -119,5 +119,5 @@ def about(game: LoopedGame) -> str:
     return inspect.cleandoc(vars(game.plain_type).get("__doc__") or "")
 
 
-def _as_data(state: State) -> Data:
+def as_data(state: State) -> Data:
     return {name: values[0].tolist() for name, values in as_fields(state).items()}

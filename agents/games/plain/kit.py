@@ -7,6 +7,7 @@ from agents.games.kit import Kit
 from agents.games.plain.adapter import PlainAdapter
 from agents.games.plain.exploitability import exploitability
 from agents.games.plain.terminal import PlainTerminal
+from agents.games.plain.wire import PlainWire
 from agents.players.own_agents import FunctionAgent
 from agents.players.search import Search
 from general_env.agent import Agent
@@ -23,6 +24,7 @@ def plain_kit(kind: type[LoopedGame]) -> Kit:
         runs_in_python=True,
         adapter=PlainAdapter,
         terminal=PlainTerminal,
+        wire=PlainWire,
         exploitability=exploitability,
         can_seat=lambda game, name: name != "search" or game.can_guess,
     )

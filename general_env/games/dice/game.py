@@ -28,7 +28,7 @@ from general_env.games.dice.boxes import MAX_POINTS
 from general_env.games.dice.card import compiled_card, points_by_box
 from general_env.games.dice.columns import MAX_COLUMNS
 from general_env.games.dice.feature_blocks import FeatureBlocks
-from general_env.games.dice.game_points import game_points_of
+from general_env.games.dice.game_points import game_points_of, most_game_points
 from general_env.games.dice.hands import hand_of, is_served
 from general_env.games.dice.rules import (
     MAX_ENTRY,
@@ -79,6 +79,7 @@ class DiceGame(CompiledGame):
         # (plain or served, hands, a column's boxes): what each hand writes, but for the rules that look back.
         self.score_table = self.card["points"][0, ..., : len(rules.boxes)].astype(np.int32)
         self.stakes = rules.won_by == "columns" and self.players > 1
+        self.most_game_points = most_game_points(self.card) if self.stakes else 0
         self.any_full_throw = rules.served == "any_full_throw"
         self.has_bonuses = bool(rules.upper_bonus.points or rules.extra_bonus)
         # Whether a record depends on earlier ones.

@@ -88,15 +88,20 @@ class MapGame(CompiledGame):
     def packing(self) -> Packing:  # type: ignore[override]
         return self.layout.packing
 
-    def narrated_step(self, state: State, action: int, rng: np.random.Generator) -> list[Words]:
-        """`step` for one game. Returns the events that all players saw."""
-        type(self).make_moves(state, self.board, chance := new_chance(rng), np.array([action]))
+    def narrated_steps(self, state: State, actions: np.ndarray, rng: np.random.Generator) -> list[list[Words]]:
+        """Exactly `step`. Returns for each game the events that all players saw."""
+        chance, events = new_chance(rng), []
+        for index in range(len(state)):
+            chance["noted"] = 0
+            type(self).make_moves(state[index : index + 1], self.board, chance, actions[index : index + 1])
+            events.append([self._event(*numbers) for numbers in noted(chance)])
+        return events
+
+    def _event(self, kind: int, seat: int, *details: int) -> Words:
         named: dict[str, Sequence[str]] = {"place": self.names, "source": self.names, "card": self.cards}
-        return [
-            {"event": self.events[kind][0], "seat": seat}
-            | {key: named[key][n] if key in named else n for key, n in zip(self.events[kind][1:], rest, strict=False)}
-            for kind, seat, *rest in noted(chance)
-        ]
+        name, *keys = self.events[kind]
+        told = {key: named[key][n] if key in named else n for key, n in zip(keys, details, strict=False)}
+        return {"event": name, "seat": seat} | told
 
     def packed_view(self, state: State, seats: np.ndarray) -> np.ndarray:
         return self.layout.packed_view(state, seats)

@@ -1,0 +1,1 @@
+"""Programs in any language as players, and our agents as such programs: the line protocol, in both directions."""
