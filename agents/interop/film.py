@@ -21,16 +21,7 @@ def as_gif(game: Game, episode: Episode, player: str) -> bytes:
         cost = 0 if episode.costs is None else episode.costs[step]
         remark = f"  (gives away {cost:.2f} points)" if cost >= 0.005 else ""
         captions.append(f"{player}: {game.action_name(row(episode.observations, step), action)}{remark}")
-    total = episode.rewards.sum()
-    ending = (
-        f"scores {total:g}"
-        if game.players == 1 or game.stakes
-        else "wins"
-        if total > 0
-        else "loses"
-        if total
-        else "ties"
-    )
+    ending = _ending(game, episode.rewards.sum())
     frames = [_frame(game, episode, *shown) for shown in enumerate([*captions, f"{player} {ending}"])]
     pace = min(max(1000 * _MOST_SECONDS // len(frames), _FASTEST), _SLOWEST)
     durations = [*[pace] * len(captions), _AT_THE_END]
@@ -48,6 +39,14 @@ def is_film(path: Path) -> bool:
             return film.info.get("comment") == _SIGNATURE
     except OSError:
         return False
+
+
+def _ending(game: Game, reward: float) -> str:
+    if game.most_game_points:
+        return f"nets {round(reward * game.most_game_points * (game.players - 1)):+} game points"
+    if game.players == 1 or game.stakes:
+        return f"scores {reward:g}"
+    return "wins" if reward > 0 else "loses" if reward else "ties"
 
 
 def _frame(game: Game, episode: Episode, step: int, caption: str) -> Image.Image:

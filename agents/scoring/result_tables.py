@@ -40,8 +40,8 @@ _COLUMNS: dict[str, Callable[[Evaluation], str]] = {
     "agent": lambda result: result.agent,
     "wins": lambda result: _optional(result.share, "{:.2%}"),
     "wins, 95%": lambda result: interval(result.share_ci95, "{:.1%}"),
-    "without luck": lambda result: _luck_free(result.share_luck_free, result.share_luck_free_ci95),
     "fair": lambda result: _optional(result.fair_share, "{:.1%}"),
+    "without luck": lambda result: _luck_free(result.share_luck_free, result.share_luck_free_ci95),
     "game points": lambda result: _luck_free(result.game_points_share, result.game_points_share_ci95),
     "those without luck": lambda result: _luck_free(
         result.game_points_share_luck_free, result.game_points_share_luck_free_ci95
@@ -160,7 +160,7 @@ def _show_beside_luck_free(headings: list[str], rows: Iterable[list[str]], talli
     """A table of shares, with a last column for the same without luck, if that is known."""
     cells = [_luck_free(tally.mean_if_any, tally.mean_interval()) for tally in tallies]
     if any(cells):
-        headings, rows = [*headings, "without luck"], ([*row, cell] for row, cell in zip(rows, cells, strict=True))
+        headings, rows = [*headings, "wins without luck"], ([*row, cell] for row, cell in zip(rows, cells, strict=True))
     show_table(headings, rows)
 
 

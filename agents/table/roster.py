@@ -21,7 +21,7 @@ from agents.scoring.measuring import measure
 from general_env.agent import Agent
 from general_env.errors import UserError
 
-_STRENGTH_GAMES = 2000
+_STRENGTH_GAMES, _WITHOUT_A_SOLVER = 2000, 100
 
 
 class Entry(NamedTuple):
@@ -124,7 +124,10 @@ class Roster:
         return {level: self._strength(level, adapter) for level in levels if adapter.coach}
 
     def _measure_strength(self, level: str, adapter: Adapter) -> Data:
-        result = measure(adapter.game, self.agent(level, adapter), games=_STRENGTH_GAMES, sweep=False)
+        # A lookahead is slow, but it takes the luck out, so that a few games are enough.
+        is_slow = LOOKAHEAD in adapter.levels.values() and is_at_hand(adapter.game)
+        games = _WITHOUT_A_SOLVER if is_slow else _STRENGTH_GAMES
+        result = measure(adapter.game, self.agent(level, adapter), games=games, sweep=False, luck_free_games=games)
         return {"mean": result.best_estimate, "percent": result.percent_of_optimum}
 
 

@@ -63,9 +63,9 @@ def _kinds_of_mistake(host: Host, player: int, games: Sequence[Row]) -> list[Dat
             _classify_earlier_mistakes(host, player, game)
     query = f"""
         SELECT kind, count(*) AS count, total(cost * (unit = 'points')) AS points,
-               total(cost * (unit != 'points')) AS chances
+               total(cost * (unit = 'chances')) AS chances, total(cost * (unit = 'stakes')) AS stakes
         FROM mistakes WHERE player = ? AND kind IS NOT NULL AND game IN ({", ".join("?" * len(games))})
-        GROUP BY kind ORDER BY points + {_POINTS_A_WIN} * chances DESC"""
+        GROUP BY kind ORDER BY points + {_POINTS_A_WIN} * (chances + stakes) DESC"""
     with host.database.transaction() as db:
         rows = db.execute(query, (player, *(game["id"] for game in games))).fetchall()
         return [dict(row) | {"left": practice.count_left(db, player, row["kind"])} for row in rows]

@@ -129,6 +129,7 @@ def test_a_bundled_cards_name_resets_the_columns_and_only_columns_widen_the_boun
         ("columns: [1, 1]\nwon_by: columns\nserved_five_wins: true", 3, "won apart"),
         ("boxes:\n  - {name: full_house, scores: 25, plus: 5}", 2, "fixed points"),
         ("boxes:\n  - {name: sixes, plus: 5}", 2, "box of a face"),
+        ("rolls: 3\ncolumns: 3", 2, "an entry for each column"),
     ],
 )
 def test_a_card_that_makes_no_sense_gets_its_line_and_cause(text, line, cause):

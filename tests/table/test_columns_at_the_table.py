@@ -80,7 +80,16 @@ def test_the_strategy_of_ordered_columns_offers_only_their_first_boxes(table):
 
 def test_the_terminal_takes_a_box_with_its_column(command, monkeypatch):
     Path("two.yaml").write_text("{boxes: [ones, {name: full_house, scores: 30}], columns: [1, {multiplier: 2}]}")
-    monkeypatch.setattr(sys, "stdin", io.StringIO("full house\nfull house 2\nrecord 1 2\nfull house\nhint\nones\n"))
+    monkeypatch.setattr(
+        sys, "stdin", io.StringIO("full house\nfull house in column 2\nrecord 1 2\nfull house\nhint\nones\n")
+    )
     status, out, _ = command("play", "--terminal", "--data", "data", "--rules", "two.yaml", "--players", 1)
-    assert (status, out.count("does not name one of your moves"), "finishes with" in out) == (0, 1, True)
+    assert (status, out.count("Say which column, as in: Full house 1"), "finishes with" in out) == (0, 1, True)
     assert "Ones in column 1 for" in out
+
+
+def test_the_terminals_card_folds_no_figure_at_eighty_columns(command, monkeypatch):
+    monkeypatch.setattr("agents.system.console._PIPED_WIDTH", 80)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    out = command("play", "--terminal", "--data", "data", "--env", TRIPLE, "--players", 4)[1]
+    assert out.count("0/63") == 4 * 3

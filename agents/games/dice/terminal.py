@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from agents.games.adapter import Data
+from agents.games.adapter import Data, Refusal
 from agents.games.dice.table_positions import holding
 from agents.games.dice.wording import box_titles, column_heading, five_in_words, row_titles, rules_lines
 from agents.games.texts import LANGUAGES, Texts
 from agents.games.typos import folded, nearest, vocabulary
-from agents.system.console import say, show_table
+from agents.system.console import console, say, show_table
 from general_env.games.dice.game import DiceGame
 
+_NARROWEST, _GAP = 6, 3  # Of a seat's side of the card, in characters.
 _WITH_DIGITS = [(f"{digit} of a kind", f"{word}_of_a_kind") for digit, word in enumerate(("three", "four", "five"), 3)]
 
 
@@ -37,7 +38,7 @@ class DiceTerminal:
         return self._text(key, faces=f"{faces[4]} {faces[4]}", box=box)
 
     def print_position(self, shown: Data, scores: Sequence[int]) -> None:
-        show_table(*self._card(shown, scores))
+        self._print_card(shown, scores)
         if shown["roll"]:
             faces = [self._game.show_faces([face]) for face in shown["dice"]]
             dice = "  ".join(f"[{face}]" if held else face for face, held in zip(faces, shown["locked"], strict=True))
@@ -46,30 +47,35 @@ class DiceTerminal:
         for note in shown["notes"]:
             say(five_in_words(self._game, f"dice.note.{note}", self._text))
 
-    def _card(self, shown: Data, scores: Sequence[int]) -> tuple[list[str], list[list[object]]]:
-        """The headings and the rows. Each seat has its columns, and last come the offers."""
-        game, seats, columns = self._game, range(len(scores)), range(self._game.columns)
+    def _print_card(self, shown: Data, scores: Sequence[int]) -> None:
+        """As many seats side by side as fit the terminal, and the others below."""
+        titles = [*self._rows.values(), self._text("dice.total")]
+        if self._game.columns > 1:
+            titles = ["", *titles[:-1], self._text("dice.column_total"), titles[-1]]
+        titles += [self._text("dice.game_points")] * ("game_points" in shown)
+        columns = [self._cells(shown, seat, score) for seat, score in enumerate(scores)]
+        widest = max(len(cell) for cells in columns for cell in cells)
+        at_once = max((console().width - max(map(len, titles))) // (max(widest, _NARROWEST) + _GAP), 1)
+        for first in range(0, len(scores), at_once):
+            part = slice(first, first + at_once)
+            show_table(["", *self._names[part]], zip(titles, *columns[part], strict=True))
 
-        def cell(box: str, seat: int) -> object:
-            return shown["bonuses"][box][seat] if box in shown["bonuses"] else shown["cards"][seat].get(box, "")
+    def _cells(self, shown: Data, seat: int, score: int) -> list[str]:
+        """A seat's side of the card, with all its columns in each cell. The mover's has the offers."""
+        game, cards = self._game, shown["cards"]
+        is_mover = seat == min(range(len(cards)), key=lambda other: len(cards[other]))
 
-        def last_row(title: str, figures: Sequence[Sequence[object]]) -> list[object]:
-            """A seat's only figure stands in its first column."""
-            cells = (one for own in figures for one in [*own, *[""] * game.columns][: game.columns])
-            return [title, *cells, *[""] * game.columns]
+        def entry(box: str) -> object:
+            if box in shown["bonuses"]:
+                return shown["bonuses"][box][seat]
+            return f"({shown['offers'][box]})" if is_mover and box in shown["offers"] else cards[seat].get(box, "-")
 
-        rows: list[list[object]] = []
-        for row, title in self._rows.items():
-            boxes = [game.name_in(row, column) for column in columns]
-            offers = (f"({shown['offers'][box]})" if box in shown["offers"] else "" for box in boxes)
-            rows.append([title, *(cell(box, seat) for seat in seats for box in boxes), *offers])
-        if "column_totals" in shown:
-            rows.insert(0, ["", *[column_heading(game, column) for column in columns] * (len(scores) + 1)])
-            rows.append(last_row(self._text("dice.column_total"), shown["column_totals"]))
-        rows.append(last_row(self._text("dice.total"), [[score] for score in scores]))
-        if "game_points" in shown:
-            rows.append(last_row(self._text("dice.game_points"), [[points] for points in shown["game_points"]]))
-        return list(map(str, last_row("", [[name] for name in self._names]))), rows
+        lines = [[entry(game.name_in(row, column)) for column in range(game.columns)] for row in self._rows]
+        if game.columns > 1:
+            lines = [[column_heading(game, at) for at in range(game.columns)], *lines, shown["column_totals"][seat]]
+        width = max(len(str(one)) for line in lines for one in line)
+        points = [shown["game_points"][seat]] if "game_points" in shown else []
+        return [*(" ".join(f"{one:>{width}}" for one in line) for line in lines), *map(str, [score, *points])]
 
     def situation(self, shown: Data) -> str:
         return self._game.show_faces(sorted(shown["dice"]))
@@ -84,6 +90,7 @@ class DiceTerminal:
     def read_move(self, typed: str, shown: Data) -> Data | None:
         """With several columns, a record ends in its column's number, unless only one of them takes that box."""
         game, (words, _, last) = self._game, typed.rpartition(" ")
+        words = words.removesuffix(" " + folded(self._text("dice.in_column", box="", number="")))
         columns = [column for column in range(game.columns) if str(column + 1) == last and game.columns > 1]
         if not (columns and "record" in (move := self._read_without_column(words, shown) or {})):
             move, columns = self._read_without_column(typed, shown) or {}, list(range(game.columns))
@@ -91,7 +98,10 @@ class DiceTerminal:
             return move or None
         boxes = [game.name_in(move["record"], column) for column in columns]
         offered = [box for box in boxes if box in shown["offers"]] or boxes[:1]
-        return {"record": offered[0]} if len(offered) == 1 else None
+        if len(offered) > 1:
+            example = {"box": self._rows[move["record"]], "number": game.column_of(offered[0]) + 1}
+            raise Refusal("malformed", self._text("terminal.which_column", **example))
+        return {"record": offered[0]}
 
     def _read_without_column(self, typed: str, shown: Data) -> Data | None:
         """Typed faces are held, and a typed box is recorded. "roll 1 2" throws those two; "record 6" takes sixes."""

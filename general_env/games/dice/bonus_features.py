@@ -1,7 +1,7 @@
 """The features of a card whose rules look back: how the upper bonus stands, and whether five of a kind has scored.
 
 They are for one column, and a `scorecard` here is that column. All are counts that a player can make.
- Par is the number of dice of each face that just earns the bonus: three, for 63.
+Par is the number of dice of each face that just earns the bonus: three, for 63.
 "Ahead" is by how many points the bonus would be passed if each open face box were filled at par.
 """
 

@@ -25,7 +25,9 @@ class Column(Settings):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _from_a_multiplier(cls, given: Any, read: Any) -> "Column":
+    def _from_a_multiplier_or_an_order(cls, given: Any, read: Any) -> "Column":
+        if isinstance(given, str) and given.strip().lower() in ("any", "down", "up"):
+            return read({"order": given})
         return read(given if isinstance(given, Mapping | Column) else {"multiplier": given})
 
     @model_serializer
@@ -35,3 +37,10 @@ class Column(Settings):
 
 
 ONE_COLUMN = (Column(),)
+
+
+def as_a_list(given: Any) -> Any:
+    """A bare number could mean so many columns, or one with that multiplier."""
+    if given is None or isinstance(given, str | int | float):
+        raise ValueError("must be a list with an entry for each column, such as [1, 1, 1] for three plain ones")
+    return given

@@ -150,7 +150,7 @@ class DiceGame(CompiledGame):
     def rules_to_mention(self) -> dict[str, Any]:
         if self.card_name in (self.rules.standard_card, OWN_CARD):
             own = super().rules_to_mention()
-            return own | ({"boxes": " ".join(self.boxes)} if "boxes" in own else {})
+            return own | ({"boxes": " ".join(box.name for box in self.rules.boxes)} if "boxes" in own else {})
         return {"rules": self.card_name} | self.rules.changes_from(self._bundled(self.card_name))
 
     def numbering(self) -> Sequence[object]:

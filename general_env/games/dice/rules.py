@@ -6,12 +6,21 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from general_env.errors import quoted, unknown
 from general_env.games.dice.actions import MAX_BOXES, N_DICE
 from general_env.games.dice.boxes import MAX_POINTS, Box
-from general_env.games.dice.columns import MAX_COLUMNS, ONE_COLUMN, Column
+from general_env.games.dice.columns import MAX_COLUMNS, ONE_COLUMN, Column, as_a_list
 from general_env.games.dice.patterns import FIVE, PATTERNS, SECOND_FIVE, STRAIGHT
 from general_env.settings.document import read_document
 from general_env.settings.idle import Idle
@@ -78,7 +87,7 @@ class DiceRules(Settings):
     joker: Annotated[Literal["forced", "free", "none"], ANY_CASE]
     extra_bonus: Bonus
     served_five_wins: bool
-    columns: Annotated[tuple[Column, ...], LISTED]
+    columns: Annotated[tuple[Column, ...], BeforeValidator(as_a_list)]
     won_by: Annotated[Literal["total", "columns"], ANY_CASE]
     sweep_bonus: Annotated[Whole, Field(ge=0, le=100)]  # The game points for winning every column.
 

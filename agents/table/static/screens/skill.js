@@ -67,10 +67,11 @@ function level({ rulebooks, chosen, games, levels }, choose) {
 function kinds({ kinds }, player, mistakes) {
   const practise = (path, label, kind) =>
     h("a", { class: `button ${kind}`, href: `#/practice/${player}${path}` }, label);
-  const item = ({ kind, count, points, chances, left }) => {
+  const item = ({ kind, count, points, chances, stakes, left }) => {
     const costs = [
       points > 0 && t("kind.points", { points: amount(points) }),
       chances > 0 && t("kind.chances", { chances: amount(chances, "chances") }),
+      stakes > 0 && t("kind.stakes", { stakes: amount(stakes, "stakes") }),
     ];
     const told = h("small", {}, [t("kind.count", { count }), ...costs].filter(Boolean).join(" · "));
     return h(
