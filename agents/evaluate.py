@@ -58,6 +58,7 @@ def evaluate(
 def main(argv: Sequence[str] | None = None) -> None:
     args = _arguments(argv)
     names, is_graded = with_checkpoints(args.agents), bool(args.csv or args.feedback)
+    names = list(dict.fromkeys(names)) if is_graded else names  # Patterns may overlap.
     if args.log and len(names) > 1:
         raise UserError("--log is for one agent at a time")
     retries = 0 if is_graded else RETRIES if args.retries is None else whole_number("--retries", args.retries, 0)
@@ -73,12 +74,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         if isinstance(result, Evaluation) and result.exploitability_cause:
             notice_once(f"The exploitability is left out, since {result.exploitability_cause}")
     about = _about(game, args, opponent, results) + f" The seed is {terms.seed}." * is_graded
+    book.write(game, outcomes, about, played | {"game": str(game)})  # First, since the output may be cut off.
     if args.json:
         print_json([_as_json(name, outcome) | played for name, outcome in outcomes])
     elif results:
         say(f"{about}\n")
         show_scores(results, has_feedback=bool(args.feedback))
-    book.write(game, outcomes, about, played | {"game": str(game)})
     if is_graded:
         notice(f"Wrote {' and '.join(filter(None, (args.csv, args.feedback and f'{args.feedback}/{INDEX}')))}.")
     if failed := [f"  agent '{name}' {cause_of(error)}" for name, error in outcomes if isinstance(error, UserError)]:
@@ -120,7 +121,9 @@ def _seed(args: argparse.Namespace, is_graded: bool) -> int:
 
 
 def _game(names: Sequence[str], args: argparse.Namespace, is_graded: bool) -> Game:
-    choosers = choosers_among(names, may_choose=not (args.env or is_graded))
+    choosers = choosers_among(names, may_choose=not args.env)
+    if is_graded:  # Not even a lone student's file has a say.
+        choosers = [name for name in choosers if kind_of(name) is Kind.BUILT_IN]
     game = game_against(choosers, args.env, args.rules, args.players, args.opponent)
     bringing = [name for name in choosers if kind_of(name) is not Kind.BUILT_IN]
     if bringing and len(bringing) < len(names) and not (args.rules and args.players):
@@ -147,7 +150,9 @@ def _opened_log(file: str | None, agent: str, settings: dict[str, Any]) -> Itera
         yield None
         return
     path = user_path(file)
-    with opened_journal(path, {"agent": agent, **settings, "agent's version": version_of(agent, path)}) as journal:
+    with opened_journal(
+        path, {"agent": agent, **settings, "digest of the agent's files": version_of(agent, path)}
+    ) as journal:
         yield DecisionLog(journal, settings["seed"])
 
 

@@ -94,6 +94,8 @@ class OnnxAgent(Agent):
         outputs = np.concatenate(list(parts))
         if self._output == "scores" and outputs.shape != mask.shape:
             raise AgentError(self.name, f"must give scores of the shape {mask.shape}, not {outputs.shape}")
+        if np.isnan(outputs).any():
+            raise AgentError(self.name, "gives NaN, as a network does whose training has diverged")
         return outputs if self._output == "action" else outputs.astype(np.float32)
 
 

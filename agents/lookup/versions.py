@@ -10,12 +10,12 @@ from pathlib import Path
 
 from agents.lookup.names import Kind, file_of, kind_of
 from agents.lookup.resolving import DEFAULT_GAME, existing_run
-from agents.programs.link import PREFIX
-from agents.programs.pipes import words_of
+from agents.programs.link import PREFIX, words_of
 from agents.system.user_code import for_workers, imported_by
 from general_env.settings.text import user_path
 
-_LARGEST_READ = 10**6  # A larger file is data, which names no other.
+_LARGEST_READ = 10**6  # A larger file is taken for data, which names no other, unless it is a script.
+_OF_CODE = (".py", ".js", ".mjs", ".rb", ".pl", ".lua")
 _OF_ENTRANTS = (".py", ".onnx", ".zip")
 
 
@@ -51,7 +51,7 @@ def _own_files(name: str, kind: Kind) -> Sequence[Path]:
 def _with_those_named(paths: Iterable[Path], kept_in: Path) -> set[Path]:
     files, due = set[Path](), [path.resolve() for path in paths]
     while due:
-        if (path := due.pop()) in files or path == kept_in or path.name == "__pycache__":
+        if (path := due.pop()) in files or path == kept_in or path.name == "__pycache__" or path.suffix == ".log":
             continue
         if path.is_dir():
             due += (entry for entry in path.glob("[!.]*") if not (entry.is_symlink() and entry.is_dir()))
@@ -63,7 +63,7 @@ def _with_those_named(paths: Iterable[Path], kept_in: Path) -> set[Path]:
 
 def _neighbours_named_in(file: Path) -> list[Path]:
     """By an import, in quotes, by the file's own name, or for data by their ending alone. In doubt, one counts."""
-    code = file.read_bytes() if file.stat().st_size <= _LARGEST_READ else b""
+    code = file.read_bytes() if file.suffix in _OF_CODE or file.stat().st_size <= _LARGEST_READ else b""
     text, imported = code.decode(errors="replace"), imported_by(code) if file.suffix == ".py" else set()
     stems = {file.name.partition(".")[0], *imported, *re.findall(r"""["'/]([^"'/.\n]+)(?=["'/])""", text)}
 

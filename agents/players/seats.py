@@ -27,6 +27,13 @@ class Seat:
         """What was wrong with the last choice in that game."""
         return offence(self.agent.game, position, action)
 
+    def rest_of_move(self, row: int) -> list[int]:
+        """The actions that it has settled on, to follow its last choice in that game."""
+        return []
+
+    def take_up(self, row: int, rest_of_move: Sequence[int]) -> None:
+        """A choice of an earlier run was made for it in that game, with this to follow."""
+
     def hear(self, rows: np.ndarray, games: State, events: Sequence[Sequence[dict[str, Any]]]) -> None:
         """Any seat has made a step in these games, which all saw as those events."""
 

@@ -137,6 +137,14 @@ class _ProgramSeat(Seat):
             return f"broke the rules: {self._offences[row]}"
         return super().offence(row, position, action)
 
+    def rest_of_move(self, row: int) -> list[int]:
+        return list(self._plans.get(row, ()))
+
+    def take_up(self, row: int, rest_of_move: Sequence[int]) -> None:
+        self._plans.pop(row, None)
+        if rest_of_move:
+            self._plans[row] = list(rest_of_move)
+
     def hear(self, rows: np.ndarray, games: State, events: Sequence[Sequence[Data]]) -> None:
         for index, row in enumerate(rows.tolist()):
             self._unheard[row] += events[index]

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import shlex
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,7 +13,7 @@ from agents.programs import pipes
 from agents.system import limits
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
-from general_env.errors import AgentError, quoted
+from general_env.errors import AgentError, UserError, quoted
 
 PREFIX = "program:"
 PROTOCOL = 1
@@ -26,14 +28,25 @@ def as_line(message: Data) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 
+def words_of(command: str) -> list[str]:
+    """As a shell would split it. No shell runs it."""
+    try:
+        return (
+            [word.strip('"') for word in shlex.split(command, posix=False)] if os.name == "nt" else shlex.split(command)
+        )
+    except ValueError as error:
+        raise UserError(f"its command cannot be split into words: {error}") from None
+
+
 class Link:
     """Any failure ends the program, and is raised under its name."""
 
     def __init__(self, name: str, timed: bool) -> None:
+        words = words_of(name.removeprefix(PREFIX))
         self._name, self._timed, self._unsent = name, timed, list[bytes]()
         self._seconds_to_load = limits.SECONDS_TO_LOAD  # They come on top for its first answers.
         self.is_open, self._process = True, ChildProcess(guarded=True)
-        self._call(limits.SECONDS_TO_LOAD, pipes.start, name.removeprefix(PREFIX))
+        self._call(limits.SECONDS_TO_LOAD, pipes.start, words)
 
     def tell(self, message: Data) -> None:
         """Send it with the next questions."""
@@ -79,7 +92,8 @@ class Link:
         try:
             return self._process.call(function, *arguments, seconds=seconds if self._timed else None)
         except RunError as error:
-            raise self._failure(str(error)) from None
+            advice = ". Does it flush each line?" * ("no answer" in str(error))
+            raise self._failure(f"{error}{advice}") from None
 
     def _failure(self, cause: str) -> AgentError:
         self._kill()

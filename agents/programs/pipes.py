@@ -1,8 +1,6 @@
 """A program's standard input and output. This runs in a guarded child, so whatever the program starts ends with it."""
 
 import contextlib
-import os
-import shlex
 import subprocess
 import threading
 
@@ -14,26 +12,22 @@ _SECONDS_TO_LEAVE = 1.5
 _program: "subprocess.Popen[bytes]"
 
 
-def words_of(command: str) -> list[str]:
-    """As a shell would split it. No shell runs it."""
-    if os.name == "nt":
-        return [word.strip('"') for word in shlex.split(command, posix=False)]
-    return shlex.split(command)
-
-
-def start(command: str) -> None:
+def start(words: list[str]) -> None:
     global _program
     try:
-        _program = subprocess.Popen(words_of(command) or [""], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    except (OSError, ValueError) as error:
+        _program = subprocess.Popen(words or [""], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    except OSError as error:
         raise RunError(f"failed to start: {error}") from None
 
 
 def exchange(lines: bytes, answers: int) -> list[bytes]:
     """Send the lines, and read so many. Both go on at once, since a full pipe would stop either side."""
-    writer = threading.Thread(target=_write, args=(lines,))
+    writer, received = threading.Thread(target=_write, args=(lines,), daemon=True), list[bytes]()
     writer.start()
-    received = [_read_line() for _ in range(answers)]
+    while len(received) < answers:
+        received.append(line := _read_line())
+        if b'"move"' not in line:  # No answer, so there is no use in waiting for more.
+            return received
     writer.join()
     return received
 

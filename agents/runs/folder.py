@@ -56,6 +56,8 @@ class RunFolder:
         path = self.path / SUMMARY
         if not os.path.isfile(path):
             cause = f"it has no {SUMMARY}" if os.path.isdir(self.path) else "there is no such folder"
+            cause += ". Name the Python file in it instead" * any(self.path.glob("*.py"))
+            cause = "it is a file" if os.path.isfile(self.path) else cause
             raise UserError(f"{self} is not a run folder: {cause}")
         return read_summary(path)
 

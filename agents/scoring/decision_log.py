@@ -60,6 +60,8 @@ class _LoggedSeat(Seat):
             for at, game in enumerate(rows.tolist())
         ]
         done = self._log.replay(lines)
+        for game, line in zip(rows.tolist(), done, strict=False):
+            self._seat.take_up(game, line.get("then", ()))
         size = -(-len(rows) // _MOST_CALLS_A_BATCH)
         for start in range(len(done), len(rows), size):
             part = slice(start, start + size)
@@ -81,6 +83,8 @@ class _LoggedSeat(Seat):
                 answer["move"] = game.action_name(row(view, index), action)
             else:
                 answer["illegal"] = self._seat.offence(int(rows[index]), row(view, index), action)
+            if rest := self._seat.rest_of_move(int(rows[index])):
+                answer["then"] = rest
             if prices:
                 answer |= {"best": int(prices[0][index]), "cost": float(prices[1][index])}
             if not index and self._seat.retried > retried:  # Those of the whole call.

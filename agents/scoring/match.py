@@ -1,4 +1,4 @@
-"""A batch of games under a referee. An illegal move ends its game, and loses it."""
+"""A batch of games under a referee. An illegal move loses its game."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -9,9 +9,9 @@ import numpy as np
 from agents.games.catalogue import wire_of
 from agents.players.batches import move_all
 from agents.players.seats import Seat
-from general_env.agent import are_legal
+from general_env.agent import Agent, are_legal
 from general_env.errors import AgentError
-from general_env.game import WAIT, Game, State, View, row
+from general_env.game import WAIT, Game, State, View, results, row
 
 OFFENCES_KEPT = 5
 
@@ -22,9 +22,15 @@ class Offence(NamedTuple):
 
 
 class Match:
-    """Plays the games of `state`, in place. A seat's failure is raised under its name."""
+    """Plays the games of `state`, in place. A seat's failure is raised under its name.
 
-    def __init__(self, game: Game, state: State, seats: Sequence[Seat], names: Sequence[str]) -> None:
+    An illegal move ends its game, unless there is a `stand_in`, who then plays that seat while the others go on.
+    """
+
+    def __init__(
+        self, game: Game, state: State, seats: Sequence[Seat], names: Sequence[str], stand_in: Agent | None = None
+    ) -> None:
+        self._stand_in = stand_in
         self._game, self._seats, self._names, self.state = game, seats, names, state
         self.offended = np.zeros((len(state), game.players), bool)
         self.offences: list[list[Offence]] = [[] for _ in seats]  # Each one's first few.
@@ -53,25 +59,34 @@ class Match:
                 self._seats[number].leave(self.state, self.returns(), self.offended)
 
     def returns(self) -> np.ndarray:
-        """(games, seats). After an illegal move, the others who still stand share the win."""
+        """(games, seats). An offender gets the penalty, and never a share of the win."""
         game, returns, forfeited = self._game, self._game.returns(self.state), self.offended.any(axis=1, keepdims=True)
         if game.players == 1 or not forfeited.any():
             return returns
         penalty, prize = game.forfeit_rewards()
-        return np.where(
-            self.offended, penalty, np.where(forfeited & (game.stakes or game.players == 2), prize, returns)
-        )
+        if not self._stand_in:
+            returns = np.where(forfeited & (game.stakes or game.players == 2), prize, returns)
+        elif not game.stakes:  # Where only a stand-in has won, the best of the others does.
+            has_no_winner = (self.offended | (returns < 0)).all(axis=1, keepdims=True)
+            returns = np.where(
+                has_no_winner, results(np.where(self.offended, -np.inf, game.scores(self.state))), returns
+            )
+        return np.where(self.offended, penalty, returns)
 
     def _legal_choices(self, seat: int, rows: np.ndarray, view: View, rng: np.random.Generator) -> np.ndarray:
-        mask = self._game.mask(view)
-        with failing_as(self._names[seat]):
-            actions = self._seats[seat].choose(rows, view, mask, rng)
+        mask, actions = self._game.mask(view), np.full(len(rows), WAIT)
+        if (is_seated := ~self.offended[rows, seat]).any():
+            own = view if is_seated.all() else {key: values[is_seated] for key, values in view.items()}
+            with failing_as(self._names[seat]):
+                actions[is_seated] = self._seats[seat].choose(rows[is_seated], own, mask[is_seated], rng)
         self.offended[rows, seat] = illegal = ~are_legal(actions, mask)
-        for index in np.flatnonzero(illegal)[: OFFENCES_KEPT - len(self.offences[seat])].tolist():
+        for index in np.flatnonzero(illegal & is_seated)[: OFFENCES_KEPT - len(self.offences[seat])].tolist():
             position = row(view, index)
             cause = self._seats[seat].offence(int(rows[index]), position, int(actions[index]))
             self.offences[seat].append(Offence(self._game.text(position), cause))
-        return np.where(illegal, WAIT, actions)
+        return np.where(
+            illegal, self._stand_in.act(view, mask, rng) if self._stand_in and illegal.any() else WAIT, actions
+        )
 
     def _step(self, rows: np.ndarray, games: State, actions: np.ndarray, chance: np.random.Generator) -> None:
         if not self._listeners:

@@ -15,10 +15,11 @@ from agents.scoring.intervals import Tally
 from agents.scoring.luck import Luck, Lucks
 from agents.scoring.match import Match, failing_as
 from agents.scoring.measuring import shares_of_the_win
-from general_env.agent import Agent
+from general_env.agent import Agent, RandomAgent
 from general_env.game import Game, View
 
 _MOST_ORDERS = 24
+_BELOW_ANY_SCORE = -1e18
 
 
 @dataclass
@@ -86,9 +87,12 @@ class Table:
                 afresh(agent, seed)
         with global_generators(seed):
             seats = [seat_of(self._agents[name], number, games) for number, name in enumerate(names)]
-            (match := Match(game, game.start(games, dice), seats, names)).play(dice, self._choices, seen)
-        forfeited, returns = match.offended.any(axis=1, keepdims=True), match.returns()
-        points = np.where(forfeited | (returns >= 0) | game.stakes, 0, game.scores(match.state))
+            match = Match(game, game.start(games, dice), seats, names, RandomAgent(game) if game.players > 2 else None)
+            match.play(dice, self._choices, seen)
+        returns = match.returns()
+        points = np.where(
+            match.offended, _BELOW_ANY_SCORE, np.where((returns >= 0) | game.stakes, 0, game.scores(match.state))
+        )
         for side, forfeits in zip(order, match.offended.sum(axis=0).tolist(), strict=True):
             self.sides[side].forfeits += forfeits
         return np.stack([returns, points])[:, :, order.argsort()]

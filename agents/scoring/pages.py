@@ -21,9 +21,10 @@ body { max-width: 64rem; margin: 1.5rem auto; padding: 0 1rem }
 h1, li, td:first-child { overflow-wrap: anywhere }
 .wide, pre { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .7em; text-align: right; white-space: nowrap }
+th, td { padding: .2em .7em; text-align: right; white-space: pre }
 :is(th, td):first-child { text-align: left; white-space: normal; min-width: 9em }
 tr:nth-child(even), pre { background: #8882 }
+pre { white-space: pre-wrap }
 pre { padding: .7em; font-size: .8em; border-radius: .4em; width: fit-content; max-width: 100%; box-sizing: border-box }
 .cases { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 20rem), 1fr)); gap: 0 2rem }
 """

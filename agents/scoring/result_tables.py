@@ -15,6 +15,7 @@ from agents.system.markup import Table
 from general_env.game import Game
 
 _MOST_IN_DETAIL, _MOST_CROSSED = 6, 12  # Entrants. More would not fit a terminal.
+_LEFT_OUT_OF_A_RANKING = ("wins, 95%", "95% interval", "fair", "exact")
 _EQUAL = 1e-9
 
 Result = Evaluation | QuizResult
@@ -106,7 +107,9 @@ def show_results(results: Sequence[Result], *, bold_rows: int = 0) -> None:
 def show_scores(results: Sequence[Result], *, has_feedback: bool) -> None:
     """A few results come in their order and with their details, and many as a ranking."""
     if len(results) > _MOST_IN_DETAIL:
-        (headings, *rows), _ = ranked_table(results)
+        table, _ = ranked_table(results)
+        kept = [index for index, heading in enumerate(table[0]) if heading not in _LEFT_OUT_OF_A_RANKING]
+        headings, *rows = ([row[index] for index in kept] for row in table)
         show_table(headings, rows)
         if not has_feedback:
             say("\n--feedback DIR writes each one's mistakes and illegal moves.")

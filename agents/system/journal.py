@@ -47,18 +47,25 @@ def opened_journal(path: Path, settings: Mapping[str, Any]) -> Iterator[Journal]
         with writing_to(path):
             if not lock.take_unless_in_use():
                 raise UserError(f"another command is writing to {path}")
-            stored = stored_settings(path)
-            for key in (key for key in settings if stored and stored.get(key) != settings[key]):
-                raise UserError(
-                    f"{path} was begun with {quoted(stored.get(key))} as its {key}, and this command has "
-                    f"{quoted(settings[key])}. Repeat the first command, or choose another place"
-                )
+            if stored := stored_settings(path):
+                _require_same(stored, settings, path)
             file = path.open("a+b")
         with file:
             file.seek(0)
             file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
             file.seek(0, os.SEEK_END)
             yield Journal(path, file, settings)
+
+
+def _require_same(stored: Entry, settings: Entry, path: Path) -> None:
+    for key, value in settings.items():
+        if isinstance(own := stored.get(key), dict) and isinstance(value, dict):
+            _require_same(own, dict.fromkeys(own) | value, path)
+        elif own != value:
+            raise UserError(
+                f"{path} was begun with {quoted(own)} as its {key}, and this command has {quoted(value)}. "
+                "Put that back as it was, or choose another place"
+            )
 
 
 def stored_settings(path: Path) -> Entry:

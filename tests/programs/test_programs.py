@@ -15,7 +15,7 @@ from agents.system import limits
 
 BOT = """
 import json, sys, time
-heard = open(sys.argv[0] + ".heard", "a")
+heard = open(sys.argv[0] + ".log", "a")
 for line in sys.stdin:
     print(line, end="", file=heard, flush=True)
     message = json.loads(line)
@@ -38,7 +38,7 @@ def bot(name, twist="pass"):
 
 
 def heard_by(name):
-    return [json.loads(line) for line in Path(f"{name}.py.heard").read_text().splitlines()]
+    return [json.loads(line) for line in Path(f"{name}.py.log").read_text().splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,14 @@ def test_a_program_hears_of_each_move_once_and_its_own_are_answered(command):
         assert (len(records), cards) == (6, end["state"]["cards"])
 
 
+def test_a_log_that_ends_within_a_whole_move_carries_that_move_on(command):
+    words = "evaluate", bot("ada"), "--env", "Conquest-v1", "--map", "isles", "--games", 1, "--json", "--log", "log"
+    result, lines = command(*words)[1], Path("log").read_text().splitlines(keepends=True)
+    cut = max(number for number, line in enumerate(lines, start=1) if '"then"' in line)
+    Path("log").write_text("".join(lines[:cut]))
+    assert (command(*words)[1], Path("log").read_text()) == (result, "".join(lines))
+
+
 def test_retries_are_counted_and_graded_programs_get_none(command):
     stumbles = bot("ada", "move = move if last['type'] == 'illegal' else {'action': 'fly'}")
     one_game = ("--rules", "mini", "--games", 1, "--seed", 0, "--json")
@@ -97,10 +105,13 @@ def test_one_that_hangs_dies_or_prints_nonsense_costs_only_itself(command, monke
         "the game 'mine'": "message['game'] = 'mine'",
     }
     broken = [bot(f"bot{number}", twist) for number, twist in enumerate(twists.values())]
-    status, out, _ = command("evaluate", *broken, "program:no-such-program", bot("sound"), *MINI)
+    status, out, _ = command("evaluate", *broken, "program:no-such-program", "program:it's", bot("sound"), *MINI)
     *failed, sound = json.loads(out)
     assert status == 2
-    assert all(cause in row["error"] for cause, row in zip([*twists, "failed to start"], failed, strict=True))
+    assert all(
+        cause in row["error"]
+        for cause, row in zip([*twists, "failed to start", "cannot be split"], failed, strict=True)
+    )
     assert sound["mean"] == evaluate(lambda _, mask: mask.nonzero()[0][-1], rules="mini", games=6).mean
 
 

@@ -181,6 +181,7 @@ def test_no_run_among_several_sets_the_rules_where_the_teacher_has_spoken(comman
         }
 
     assert (rolls("random"), rolls("random", "--env", "general"), rolls("ada.py")) == ({2}, {3}, {3})
+    assert (rolls(), rolls("--csv", "late.csv")) == ({2}, {3})
 
 
 def test_a_gradebook_replaces_only_its_own_files(command):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from agents.arena import arena
 from agents.lookup.versions import version_of
 
 GAME = ("--rules", "mini", "--games", 20, "--json")
@@ -45,12 +46,20 @@ def test_one_that_was_stopped_ends_with_the_same_table(command, players):
     assert "was begun with 0 as its seed" in command(*words, "--seed", 3)[2]
 
 
+def test_at_a_larger_table_an_offender_is_last_and_the_others_are_still_compared():
+    standings = arena(["optimal", "random", lambda *_: 31], rules="mini", players=3, games=60)
+    between_the_others, *against_it = standings.pairs
+    assert (between_the_others.share > 0.8, [pair.share for pair in against_it]) == (True, [1, 1])
+    assert standings.shares["<lambda>"] == 0
+
+
 def test_an_entrants_version_follows_its_own_files_and_no_classmates():
     files = {
-        "ada.py": "import helper\nbest = max(1, 2)\nweights = open(f'{best}.npy')",
+        "ada.py": "import helper\nbest = max(1, 2)\nweights = open(f'{best}.npy'), open('a.log', 'a')" + "#" * 10**6,
         "helper.py": "",
         "2.npy": "",
         "max.py": "",
+        "a.log": "",
         "ben.onnx": "",
     }
     for name, content in files.items():

@@ -35,9 +35,9 @@ def test_each_entrant_takes_each_seat_equally_often(players):
     assert seats == dict.fromkeys(range(players), 120 // players)
 
 
-def test_an_illegal_move_loses_at_a_larger_table_and_the_others_share_the_win():
+def test_an_illegal_move_loses_at_a_larger_table_and_the_others_play_on():
     standings = arena([lambda observation, mask: 31, "random", "greedy"], rules="mini", players=3, games=12)
-    assert standings.shares == {"<lambda>": 0, "random": 0.5, "greedy": 0.5}
+    assert standings.shares == {"<lambda>": 0, "random": 0, "greedy": 1}
 
 
 def test_an_entrant_that_crashes_takes_only_its_own_games_with_it():

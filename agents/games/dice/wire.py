@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.games.adapter import Data
 from agents.games.wire import BadMove, Step, Wire
-from general_env.errors import UserError, quoted
+from general_env.errors import UserError
 from general_env.game import State, View, row, view_at
 from general_env.games.dice.actions import FIRST_RECORD, OPEN, held_faces, hold_action
 from general_env.games.dice.game import DiceGame
@@ -88,7 +88,7 @@ class DiceWire(Wire):
                 case {"action": "record", "box": str(box)}:
                     action = self.game.record_action(box)
                 case _:
-                    raise UserError(f"a move holds a list of 'faces' or records a 'box', unlike {quoted(move)}")
+                    raise UserError("a move holds a list of 'faces', which are numbers, or records a 'box'")
         except UserError as error:
             raise BadMove(str(error)) from None
         return [self.require_legal(view, action)]
