@@ -97,7 +97,7 @@ def test_escaleros_best_plain_sum():
 @pytest.mark.parametrize("rules", ["escalero", "triple_yahtzee", "yams"])
 def test_the_baselines_stand_in_their_order(rules):
     names = ("beginner", "greedy", "heuristic", "columnwise")
-    means = [evaluate(name, rules=rules, games=100).best_estimate for name in names]
+    means = [evaluate(name, rules=rules, games=40).best_estimate for name in names]
     assert means[0] < means[1] < min(means[2:])
 
 

@@ -208,6 +208,7 @@ def test_an_exploiter_starts_from_its_victim_if_that_has_weights(victim):
     changes = {
         "env.id": "Orders-v0",
         "env.rules.rounds": 1,
+        "env.rules.commanders": 1,
         "env.opponent": victim,
         "env.num_envs": 2,
         "total_steps": 32,

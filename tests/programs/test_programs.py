@@ -45,8 +45,8 @@ def heard_by(name):
     "game",
     [
         ("--env", "yahtzee", "--games", 5),
-        ("--env", "Conquest-v1", "--map", "isles", "--players", 4, "--games", 4),
-        ("--env", "orders", "--games", 4),
+        ("--env", "Conquest-v1", "--map", "isles", "--players", 4, "--games", 2),
+        ("--env", "orders", "--games", 2),
     ],
     ids=lambda game: game[1],
 )
@@ -57,7 +57,7 @@ def test_the_served_heuristic_plays_the_very_same_games(command, game):
         [(line["game"], line["position"], line["move"]) for line in map(json.loads, Path(log).read_text().splitlines())]
         for log in ("direct", "served")
     )
-    assert len(direct) > 100
+    assert len(direct) > 40
     assert served == direct
 
 

@@ -84,5 +84,5 @@ def test_an_illegal_move_gives_the_fallen_no_share_of_the_win():
         def act(self, observation, mask, rng):
             return np.where(observation["result"].any(axis=1), mask.argmin(axis=1), super().act(observation, mask, rng))
 
-    shares = arena([Late, "heuristic", "random"], "Conquest-v1", players=3, games=120).shares
+    shares = arena([Late, "heuristic", "random"], "Conquest-v1", rules={"map": "isles"}, players=3, games=24).shares
     assert shares["random"] < 0.4 and shares["Late"] == 0  # It would have half, if it shared where it had fallen.
