@@ -1,12 +1,13 @@
 """Conquest at the table: the odds beside each attack, and a number of armies as one move."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from agents.games.adapter import Data, Played, Refusal
 from agents.games.conquest.heuristic import Heuristic, HeuristicV1
+from agents.games.conquest.hunter import Hunter
 from agents.games.maps.adapter import MapAdapter, holdings
 from agents.players.search import Search
 from general_env.game import State
@@ -25,6 +26,7 @@ _TRIES = 16  # Of each number of armies in a hint.
 class ConquestAdapter(MapAdapter):
     name = "conquest"
     heuristic: ClassVar[type[Heuristic]] = Heuristic
+    more_baselines: ClassVar[Mapping[str, type[Hunter]]] = {"hunter": Hunter}
     resting = ("setup", "trade", "place", "attack", "fortify", "over", "answer")
     not_logged = (*s.PICKS, *_PARLEY, "done", "end_attacks", "add", "add_all", "armies", "back", "threw")
 

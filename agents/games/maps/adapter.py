@@ -4,7 +4,7 @@ A position is the whole state under the observation's keys, and `back`: the stat
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from agents.games.adapter import Achievement, Basis, Data, Defaults, Feats, Play
 from agents.games.kit import GUIDED
 from agents.games.maps.heuristic import CompiledHeuristic
 from agents.players.search import Search
+from general_env.agent import Agent
 from general_env.game import LEGAL, State, View, row
 from general_env.games.maps.atlas import WIDTH
 from general_env.games.maps.game import MapGame
@@ -31,6 +32,7 @@ class MapAdapter(Defaults, ABC):
     coach = aids = None
 
     heuristic: ClassVar[type[CompiledHeuristic]]
+    more_baselines: ClassVar[Mapping[str, Callable[..., Agent]]] = {}
     resting: ClassVar[tuple[str, ...]]  # The phases in which no move is half made.
     not_logged: ClassVar[tuple[str, ...]]  # The moves and events that the log leaves out.
 

@@ -8,9 +8,10 @@ from agents.games.maps.wire import MapWire
 
 
 def map_kit(adapter: type[MapAdapter], wire: type[MapWire]) -> Kit:
+    baselines = {"heuristic": adapter.heuristic, **adapter.more_baselines}
     return Kit(
-        agents={"heuristic": adapter.heuristic, "search": lambda game: adapter(game).unguided_search()},
-        baselines=("heuristic",),
+        agents={**baselines, "search": lambda game: adapter(game).unguided_search()},
+        baselines=tuple(baselines),
         games=2000,
         guided=True,
         adapter=adapter,

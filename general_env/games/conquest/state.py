@@ -147,8 +147,13 @@ def income(board: Record, held: np.ndarray) -> int:
 @compiled
 def set_value(game: Record, board: Record) -> int:
     """The armies that the next traded set brings."""
-    last = min(game.sets_traded, board.listed_sets - 1)
-    return board.set_values[last] + (game.sets_traded - last) * board.set_step
+    return value_of_set(board, wide(game.sets_traded))
+
+
+@compiled
+def value_of_set(board: Record, earlier_sets: int) -> int:
+    last = min(earlier_sets, board.listed_sets - 1)
+    return board.set_values[last] + (earlier_sets - last) * board.set_step
 
 
 @compiled
