@@ -199,6 +199,14 @@ class Game(ABC):
         """The `features`, followed by whatever they leave out about the other seats."""
         return self.features(view)
 
+    def threats(self, view: View) -> np.ndarray:
+        """`all_seats`, followed by what each seat could do to the others in one turn, if the game works that out."""
+        return self.all_seats(view)
+
+    def forecasts(self, state: State) -> np.ndarray | None:
+        """(games, players): each seat's final return by a rule of thumb, if the game has one."""
+        return None
+
     def training_starts(self, games: int, rng: np.random.Generator) -> State:
         """Games that start part of the way through, so that a learner also meets positions that it would avoid."""
         return self.start(games, rng)

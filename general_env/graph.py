@@ -1,7 +1,7 @@
 """How a game describes its map to a network that shares its weights across places."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +20,13 @@ class Graph:
     regions: np.ndarray  # A number for each place's region.
     picks: np.ndarray  # (actions, 2): each action's kind, and the place that it picks.
     kinds: tuple[int, int]  # How many kinds of action pick no place, and how many pick one.
+    more_places: Mapping[str, np.ndarray] = field(default_factory=dict)  # What a longer observation adds to `places`.
+
+    def of_form(self, form: str | None) -> "Graph":
+        """The graph as it lies in that observation."""
+        if form is None or form not in self.more_places:
+            return self
+        return replace(self, places=np.hstack([self.places, self.more_places[form]]), more_places={})
 
 
 def picks(kinds: Sequence[int], places: Sequence[int] = (NONE,)) -> np.ndarray:

@@ -11,7 +11,8 @@ from gymnasium import spaces
 from general_env.errors import UserError, unknown
 from general_env.game import Game, View, row
 
-FORMS = ("dict", "flat", "features", "all_seats")
+WITH_FEATURES = ("features", "all_seats", "threats")  # The forms that begin with the game's features.
+FORMS = ("dict", "flat", *WITH_FEATURES)
 
 
 @dataclass(frozen=True)

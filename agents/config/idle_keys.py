@@ -98,6 +98,8 @@ def _of_the_games(config: Config, game: Game) -> Iterator[Idle]:
     if config.dataset:
         keys = "env.exploring_starts", "dqn.epsilon_start", "dqn.epsilon_end"
         yield from _each(keys, "dataset", "a run on a dataset plays no games")
+    if type(game).forecasts is Game.forecasts:
+        yield from _each(("ppo.forecast_start", "ppo.forecast_end"), "env.id", f"{game.id} makes no forecasts")
     if config.env.exploring_starts and not _has_later_starts(game):
         yield Idle("env.exploring_starts", "env.id", f"every game of {game.id} begins at its start")
 

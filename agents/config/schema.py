@@ -23,7 +23,7 @@ from agents.config.sections import (
 )
 from agents.system import registry
 from general_env.game import Game
-from general_env.observations import FORMS
+from general_env.observations import FORMS, WITH_FEATURES
 from general_env.opponents import SELF
 from general_env.settings.document import dotted
 from general_env.settings.values import ANY_CASE, LISTED, Steps, Whole
@@ -129,7 +129,7 @@ class Config(_Keys):
 
     @property
     def reads_game_features(self) -> bool:
-        return self.env.observation in ("features", "all_seats") and "features" not in self.custom
+        return self.env.observation in WITH_FEATURES and "features" not in self.custom
 
     def sweepable_in(self, game: Game) -> bool:
         return self.reads_game_features and game.players == 1

@@ -123,6 +123,9 @@ class PPOConfig(AlgorithmConfig):
     epochs: Annotated[Count, Field(le=1000)] = 1  # The passes over a rollout.
     gamma: Share = 1.0  # The discount.
     gae_lambda: Share = 0.35
+    value_lambda: Share | None = None  # For the values' targets. Left out, it is `gae_lambda`.
+    forecast_start: Share = 0.0  # The share of each next value that is the game's own forecast. It changes linearly.
+    forecast_end: Share = 0.0
     clip_range: Rate = 0.2
     entropy_start: Weight = 0.06  # The weight of the entropy bonus, which falls linearly.
     entropy_end: Weight = 0.002

@@ -81,8 +81,8 @@ class Algorithm(ABC):
             return policy.network_for(self)
         given = self.inputs, self.game, config.network, config.valued_seats
         if self._maps:
-            return MixedGraphNetwork(*given, self._maps.wiring, self._maps.actions)
-        return GraphNetwork(*given) if config.fits_any_map else MLP(*given)
+            return MixedGraphNetwork(*given, self.encoder.form, self._maps.wiring, self._maps.actions)
+        return GraphNetwork(*given, self.encoder.form) if config.fits_any_map else MLP(*given)
 
     def setup(self) -> None:  # noqa: B027
         """Make what only training needs, such as a target network. All that is kept on `self` is checkpointed."""

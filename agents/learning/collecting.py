@@ -32,6 +32,7 @@ def collect(
 
     games = len(env.masks)
     seen = [(env.observations, env.masks)]  # Before each step, and after the last.
+    out, forecasts = [env.seats_out()], []
     choices: list[Choice] = []
     results: list[Step] = []
     final_positions: dict[int, Ending] = {}  # Of truncated games, by the rollout's row.
@@ -43,6 +44,8 @@ def collect(
         step = env.step(choice.actions.cpu().numpy(), all_endings=observer.wants_endings)
         observer.stepped(positions, choice, step)
         seen.append((env.observations, env.masks))
+        out.append(env.seats_out())
+        forecasts.append(env.forecasts())
         choices.append(choice)
         results.append(step)
         final_positions |= {number * games + row: ending for row, ending in env.endings.items() if step.truncated[row]}
@@ -56,11 +59,16 @@ def collect(
         next_observations[truncated_rows] = joined(ending.observation[None] for ending in final_positions.values())
         next_masks[truncated_rows] = joined(ending.mask[None] for ending in final_positions.values())
 
+    seats_out, next_forecasts = (
+        _joined_if_given([None if array is None else tensor(array) for array in steps]) for steps in (out, forecasts)
+    )
     values, next_values = _joined_if_given([choice.values for choice in choices]), None
     if values is not None:
         next_values = torch.cat([values[games:], bootstrap(next_observations[-games:])])
         if truncated_rows:
             next_values[truncated_rows] = bootstrap(next_observations[truncated_rows])
+        if seats_out is not None and seats_out.shape[1] == values.shape[1]:  # Such a seat has had its last reward.
+            values, next_values = values * ~seats_out[:-games], next_values * ~seats_out[games:]
 
     rollout = Rollout(
         observations=observations[:-games],
@@ -77,6 +85,8 @@ def collect(
         log_probs=_joined_if_given([choice.log_probs for choice in choices]),
         seat_values=values,
         next_seat_values=next_values,
+        seats_out=None if seats_out is None else seats_out[:-games],
+        next_forecasts=None if next_forecasts is None else env.reward_scale * next_forecasts.float(),
     )
     observer.rollout_ended(rollout)
     return rollout

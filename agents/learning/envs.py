@@ -71,6 +71,14 @@ class Env(ABC):
         """The envs that play one `Game` each, with their rows. A mix has several, and a dataset none."""
         return []
 
+    def seats_out(self) -> np.ndarray | None:
+        """(games, valued seats): True for a seat whose game is over while the others play on, if that can happen."""
+        return None
+
+    def forecasts(self) -> np.ndarray | None:
+        """(games, valued seats): each seat's rewards to come, by the game's rule of thumb, if it has one."""
+        return None
+
     @abstractmethod
     def _step(self, actions: np.ndarray, all_endings: bool) -> Step: ...
 
@@ -114,6 +122,21 @@ class BatchEnv(Env):
 
     def by_game(self) -> list[tuple["BatchEnv", slice]]:
         return [(self, slice(None))]
+
+    def seats_out(self) -> np.ndarray | None:
+        if self._valued_seats < 3:
+            return None
+        state, everyone = self.core.matches.state, np.ones(len(self.players), np.int64)
+        out = [self.game.over_for(state, seat * everyone) for seat in range(self.game.players)]
+        return self._movers_first(np.stack(out, axis=1))
+
+    def forecasts(self) -> np.ndarray | None:
+        forecasts = self.game.forecasts(state := self.core.matches.state)
+        return None if forecasts is None else self._movers_first(forecasts - self.game.returns(state))
+
+    def _movers_first(self, by_seat: np.ndarray) -> np.ndarray:
+        seats = (self.core.matches.seats[:, np.newaxis] + np.arange(self._valued_seats)) % self.game.players
+        return by_seat[np.arange(len(seats))[:, np.newaxis], seats]
 
     def snapshot(self) -> Saved:
         return {

@@ -12,6 +12,7 @@ from agents.config.schema import Config
 from agents.learning.agent import NetworkAgent
 from agents.learning.stored_agent import StoredAgent, mlp_weights
 from agents.lookahead.agent import stored_lookahead
+from agents.nets.growing import with_more_inputs
 from agents.players.batches import global_generators
 from agents.runs.code_records import require_registered
 from agents.runs.fitting import reader_for
@@ -83,6 +84,8 @@ def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[st
         with global_generators(config.seed):
             fresh = weights_of(algorithm_type(config, parts)(config, parts, game).weights())
         return {name: weights.get(name, own) for name, own in fresh.items()}
+    if trained.fits_any_map and config.fits_any_map and trained.reads_game_features and config.reads_game_features:
+        return _grown_graph(weights, trained, config, parts)
     prefix = algorithm_type(config, parts).network_name
     first_layer, value_head = f"{prefix}.trunk.0.weight", (f"{prefix}.value.weight", f"{prefix}.value.bias")
     if not {first_layer, *value_head} <= weights.keys():
@@ -99,3 +102,15 @@ def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[st
         kept = 0 if was_alone and widens else min(len(old), config.valued_seats)  # Points give way to wins.
         weights[name][:kept] = old[:kept]
     return weights
+
+
+def _grown_graph(
+    weights: dict[str, np.ndarray], trained: Config, config: Config, parts: Parts
+) -> dict[str, np.ndarray]:
+    from agents.learning.playing import make_player, weights_of
+
+    game = config.env.game()
+    graph, wanted = game.graph(), weights_of(make_player(config, parts, game).weights())
+    if graph is None or wanted.keys() != weights.keys():
+        return weights
+    return with_more_inputs(weights, wanted, graph.fixed.shape[1])

@@ -63,7 +63,8 @@ class Maps:
 
     def _wiring(self, number: int) -> Wiring:
         game, _ = self.game(number)
-        return Wiring(game, self._inputs_of(game)).to(self._device)
+        encoder = encoder_of(self._config, self._parts, game)
+        return Wiring(game, input_size(encoder), encoder.form).to(self._device)
 
     def _inputs_of(self, game: Game) -> int:
         return input_size(encoder_of(self._config, self._parts, game))
@@ -97,6 +98,12 @@ class MixedEnv(Env):
                 self._maps_met[entry] += 1
                 self._envs[entry], self._games_ended[entry] = self._new_env(entry), 0
                 self._gather()
+
+    def seats_out(self) -> np.ndarray | None:
+        return _joined([env.seats_out() for env in self._envs])
+
+    def forecasts(self) -> np.ndarray | None:
+        return _joined([env.forecasts() for env in self._envs])
 
     def snapshot(self) -> Saved:
         envs = {str(entry): env.snapshot() for entry, env in enumerate(self._envs)}
@@ -133,3 +140,8 @@ class MixedEnv(Env):
         env = self._make_env(game, rows.stop - rows.start, self._maps.encoder(game, number))
         env.reset(seed)
         return env
+
+
+def _joined(parts: list[np.ndarray | None]) -> np.ndarray | None:
+    given = [part for part in parts if part is not None]
+    return np.concatenate(given) if given else None

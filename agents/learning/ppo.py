@@ -34,9 +34,12 @@ class PPO(Algorithm):
         """For each epoch, shuffle the rollout, and take a gradient step on each minibatch."""
         settings = self.settings
         assert rollout.seat_values is not None
-        advantages = rollout.seat_advantages(settings.gamma, settings.gae_lambda)
-        returns = rollout.seat_values + advantages
+        forecast_share = self.between(settings.forecast_start, settings.forecast_end)
+        advantages = rollout.seat_advantages(settings.gamma, settings.gae_lambda, forecast_share)
         movers_advantages = advantages[:, 0]
+        if settings.value_lambda is not None:
+            advantages = rollout.seat_advantages(settings.gamma, settings.value_lambda, forecast_share)
+        returns = rollout.seat_values + advantages
         minibatch_figures = []
         for _ in range(settings.epochs):
             order = torch.as_tensor(self.rng.permutation(self.kept_rows(movers_advantages)), device=self.device)
@@ -47,7 +50,7 @@ class PPO(Algorithm):
 
         for name in minibatch_figures[0]:
             self.record(f"train/{name}", sum(each[name] for each in minibatch_figures) / len(minibatch_figures))
-        unexplained = movers_advantages.var(correction=0) / (returns[:, 0].var(correction=0) + 1e-12)
+        unexplained = advantages[:, 0].var(correction=0) / (returns[:, 0].var(correction=0) + 1e-12)
         self.record("train/explained_variance", 1 - unexplained)
 
     def kept_rows(self, advantages: Tensor) -> np.ndarray:
@@ -72,6 +75,8 @@ class PPO(Algorithm):
         assert rollout.log_probs is not None
         observations, masks = rollout.observations.index_select(0, rows), rollout.masks.index_select(0, rows)
         policy, values = self.network.evaluate(observations, masks, rollout.actions[rows])
+        if rollout.seats_out is not None:
+            values = values * ~rollout.seats_out[rows]
         if settings.normalize_advantage:
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
 

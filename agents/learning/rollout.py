@@ -37,17 +37,25 @@ class Rollout:
     log_probs: Tensor | None = None  # (rows,)
     seat_values: Tensor | None = None  # (rows, valued seats)
     next_seat_values: Tensor | None = None  # Of the next positions, with the next mover's first.
+    # These are there if the game has them.
+    seats_out: Tensor | None = None  # (rows, valued seats): those that have fallen. Their values are fixed at 0.
+    next_forecasts: Tensor | None = None  # As `next_seat_values`, by the game's rule of thumb.
 
     def td_targets(self, next_values: Tensor, gamma: float) -> Tensor:
         """(rows, valued seats): each seat's reward, plus its discounted value of the next position if there is one."""
         next_values = to_previous_mover(next_values, self.seats_advanced, self.players)
         return self.seat_rewards + gamma * ~self.terminated[:, None] * next_values
 
-    def seat_advantages(self, gamma: float, gae_lambda: float) -> Tensor:
-        """(rows, valued seats): generalised advantage estimates (Schulman et al., 2016) for each seat."""
+    def seat_advantages(self, gamma: float, gae_lambda: float, forecast_share: float = 0.0) -> Tensor:
+        """(rows, valued seats): generalised advantage estimates (Schulman et al., 2016) for each seat.
+
+        With a `forecast_share`, it is as if each move ended the game with that chance, and paid the forecasts.
+        """
         values, next_values = self._require_values()
+        if forecast_share and self.next_forecasts is not None:  # After a truncation, they are a new game's.
+            next_values = next_values.lerp(self.next_forecasts, forecast_share * ~self.truncated[:, None])
         td_errors = self.td_targets(next_values, gamma) - values
-        decays = gamma * gae_lambda * ~(self.terminated | self.truncated)[:, None]
+        decays = gamma * gae_lambda * (1 - forecast_share) * ~(self.terminated | self.truncated)[:, None]
         # From (rows, ...) to (steps, games, ...).
         advantages, decays, seats_advanced, players = (
             column.unflatten(0, (-1, self.games)) for column in (td_errors, decays, self.seats_advanced, self.players)

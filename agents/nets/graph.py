@@ -29,15 +29,17 @@ class GraphNetwork(Network):
     Each place scores the actions that pick it. The global state scores the other actions, and gives the values.
     """
 
-    def __init__(self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int) -> None:
-        """`inputs` beyond the game's own features go to the global state."""
+    def __init__(
+        self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int, form: str | None = None
+    ) -> None:
+        """The `inputs` that describe no place in an observation of that `form` go to the global state."""
         super().__init__()
         graph, width, global_width = game.graph(), config.width, _GLOBAL_WIDTH * config.width
         assert graph is not None
-        self.wiring = Wiring(game, inputs)
+        self.wiring = Wiring(game, inputs, form)
         self.valued_seats, self.value_limit = valued_seats, game.reward_scale
         self.global_embedding = nn.Linear(len(self.wiring.global_columns), global_width)
-        self.place_embedding = nn.Linear(graph.places.shape[1] + graph.fixed.shape[1], width, bias=False)
+        self.place_embedding = nn.Linear(graph.of_form(form).places.shape[1] + graph.fixed.shape[1], width, bias=False)
         self.rounds = nn.ModuleList(_Round(width, global_width, 1 + len(graph.chosen)) for _ in range(config.depth))
         self.actions = nn.Linear(global_width, graph.kinds[0])
         self.picks = nn.Linear(width, graph.kinds[1], bias=False)
@@ -113,11 +115,12 @@ class MixedGraphNetwork(GraphNetwork):
         game: Game,
         config: NetworkConfig,
         seats: int,
+        form: str | None,
         wiring_of: Callable[[int], Wiring],
         actions: int,
     ) -> None:
         """`wiring_of` gives a map by its number, and `actions` is the length to which the outputs are padded."""
-        super().__init__(inputs, game, config, seats)
+        super().__init__(inputs, game, config, seats, form)
         self._wiring_of, self._padded_actions = wiring_of, actions
         self._last_tables: tuple[list[int], Tables] = [], self.wiring.tables
 

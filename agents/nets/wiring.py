@@ -26,18 +26,20 @@ class Wiring(nn.Module):
     regions: Tensor
     shares: Tensor  # Each place's share of its region.
 
-    def __init__(self, game: Game, inputs: int) -> None:
-        """`inputs` is the length of an observation: the game's features, and then any of the user's."""
+    def __init__(self, game: Game, inputs: int, form: str | None = None) -> None:
+        """`inputs` is the length of an observation of that `form`: the game's features, and then any others."""
         super().__init__()
         graph = game.graph()
         assert graph is not None
+        graph = graph.of_form(form)
+        others = np.setdiff1d(np.arange(game.features(sample_view(game)).shape[1], inputs), graph.places)
         self.inputs, self.size, self.chosen = inputs, len(graph.borders), list(graph.chosen)
         degrees, (kind, place) = [len(others) for others in graph.borders], graph.picks.T
         _, regions, members = np.unique(graph.regions, return_inverse=True, return_counts=True)
         self.region_count = len(members)
         self.tables = tables = Tables(
             firsts=np.array([0, self.size]),
-            global_columns=np.array([[*graph.whole, *range(game.features(sample_view(game)).shape[1], inputs)]]),
+            global_columns=np.array([[*graph.whole, *others]]),
             picks=np.array([graph.picks], np.int64),
             place_columns=np.array(graph.places, np.int64, order="C"),
             fixed=np.array(graph.fixed, np.float32, order="C"),

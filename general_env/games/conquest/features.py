@@ -45,19 +45,19 @@ def fill_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, ou
             1.0 * (game.mover == me),
             1.0 * game.conquered,
             1.0 * (game.fortifications_left > 0),
-            _squashed(game.turns_left, 10),
-            _squashed(usual, 5),
+            squashed(game.turns_left, 10),
+            squashed(usual, 5),
             2 * (own_total - totals[rival]) / (own_total + totals[rival] + 1),
             2 * board.players * held[me].sum() / board.places - 2,
-            _squashed(s.income(board, held[me]), 5),
-            _squashed(s.income(board, held[rival]), 5),
-            _squashed(game.reserve[me], usual),
-            _squashed(game.moved, usual),
-            _squashed(s.movable(game), usual) if counting else 0.0,
-            _squashed(next_set, 3 * usual),
-            _squashed(hand[0], 2),
-            _squashed(hand[1], 2),
-            _squashed(hand[2], 2),
+            squashed(s.income(board, held[me]), 5),
+            squashed(s.income(board, held[rival]), 5),
+            squashed(game.reserve[me], usual),
+            squashed(game.moved, usual),
+            squashed(s.movable(game), usual) if counting else 0.0,
+            squashed(next_set, 3 * usual),
+            squashed(hand[0], 2),
+            squashed(hand[1], 2),
+            squashed(hand[2], 2),
             1.0 * (hand.min() > 0 or hand.max() >= 3),
             min(game.hand_sizes[me], 8) / 4,
             min(game.hand_sizes[rival], 8) / 4,
@@ -92,7 +92,7 @@ def _describe(
             weakest, strongest = min(weakest or there, there), max(strongest, there + coming[holder])
         if other == game.source and not mine:
             out[8] = quick_odds(board, (there if holder == me else 0) - 1, armies)
-    out[0], out[1 if mine else 2] = 1 if mine else -1, _squashed(armies, usual)
+    out[0], out[1 if mine else 2] = 1 if mine else -1, squashed(armies, usual)
     out[3], out[4] = territory == game.source, territory == game.target
     if strongest:
         out[5] = 1
@@ -120,15 +120,15 @@ def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarra
                 front[holder] += owner == me
             holding = (
                 1.0 * (owner == ally and ally != me),
-                _squashed(standing * totals[owner] / all_armies, 1),
+                squashed(standing * totals[owner] / all_armies, 1),
                 min(game.hand_sizes[owner], 8) / 4,
-                _squashed(totals[me] / totals[owner], 4),
+                squashed(totals[me] / totals[owner], 4),
                 held[owner, continent] / board.continent_size[continent],
                 (owner - me) % board.players / board.players,
                 1.0 * quick_odds(board, armies + game.reserve[me] - 1, weakest) if owner == me and foes else 0.0,
-                _squashed(foes, 3),
-                _squashed(against, armies),
-                _squashed(armies - 1, 3),
+                squashed(foes, 3),
+                squashed(against, armies),
+                squashed(armies - 1, 3),
             )
             for offset, value in enumerate(holding):
                 vector[at + offset] = value
@@ -139,14 +139,14 @@ def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarra
                 1.0 * (game.mover == seat),
                 standing * held[seat].sum() / board.places,
                 standing * totals[seat] / all_armies,
-                _squashed(s.income(board, held[seat]), 5) * (game.result[seat] >= 0),
+                squashed(s.income(board, held[seat]), 5) * (game.result[seat] >= 0),
                 min(game.hand_sizes[seat], 8) / 4,
                 1.0 * (game.ally[seat] > 0),
                 1.0 * (seat == ally and later > 0),
                 (s.ally_of(game, board, seat) - me) % board.players / 3 * (game.ally[seat] > 0),
-                _squashed(game.alliance_turns[seat], 2),
+                squashed(game.alliance_turns[seat], 2),
                 1.0 * game.renouncing[seat],
-                _squashed(game.betrayals[seat], 2),
+                squashed(game.betrayals[seat], 2),
                 1.0 * game.asking[seat],
                 1.0 * (later > 0 and game.offered[seat] == board.players - later),
                 2 * front[seat] / (front.sum() + 1),  # How much of the viewer's borders it holds.
@@ -156,6 +156,6 @@ def fill_seat_features(state: np.ndarray, boards: np.ndarray, viewers: np.ndarra
 
 
 @compiled
-def _squashed(count: float, half_way: float) -> float:
+def squashed(count: float, half_way: float) -> float:
     """Squash a count into the range from 0 to just below 2. `half_way` gives 1."""
     return 2 * max(count, 0) / (max(count, 0) + half_way)

@@ -7,7 +7,7 @@ import numpy as np
 
 from general_env.errors import UserError
 from general_env.game import Position, State, View
-from general_env.games.conquest import features, legal, step
+from general_env.games.conquest import features, legal, prospects, step, threats
 from general_env.games.conquest import state as s
 from general_env.games.conquest.events import EVENTS
 from general_env.games.conquest.graph import conquest_graph
@@ -120,8 +120,22 @@ class Conquest(MapGame):
         super().check_view(view)
 
     def features(self, view: View) -> np.ndarray:
-        out = np.zeros((len(view["seat"]), features.width(len(self.names), len(self.regions))), np.float32)
-        features.fill_features(self.layout.known(view), self.board, viewers(view), out)
+        return self._features(self.layout.known(view), viewers(view))
+
+    def threats(self, view: View) -> np.ndarray:
+        known, seats, room = self.layout.known(view), viewers(view), threats.width(len(self.names))
+        out = self._features(known, seats, room)
+        threats.fill_threats(known, self.board, seats, out, out.shape[1] - room)
+        return out
+
+    def _features(self, known: State, seats: np.ndarray, room: int = 0) -> np.ndarray:
+        """With `room` for so many more columns."""
+        out = np.zeros((len(known), features.width(len(self.names), len(self.regions)) + room), np.float32)
+        features.fill_features(known, self.board, seats, out)
+        return out
+
+    def forecasts(self, state: State) -> np.ndarray:
+        prospects.fill_forecasts(state, self.board, out := np.empty((len(state), self.players)))
         return out
 
     def graph(self) -> Graph:
@@ -220,9 +234,7 @@ class ConquestV1(Conquest):
             raise UserError("'asking' must mark one player while an offer is answered, and else nobody")
         super().check_view(view)
 
-    def features(self, view: View) -> np.ndarray:
-        start, known = features.width(len(self.names), len(self.regions)), self.layout.known(view)
-        out = np.zeros((len(known), start + features.seats_width(len(self.names))), np.float32)
-        features.fill_features(known, self.board, viewers(view), out)
-        features.fill_seat_features(known, self.board, viewers(view), out, start)
+    def _features(self, known: State, seats: np.ndarray, room: int = 0) -> np.ndarray:
+        out = super()._features(known, seats, features.seats_width(len(self.names)) + room)
+        features.fill_seat_features(known, self.board, seats, out, features.width(len(self.names), len(self.regions)))
         return out

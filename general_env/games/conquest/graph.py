@@ -4,6 +4,7 @@ import numpy as np
 
 from general_env.games.conquest import features as f
 from general_env.games.conquest import state as s
+from general_env.games.conquest import threats
 from general_env.graph import NONE, Graph, picks
 
 
@@ -21,6 +22,7 @@ def conquest_graph(board: np.void, borders: list[list[int]], parley_words: int) 
     bonus, members = board["bonus"][continent], board["continent_size"][continent]
     gates = np.bincount(continent, is_gate)[continent]
     counts = np.stack([bonus / 4, members / 6, 2 * bonus / members, gates / 3, board["border_counts"][:size] / 4], 1)
+    features = f.width(size, continents) + f.seats_width(size) * bool(parley_words)
     words = range(s.FIRST_PICK, s.FIRST_PICK + parley_words)
     return Graph(
         whole=np.concatenate(whole),
@@ -31,4 +33,5 @@ def conquest_graph(board: np.void, borders: list[list[int]], parley_words: int) 
         regions=continent,
         picks=np.vstack([picks(range(s.FIRST_PICK)), picks(range(len(s.PICKS)), range(size)), picks(words)]),
         kinds=(words.stop, len(s.PICKS)),
+        more_places={"threats": features + threats.WHOLE + threats.A_TERRITORY * each + np.arange(threats.A_TERRITORY)},
     )
