@@ -10,6 +10,7 @@ from agents.games.adapter import Adapter, TerminalAdapter
 from agents.games.texts import Texts
 from agents.games.typed_moves import TypedMoves
 from agents.games.wire import Wire
+from agents.players.turn_search import Planner
 from general_env.agent import Agent
 from general_env.game import State, View
 
@@ -92,6 +93,7 @@ class Kit:
     can_seat: Callable[[Any, str], bool] = lambda game, name: True  # Whether that one of `agents` can play the game.
     looks_ahead: bool = False  # Whether it offers `lookahead`. Its adapter then also takes a `Workshop` of those.
     guided: bool = False  # Whether it offers the search that its shipped `selfplay` guides.
+    planner: Callable[[Any], Planner] | None = None  # It suggests whole turns to that search.
 
     @property
     def rival(self) -> str:

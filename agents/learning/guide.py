@@ -1,10 +1,11 @@
-"""A trained network as the search's guide. It suggests the moves, plays each simulation on a little, and values it."""
+"""A trained network as a search's guide. It suggests the moves, plays each simulation on, and values it."""
 
 import numpy as np
 from scipy import special
 
 from agents.learning.agent import NetworkAgent
-from agents.players.search import Search
+from agents.players.search import Search, Searcher
+from agents.players.turn_search import Planner, TurnSearch
 from general_env.agent import best_legal
 from general_env.game import State, View
 
@@ -25,32 +26,36 @@ class NetworkGuide:
         return special.softmax(logits.astype(float) / _TEMPERATURE, axis=1)
 
     def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
-        game = self._game
         for _ in range(self.horizon):
-            view = game.view(state, game.seat(state))
-            game.step(state, best_legal(self.network.preferences(view), game.mask(view)), rng)
+            self._game.step(state, self.favourites(state), rng)
         return self.estimates(state)
 
-    def at_the_turns_end(self, state: State, rng: np.random.Generator) -> np.ndarray:
-        """The `estimates` once the network has played on until another seat is to move. It plays in `state` itself."""
-        game, movers = self._game, self._game.seat(state)
-        while (rows := np.flatnonzero((game.seat(state) == movers) & ~game.over(state))).size:
-            view = game.view(own := state[rows], movers[rows])
-            game.step(own, best_legal(self.network.preferences(view), game.mask(view)), rng)
-            state[rows] = own
-        return self.estimates(state)
+    def favourites(self, state: State) -> np.ndarray:
+        view, copies = self._distinct_views(state)
+        mask = self._game.mask(view)
+        return best_legal(self.network.preferences(view, mask), mask)[copies]
 
     def estimates(self, state: State) -> np.ndarray:
         """(games, players): each seat's return where it is settled, and else what the mover's network expects."""
         game = self._game
-        settled, expected = game.returns(state), self.network.expected_returns(game.view(state, game.seat(state)))
+        view, copies = self._distinct_views(state)
+        settled, expected = game.returns(state), self.network.expected_returns(view)[copies]
         chances = np.where(settled != 0, 0, expected + 1).clip(min=1e-9)  # One seat wins, so they are scaled to add up.
         expected = 2 * chances / chances.sum(axis=1, keepdims=True) - 1
         return np.where(game.over(state)[:, np.newaxis] | (settled != 0), settled, expected)
 
+    def _distinct_views(self, state: State) -> tuple[View, np.ndarray]:
+        """The movers' views without repeats, which many tries of one turn are, and which of them each game has."""
+        view = self._game.view(state, self._game.seat(state))
+        rows = np.concatenate([values.reshape(len(state), -1) for values in view.values()], axis=1)
+        _, firsts, copies = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+        return {key: values[firsts] for key, values in view.items()}, copies
 
-def guided_by(network: NetworkAgent) -> Search:
-    """The tree search that this network guides."""
+
+def guided_by(network: NetworkAgent, planner: Planner | None) -> Searcher:
+    """The search that this network guides: through whole turns where a planner can suggest some, and else by a tree."""
+    if planner:
+        return TurnSearch(network.game, NetworkGuide(network), planner)
     graph = network.game.graph()
     assert graph is not None
     simulations = min(max(_PLACES_SIMULATED // len(graph.borders), _FEWEST), _MOST)

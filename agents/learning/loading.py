@@ -85,7 +85,7 @@ def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[st
             fresh = weights_of(algorithm_type(config, parts)(config, parts, game).weights())
         return {name: weights.get(name, own) for name, own in fresh.items()}
     if trained.fits_any_map and config.fits_any_map and trained.reads_game_features and config.reads_game_features:
-        return _grown_graph(weights, trained, config, parts)
+        return _grown_graph(weights, config, parts)
     prefix = algorithm_type(config, parts).network_name
     first_layer, value_head = f"{prefix}.trunk.0.weight", (f"{prefix}.value.weight", f"{prefix}.value.bias")
     if not {first_layer, *value_head} <= weights.keys():
@@ -104,9 +104,7 @@ def starting_weights(folder: RunFolder, config: Config, parts: Parts) -> dict[st
     return weights
 
 
-def _grown_graph(
-    weights: dict[str, np.ndarray], trained: Config, config: Config, parts: Parts
-) -> dict[str, np.ndarray]:
+def _grown_graph(weights: dict[str, np.ndarray], config: Config, parts: Parts) -> dict[str, np.ndarray]:
     from agents.learning.playing import make_player, weights_of
 
     game = config.env.game()

@@ -164,7 +164,8 @@ def _named(source: str | os.PathLike[str], game: Game, arguments: Parts) -> Agen
     if name == GUIDED:
         from agents.learning.guide import guided_by
 
-        return guided_by(_shipped(GUIDE, game, arguments))
+        planner = KITS[game.id].planner
+        return guided_by(_shipped(GUIDE, game, arguments), planner(game) if planner else None)
     return _shipped(name, game, arguments)
 
 

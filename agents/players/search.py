@@ -4,7 +4,8 @@ A node stands for a sequence of moves, not for a state. Each simulation deals th
 anew, so no plan rests on one lucky throw. Simulations run in waves, as one batch of games.
 """
 
-from typing import Protocol
+from abc import abstractmethod
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -55,7 +56,31 @@ class RandomGuide(RandomAgent, PlayoutGuide):
     pass
 
 
-class Search(Agent):
+class Advice(NamedTuple):
+    action: int
+    expected: float  # The mover's return.
+    endings: State | None = None  # How the turn ended in each try, if the search plays whole turns.
+
+
+class Searcher(Agent):
+    """An agent that tries its moves out, and so can advise on them."""
+
+    simulations: int  # About how many it makes for a decision.
+
+    @abstractmethod
+    def advice(self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int) -> list[Advice]:
+        """For a batch of one game: the moves that were tried, with the one that it would make first."""
+
+    @abstractmethod
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        """(games, players): the returns that come of these games, by one simulation each. It may change them."""
+
+    def _warn_if_slow(self, positions: int) -> None:
+        if positions > _SLOW_BATCH:
+            notice_once("The search takes seconds for each game, so this will be slow. --games 100 is quicker.")
+
+
+class Search(Searcher):
     def __init__(self, game: Game, guide: Guide | None = None, simulations: int = 256) -> None:
         """`simulations` is the budget for each decision that has more than one legal action."""
         super().__init__(game)
@@ -66,13 +91,20 @@ class Search(Agent):
         if self.guide.sure_at < 1:
             priors = self.guide.priors(observation, mask, rng)
             actions, undecided = priors.argmax(axis=1), np.flatnonzero(priors.max(axis=1) < self.guide.sure_at)
-        if len(undecided) > _SLOW_BATCH:
-            notice_once("The search takes up to a second for each game, so this will be slow. --games 100 is quicker.")
+        self._warn_if_slow(len(undecided))
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
             rows = undecided[start : start + _POSITIONS_AT_ONCE]
             visits, _ = self.explore({key: values[rows] for key, values in observation.items()}, mask[rows], rng)
             actions[rows] = best_legal(visits, mask[rows])
         return actions
+
+    def advice(self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int) -> list[Advice]:
+        (visits,), (returns,) = self.explore(view, mask, rng, at_least)
+        tried = np.argsort(-visits, kind="stable")[: np.count_nonzero(visits)].tolist()
+        return [Advice(action, float(returns[action])) for action in tried]
+
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        return self.guide.outcomes(state, rng)
 
     def explore(
         self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int = 0

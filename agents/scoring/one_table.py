@@ -1,4 +1,4 @@
-"""The games of one set of entrants, who play each deal in every order of the seats."""
+"""The games of one set of entrants, who play each deal from every seat."""
 
 import itertools
 import math
@@ -53,7 +53,13 @@ class Table:
 
     def play(self, games: int, lucks: Lucks) -> Iterator[int]:
         """Yields the size of each batch that has been played."""
-        orders = self._orders()
+        groups = self._orders()
+        shares = np.diff(np.linspace(0, games // len(groups[0]), len(groups) + 1).astype(int)) * len(groups[0])
+        shares[-1] += games % len(groups[0])
+        for orders, share in zip(groups, shares.tolist(), strict=True):
+            yield from self._play_deals(share, orders, lucks)
+
+    def _play_deals(self, games: int, orders: list[np.ndarray], lucks: Lucks) -> Iterator[int]:
         for size, seatings in deals(games, len(orders), self._chance):
             results, lucky = [], []
             for order, dice, luck in zip(orders, seatings, lucks.of_batch(size, len(seatings)), strict=False):
@@ -64,15 +70,20 @@ class Table:
             returns, points = np.stack(results, axis=2)
             self._count(returns, points, np.stack(lucky, axis=1) if lucky else None)
 
-    def _orders(self) -> list[np.ndarray]:
-        """Each gives the side in each seat: all orders, or else the rotations and reflections of a few."""
+    def _orders(self) -> list[list[np.ndarray]]:
+        """Groups of orders that play the same deals. An order gives the side in each seat.
+
+        They are all orders, or else the rotations and reflections of a few. Above three seats only the rotations of
+        one order share a deal, since an interval needs many deals.
+        """
         seats = len(self.sides)
         if math.factorial(seats) <= _MOST_ORDERS:
             firsts = [np.array((0, *rest)) for rest in itertools.permutations(range(1, seats))]
         else:
             shuffled = [self._choices.permutation(seats) for _ in range(max(1, _MOST_ORDERS // (2 * seats)))]
             firsts = [order[::way] for order in shuffled for way in (1, -1)]
-        return [np.roll(order, turn) for order in firsts for turn in range(seats)]
+        groups = [[np.roll(order, turn) for turn in range(seats)] for order in firsts]
+        return groups if seats > 3 else [[order for group in groups for order in group]]
 
     def _play(self, order: np.ndarray, games: int, dice: np.random.Generator, luck: Luck | None) -> np.ndarray:
         """Returns the rewards and the points that break ties among losers, each as (games, sides)."""

@@ -14,6 +14,7 @@ from agents.games.adapter import Adapter, Data, Played, Refusal
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDED
 from agents.lookup.resolving import agent_for, ships_for
+from agents.players.turn_search import finish_turns
 from agents.system.errors import RunError
 from agents.system.processes import ChildProcess
 from agents.table.adapters import stored_adapter
@@ -36,7 +37,7 @@ class Estimator:
         return self._call(_hint, adapter, position, int(rng.integers(2**63)))
 
     def review(self, adapter: Adapter, history: Sequence[Played], last: Data) -> Data:
-        """The "chart" of each seat's winning chances, and the moves that were the largest "swings" for their makers."""
+        """The "chart" of each seat's winning chances, the moves that were the largest "swings", and any "plans"."""
         if not can_review(adapter):
             raise Refusal("missing", f"no network ships for {adapter.game}, so it has no review")
         starts = [  # A set-up's small moves would show little but whose view each estimate is from.
@@ -54,7 +55,8 @@ class Estimator:
                 swings.append({"step": step, "seat": seat, "before": before, "after": after, "lines": lines})
         largest = sorted(swings, key=lambda swing: -abs(swing["after"] - swing["before"]))[:_SWINGS]
         chart = {"unit": "chances", "estimated": True, "series": chances.T.tolist()}
-        return {"chart": chart, "swings": [swing for swing in swings if swing in largest]}
+        plans = self._call(_plans, adapter, positions)
+        return {"chart": chart, "swings": [swing for swing in swings if swing in largest], "plans": plans}
 
     def close(self) -> None:
         if self._child:
@@ -95,6 +97,11 @@ def _hint(game: tuple[str, str, int], position: Data, seed: int) -> Data:
     return adapter.hint(position, np.random.default_rng(seed), _adviser(adapter))
 
 
+def _plans(game: tuple[str, str, int], positions: list[Data]) -> list[Data]:
+    adapter: Any = stored_adapter(*game)
+    return adapter.reviewed_plans(positions, _adviser(adapter))
+
+
 def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarray]:
     """(positions, seats): the chances as each mover sees them, and the same as the mover of the next position would.
 
@@ -107,8 +114,9 @@ def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarr
     passes = np.flatnonzero(np.diff(adapter.game.seat(state)) * ~adapter.game.over(state[1:]))
     next_movers = own.copy()
     if len(passes):
-        played_on = guide.at_the_turns_end(state[passes].repeat(_TRIES), np.random.default_rng(0))
-        next_movers[passes] = played_on.reshape(len(passes), _TRIES, -1).mean(axis=1)
+        tries = state[passes].repeat(_TRIES)
+        finish_turns(adapter.game, guide, tries, adapter.game.seat(tries), np.random.default_rng(0))
+        next_movers[passes] = guide.estimates(tries).reshape(len(passes), _TRIES, -1).mean(axis=1)
     both = ((returns + 1).clip(1e-9, 2) for returns in (own, next_movers))
     return [chances / chances.sum(axis=1, keepdims=True) for chances in both]
 

@@ -129,6 +129,8 @@ class Terminal:
             for ranked in moves
         )
         show_table([self._text("coach.move"), *columns.values()], rows, bold_rows=1)
+        if plan := moves[0].get("plan"):
+            say(self._text("coach.plan", plan=self._adapter.move_text(plan), chance=f"{plan['chance']:.0%}"))
         if why := moves[0].get("why"):
             say(" ".join(why["words"][self._text.language]))
         if hint.get("decided"):

@@ -5,7 +5,7 @@ from agents.lookup.lookaheads import is_at_hand
 from agents.lookup.resolving import agent_for
 from agents.players.batches import generators, lineup, play_out
 from agents.players.own_agents import FunctionAgent
-from agents.players.search import Search
+from agents.players.search import Searcher
 from general_env.agent import Agent
 from general_env.game import Game
 from general_env.games.dice.game import DiceGame
@@ -37,6 +37,6 @@ def affordable_games(game: Game, moves: float, rival: Agent | None) -> int:
     """The usual number for the game, or a smaller round one if the games are long or the rival is slow."""
     kit = KITS[game.id]
     a_move = game.n_actions + _WORK_OF_A_PYTHON_CALL * (kit.runs_in_python or isinstance(rival, FunctionAgent))
-    a_game = moves * a_move * (rival.simulations if isinstance(rival, Search) else 1)
+    a_game = moves * a_move * (rival.simulations if isinstance(rival, Searcher) else 1)
     choices = [games for games in (kit.games, *_ROUND_NUMBERS) if games <= kit.games]
     return next((games for games in choices if games * a_game <= _MOST_WORK), choices[-1])

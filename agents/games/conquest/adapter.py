@@ -8,8 +8,11 @@ import numpy as np
 from agents.games.adapter import Data, Played, Refusal
 from agents.games.conquest.heuristic import Heuristic, HeuristicV1
 from agents.games.conquest.hunter import Hunter
+from agents.games.conquest.planner import CampaignPlanner
+from agents.games.conquest.plans import FELLING, plan_of
+from agents.games.kit import GUIDED
 from agents.games.maps.adapter import MapAdapter, holdings
-from agents.players.search import Search
+from agents.players.search import Advice, Searcher
 from general_env.game import State
 from general_env.games.conquest import state as s
 from general_env.games.conquest.game import Conquest
@@ -20,13 +23,21 @@ from general_env.games.conquest.odds import chance_of_taking
 _COUNTING = ("place_count", "occupy", "fortify_count")
 _PARLEY = ("offer", "accept", "decline", "renounce")
 _THROWS_SHOWN = 6
+_HUNTS_REVIEWED, _A_REAL_CHANCE = 10, 0.4
 _TRIES = 16  # Of each number of armies in a hint.
 
 
 class ConquestAdapter(MapAdapter):
     name = "conquest"
+    levels: ClassVar[Mapping[str, str]] = {
+        "beginner": "random",
+        "club": "heuristic",
+        "hunter": "hunter",
+        "expert": GUIDED,
+    }
     heuristic: ClassVar[type[Heuristic]] = Heuristic
     more_baselines: ClassVar[Mapping[str, type[Hunter]]] = {"hunter": Hunter}
+    planner = CampaignPlanner
     resting = ("setup", "trade", "place", "attack", "fortify", "over", "answer")
     not_logged = (*s.PICKS, *_PARLEY, "done", "end_attacks", "add", "add_all", "armies", "back", "threw")
 
@@ -92,24 +103,50 @@ class ConquestAdapter(MapAdapter):
     def is_routine(self, position: Data) -> bool:
         return self.phase(position) == "setup"
 
-    def ranked_moves(self, position: Data, search: Search, rng: np.random.Generator) -> list[Data]:
+    def ranked_moves(self, position: Data, search: Searcher, rng: np.random.Generator) -> list[Data]:
         """The table asks for a number of armies at once. So the search's own is set beside a few across the range."""
         if self.phase(position) not in _COUNTING:
             return super().ranked_moves(position, search, rng)
         game, allowed, seat = self.game, self._amounts(position), position["mover"]
-        state = game.layout.from_data(position)
-        while (action := search.act(view := game.view(state, game.seat(state)), game.mask(view), rng))[0] > s.ADD_ALL:
+        state, seen = game.layout.from_data(position), self.view(position)
+        best = search.advice(seen, game.mask(seen), rng, 2)[0]
+        action = np.array([best.action])
+        while action[0] > s.ADD_ALL:
             game.step(state, action, rng)
+            action = search.act(view := game.view(state, game.seat(state)), game.mask(view), rng)
         own = allowed[-1] if action[0] == s.ADD_ALL else int(state["moved"][0])
         counts = dict.fromkeys([own, *np.linspace(allowed[0], allowed[-1], 4).round().astype(int).tolist()])
-        moves, seen = [{"action": "armies", "count": count} for count in counts], self.view(position)
+        moves = [{"action": "armies", "count": count} for count in counts]
         tries = game.state_from({key: rows.repeat(len(moves) * _TRIES, axis=0) for key, rows in seen.items()}, rng)
         for part, move in zip(np.split(tries, len(moves)), moves, strict=True):
             for step in self.actions_of(position, move):
                 game.step(part, np.full(_TRIES, step), rng)
-        chances = (search.guide.outcomes(tries, rng)[:, seat].reshape(-1, _TRIES).mean(axis=1) + 1) / 2
+        chances = (search.outcomes(tries, rng)[:, seat].reshape(-1, _TRIES).mean(axis=1) + 1) / 2
         first, *others = ({"move": move, "value": value} for move, value in zip(moves, chances.tolist(), strict=True))
-        return [first, *sorted(others, key=lambda ranked: -ranked["value"])]
+        return [first | self.plan_in(position, best), *sorted(others, key=lambda ranked: -ranked["value"])]
+
+    def plan_in(self, position: Data, advice: Advice) -> Data:
+        now = self.game.layout.from_data(position)[0]
+        plan = None if advice.endings is None else plan_of(self.game, now, advice.endings)
+        return {"plan": plan} if plan else {}
+
+    def reviewed_plans(self, positions: Sequence[Data], search: Searcher) -> list[Data]:
+        """The turns that the search would have begun with a hunt. It looks at those in which one was likeliest."""
+        game, rng = self.game, np.random.default_rng(0)
+        state = np.concatenate([game.layout.from_data(position) for position in positions])
+        turns = np.flatnonzero((state["phase"] == s.TRADE) & (state["conquered"] == 0))
+        starts = turns[np.unique(state["turns_left"][turns], return_index=True)[1]]
+        chances = self.planner(game).plans(state[starts])[0][:, : game.players].max(axis=1, initial=0)
+        likeliest = starts[np.argsort(-chances)[: min(_HUNTS_REVIEWED, np.count_nonzero(chances >= _A_REAL_CHANCE))]]
+        reviewed = []
+        for step in sorted(likeliest.tolist()):
+            view = self.view(positions[step])
+            plan = self.plan_in(positions[step], search.advice(view, game.mask(view), rng, 2)[0]).get("plan")
+            if plan and plan["action"] in FELLING:
+                after = next(iter(state[state["turns_left"] < state["turns_left"][step]]), state[-1])
+                reached = plan["player"] not in after["owner"][: len(game.names)]
+                reviewed.append({"step": step, "seat": positions[step]["mover"], "plan": plan, "reached": reached})
+        return reviewed
 
     def actions_of(self, position: Data, move: Data) -> list[int]:
         if move["action"] != "armies":

@@ -21,7 +21,8 @@ from general_env.games.maps.chance import Record
 _ODDS_FOR_A_KILL, _ODDS_FOR_A_CONTINENT, _ODDS_FOR_A_CARD = 0.55, 0.7, 0.6
 _A_RIVAL = 0.5  # What one rival fewer is worth, as a share of all strength over the square of the rivals.
 _COST_OF_A_KILL = 0.75  # The share of its cost that counts. The rest stands in the new territories.
-_A_BONUS = 1.3  # What a continent is worth, in bonuses. It is often lost again.
+_A_BONUS = 1.3  # What a continent is worth, in bonuses. It is often lost again, and soon dwarfed by the sets.
+_A_BONUS_WITH_FLAT_SETS = 3.0
 _A_TERRITORY, _A_CARD = 0.5, 2.0  # A card also brings a third of a set.
 _HOME = 2.0  # The pull towards a continent in which most armies are its own.
 _DANGER = 0.25  # The chance of being felled at which it trades a set.
@@ -72,11 +73,12 @@ def _hunt(game: Record, board: Record, campaign: Record, strengths: np.ndarray) 
 def _expand(game: Record, board: Record, campaign: Record) -> int:
     """The next action towards the continent that gains most, or `WAIT` if none gains. None is worth a set."""
     best, most, reserve = WAIT, 0.0, wide(game.reserve[game.mover])
+    bonuses = _A_BONUS if board.set_step else _A_BONUS_WITH_FLAT_SETS
     campaigns.survey(game, board, wide(game.mover), reserve, campaign)
     for continent in range(board.continents):
         chance, action = pursuit.assess(game, board, campaigns.FIRST_CONTINENT + continent, reserve, campaign)
         if action != WAIT and chance >= _ODDS_FOR_A_CONTINENT:
-            gain = chance * _A_BONUS * board.bonus[continent] - campaign.cost
+            gain = chance * bonuses * board.bonus[continent] - campaign.cost
             if gain > most:
                 best, most = action, gain
     return best

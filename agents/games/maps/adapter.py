@@ -12,7 +12,8 @@ import numpy as np
 from agents.games.adapter import Achievement, Basis, Data, Defaults, Feats, Played, Refusal
 from agents.games.kit import GUIDED
 from agents.games.maps.heuristic import CompiledHeuristic
-from agents.players.search import Search
+from agents.players.search import Advice, Search, Searcher
+from agents.players.turn_search import Planner
 from general_env.agent import Agent
 from general_env.game import LEGAL, State, View, row
 from general_env.games.maps.atlas import WIDTH
@@ -33,6 +34,7 @@ class MapAdapter(Defaults, ABC):
 
     heuristic: ClassVar[type[CompiledHeuristic]]
     more_baselines: ClassVar[Mapping[str, Callable[..., Agent]]] = {}
+    planner: ClassVar[Callable[..., Planner] | None] = None
     resting: ClassVar[tuple[str, ...]]  # The phases in which no move is half made.
     not_logged: ClassVar[tuple[str, ...]]  # The moves and events that the log leaves out.
 
@@ -155,19 +157,27 @@ class MapAdapter(Defaults, ABC):
     def is_routine(self, position: Data) -> bool:
         return False
 
-    def hint(self, position: Data, rng: np.random.Generator, search: Search | None = None) -> Data:
+    def hint(self, position: Data, rng: np.random.Generator, search: Searcher | None = None) -> Data:
         """By that search, or else by one that the heuristic guides."""
         moves = self.ranked_moves(position, search or self.unguided_search(), rng)
         values = [ranked["value"] for ranked in moves]
         return {"unit": "chances", "decided": min(values) > 1 - _DECIDED or max(values) < _DECIDED, "moves": moves}
 
-    def ranked_moves(self, position: Data, search: Search, rng: np.random.Generator) -> list[Data]:
+    def ranked_moves(self, position: Data, search: Searcher, rng: np.random.Generator) -> list[Data]:
         view = self.view(position)
-        visits, returns = (
-            part[0].tolist() for part in search.explore(view, self.game.mask(view), rng, at_least=_MOVES_HINTED)
-        )
-        tried = np.argsort(np.negative(visits), kind="stable")[: np.count_nonzero(visits)].tolist()
-        return [{"move": self.move_for(position, action), "value": (returns[action] + 1) / 2} for action in tried]
+        return [
+            {"move": self.move_for(position, advice.action), "value": (advice.expected + 1) / 2}
+            | self.plan_in(position, advice)
+            for advice in search.advice(view, self.game.mask(view), rng, _MOVES_HINTED)
+        ]
+
+    def plan_in(self, position: Data, advice: Advice) -> Data:
+        """The "plan" that a move is part of, if it can be put in words."""
+        return {}
+
+    def reviewed_plans(self, positions: Sequence[Data], search: Searcher) -> list[Data]:
+        """The great chances in a game's positions: each one's "step", "seat" and "plan", and if it was "reached"."""
+        return []
 
     def unguided_search(self) -> Search:
         guide = self.heuristic(self.game)

@@ -14,6 +14,7 @@ def map_kit(adapter: type[MapAdapter], wire: type[MapWire]) -> Kit:
         baselines=tuple(baselines),
         games=2000,
         guided=True,
+        planner=adapter.planner,
         adapter=adapter,
         terminal=lambda game, texts, names: MapTerminal(adapter(game), texts, names),
         wire=wire,

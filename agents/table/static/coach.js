@@ -8,6 +8,9 @@ const MOVES_SHOWN = 5;
 
 export const sentencesOf = (why) => why.words[language].join(" ");
 
+export const planText = (plan, moveText, key = "coach.plan") =>
+  t(key, { plan: moveText(plan), chance: percent(plan.chance) });
+
 /** A move with its reasons, and how its expected score comes about. */
 export function reason(label, move, why) {
   const { start, now, box, bonus } = why.parts;
@@ -41,9 +44,11 @@ export function ranking(answer, moveText) {
   const costOf = (ranked) =>
     ranked.declines_win ? t("coach.declines_win") : ranked.cost ? amount(-ranked.cost, unit) : t("coach.best");
   const costs = (cell) => ("cost" in moves[0] ? [cell()] : []);
+  const told = ({ move, plan }) =>
+    plan ? h("div", {}, moveText(move), h("br"), h("small", {}, planText(plan, moveText))) : moveText(move);
   const rows = moves
     .slice(0, MOVES_SHOWN)
-    .map((ranked) => [moveText(ranked.move), amount(ranked.value, unit), ...costs(() => costOf(ranked))]);
+    .map((ranked) => [told(ranked), amount(ranked.value, unit), ...costs(() => costOf(ranked))]);
   const notes = [noteOn(answer), answer.estimated && "coach.estimated"].filter(Boolean);
   const other = answer.why ? answer.cost > 0 && answer : moves[1];
   return h(

@@ -101,7 +101,7 @@ def survey(game: Record, board: Record, attacker: int, most_new: int, campaign: 
 
 @compiled_unchecked
 def plan(game: Record, board: Record, goal: int, most_new: int, campaign: Record) -> bool:
-    """Route the columns to a goal, a conquest at a time. False if nothing is wanted, or `most_new` armies are too few."""
+    """Route the columns to a goal, a conquest at a time. False if nothing is wanted, or the armies are too few."""
     wanted, cost_to_come = 0, 0.0
     campaign.columns, campaign.cost = 0, 0.0
     if _is_hopeless(game, board, campaign.attacker, goal, most_new):

@@ -41,7 +41,7 @@ def most_next_turn(game: Record, board: Record, seat: int, income: int) -> int:
 
 @compiled
 def chance_next_turn(game: Record, board: Record, goal: int, income: int, campaign: Record) -> float:
-    """The chance that a surveyed attacker reaches a goal in its next turn, as all can tell: it may hold a set or not."""
+    """The chance that a surveyed attacker reaches a goal in its next turn, for which it may hold a set or not."""
     has_a_set = chance_of_a_set(game.hand_sizes[campaign.attacker])
     most = most_next_turn(game, board, campaign.attacker, income)
     if not campaigns.plan(game, board, goal, most, campaign):

@@ -1,7 +1,7 @@
 // The coach beside a game: the best hint next to the board, the ranking, the live chart, and the warning of a blunder.
 
 import { attempt, get, post } from "../api.js";
-import { prospects, ranking, reason } from "../coach.js";
+import { planText, prospects, ranking, reason } from "../coach.js";
 import { button, h, oneAtATime, panel, show } from "../dom.js";
 import { amount, language, t } from "../texts.js";
 
@@ -42,7 +42,8 @@ export function createAdviser({ current, options, mayHint, moveText, onChange, o
       h("b", {}, moveText(first.move)),
       ` ${hint.estimated || !game.coached ? "≈ " : ""}${amount(first.value, hint.unit)}`,
     ];
-    show(best, told || offer, first?.why && h("small", {}, first.why.words[language][0]));
+    const why = first?.plan ? planText(first.plan, moveText) : first?.why?.words[language][0];
+    show(best, told || offer, why && h("small", {}, why));
     show(details, first && ranking(hint, moveText));
     if (!fresh(warning)) show(caution);
     caution.className = caution.firstChild ? "panel caution" : "";

@@ -2,13 +2,13 @@
 
 import { get } from "../api.js";
 import { boardOf } from "../boards/index.js";
-import { prospects, reason } from "../coach.js";
+import { planText, prospects, reason } from "../coach.js";
 import { h, panel, table } from "../dom.js";
 import { titleOf } from "../rulebooks.js";
 import { amount, ending, namesOf, t } from "../texts.js";
 
 export async function review({ id, signal }) {
-  const { game, chart, seats, thoughts, swings } = await get(`games/${id}/review`, { signal });
+  const { game, chart, seats, thoughts, swings, plans } = await get(`games/${id}/review`, { signal });
   const kit = boardOf(game);
   const names = namesOf(game.seats);
   const moveText = (move) => kit.moveText(game, move);
@@ -64,8 +64,16 @@ export async function review({ id, signal }) {
     return panel(t("review.swings"), list, h("p", { class: "note" }, t("review.estimates")));
   }
 
+  function hunts() {
+    const row = ({ seat, plan, reached }) => [
+      h("div", {}, h("b", {}, names[seat]), " ", planText(plan, moveText, "review.plan")),
+      h("span", { class: `grade ${reached ? "good" : "bad"}` }, t(reached ? "review.reached" : "review.not_reached")),
+    ];
+    return panel(t("review.plans"), table([t("review.coachs_plan"), t("review.outcome")], plans.map(row)));
+  }
+
   const reviews = swings
-    ? turningPoints()
+    ? [turningPoints(), plans.length > 0 && hunts()]
     : seats.map((result, seat) => {
         const mistakes = [...result.mistakes, ...result.once_decided];
         const summary = h("summary", {}, t("review.mistakes", { count: mistakes.length }));

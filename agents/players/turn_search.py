@@ -1,0 +1,166 @@
+"""A search that compares a few whole turns, each over many throws of the dice, by a network's value afterwards.
+
+A candidate is a first action, and who plays the turn on from there: the network, or a planner for as long as its goal
+can be reached. Only the first action of the best is taken, and the next decision is searched anew.
+"""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from agents.players.search import Advice, Searcher
+from general_env.game import WAIT, Game, State, View
+
+NO_GOAL = -1
+
+_POSITIONS_AT_ONCE = 64
+_FAVOURITES, _LEAST_PRIOR = 3, 0.05  # Of the network's first actions.
+_GOALS, _LEAST_CHANCE = 3, 0.25  # Of the planner's.
+_THROWS = 16  # For each candidate, in each round.
+_ROUNDS = 4
+_TRUST = 0.006  # What the log of its prior adds to a candidate's return, since a value has its errors too.
+_A_PLANS_PRIOR = 0.02
+_CLEARLY = 1.5  # A candidate that is so many standard errors behind is dropped.
+
+
+class TurnGuide(Protocol):
+    def priors(self, view: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray: ...
+
+    def favourites(self, state: State) -> np.ndarray:
+        """The action that it would take in each game."""
+
+    def estimates(self, state: State) -> np.ndarray:
+        """(games, players): the returns that it expects."""
+
+
+class Planner(Protocol):
+    """Knows how to reach some numbered goals within a turn."""
+
+    def plans(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        """Two (games, goals) arrays: the mover's chance of reaching each, and the first action towards it."""
+
+    def actions(self, state: State, goals: np.ndarray) -> np.ndarray:
+        """The next action towards each game's goal, or `WAIT` once that is reached or out of reach."""
+
+
+class _Candidates(NamedTuple):
+    """(positions, candidates) arrays. A place that no candidate takes has the prior 0."""
+
+    actions: np.ndarray
+    goals: np.ndarray
+    priors: np.ndarray
+
+
+class TurnSearch(Searcher):
+    simulations = _ROUNDS * _THROWS * _FAVOURITES
+
+    def __init__(self, game: Game, guide: TurnGuide, planner: Planner | None = None) -> None:
+        super().__init__(game)
+        self.guide, self.planner = guide, planner
+
+    def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        candidates = self._candidates(observation, mask, rng, _FAVOURITES, _LEAST_PRIOR)
+        actions = candidates.actions[:, 0].copy()
+        undecided = np.flatnonzero(_disagree(candidates.actions, candidates.priors > 0))
+        self._warn_if_slow(len(undecided))
+        for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
+            rows = undecided[start : start + _POSITIONS_AT_ONCE]
+            own = _Candidates(*(part[rows] for part in candidates))
+            merits, _, _ = self._race({key: values[rows] for key, values in observation.items()}, own, rng)
+            actions[rows] = own.actions[np.arange(len(rows)), merits.argmax(axis=1)]
+        return actions
+
+    def advice(self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int) -> list[Advice]:
+        candidates = self._candidates(view, mask, rng, at_least, 0)
+        (merits,), (returns,), endings = self._race(view, candidates, rng, to_the_end=True)
+        ranked: dict[int, Advice] = {}
+        for index in np.argsort(-merits, kind="stable")[: np.count_nonzero(candidates.priors)].tolist():
+            action, own = int(candidates.actions[0, index]), [ends[places == index] for places, ends in endings]
+            ranked.setdefault(action, Advice(action, float(returns[index]), np.concatenate(own)))
+        return list(ranked.values())
+
+    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
+        finish_turns(self.game, self.guide, state, self.game.seat(state), rng)
+        return self.guide.estimates(state)
+
+    def _candidates(
+        self, view: View, mask: np.ndarray, rng: np.random.Generator, favourites: int, least_prior: float
+    ) -> _Candidates:
+        """The network's favourite comes first."""
+        all_priors = self.guide.priors(view, mask, rng)
+        actions = np.argsort(-all_priors, axis=1, kind="stable")[:, :favourites]
+        priors = np.take_along_axis(all_priors, actions, axis=1)
+        priors[:, 1:] *= priors[:, 1:] >= least_prior
+        own = _Candidates(actions, np.full(actions.shape, NO_GOAL), priors)
+        if self.planner is None:
+            return own
+        chances, firsts = self.planner.plans(self.game.state_from(view, rng))
+        goals = np.argsort(-chances, axis=1, kind="stable")[:, :_GOALS]
+        chances, actions = (np.take_along_axis(part, goals, axis=1) for part in (chances, firsts))
+        is_open = (chances >= _LEAST_CHANCE) & np.take_along_axis(mask, actions, axis=1)
+        priors = np.take_along_axis(all_priors, actions, axis=1).clip(min=_A_PLANS_PRIOR) * is_open
+        return _Candidates(*map(np.hstack, zip(own, (actions, goals, priors), strict=True)))
+
+    def _race(
+        self, view: View, candidates: _Candidates, rng: np.random.Generator, *, to_the_end: bool = False
+    ) -> tuple[np.ndarray, np.ndarray, list[tuple[np.ndarray, State]]]:
+        """Try the candidates in rounds, and drop those that are clearly behind, until all that are left begin alike.
+
+        Returns their merits and their mean returns, and for each round its tries' candidates and last states. With
+        `to_the_end`, the leaders play all rounds.
+        """
+        racing, endings = candidates.priors > 0, []
+        tries, sums, squares = np.zeros((3, *racing.shape))
+        bonus, positions = _TRUST * np.log(candidates.priors.clip(min=1e-12)), np.arange(len(racing))
+        throws = positions.repeat(_THROWS)
+        for _ in range(_ROUNDS):
+            owners, places = np.nonzero(racing)
+            # A position's candidates all meet the same hidden cards.
+            deals = self.game.state_from({key: values[throws] for key, values in view.items()}, rng)
+            state = deals.reshape(-1, _THROWS)[owners].ravel()
+            actions, goals = (part[owners, places].repeat(_THROWS) for part in (candidates.actions, candidates.goals))
+            movers = self.game.seat(state)
+            self.game.step(state, actions, rng)
+            finish_turns(self.game, self.guide, state, movers, rng, self.planner, goals)
+            returns = self.guide.estimates(state)[np.arange(len(state)), movers].reshape(-1, _THROWS)
+            endings.append((places.repeat(_THROWS), state))
+            tries[racing] += _THROWS
+            sums[racing] += returns.sum(axis=1)
+            squares[racing] += np.square(returns).sum(axis=1)
+
+            means = sums / tries.clip(min=1)
+            merits = np.where(tries > 0, means + bonus, -np.inf)
+            variances = (squares / tries.clip(min=1) - means**2).clip(min=0) / tries.clip(min=1)
+            leaders = positions, merits.argmax(axis=1)
+            margins = _CLEARLY * np.sqrt(variances + variances[leaders][:, np.newaxis])
+            racing = merits >= merits[leaders][:, np.newaxis] - margins
+            racing &= (_disagree(candidates.actions, racing) | to_the_end)[:, np.newaxis]
+            if not racing.any():
+                break
+        return merits, means, endings
+
+
+def _disagree(actions: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each position, whether the chosen candidates begin with different actions."""
+    return actions.max(axis=1, where=among, initial=0) > actions.min(axis=1, where=among, initial=actions.max())
+
+
+def finish_turns(
+    game: Game,
+    guide: TurnGuide,
+    state: State,
+    movers: np.ndarray,
+    rng: np.random.Generator,
+    planner: Planner | None = None,
+    goals: np.ndarray | None = None,
+) -> None:
+    """Play on, in place, until another seat is to move: by the planner while it has a goal, and then by the guide."""
+    rows, goals = np.arange(len(state)), np.full(len(state), NO_GOAL) if goals is None else goals
+    games = state
+    while (going_on := (game.seat(games) == movers[rows]) & ~game.over(games)).any():
+        rows, games, goals = rows[going_on], games[going_on], goals[going_on]
+        actions = planner.actions(games, goals) if planner else np.full(len(rows), WAIT)
+        if (unplanned := actions == WAIT).any():
+            actions[unplanned], goals[unplanned] = guide.favourites(games[unplanned]), NO_GOAL
+        game.step(games, actions, rng)
+        state[rows] = games
