@@ -158,12 +158,12 @@ def _cheap_attack(game: Record, board: Record, appeal: np.ndarray) -> int:
 
 @compiled
 def _choose_all(
-    state: np.ndarray, boards: np.ndarray, mask: np.ndarray, tempers: np.ndarray, source: int
+    state: np.ndarray, boards: np.ndarray, mask: np.ndarray, settings: tuple[np.ndarray, np.ndarray], source: int
 ) -> np.ndarray:
-    actions, campaign = np.zeros(len(state), np.int64), campaigns.new_campaign()[0]
+    actions, (tempers, room) = np.zeros(len(state), np.int64), settings
     for index, game in enumerate(state):
         if game.phase != s.OVER:
-            actions[index] = choose(game, boards[0], tempers[0], campaign)
+            actions[index] = choose(game, boards[0], tempers[0], room[0])
     return or_first_legal(actions, mask)
 
 
@@ -172,7 +172,7 @@ class Hunter(Agent):
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         known = self.game.layout.known(observation)
-        return _choose_all(known, self.game.board, mask, heuristic.HeuristicV1.settings, 0)
+        return _choose_all(known, self.game.board, mask, self.compiled_moves().settings, 0)
 
     def compiled_moves(self) -> CompiledMoves:
-        return CompiledMoves(_choose_all, heuristic.HeuristicV1.settings)
+        return CompiledMoves(_choose_all, (heuristic.HeuristicV1.settings, campaigns.new_campaigns()))

@@ -16,17 +16,19 @@ class CampaignPlanner:
         self._board, self._goals = game.board, np.arange(campaigns.FIRST_CONTINENT + len(game.regions))
 
     def plans(self, state: State) -> tuple[np.ndarray, np.ndarray]:
-        return _assess_all(state, self._board, np.tile(self._goals, (len(state), 1)))
+        return _assess_all(state, self._board, np.tile(self._goals, (len(state), 1)), campaigns.new_campaigns())
 
     def actions(self, state: State, goals: np.ndarray) -> np.ndarray:
-        chances, actions = _assess_all(state, self._board, goals.reshape(-1, 1))
+        chances, actions = _assess_all(state, self._board, goals.reshape(-1, 1), campaigns.new_campaigns())
         return np.where(chances[:, 0] < _WORTH_GOING_ON, WAIT, actions[:, 0])
 
 
 @compiled
-def _assess_all(state: np.ndarray, boards: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _assess_all(
+    state: np.ndarray, boards: np.ndarray, goals: np.ndarray, room: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The chances and the next actions for (games, n) goals. A game whose first goal is below 0 is passed over."""
-    board, campaign = boards[0], campaigns.new_campaign()[0]
+    board, campaign = boards[0], room[0]
     chances, actions = np.zeros(goals.shape), np.full(goals.shape, WAIT)
     for index, game in enumerate(state):
         if goals[index, 0] < 0:

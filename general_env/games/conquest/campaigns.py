@@ -50,9 +50,9 @@ CAMPAIGN = np.dtype(
 )
 
 
-@compiled
-def new_campaign() -> Record:
-    return np.empty(1, CAMPAIGN)
+def new_campaigns() -> np.ndarray:
+    """One record, in an array. Python must make it, since compiled code frees an array of which it keeps only a row."""
+    return np.zeros(1, CAMPAIGN)
 
 
 @compiled_unchecked

@@ -7,7 +7,7 @@ import numpy as np
 
 from general_env.errors import UserError
 from general_env.game import Position, State, View
-from general_env.games.conquest import features, legal, prospects, step, threats
+from general_env.games.conquest import campaigns, features, legal, prospects, step, threats
 from general_env.games.conquest import state as s
 from general_env.games.conquest.events import EVENTS
 from general_env.games.conquest.graph import conquest_graph
@@ -125,7 +125,7 @@ class Conquest(MapGame):
     def threats(self, view: View) -> np.ndarray:
         known, seats, room = self.layout.known(view), viewers(view), threats.width(len(self.names))
         out = self._features(known, seats, room)
-        threats.fill_threats(known, self.board, seats, out, out.shape[1] - room)
+        threats.fill_threats(known, self.board, seats, out, out.shape[1] - room, campaigns.new_campaigns())
         return out
 
     def _features(self, known: State, seats: np.ndarray, room: int = 0) -> np.ndarray:

@@ -22,9 +22,11 @@ def width(territories: int) -> int:
 
 
 @compiled
-def fill_threats(state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int) -> None:
-    """From column `start`: the table, six seats from the viewer's on, and each territory."""
-    board, campaign = boards[0], campaigns.new_campaign()[0]
+def fill_threats(
+    state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int, room: np.ndarray
+) -> None:
+    """From column `start`: the table, six seats from the viewer's on, and each territory. `room` is for campaigns."""
+    board, campaign = boards[0], room[0]
     kills = np.empty((board.players, board.players))  # [a, b] is a's chance of felling b in this or its next turn.
     for index, game in enumerate(state):
         vector, me, held = out[index, start:], viewers[index], s.held_by_continent(game, board)
