@@ -84,12 +84,8 @@ def _with_network_defaults(config: Config) -> Config:
     env, network = config.env, config.network
     if config.settings.reads_scorecards and "observation" not in env.model_fields_set:
         config = config.model_copy(update={"env": (env := env.model_copy(update={"observation": "dict"}))})
-    if (
-        config.valued_seats > 1
-        and config.reads_game_features
-        and env.observation != "threats"
-        and not config.fits_any_map
-    ):
+    reads_features_alone = config.reads_game_features and env.observation == "features"
+    if config.valued_seats > 1 and reads_features_alone and not config.fits_any_map:
         env = env.model_copy(update={"observation": "all_seats"})  # It cannot value a seat that it does not see.
     left_open = [key for key in ("group_actions", "scale_value") if getattr(network, key) is None]
     network = network.model_copy(update=dict.fromkeys(left_open, config.reads_game_features))

@@ -17,14 +17,14 @@ from agents.runs.fitting import reader_like
 from general_env.agent import Agent, best_legal
 from general_env.errors import AgentError, UserError, quoted
 from general_env.game import Game, View
-from general_env.observations import Encoder
+from general_env.observations import WITH_FEATURES, Encoder
 from general_env.registry import game_from
 from general_env.settings.document import Document
 from general_env.settings.text import user_path
 
 _KEY = "general_rl"  # Of the model's metadata. It holds a JSON object.
 _OWN_FEATURES = "custom"
-_FORMS_TRIED = ("features", "all_seats", "flat")
+_FORMS_TRIED = (*WITH_FEATURES, "flat")
 _ROWS_AT_ONCE = 2048
 _INPUT_TYPES = {"observation": "tensor(float)", "mask": "tensor(bool)"}
 

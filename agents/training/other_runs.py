@@ -13,6 +13,7 @@ from agents.lookup.resolving import existing_run
 from agents.runs.folder import RunFolder
 from agents.system.console import notice_once
 from general_env.errors import UserError, unknown
+from general_env.observations import WITH_FEATURES
 from general_env.opponents import SELF
 from general_env.settings.document import Document
 from general_env.settings.text import user_path
@@ -31,14 +32,16 @@ def link_to_other_runs(
     places = ["opponent"] if len(opponents) == 1 else [f"opponent/{number + 1}" for number in range(len(opponents))]
     copies = {place: run for place, run in zip(places, opponents, strict=True) if isinstance(run, RunFolder)}
     changes: dict[str, object] = {"init_from": None}
+    env = config.env
     if copies:
         names = tuple(f"./{place}" if place in copies else name for place, name in zip(places, opponents, strict=True))
-        changes["env"] = config.env.model_copy(update={"opponent": names if len(names) > 1 else names[0]})
+        env = env.model_copy(update={"opponent": names if len(names) > 1 else names[0]})
     start = _starting_run(document, config, opponents) if config.init_from else None
     if start:
         copies["init_from"] = start
         changes |= {"init_from": "./init_from", "network": _network_for(start, document, config)}
-    return config.model_copy(update=changes), opponents, copies
+        env = env.model_copy(update={"observation": _observation_for(start, document, config)})
+    return config.model_copy(update=changes | {"env": env}), opponents, copies
 
 
 def is_code(name: str, base: Path | None = None) -> bool:
@@ -101,6 +104,15 @@ def _network_for(start: RunFolder, document: Document, config: Config) -> Networ
     return config.network.model_copy(
         update={key: getattr(theirs, key) for key in keys if key != "kind" or not config.env.mix}
     )
+
+
+def _observation_for(start: RunFolder, document: Document, config: Config) -> str:
+    """A graph network goes on reading all that it has read, unless the user names an observation."""
+    theirs, key = start.config(), ("env", "observation")
+    is_named = document.get(key) is not None and not is_bundled(document.file_of(key))
+    if is_named or not (theirs.fits_any_map and theirs.reads_game_features and config.reads_game_features):
+        return config.env.observation
+    return max(config.env.observation, theirs.env.observation, key=WITH_FEATURES.index)
 
 
 def _run_at(document: Document, key: tuple[str, ...], path: Path, config: Config) -> RunFolder:

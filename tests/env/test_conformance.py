@@ -39,7 +39,7 @@ each_game = pytest.mark.parametrize(
         for shift, kind in enumerate(GAMES.values())
         for rules in kind.bundled_rules()
         for form, players in zip(
-            FORMS,
+            ("dict", "flat", "features", FORMS[-1 - shift % 2]),
             np.roll(np.clip([1, 2, 8, 3], kind.player_counts[0], kind.player_counts[-1]), shift).tolist(),
             strict=True,
         )

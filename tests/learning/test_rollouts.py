@@ -114,3 +114,32 @@ def test_among_three_a_wrapper_shapes_every_reward_that_the_learner_goes_by(own_
     rollout = next_rollout(trainer)
     assert not rollout.seats_advanced.any()  # So no other seat's column reaches the mover's.
     assert set((rollout.rewards / trainer.game.reward_scale).tolist()) == {-10, 0, 10}
+
+
+def test_a_forecast_takes_its_share_of_each_next_value():
+    values, unused = torch.tensor([[1.0], [2], [3]]), torch.zeros(2)
+    rollout = Rollout(
+        **dict.fromkeys(["observations", "masks", "actions", "next_observations", "next_masks"], unused),
+        **dict.fromkeys(["terminated", "truncated"], torch.zeros(2, dtype=torch.bool)),
+        seat_rewards=torch.zeros(2, 1),
+        seats_advanced=torch.tensor([0, 1]),
+        players=torch.full([2], 2),
+        games=1,
+        seat_values=values[:-1],
+        next_seat_values=values[1:],
+        next_forecasts=torch.tensor([[10.0], [-1]]),
+    )
+    last = -(0.75 * 3 + 0.25 * -1) - 2
+    assert rollout.seat_advantages(1, 0.5, 0.25)[:, 0].tolist() == [0.75 * 2 + 0.25 * 10 - 1 + 0.5 * 0.75 * last, last]
+
+
+def test_a_fallen_seat_has_nothing_to_come():
+    rules = {"map": "generated-8-1", "setup": "random", "defence_dice": 1, "min_reinforcements": 20}
+    rollout = one_game(400, id="Conquest-v1", rules=rules, players=4, exploring_starts=0)
+    out, scale = rollout.seats_out, 2
+    assert out.any() and not out[:, 0].any()
+    assert not rollout.seat_values[out].any() and rollout.seat_values[~out].all()
+    assert not rollout.seat_advantages(1, 0.9, 0.1)[out].any()
+    running = ~rollout.terminated[:-1]
+    chances = (rollout.next_forecasts[:-1] / scale + 1) / 2 * ~out[1:]
+    assert chances[running].sum(dim=1).numpy() == pytest.approx(1)

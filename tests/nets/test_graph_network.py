@@ -219,6 +219,19 @@ def test_an_exploiter_starts_from_its_victim_if_that_has_weights(victim):
     ) * 2
 
 
+def test_a_run_that_reads_more_starts_as_the_same_function_and_its_heirs_read_as_much():
+    first = train(graph_config(), out="first")
+    longer = {"init_from": str(first), "total_steps": 32, "ppo": {"rollout_steps": 4, "forecast_start": 0.1}}
+    still = {"learning_rate": 1e-12, "muon_learning_rate": 1e-12}
+    second = train(graph_config(env={"observation": "threats"}, optimizer=still, **longer), out="second")
+    third = train(graph_config(**longer | {"init_from": str(second)}), out="third")
+    before, after, heir = (load_agent(run, "Conquest-v1", rules={"map": "isles"}) for run in (first, second, third))
+    view = positions(before.game)
+    assert (before.encoder.form, after.encoder.form, heir.encoder.form) == ("features", "threats", "threats")
+    assert after.network.place_embedding.in_features == before.network.place_embedding.in_features + 14
+    np.testing.assert_allclose(after.preferences(view), before.preferences(view), atol=1e-5)
+
+
 def test_an_exploiter_is_sent_to_the_game_that_its_victim_trained_on():
     with pytest.raises(UserError, match="trained on Conquest-v1"):
         train("exploiter", overrides={"env.id": "Conquest-v0", "env.opponent": "selfplay"})

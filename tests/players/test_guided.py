@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from support.maps import road
 
+from agents.games.conquest.planner import CampaignPlanner
 from agents.lookup.resolving import agent_for
+from agents.players.turn_search import TurnSearch
 from general_env import make_game
 from general_env.games.conquest import state as s
 
@@ -26,9 +29,31 @@ def test_it_values_each_seat_and_sees_the_win(env_id, players):
     (expected,) = search.guide.estimates(state)
     assert ((expected + 1) / 2).sum() == pytest.approx(1)
     assert expected[1] > 0.5 > -0.5 > np.delete(expected, 1).max()
-    (visits,), (returns,) = search.explore(view, game.mask(view), np.random.default_rng(0), at_least=5)
-    assert np.count_nonzero(visits) == game.mask(view).sum() == 2
-    assert returns[s.FIRST_PICK + 12] > max(returns[s.DONE], 0.9)
+    best, other = search.advice(view, game.mask(view), np.random.default_rng(0), at_least=5)
+    assert (best.action, other.action) == (s.FIRST_PICK + 12, s.DONE)
+    assert best.expected > max(other.expected, 0.9)
+
+
+def test_it_finds_a_whole_plan_that_its_network_would_miss():
+    class Timid:
+        """It never attacks, and values a game by its result alone."""
+
+        def priors(self, view, mask, rng):
+            return np.eye(game.n_actions)[mask.argmax(axis=1)]
+
+        def favourites(self, state):
+            return game.mask(game.view(state, game.seat(state))).argmax(axis=1)
+
+        def estimates(self, state):
+            return game.returns(state)
+
+    match = road([1, 1, 2, 1, 1, 1], [0, 1, 1, 1, 0, 0], reserve=20)
+    game, rng = match.game, np.random.default_rng(0)
+    for planner, winner in ((None, -1), (CampaignPlanner(game), 0)):
+        state, search = match.state.copy(), TurnSearch(game, Timid(), planner)
+        while game.seat(state)[0] == 0 and not game.over(state)[0]:
+            game.step(state, search.act(view := game.view(state, game.seat(state)), game.mask(view), rng), rng)
+        assert state["winner"][0] == winner
 
 
 def test_it_cannot_see_the_other_hand():

@@ -129,3 +129,15 @@ def playthrough(env_id, map_name):
 
 def recording(env_id, map_name):
     return ROOT / f"tests/fixtures/playthroughs/{env_id}-{map_name}.txt"
+
+
+def road(armies, owners, reserve=0, **rules):
+    """Conquest on the territories A, B, C and so on, in a row. The first two are a continent. Seat 0 begins a turn."""
+    names = "ABCDEFGHIJ"[: len(armies)]
+    territories = {name: {"at": [x, 0], "borders": names[x - 1] if x else "B"} for x, name in enumerate(names)}
+    for name in "AB":
+        territories[name]["continent"] = "West"
+    rules |= {"map": {"continents": {"West": 5}, "territories": territories}, "setup": "random", "alliances": False}
+    match = Match("Conquest-v1", players=max(owners) + 1, **rules)
+    match["armies"][: len(armies)], match["owner"][: len(armies)], match["reserve"][0] = armies, owners, reserve
+    return match

@@ -5,7 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.table import first_choice, open_table
+from support.table import LINE, first_choice, open_table
+
+from agents.games.maps.terminal import MapTerminal
+from agents.games.texts import Texts
 
 
 def send(table, game, **move):
@@ -144,6 +147,24 @@ def test_a_hint_names_numbers_of_armies_and_the_review_finds_the_swings(table):
     review = table.ask("games/1/review")
     assert review["chart"]["estimated"] and review["chart"]["series"][1][-1] == pytest.approx(1)
     assert review["swings"] and all(abs(swing["after"] - swing["before"]) >= 0.02 for swing in review["swings"])
+
+
+def test_a_hint_and_the_review_tell_of_a_hunt(table):
+    game = table.new_game("Ada", "Bo", "Cy", env="Conquest-v1", map=LINE, setup="random", alliances=False, max_turns=3)
+    armies = [[20, 0, 0, 1, 0, 0], [0, 1, 1, 0, 0, 0], [0, 0, 0, 0, 15, 1]]
+    cards = {"hand": [[0, 0, 0], [2, 2, 0], [0, 0, 0]], "hand_sizes": [0, 4, 0], "sets_traded": 8}
+    game = table.arrange(game, armies=armies, **cards)
+    plan = {"action": "plan_cards", "player": 1, "count": 2, "chance": 1}
+    assert table.hint(game)["moves"][0]["plan"] == plan
+    terminal = MapTerminal(table.host.load(game["id"]).adapter, Texts("en"), ["Ada", "Bo", "Cy"])
+    assert terminal.move_text(plan) == "take all 2 territories from Bo, and the cards with them"
+
+    def passively(game):
+        moves = [choice["move"] for choice in game["position"]["choices"]]
+        return next((move for move in moves if move["action"] in ("end_attacks", "end_turn")), moves[0])
+
+    table.finish(game, passively)
+    assert table.ask("games/1/review")["plans"][0] == {"step": 0, "seat": 0, "plan": plan, "reached": False}
 
 
 def test_the_review_begins_after_the_set_up(table):
