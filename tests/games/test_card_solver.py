@@ -1,7 +1,6 @@
 """The solver, the model and the baselines, on cards other than General's."""
 
 import functools
-import itertools
 import json
 from collections import Counter
 
@@ -9,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from support import random_legal
-from support.cards import TOO_LARGE, scorecard
+from support.cards import TOO_LARGE, plain_odds, scorecard
 
 from agents.evaluate import evaluate
 from agents.games.dice import solver
@@ -44,13 +43,7 @@ def test_the_published_optima(env_id, rules, published):
 
 
 def test_generala_by_a_plain_solver_that_shares_nothing_with_ours():
-    hands = list(itertools.combinations_with_replacement(range(1, 7), 5))
-    holds = [hold for size in range(6) for hold in itertools.combinations_with_replacement(range(1, 7), size)]
-    chances = np.zeros((len(holds), len(hands)))
-    for index, hold in enumerate(holds):
-        for thrown in itertools.product(range(1, 7), repeat=5 - len(hold)):
-            chances[index, hands.index(tuple(sorted(hold + thrown)))] += 6.0 ** -len(thrown)
-    within = np.array([[Counter(hold) <= Counter(hand) for hold in holds] for hand in hands])
+    hands, chances, within = plain_odds()
 
     @functools.cache
     def points(box, served, has_generala):

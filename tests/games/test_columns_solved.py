@@ -1,12 +1,11 @@
 """The solver, the baselines, the lookahead and the scores, on cards with columns."""
 
 import functools
-import itertools
-from collections import Counter
 
 import numpy as np
 import pytest
 from support import random_legal
+from support.cards import plain_odds
 from support.lookaheads import TINY
 
 from agents.evaluate import evaluate
@@ -32,13 +31,7 @@ CARDS = [
 
 def by_brute_force(rules):
     """Written from the rules, over whole scorecards. It knows nothing of equal columns or of summaries."""
-    hands = list(itertools.combinations_with_replacement(range(1, 7), 5))
-    holds = [hold for size in range(6) for hold in itertools.combinations_with_replacement(range(1, 7), size)]
-    chances = np.zeros((len(holds), len(hands)))
-    for index, hold in enumerate(holds):
-        for thrown in itertools.product(range(1, 7), repeat=5 - len(hold)):
-            chances[index, hands.index(tuple(sorted(hold + thrown)))] += 6.0 ** -len(thrown)
-    within = np.array([[Counter(hold) <= Counter(hand) for hold in holds] for hand in hands])
+    hands, chances, within = plain_odds()
 
     def recorded(card, column, box, dice):
         five = len(set(dice)) == 1

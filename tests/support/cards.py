@@ -1,5 +1,9 @@
 """Positions on any card, by the boxes' names, and a recorded game for each id that has a card of its own."""
 
+import functools
+import itertools
+from collections import Counter
+
 import gymnasium
 import numpy as np
 from support import ROOT
@@ -58,3 +62,15 @@ def playthrough(env_id):
 
 def recording(env_id):
     return ROOT / f"tests/fixtures/playthroughs/{env_id}.txt"
+
+
+@functools.cache
+def plain_odds():
+    """All hands, each hold's chance of each hand, and which holds each hand allows. It shares no code with ours."""
+    hands = list(itertools.combinations_with_replacement(range(1, 7), 5))
+    holds = [hold for size in range(6) for hold in itertools.combinations_with_replacement(range(1, 7), size)]
+    chances = np.zeros((len(holds), len(hands)))
+    for index, hold in enumerate(holds):
+        for thrown in itertools.product(range(1, 7), repeat=5 - len(hold)):
+            chances[index, hands.index(tuple(sorted(hold + thrown)))] += 6.0 ** -len(thrown)
+    return hands, chances, np.array([[Counter(hold) <= Counter(hand) for hold in holds] for hand in hands])
