@@ -73,17 +73,16 @@ class Table:
     def _orders(self) -> list[list[np.ndarray]]:
         """Groups of orders that play the same deals. An order gives the side in each seat.
 
-        They are all orders, or else the rotations and reflections of a few. Above three seats only the rotations of
-        one order share a deal, since an interval needs many deals.
+        A group holds the rotations and reflections of one order. Together they are all orders, unless those are too
+        many. The groups have deals of their own, since an interval needs many.
         """
         seats = len(self.sides)
         if math.factorial(seats) <= _MOST_ORDERS:
-            firsts = [np.array((0, *rest)) for rest in itertools.permutations(range(1, seats))]
+            circles = [(0, *rest) for rest in itertools.permutations(range(1, seats)) if rest <= rest[::-1]]
         else:
-            shuffled = [self._choices.permutation(seats) for _ in range(max(1, _MOST_ORDERS // (2 * seats)))]
-            firsts = [order[::way] for order in shuffled for way in (1, -1)]
-        groups = [[np.roll(order, turn) for turn in range(seats)] for order in firsts]
-        return groups if seats > 3 else [[order for group in groups for order in group]]
+            circles = [tuple(self._choices.permutation(seats)) for _ in range(max(1, _MOST_ORDERS // (2 * seats)))]
+        mirrored = [dict.fromkeys([circle, (circle[0], *circle[:0:-1])]) for circle in circles]
+        return [[np.roll(order, turn) for order in pair for turn in range(seats)] for pair in mirrored]
 
     def _play(self, order: np.ndarray, games: int, dice: np.random.Generator, luck: Luck | None) -> np.ndarray:
         """Returns the rewards and the points that break ties among losers, each as (games, sides)."""

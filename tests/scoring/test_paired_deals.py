@@ -9,6 +9,8 @@ import pytest
 from agents.arena import arena
 from agents.evaluate import evaluate
 from agents.registry import load_agent
+from agents.scoring.luck import Lucks
+from agents.scoring.one_table import Table
 from general_env import Agent
 
 
@@ -18,13 +20,21 @@ def twin(name, players):
     return agent
 
 
-@pytest.mark.parametrize("players", [2, 3, 5])
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_identical_agents_tie(players):
     standings = arena([twin(name, players) for name in "abcde"[: max(players, 3)]], players=players, games=120)
     assert set(standings.ratings.values()) == {1500}
     assert {pair.share for pair in standings.pairs} == {0.5}
     result = evaluate("greedy", rules="mini", players=players, opponent="greedy", games=120)
     assert result.share == pytest.approx(1 / players, abs=1e-12)
+
+
+def test_a_table_of_six_plays_a_deal_for_every_twelve_games():
+    names = "abcdef"
+    entrants = {name: twin(name, 6) for name in names}
+    table = Table(entrants["a"].game, entrants, list(names), seed=0)
+    assert sum(table.play(64, Lucks(entrants["a"].game, 0))) == 64
+    assert (table.sides[0].wins.games, table.sides[0].wins.samples) == (64, 6)
 
 
 REMEMBERS = """

@@ -61,6 +61,7 @@ def test_a_large_map_is_pinched_and_dragged_and_shows_whole_names_as_there_is_ro
     x, y, views = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2, [names()]
     for fingers in ([(x - 10, y, x - 170, y), (x + 10, y, x + 170, y)], [(x + 100, y, x - 100, y)]):
         swipe(phone, *fingers)
+        phone.wait_for_timeout(300)  # On a busy machine, the map is also drawn anew in the middle of a swipe.
         expect(phone.locator(".marks .name")).not_to_have_text(views[-1])
         views.append(names())
     assert phone.locator(".canvas").evaluate(scale) > 2 * frame["width"] and set(views[1]) - set(views[0])
@@ -69,7 +70,8 @@ def test_a_large_map_is_pinched_and_dragged_and_shows_whole_names_as_there_is_ro
         assert frame["x"] - 3 <= box["x"] <= frame["x"] + frame["width"] - box["width"] + 3
     assert table.ask("games/1")["version"] == phone.evaluate("scrollY") == 0
     lit = {choice["move"]["place"] for choice in table.ask("games/1")["position"]["choices"]}
-    piece = phone.locator(f'[data-mark="{min(lit.intersection(views[-1]))}"] .piece').bounding_box()
+    pieces = [phone.locator(f'[data-mark="{name}"] .piece').bounding_box() for name in lit.intersection(views[-1])]
+    piece = min(pieces, key=lambda box: abs(box["x"] - x) + abs(box["y"] - y))
     phone.touchscreen.tap(piece["x"] + piece["width"] / 2, piece["y"] + piece["height"] / 2)
     expect(phone.locator("h1")).to_have_text("Bo to move")
 

@@ -155,7 +155,7 @@ def _best_attack(game: Record, board: Record, campaign: Record, wanted: int, ple
     for index in range(wanted):
         there = campaign.waiting[index]
         for border in range(board.border_counts[there]):
-            here = np.int64(board.borders[there, border])
+            here = wide(board.borders[there, border])
             base, detour = campaign.taken_by[here], 0.0
             if base == NOWHERE:
                 base = campaign.origin[here]
