@@ -66,7 +66,8 @@ def arena(
         names.append(name := f"{name} ({len(names) + 1})" if is_taken else name)
         objects[name] = agent
     game = _game([name for name in names if name not in objects], list(objects.values()), env_id, rules, players)
-    return RoundRobin(game, games, Terms(whole_number("seed", seed, 0))).play(names, objects)
+    with scoring_on(cpu_count()):
+        return RoundRobin(game, games, Terms(whole_number("seed", seed, 0))).play(names, objects)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

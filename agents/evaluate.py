@@ -48,7 +48,8 @@ def evaluate(
     """Score an agent, or anything that `load_agent` takes. Against others, it plays each deal from every seat."""
     game = game_against([agent], env_id, rules, players, opponent)
     rival = in_this_process(opponent or KITS[game.id].rival, game) if game.players > 1 else None
-    result = score(game, in_this_process(agent, game), rival, games=games, seed=seed)
+    with scoring_on(cpu_count()):
+        result = score(game, in_this_process(agent, game), rival, games=games, seed=seed)
     for offence in result.offences[:1]:
         lost = f"{result.agent} lost {result.forfeits:,} games by an illegal move. In the first, it {offence.cause}"
         warnings.warn(f"{lost}\n{offence.position}", Notice, stacklevel=2)

@@ -1,6 +1,6 @@
 """The `selfplay` of Conquest-v1 on maps that it never met: python -m experiments.any_map [MAP_FILE ...].
 
-Without files it plays on `world`. Every other seat is `heuristic`'s.
+Every other seat is `heuristic`'s. Without files it plays on `world`, and there against `hunter` too.
 """
 
 import argparse
@@ -10,7 +10,9 @@ from agents.system.console import say
 from experiments.map_matches import show_match
 from general_env import make_game
 
-_ON_WORLD, _ON_FILES = ((2, 2000), (4, 600)), ((2, 400), (3, 300))  # Players, and games.
+# The rival, the players and the games.
+_ON_WORLD = (("heuristic", 2, 2000), ("heuristic", 4, 1200), ("heuristic", 6, 1200), ("hunter", 6, 1200))
+_ON_FILES = (("heuristic", 2, 400), ("heuristic", 3, 300))
 
 
 def main() -> None:
@@ -20,10 +22,10 @@ def main() -> None:
     parser.add_argument("--games", type=int, help="in place of the usual numbers")
     args = parser.parse_args()
     for name in args.maps or ["world"]:
-        for players, games in _ON_FILES if args.maps else _ON_WORLD:
+        for rival, players, games in _ON_FILES if args.maps else _ON_WORLD:
             game = make_game("Conquest-v1", players=players, rules={"map": name})
             say(f"{name}, {game}:")
-            show_match(game, args.agent, agent_for("heuristic", game), "heuristic", args.games or games)
+            show_match(game, args.agent, agent_for(rival, game), rival, args.games or games)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -19,10 +21,14 @@ _SCORING_THREADS = contextvars.ContextVar("scoring_threads", default=1)
 
 @contextlib.contextmanager
 def scoring_on(threads: int) -> Iterator[None]:
-    """Within it, our own agents and judges split a large batch among so many threads."""
+    """Within it, our own agents and judges split a large batch among so many threads.
+
+    NumPy's matrix products get no threads of their own, which would crawl when another program has a core.
+    """
     before = _SCORING_THREADS.set(threads)
     try:
-        yield
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         _SCORING_THREADS.reset(before)
 

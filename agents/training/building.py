@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from loky import cpu_count
-from threadpoolctl import threadpool_limits
 
 from agents.learning.devices import choose_device
 from agents.learning.ranks import Ranks
@@ -55,7 +54,7 @@ def computing_on(threads: int, cores: int = 1) -> Iterator[None]:
     if cores > cpu_count():
         notice(f"threads is {cores}, but only {cpu_count()} cores can be used here, so this will be slow.")
     before = torch.get_num_threads()
-    with threadpool_limits(1, "blas"), scoring_on(cores):  # Our networks split their rows among threads themselves.
+    with scoring_on(cores):
         torch.set_num_threads(threads)
         try:
             yield
