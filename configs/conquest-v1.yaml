@@ -1,6 +1,6 @@
 # PPO against itself at Conquest, on generated maps and for two to six players. One graph network learns them all.
 # Small maps teach more in a step than large ones, and what is learned there carries over.
-# The shipped `selfplay` has this mix, but lower rates, and starts from a short run on still smaller maps.
+# The shipped `selfplay` began with this mix, and went on with `conquest-tables`.
 algo: ppo
 seed: 0
 total_steps: 30M
