@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument(
         "--opponent",
         metavar="AGENT",
-        help=f"beginner, club, expert or any agent (default: {_DEFAULT_OPPONENT}, or club)",
+        help=f"a level such as beginner, club or expert, or any agent (default: {_DEFAULT_OPPONENT}, or club)",
     )
     parser.add_game(players="2")
     parser.add_argument("--terminal", action="store_true", help="play here, and not in the browser")

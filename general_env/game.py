@@ -101,6 +101,10 @@ class Game(ABC):
         """Whose turn it is in each game."""
         return state["seat"].astype(np.int64)
 
+    def turn_of(self, state: State) -> np.ndarray:
+        """As `seat`, except that an answer within another seat's turn belongs to that seat."""
+        return self.seat(state)
+
     def over(self, state: State) -> np.ndarray:
         """Whether each game has ended."""
         return state["over"].copy()

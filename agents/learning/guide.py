@@ -4,7 +4,8 @@ import numpy as np
 from scipy import special
 
 from agents.learning.agent import NetworkAgent
-from agents.players.search import Search, Searcher
+from agents.players.search import Search
+from agents.players.searcher import Searcher
 from agents.players.turn_search import Planner, TurnSearch
 from general_env.agent import best_legal
 from general_env.game import State, View

@@ -55,6 +55,8 @@ class Rollout:
         if forecast_share and self.next_forecasts is not None:  # After a truncation, they are a new game's.
             next_values = next_values.lerp(self.next_forecasts, forecast_share * ~self.truncated[:, None])
         td_errors = self.td_targets(next_values, gamma) - values
+        if self.seats_out is not None and self.seats_out.shape == values.shape:  # Also where a game is truncated.
+            td_errors = td_errors * ~self.seats_out
         decays = gamma * gae_lambda * (1 - forecast_share) * ~(self.terminated | self.truncated)[:, None]
         # From (rows, ...) to (steps, games, ...).
         advantages, decays, seats_advanced, players = (

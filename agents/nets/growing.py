@@ -8,7 +8,7 @@ Weights = Mapping[str, np.ndarray]
 
 
 def with_more_inputs(weights: Weights, wanted: Weights, fixed: int) -> dict[str, np.ndarray]:
-    """The new inputs count for nothing at first. They come last, except for a place's `fixed` ones."""
+    """The weights, with zeros for the new inputs. Those come last, except for a place's `fixed` ones."""
     grown = dict(weights)
     for name, matrix in weights.items():
         if name.endswith("_embedding.weight") and (added := wanted[name].shape[1] - matrix.shape[1]) > 0:

@@ -4,20 +4,18 @@ A node stands for a sequence of moves, not for a state. Each simulation deals th
 anew, so no plan rests on one lucky throw. Simulations run in waves, as one batch of games.
 """
 
-from abc import abstractmethod
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from agents.players import tree
 from agents.players.batches import play_out
-from agents.system.console import notice_once
+from agents.players.searcher import Advice, Searcher
 from general_env.agent import Agent, RandomAgent, best_legal
 from general_env.game import Game, State, View
 
 _WAVE = 32
 _POSITIONS_AT_ONCE = 64
-_SLOW_BATCH = 500
 _OWN_MOVES_SHARE = 0.3  # Of the prior. The rest is spread over all legal actions.
 
 
@@ -54,30 +52,6 @@ class PlayoutGuide(Agent):
 
 class RandomGuide(RandomAgent, PlayoutGuide):
     pass
-
-
-class Advice(NamedTuple):
-    action: int
-    expected: float  # The mover's return.
-    endings: State | None = None  # How the turn ended in each try, if the search plays whole turns.
-
-
-class Searcher(Agent):
-    """An agent that tries its moves out, and so can advise on them."""
-
-    simulations: int  # About how many it makes for a decision.
-
-    @abstractmethod
-    def advice(self, view: View, mask: np.ndarray, rng: np.random.Generator, at_least: int) -> list[Advice]:
-        """For a batch of one game: the moves that were tried, with the one that it would make first."""
-
-    @abstractmethod
-    def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
-        """(games, players): the returns that come of these games, by one simulation each. It may change them."""
-
-    def _warn_if_slow(self, positions: int) -> None:
-        if positions > _SLOW_BATCH:
-            notice_once("The search takes seconds for each game, so this will be slow. --games 100 is quicker.")
 
 
 class Search(Searcher):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from agents.players.search import Advice, Searcher
+from agents.players.searcher import Advice, Searcher
 from general_env.game import WAIT, Game, State, View
 
 NO_GOAL = -1
@@ -80,13 +80,13 @@ class TurnSearch(Searcher):
         return list(ranked.values())
 
     def outcomes(self, state: State, rng: np.random.Generator) -> np.ndarray:
-        finish_turns(self.game, self.guide, state, self.game.seat(state), rng)
+        finish_turns(self.game, self.guide, state, self.game.turn_of(state), rng)
         return self.guide.estimates(state)
 
     def _candidates(
         self, view: View, mask: np.ndarray, rng: np.random.Generator, favourites: int, least_prior: float
     ) -> _Candidates:
-        """The network's favourite comes first."""
+        """The network's favourite first actions, the best first, and then the planner's likeliest goals."""
         all_priors = self.guide.priors(view, mask, rng)
         actions = np.argsort(-all_priors, axis=1, kind="stable")[:, :favourites]
         priors = np.take_along_axis(all_priors, actions, axis=1)
@@ -119,9 +119,9 @@ class TurnSearch(Searcher):
             deals = self.game.state_from({key: values[throws] for key, values in view.items()}, rng)
             state = deals.reshape(-1, _THROWS)[owners].ravel()
             actions, goals = (part[owners, places].repeat(_THROWS) for part in (candidates.actions, candidates.goals))
-            movers = self.game.seat(state)
+            movers, turns = self.game.seat(state), self.game.turn_of(state)
             self.game.step(state, actions, rng)
-            finish_turns(self.game, self.guide, state, movers, rng, self.planner, goals)
+            finish_turns(self.game, self.guide, state, turns, rng, self.planner, goals)
             returns = self.guide.estimates(state)[np.arange(len(state)), movers].reshape(-1, _THROWS)
             endings.append((places.repeat(_THROWS), state))
             tries[racing] += _THROWS
@@ -149,15 +149,15 @@ def finish_turns(
     game: Game,
     guide: TurnGuide,
     state: State,
-    movers: np.ndarray,
+    turns: np.ndarray,
     rng: np.random.Generator,
     planner: Planner | None = None,
     goals: np.ndarray | None = None,
 ) -> None:
-    """Play on, in place, until another seat is to move: by the planner while it has a goal, and then by the guide."""
+    """Play on, in place, until those seats' `turns` end: by the planner while it has a goal, and then by the guide."""
     rows, goals = np.arange(len(state)), np.full(len(state), NO_GOAL) if goals is None else goals
     games = state
-    while (going_on := (game.seat(games) == movers[rows]) & ~game.over(games)).any():
+    while (going_on := (game.turn_of(games) == turns[rows]) & ~game.over(games)).any():
         rows, games, goals = rows[going_on], games[going_on], goals[going_on]
         actions = planner.actions(games, goals) if planner else np.full(len(rows), WAIT)
         if (unplanned := actions == WAIT).any():

@@ -5,7 +5,7 @@ from agents.lookup.lookaheads import is_at_hand
 from agents.lookup.resolving import agent_for
 from agents.players.batches import generators, lineup, play_out
 from agents.players.own_agents import FunctionAgent
-from agents.players.search import Searcher
+from agents.players.searcher import Searcher
 from general_env.agent import Agent
 from general_env.game import Game
 from general_env.games.dice.game import DiceGame

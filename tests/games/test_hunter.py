@@ -13,6 +13,7 @@ from general_env.game import WAIT
 from general_env.games.conquest import state as s
 from general_env.games.conquest import threats
 from general_env.games.conquest.campaigns import FIRST_CONTINENT
+from general_env.games.conquest.odds import chance_of_taking
 
 
 def share_felled(match, seat):
@@ -52,6 +53,20 @@ def test_a_campaign_succeeds_about_as_often_as_it_says(armies, owners, reserve):
     chance = CampaignPlanner(match.game).plans(match.state)[0][0, 1]
     assert 0.5 < chance < 0.95
     assert share_felled(match, 1) == pytest.approx(chance, abs=0.12)
+
+
+@pytest.mark.parametrize(("rules", "armies"), [({"ties": "attacker"}, [16, 20]), ({"defence_dice": 1}, [44, 60])])
+def test_a_campaign_goes_by_the_dice_in_force(rules, armies):
+    match = road([1, 1, *armies, 1, 1], [0, 0, 0, 1, 2, 2], **rules)
+    match["phase"] = s.ATTACK
+    chance = CampaignPlanner(match.game).plans(match.state)[0][0, 1]
+    assert 0.9 < chance == pytest.approx(chance_of_taking(match.game.rules, armies[0] - 1, armies[1]))
+
+
+def test_a_campaign_trades_when_it_must_though_a_set_is_worth_nothing():
+    match = road([1, 1, 20, 1, 1, 1], [0, 0, 0, 1, 2, 2], 3, set_values=[0], set_step=0)
+    match.give(0, *["infantry"] * 5)
+    assert share_felled(match, 1) == 1
 
 
 def test_no_campaign_goes_through_an_ally_or_for_what_is_held():

@@ -143,3 +143,17 @@ def test_a_fallen_seat_has_nothing_to_come():
     running = ~rollout.terminated[:-1]
     chances = (rollout.next_forecasts[:-1] / scale + 1) / 2 * ~out[1:]
     assert chances[running].sum(dim=1).numpy() == pytest.approx(1)
+
+
+def test_ppo_fits_its_values_with_their_own_lambda_and_the_forecasts_share_of_the_moment(monkeypatch):
+    ppo = {"gae_lambda": 0.5, "value_lambda": 0.9, "forecast_start": 0.1, "forecast_end": 0.3, "gamma": 1}
+    env = {"id": "Conquest-v1", "rules": {"map": "isles"}, "players": 2, "opponent": "self"}
+    trainer = trainer_for(tiny_config(ppo=ppo, env=env))
+    algorithm, rollout, batches = trainer.algorithm, next_rollout(trainer), []
+    algorithm.progress = 0.5
+    usual_loss = algorithm.loss
+    monkeypatch.setattr(algorithm, "loss", lambda *batch: batches.append(batch) or usual_loss(*batch))
+    algorithm.update(rollout)
+    _, rows, advantages, returns = batches[0]
+    torch.testing.assert_close(advantages, rollout.seat_advantages(1, 0.5, 0.2)[rows, 0])
+    torch.testing.assert_close(returns, (rollout.seat_values + rollout.seat_advantages(1, 0.9, 0.2))[rows])

@@ -56,6 +56,15 @@ def test_it_finds_a_whole_plan_that_its_network_would_miss():
         assert state["winner"][0] == winner
 
 
+def test_a_turn_that_begins_with_an_offer_is_tried_to_its_end():
+    game, rng = make_game("Conquest-v1", rules={"map": "isles", "setup": "random"}, players=3), np.random.default_rng(0)
+    state = game.start(1, rng)
+    view, mask = game.view(state, game.seat(state)), np.zeros((1, game.n_actions), bool)
+    mask[0, offer := s.pick(game.board[0], s.PARLEY, s.OFFER)] = True
+    (advice,) = agent_for("guided", game).advice(view, mask, rng, at_least=1)
+    assert advice.action == offer and (advice.endings["turns_left"] == state["turns_left"] - 1).all()
+
+
 def test_it_cannot_see_the_other_hand():
     game, choices = make_game("orders"), []
     search, state = agent_for("guided", game), game.start(1, np.random.default_rng(0))

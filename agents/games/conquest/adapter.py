@@ -9,10 +9,10 @@ from agents.games.adapter import Data, Played, Refusal
 from agents.games.conquest.heuristic import Heuristic, HeuristicV1
 from agents.games.conquest.hunter import Hunter
 from agents.games.conquest.planner import CampaignPlanner
-from agents.games.conquest.plans import FELLING, plan_of
+from agents.games.conquest.plans import FELLING, likeliest_hunts, plan_of
 from agents.games.kit import GUIDED
 from agents.games.maps.adapter import MapAdapter, holdings
-from agents.players.search import Advice, Searcher
+from agents.players.searcher import Advice, Searcher
 from general_env.game import State
 from general_env.games.conquest import state as s
 from general_env.games.conquest.game import Conquest
@@ -23,7 +23,6 @@ from general_env.games.conquest.odds import chance_of_taking
 _COUNTING = ("place_count", "occupy", "fortify_count")
 _PARLEY = ("offer", "accept", "decline", "renounce")
 _THROWS_SHOWN = 6
-_HUNTS_REVIEWED, _A_REAL_CHANCE = 10, 0.4
 _TRIES = 16  # Of each number of armies in a hint.
 
 
@@ -134,12 +133,8 @@ class ConquestAdapter(MapAdapter):
         """The turns that the search would have begun with a hunt. It looks at those in which one was likeliest."""
         game, rng = self.game, np.random.default_rng(0)
         state = np.concatenate([game.layout.from_data(position) for position in positions])
-        turns = np.flatnonzero((state["phase"] == s.TRADE) & (state["conquered"] == 0))
-        starts = turns[np.unique(state["turns_left"][turns], return_index=True)[1]]
-        chances = self.planner(game).plans(state[starts])[0][:, : game.players].max(axis=1, initial=0)
-        likeliest = starts[np.argsort(-chances)[: min(_HUNTS_REVIEWED, np.count_nonzero(chances >= _A_REAL_CHANCE))]]
         reviewed = []
-        for step in sorted(likeliest.tolist()):
+        for step in likeliest_hunts(game, state):
             view = self.view(positions[step])
             plan = self.plan_in(positions[step], search.advice(view, game.mask(view), rng, 2)[0]).get("plan")
             if plan and plan["action"] in FELLING:

@@ -6,6 +6,7 @@ from agents.games.conquest import politics
 from agents.games.maps.heuristic import CompiledHeuristic
 from general_env.agent import or_first_legal
 from general_env.compiling import compiled, wide
+from general_env.games.conquest import prospects
 from general_env.games.conquest import state as s
 from general_env.games.conquest.odds import quick_odds
 from general_env.games.conquest.step import make_move
@@ -31,7 +32,7 @@ TEMPER = np.dtype(
 
 @compiled
 def choose(game: Record, board: Record, temper: Record) -> int:
-    phase, hand = game.phase, game.hand[game.mover]
+    phase = game.phase
     if phase in (s.PLACE_COUNT, s.FORTIFY_COUNT):
         return s.ADD_ALL
     held, ally = s.held_by_continent(game, board), s.ally_of(game, board, wide(game.mover))
@@ -43,11 +44,9 @@ def choose(game: Record, board: Record, temper: Record) -> int:
             word = politics.opening_word(game, board, leader, prey)
             if word != politics.NOBODY:
                 return word
-        for symbol, count in enumerate(hand):
-            if count >= 3:
-                return s.TRADE_THREE + symbol
-        if hand[0] and hand[1] and hand[2]:
-            return s.TRADE_MIXED
+        trade = prospects.set_in_hand(game, game.mover)
+        if trade != s.DONE:
+            return trade
     own, theirs = np.empty(board.places, np.int32), np.empty(board.places, np.int32)  # An ally's armies are neither.
     for territory in range(board.places):
         owner, armies = wide(game.owner[territory]), game.armies[territory]
@@ -145,9 +144,7 @@ def _occupy(game: Record, board: Record, worth: np.ndarray, theirs: np.ndarray) 
         return s.DONE
     if behind and worth[game.source] >= 1 + board.bonus[board.continent[game.source]]:
         spare -= min(behind, (spare + game.moved) // 2)
-    if spare >= s.movable(game):
-        return s.ADD_ALL
-    return s.ADD_POWER + min(int(np.log2(spare)), s.N_POWERS - 1) if spare > 0 else s.DONE
+    return s.adding(game, spare)
 
 
 @compiled

@@ -32,7 +32,7 @@ _A_RAID = 3  # The armies that a neighbour is expected to add.
 
 @compiled
 def choose(game: Record, board: Record, temper: Record, campaign: Record) -> int:
-    """Alliances, fortifying and whatever no plan decides are left to the heuristic, whose `temper` it takes."""
+    """The hunter's move. Alliances, fortifying and whatever no plan decides are left to a heuristic of that temper."""
     usual = heuristic.choose(game, board, temper)
     if game.phase > s.OCCUPY or usual >= s.pick(board, s.PARLEY, 0):
         return usual
@@ -149,7 +149,7 @@ def _cheap_attack(game: Record, board: Record, appeal: np.ndarray) -> int:
         for target in neighbours(board, source):
             if game.owner[target] != me and game.owner[target] != ally:
                 odds = quick_odds(board, game.armies[source] - 1, game.armies[target])
-                gain = odds * (prize + appeal[target]) - campaigns.cost_of(wide(game.armies[target]))
+                gain = odds * (prize + appeal[target]) - campaigns.cost_of(board, wide(game.armies[target]))
                 if (chosen or odds >= _ODDS_FOR_A_CARD) and gain > most:
                     most = gain
                     action = s.pick(board, s.PRESS_ON, target) if chosen else s.pick(board, s.ATTACK_FROM, source)
@@ -160,10 +160,10 @@ def _cheap_attack(game: Record, board: Record, appeal: np.ndarray) -> int:
 def _choose_all(
     state: np.ndarray, boards: np.ndarray, mask: np.ndarray, settings: tuple[np.ndarray, np.ndarray], source: int
 ) -> np.ndarray:
-    actions, (tempers, room) = np.zeros(len(state), np.int64), settings
+    actions, (tempers, scratch) = np.zeros(len(state), np.int64), settings
     for index, game in enumerate(state):
         if game.phase != s.OVER:
-            actions[index] = choose(game, boards[0], tempers[0], room[0])
+            actions[index] = choose(game, boards[0], tempers[0], scratch[0])
     return or_first_legal(actions, mask)
 
 

@@ -25,10 +25,10 @@ class CampaignPlanner:
 
 @compiled
 def _assess_all(
-    state: np.ndarray, boards: np.ndarray, goals: np.ndarray, room: np.ndarray
+    state: np.ndarray, boards: np.ndarray, goals: np.ndarray, scratch: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The chances and the next actions for (games, n) goals. A game whose first goal is below 0 is passed over."""
-    board, campaign = boards[0], room[0]
+    board, campaign = boards[0], scratch[0]
     chances, actions = np.zeros(goals.shape), np.full(goals.shape, WAIT)
     for index, game in enumerate(state):
         if goals[index, 0] < 0:

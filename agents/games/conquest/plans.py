@@ -3,12 +3,14 @@
 import numpy as np
 
 from agents.games.adapter import Data
+from agents.games.conquest.planner import CampaignPlanner
 from general_env.game import State
 from general_env.games.conquest import state as s
 from general_env.games.conquest.game import Conquest
 
 FELLING = ("plan_fell", "plan_fell_last", "plan_cards", "plan_cards_last")
 _WORTH_TELLING = 0.3  # The least share of the tries that must reach a goal.
+_HUNTS_REVIEWED, _A_REAL_CHANCE = 10, 0.4
 
 
 def plan_of(game: Conquest, now: np.void, endings: State) -> Data | None:
@@ -22,6 +24,15 @@ def plan_of(game: Conquest, now: np.void, endings: State) -> Data | None:
             return max(likely, key=lambda plan: plan["chance"])
     conquers = float(((after == mover) & (before != mover)).any(axis=1).mean())
     return {"action": "plan_card", "chance": conquers} if conquers >= _WORTH_TELLING and not now["conquered"] else None
+
+
+def likeliest_hunts(game: Conquest, positions: State) -> list[int]:
+    """Which of a game's positions begin the few turns with the best chances of a kill."""
+    trading = np.flatnonzero((positions["phase"] == s.TRADE) & (positions["conquered"] == 0))
+    starts = trading[np.unique(positions["turns_left"][trading], return_index=True)[1]]
+    chances = CampaignPlanner(game).plans(positions[starts])[0][:, : game.players].max(axis=1, initial=0)
+    count = min(_HUNTS_REVIEWED, np.count_nonzero(chances >= _A_REAL_CHANCE))
+    return sorted(starts[np.argsort(-chances)[:count]].tolist())
 
 
 def _kills(now: np.void, before: np.ndarray, after: np.ndarray) -> list[Data]:

@@ -1,7 +1,5 @@
 """The moves that carry out a campaign. It is planned anew at each step, so it follows the dice and needs no memory."""
 
-import numpy as np
-
 from general_env.compiling import compiled, wide
 from general_env.game import WAIT
 from general_env.games.conquest import campaigns, prospects
@@ -20,11 +18,12 @@ def assess(game: Record, board: Record, goal: int, at_hand: int, campaign: Recor
     """
     if game.phase == s.OCCUPY:
         chance, more = campaigns.best_split(game, board, goal, campaign)
-        return chance, add(game, more) if chance else WAIT
+        return chance, s.adding(game, more) if chance else WAIT
     if not s.TRADE <= game.phase <= s.TARGET or not campaigns.plan(game, board, goal, at_hand, campaign):
         return 0.0, WAIT
     chance = campaigns.chance_with(game, board, wide(game.reserve[game.mover]), campaign)
-    if at_hand > game.reserve[game.mover] and (chance < _SURE or game.hand_sizes[game.mover] >= board.must_trade_at):
+    must_trade = game.phase == s.TRADE and game.hand_sizes[game.mover] >= board.must_trade_at
+    if must_trade or (at_hand > game.reserve[game.mover] and chance < _SURE):
         return campaigns.chance_with(game, board, at_hand, campaign), prospects.set_in_hand(game, game.mover)
     return chance, _next_action(game, board, campaign) if chance else WAIT
 
@@ -37,19 +36,10 @@ def _next_action(game: Record, board: Record, campaign: Record) -> int:
         target = campaign.opening[game.source]
         return WAIT if target == campaigns.NOWHERE else s.pick(board, s.PRESS_ON, target)
     if game.phase == s.PLACE_COUNT:
-        return add(game, 0 if campaign.opening[game.target] == campaigns.NOWHERE else campaign.placed[game.target])
+        return s.adding(game, 0 if campaign.opening[game.target] == campaigns.NOWHERE else campaign.placed[game.target])
     bases = campaign.bases[: campaign.columns]
     neediest = bases[0]
     for base in bases:
         if campaign.placed[base] > campaign.placed[neediest]:
             neediest = base
     return s.pick(board, s.PLACE_ON, neediest)
-
-
-@compiled
-def add(game: Record, armies: int) -> int:
-    """The next action towards adding so many armies to the move under way, which takes at least one."""
-    armies = max(armies, 1 - game.moved)
-    if armies >= s.movable(game):
-        return s.ADD_ALL
-    return s.ADD_POWER + min(int(np.log2(armies)), s.N_POWERS - 1) if armies > 0 else s.DONE

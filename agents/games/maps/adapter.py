@@ -12,7 +12,8 @@ import numpy as np
 from agents.games.adapter import Achievement, Basis, Data, Defaults, Feats, Played, Refusal
 from agents.games.kit import GUIDED
 from agents.games.maps.heuristic import CompiledHeuristic
-from agents.players.search import Advice, Search, Searcher
+from agents.players.search import Search
+from agents.players.searcher import Advice, Searcher
 from agents.players.turn_search import Planner
 from general_env.agent import Agent
 from general_env.game import LEGAL, State, View, row

@@ -17,8 +17,7 @@ from general_env.games.maps.chance import Record
 NOWHERE = -1
 FIRST_CONTINENT = MAX_PLAYERS  # A goal is a seat to fell, or this plus a continent to take.
 
-# In armies, with the usual dice.
-_A_DEFENDER = 0.85  # The mean loss in destroying one.
+# In armies.
 _A_STEP = 0.7  # One army stays in each conquest, but its last defender throws only one die.
 _A_FORK = 1.5  # A column that splits needs a margin for each part.
 _AN_EXIT = 0.3  # Dead ends are taken first, which keeps a column whole for longest.
@@ -45,7 +44,7 @@ CAMPAIGN = np.dtype(
         *((name, np.int64, _PLACES) for name in ("opening", "head", "defenders")),
         ("overhead", np.float64, _PLACES),
         ("placed", np.int64, _PLACES),  # From `chance_with`: each base's share of the new armies.
-        *((name, np.int64, _PLACES) for name in ("waiting", "exits")),  # Working space.
+        *((name, np.int64, _PLACES) for name in ("waiting", "is_waiting", "exits")),  # Working space.
     ]
 )
 
@@ -56,9 +55,9 @@ def new_campaigns() -> np.ndarray:
 
 
 @compiled_unchecked
-def cost_of(defenders: int) -> float:
+def cost_of(board: Record, defenders: int) -> float:
     """The mean number of armies that taking one territory uses up."""
-    return _A_DEFENDER * defenders + _A_STEP
+    return board.loss_per_defender * defenders + _A_STEP
 
 
 @compiled_unchecked
@@ -78,24 +77,24 @@ def survey(game: Record, board: Record, attacker: int, most_new: int, campaign: 
     for territory in range(board.places):
         is_own = game.owner[territory] == attacker
         campaign.spare[territory] = game.armies[territory] - 1 if is_own else _UNREACHED
-        campaign.origin[territory], campaign.via[territory], campaign.exits[territory] = territory, NOWHERE, is_own
-        campaign.waiting[count] = territory
+        campaign.origin[territory], campaign.via[territory] = territory, NOWHERE
+        campaign.waiting[count], campaign.is_waiting[territory] = territory, is_own
         count, largest = count + is_own, max(largest, is_own * game.armies[territory])
     least = -most_new - _LUCK * np.sqrt(largest + most_new)
-    while count:  # Here `exits` marks the territories that are in the queue, which is a ring.
+    while count:  # The queue is a ring.
         here = campaign.waiting[first]
-        first, count, campaign.exits[here] = (first + 1) % _PLACES, count - 1, 0
+        first, count, campaign.is_waiting[here] = (first + 1) % _PLACES, count - 1, 0
         for border in range(board.border_counts[here]):
             there = board.borders[here, border]
-            spare = campaign.spare[here] - cost_of(game.armies[there])
+            spare = campaign.spare[here] - cost_of(board, game.armies[there])
             if (
                 spare > max(campaign.spare[there], least)
                 and game.owner[there] != attacker
                 and game.owner[there] != ally
             ):
                 campaign.spare[there], campaign.origin[there], campaign.via[there] = spare, campaign.origin[here], here
-                if not campaign.exits[there]:
-                    campaign.waiting[(first + count) % _PLACES], campaign.exits[there] = there, 1
+                if not campaign.is_waiting[there]:
+                    campaign.waiting[(first + count) % _PLACES], campaign.is_waiting[there] = there, 1
                     count += 1
 
 
@@ -111,7 +110,7 @@ def plan(game: Record, board: Record, goal: int, most_new: int, campaign: Record
             if campaign.spare[territory] < _UNREACHED / 2:
                 return False
             campaign.waiting[wanted] = territory
-            wanted, cost_to_come = wanted + 1, cost_to_come + cost_of(game.armies[territory])
+            wanted, cost_to_come = wanted + 1, cost_to_come + cost_of(board, game.armies[territory])
     for territory in range(board.places):
         campaign.taken_by[territory] = campaign.opening[territory] = campaign.head[territory] = NOWHERE
         campaign.defenders[territory] = campaign.overhead[territory] = campaign.exits[territory] = 0
@@ -121,23 +120,26 @@ def plan(game: Record, board: Record, goal: int, most_new: int, campaign: Record
         source, target = _best_attack(game, board, campaign, wanted, 1.5 * cost_to_come + 3)
         if target == NOWHERE:
             return True
-        _march(game, campaign, source, target)
+        _march(game, board, campaign, source, target)
         _count_exits(board, campaign, target, -1)
         for index in range(wanted - 1, -1, -1):
             if campaign.taken_by[campaign.waiting[index]] != NOWHERE:
                 wanted -= 1
                 campaign.waiting[index] = campaign.waiting[wanted]
-        cost_to_come -= cost_of(game.armies[target])
+        cost_to_come -= cost_of(board, game.armies[target])
 
 
 @compiled_unchecked
 def _is_hopeless(game: Record, board: Record, attacker: int, goal: int, new_armies: int) -> bool:
-    """Armies outside the largest count half, since many stand in the wrong place."""
+    """Whether nothing is wanted, or the armies are plainly too few.
+
+    Those outside the largest count half, since many stand in the wrong place.
+    """
     force, largest, cost = 0, 0, 0.0
     for territory in range(board.places):
         spare = (game.owner[territory] == attacker) * (game.armies[territory] - 1)
         force, largest = force + spare, max(largest, spare)
-        cost += is_wanted(game, board, attacker, goal, territory) * cost_of(game.armies[territory])
+        cost += is_wanted(game, board, attacker, goal, territory) * cost_of(board, game.armies[territory])
     return not cost or new_armies + (force + largest) / 2 < _HOPELESS * (cost - 1)
 
 
@@ -162,7 +164,8 @@ def _best_attack(game: Record, board: Record, campaign: Record, wanted: int, ple
                 detour = game.armies[base] - 1 - campaign.spare[here]
                 if campaign.via[here] == there or detour > -_UNREACHED / 2:
                     continue
-            spare = game.armies[base] - 1 - _A_DEFENDER * campaign.defenders[base] - campaign.overhead[base]
+            spare = game.armies[base] - 1 - board.loss_per_defender * campaign.defenders[base]
+            spare -= campaign.overhead[base]
             merit = min(max(spare, 0) - detour, plenty) - detour / 2 - _AN_EXIT * campaign.exits[there]
             merit -= _A_FORK * (campaign.head[base] != here)
             if merit > best:
@@ -171,7 +174,7 @@ def _best_attack(game: Record, board: Record, campaign: Record, wanted: int, ple
 
 
 @compiled_unchecked
-def _march(game: Record, campaign: Record, source: int, target: int) -> None:
+def _march(game: Record, board: Record, campaign: Record, source: int, target: int) -> None:
     """Add a conquest to a column's route, with those on the way to its source."""
     start, first = source, target
     while campaign.taken_by[start] == NOWHERE and campaign.via[start] != NOWHERE:
@@ -188,7 +191,7 @@ def _march(game: Record, campaign: Record, source: int, target: int) -> None:
             campaign.taken_by[here] = base
             campaign.defenders[base] += game.armies[here]
             campaign.overhead[base] += _A_STEP
-            campaign.cost += cost_of(game.armies[here])
+            campaign.cost += cost_of(board, game.armies[here])
         here, source = source, campaign.via[source]
 
 

@@ -129,10 +129,13 @@ class Conquest(MapGame):
         return out
 
     def _features(self, known: State, seats: np.ndarray, room: int = 0) -> np.ndarray:
-        """With `room` for so many more columns."""
+        """The features, with `room` for so many more columns."""
         out = np.zeros((len(known), features.width(len(self.names), len(self.regions)) + room), np.float32)
         features.fill_features(known, self.board, seats, out)
         return out
+
+    def turn_of(self, state: State) -> np.ndarray:
+        return np.where(state["phase"] == s.ANSWER, state["asking"].argmax(axis=1), self.seat(state))
 
     def forecasts(self, state: State) -> np.ndarray:
         prospects.fill_forecasts(state, self.board, out := np.empty((len(state), self.players)))

@@ -30,6 +30,13 @@ def throw_outcomes(attack_dice: int, defence_dice: int, attacker_wins_ties: bool
     return outcomes
 
 
+def loss_per_defender(rules: ConquestRules) -> float:
+    """The armies that an attacker loses for each one that it destroys, in a long battle. It is good to two digits."""
+    outcomes = throw_outcomes(rules.attack_dice, rules.defence_dice, rules.ties == "attacker")
+    lost, destroyed = np.average(list(outcomes), axis=0, weights=list(outcomes.values()))
+    return round(float(lost / destroyed), 2)
+
+
 def odds_table(rules: ConquestRules, attackers: int, defenders: int) -> np.ndarray:
     """A table whose [a, d] is the chance that a attackers who press on take a territory from d defenders."""
     defenders_lose = np.zeros((rules.attack_dice + 1, rules.defence_dice + 1, 4))

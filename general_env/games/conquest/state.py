@@ -4,7 +4,7 @@ import numpy as np
 
 from general_env.compiling import compiled, wide
 from general_env.games.conquest.map_file import MAX_CONTINENTS, ConquestMap, LargeMap
-from general_env.games.conquest.odds import TABLE_SIZE, odds_table
+from general_env.games.conquest.odds import TABLE_SIZE, loss_per_defender, odds_table
 from general_env.games.conquest.rules import MAX_PLAYERS, MAX_SET_VALUES, ConquestRules
 from general_env.games.maps.borders import border_fields, fill_borders, mark_joined, neighbours
 from general_env.games.maps.chance import Record
@@ -61,7 +61,11 @@ _WHOLE_FIELDS = state_type(
     cards=len(CARDS),
 )
 _BOARD = np.dtype(
-    [("first_turn_armies", np.float64), *_WHOLE_FIELDS.descr, ("odds", np.float32, (TABLE_SIZE, TABLE_SIZE))]
+    [
+        *((name, np.float64) for name in ("first_turn_armies", "loss_per_defender")),
+        *_WHOLE_FIELDS.descr,
+        ("odds", np.float32, (TABLE_SIZE, TABLE_SIZE)),
+    ]
 )
 
 
@@ -84,6 +88,7 @@ def new_board(rules: ConquestRules, players: int) -> np.ndarray:
     board["set_values"][: len(rules.set_values)] = rules.set_values
     board["cards"] = np.bincount(np.arange(len(continents)) % len(CARDS), minlength=len(CARDS))
     board["odds"] = odds_table(rules, TABLE_SIZE - 1, TABLE_SIZE - 1)
+    board["loss_per_defender"] = loss_per_defender(rules)
     return boards
 
 
@@ -160,6 +165,15 @@ def value_of_set(board: Record, earlier_sets: int) -> int:
 def movable(game: Record) -> int:
     """The armies that could still be added to the move under way."""
     return game.reserve[game.mover] if game.phase == PLACE_COUNT else game.armies[game.source] - 1
+
+
+@compiled
+def adding(game: Record, armies: int) -> int:
+    """The next action towards adding so many armies to the move under way, which takes at least one."""
+    armies = max(armies, 1 - game.moved)
+    if armies >= movable(game):
+        return ADD_ALL
+    return ADD_POWER + min(int(np.log2(armies)), N_POWERS - 1) if armies > 0 else DONE
 
 
 @compiled

@@ -23,10 +23,10 @@ def width(territories: int) -> int:
 
 @compiled
 def fill_threats(
-    state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int, room: np.ndarray
+    state: np.ndarray, boards: np.ndarray, viewers: np.ndarray, out: np.ndarray, start: int, scratch: np.ndarray
 ) -> None:
-    """From column `start`: the table, six seats from the viewer's on, and each territory. `room` is for campaigns."""
-    board, campaign = boards[0], room[0]
+    """Fill in the table, six seats from the viewer's on, and each territory. `scratch` holds a campaign."""
+    board, campaign = boards[0], scratch[0]
     kills = np.empty((board.players, board.players))  # [a, b] is a's chance of felling b in this or its next turn.
     for index, game in enumerate(state):
         vector, me, held = out[index, start:], viewers[index], s.held_by_continent(game, board)
@@ -123,7 +123,7 @@ def _own_plans(
 
 @compiled
 def _chance_of_reaching(game: Record, board: Record, campaign: Record, territory: int, new_armies: int) -> float:
-    arriving = campaign.spare[territory] + campaigns.cost_of(game.armies[territory]) + new_armies
+    arriving = campaign.spare[territory] + campaigns.cost_of(board, game.armies[territory]) + new_armies
     return quick_odds(board, int(arriving + 0.5), game.armies[territory]) if arriving > 0 else 0.0
 
 
@@ -147,7 +147,7 @@ def _describe_seats(
     seats: np.ndarray,
     places: np.ndarray,
 ) -> None:
-    """Each territory repeats the first few of its owner's numbers."""
+    """Fill in each seat's numbers. Each territory repeats the first few of its owner's."""
     largest, squares = np.zeros(board.players), (strengths**2).sum()
     for territory in range(board.places):
         largest[game.owner[territory]] = max(largest[game.owner[territory]], game.armies[territory])
