@@ -3,13 +3,13 @@ base: conquest-tables
 seeds: [0]
 overrides:
   init_from: ../../agents/shipped/Conquest-v1/selfplay/init_from
-  total_steps: 9M
+  total_steps: 12M
   threads: 1
-  evaluation: {steps: 9M, games: 12, final_games: 12}
+  evaluation: {steps: 18M, games: 12, final_games: 12}
 variants:
   recipe:
   no-forecasts: {ppo.forecast_start: 0}
-  no-threats: {env.observation: features, total_steps: 11M}   # Its steps are quicker.
+  no-threats: {env.observation: features, total_steps: 17.5M}   # Its steps are quicker.
   small-tables:
     env.mix:
       - {players: 2, map: generated-32..46-1000..999999, max_turns: 80}
