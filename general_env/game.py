@@ -237,9 +237,14 @@ def row(view: View, index: int) -> Position:
     return {key: values[index] for key, values in view.items()}
 
 
+def view_of(view: View, rows: np.ndarray | slice) -> View:
+    """Some of its games, as a batch."""
+    return {key: values[rows] for key, values in view.items()}
+
+
 def view_at(view: View, index: int) -> View:
     """One of its games, as a batch of one."""
-    return {key: values[index : index + 1] for key, values in view.items()}
+    return view_of(view, slice(index, index + 1))
 
 
 def batch_of_one(position: Position) -> View:

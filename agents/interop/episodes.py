@@ -8,7 +8,7 @@ import numpy as np
 from agents.games.catalogue import KITS
 from agents.players.batches import generators
 from general_env.agent import Agent, ask_for_legal
-from general_env.game import Game, View
+from general_env.game import Game, View, view_of
 from general_env.matches import Matches
 from general_env.opponents import resolve_opponent
 
@@ -37,7 +37,7 @@ def play_episodes(game: Game, agent: Agent, opponent: Agent | None, games: int, 
         matches.reset(chance)
         views, masks, moves, lengths = [matches.observe()], [matches.mask.copy()], [], np.zeros(size, int)
         while (rows := np.flatnonzero(~matches.over)).size:
-            view = {key: values[rows] for key, values in views[-1].items()}
+            view = view_of(views[-1], rows)
             actions, costs = np.zeros(size, np.int64), np.zeros(size)
             actions[rows] = ask_for_legal(game, agent, view, choices)
             costs[rows] = judge.see_moves(view, actions[rows]) if judge else 0

@@ -9,7 +9,7 @@ from scipy import special
 from agents.nets.fast import reuse_freed_memory
 from agents.system.threads import for_shares_of
 from general_env.agent import Agent, best_legal
-from general_env.game import Game, View
+from general_env.game import Game, View, view_of
 from general_env.observations import Encoder
 
 if TYPE_CHECKING:  # A stored agent plays without torch.
@@ -86,7 +86,7 @@ class NetworkAgent(Agent):
         def fill(share: slice) -> None:
             for start in range(share.start, share.stop, _CHUNK):
                 rows = slice(start, min(start + _CHUNK, share.stop))
-                observations = self._encoded({key: values[rows] for key, values in view.items()})
+                observations = self._encoded(view_of(view, rows))
                 outputs[rows] = self._outputs(observations, None if mask is None else mask[rows])[:, : outputs.shape[1]]
 
         if self.is_thread_safe:

@@ -8,7 +8,7 @@ from agents.players.search import Search
 from agents.players.searcher import Searcher
 from agents.players.turn_search import Planner, TurnSearch
 from general_env.agent import best_legal
-from general_env.game import State, View
+from general_env.game import State, View, view_of
 
 _TEMPERATURE = 1.5  # Training leaves a policy surer than it should be.
 _PLACES_SIMULATED = 4500  # For each decision. A larger map gets fewer simulations, and so about the same time.
@@ -50,7 +50,7 @@ class NetworkGuide:
         view = self._game.view(state, self._game.seat(state))
         rows = np.concatenate([values.reshape(len(state), -1) for values in view.values()], axis=1)
         _, firsts, copies = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
-        return {key: values[firsts] for key, values in view.items()}, copies
+        return view_of(view, firsts), copies
 
 
 def guided_by(network: NetworkAgent, planner: Planner | None) -> Searcher:

@@ -17,6 +17,7 @@ from agents.lookahead.network import Cards, ValueNetwork, pairs_of, usual_spread
 from agents.lookahead.outlook import Outlook, Scorecards, distinct_cards
 from agents.nets.network import Network, start_near_zero
 from general_env.agent import best_legal
+from general_env.game import view_of
 from general_env.games.dice.actions import FIRST_RECORD
 from general_env.games.dice.endings import moments_of
 from general_env.games.dice.game import DiceGame
@@ -67,7 +68,7 @@ class Lookahead(Algorithm):
         if len(self.turn_values) != len(masks):
             self.turn_values, begins[:] = np.zeros((len(masks), moments.first_hand), np.float32), True
         if begins.any():
-            cards = Scorecards.of(self.game, {key: column[begins] for key, column in view.items()}).summaries
+            cards = Scorecards.of(self.game, view_of(view, begins)).summaries
             self.turn_values[begins] = values = self.make_agent().whole_turns(cards[:, 0])
             self._keep(1, cards[:, 0], values[:, moments.start] / np.float32(self.game.unit))
             self.new_cards.append(cards)

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.learning.envs import Ending, Env, Step
 from agents.learning.packing import Saved
-from general_env.game import Game, View
+from general_env.game import Game, View, view_of
 from general_env.observations import Encoder
 
 
@@ -63,5 +63,5 @@ class RecordedEnv(Env):
         self.observations, self.masks = self._positions(rows)
 
     def _positions(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        view = {key: values[rows] for key, values in self._recording.views.items()}
+        view = view_of(self._recording.views, rows)
         return self._encode(view), self._recording.masks[rows]

@@ -12,7 +12,7 @@ from agents.players import tree
 from agents.players.batches import play_out
 from agents.players.searcher import Advice, Searcher
 from general_env.agent import Agent, RandomAgent, best_legal
-from general_env.game import Game, State, View
+from general_env.game import Game, State, View, view_of
 
 _WAVE = 32
 _POSITIONS_AT_ONCE = 64
@@ -68,7 +68,7 @@ class Search(Searcher):
         self._warn_if_slow(len(undecided))
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
             rows = undecided[start : start + _POSITIONS_AT_ONCE]
-            visits, _ = self.explore({key: values[rows] for key, values in observation.items()}, mask[rows], rng)
+            visits, _ = self.explore(view_of(observation, rows), mask[rows], rng)
             actions[rows] = best_legal(visits, mask[rows])
         return actions
 
@@ -89,7 +89,7 @@ class Search(Searcher):
         """
         trees = tree.new_trees(len(mask), self._waves * _WAVE)
         owners = np.arange(len(mask)).repeat(_WAVE)  # Each simulation's tree.
-        roots = {key: values[owners] for key, values in view.items()}
+        roots = view_of(view, owners)
         root_mask = mask[owners]
         favourites = self.guide.priors(view, mask, rng)
         if at_least:

@@ -1,7 +1,8 @@
 """A search that compares a few whole turns, each over many throws of the dice, by a network's value afterwards.
 
 A candidate is a first action, and who plays the turn on from there: the network, or a planner for as long as its goal
-can be reached. Only the first action of the best is taken, and the next decision is searched anew.
+can be reached. Only the first action of the best is taken, and the next decision is looked at anew. A search is dear,
+so it is made only where the network's own move would spoil a plan.
 """
 
 from typing import NamedTuple, Protocol
@@ -9,15 +10,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from agents.players.searcher import Advice, Searcher
-from general_env.game import WAIT, Game, State, View
+from general_env.game import WAIT, Game, State, View, view_of
 
 NO_GOAL = -1
 
 _POSITIONS_AT_ONCE = 64
-_FAVOURITES, _LEAST_PRIOR = 3, 0.05  # Of the network's first actions.
-_GOALS, _LEAST_CHANCE = 3, 0.25  # Of the planner's.
-_THROWS = 16  # For each candidate, in each round.
-_ROUNDS = 4
+_FAVOURITES, _LEAST_PRIOR = 2, 0.15  # Of the network's first actions.
+_GOALS, _LEAST_CHANCE = 3, 0.4  # Of the planner's.
+_SPOILED = 0.03  # A move spoils a plan if it lowers the chance by so much.
+_SETTLED = 0.92  # No search is made if the mover expects a return that is further from 0.
+_THROWS, _FEWEST_THROWS = 16, 4  # For each candidate, in each round.
+_ROUNDS = 3
+_PLACES = 50  # A larger map has longer turns and dearer steps, so it gets fewer and smaller searches.
 _TRUST = 0.006  # What the log of its prior adds to a candidate's return, since a value has its errors too.
 _A_PLANS_PRIOR = 0.02
 _CLEARLY = 1.5  # A candidate that is so many standard errors behind is dropped.
@@ -49,24 +53,30 @@ class _Candidates(NamedTuple):
     actions: np.ndarray
     goals: np.ndarray
     priors: np.ndarray
+    chances: np.ndarray  # Of reaching the goal.
 
 
 class TurnSearch(Searcher):
-    simulations = _ROUNDS * _THROWS * _FAVOURITES
+    """Without a planner, it searches wherever the network has a second favourite."""
 
     def __init__(self, game: Game, guide: TurnGuide, planner: Planner | None = None) -> None:
         super().__init__(game)
         self.guide, self.planner = guide, planner
+        graph = game.graph()
+        effort = min(_PLACES / len(graph.borders), 1) if graph else 1
+        self._throws, self._rounds = max(round(effort * _THROWS), _FEWEST_THROWS), max(int(effort * _ROUNDS), 1)
+        self._spoiled = min(_SPOILED / effort**2, _LEAST_CHANCE)
+        self.simulations = self._rounds * self._throws * (_FAVOURITES + 1)
 
     def act(self, observation: View, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         candidates = self._candidates(observation, mask, rng, _FAVOURITES, _LEAST_PRIOR)
         actions = candidates.actions[:, 0].copy()
-        undecided = np.flatnonzero(_disagree(candidates.actions, candidates.priors > 0))
+        undecided = self._worth_a_search(observation, candidates, rng)
         self._warn_if_slow(len(undecided))
         for start in range(0, len(undecided), _POSITIONS_AT_ONCE):
             rows = undecided[start : start + _POSITIONS_AT_ONCE]
             own = _Candidates(*(part[rows] for part in candidates))
-            merits, _, _ = self._race({key: values[rows] for key, values in observation.items()}, own, rng)
+            merits, _, _ = self._race(view_of(observation, rows), own, rng)
             actions[rows] = own.actions[np.arange(len(rows)), merits.argmax(axis=1)]
         return actions
 
@@ -91,7 +101,7 @@ class TurnSearch(Searcher):
         actions = np.argsort(-all_priors, axis=1, kind="stable")[:, :favourites]
         priors = np.take_along_axis(all_priors, actions, axis=1)
         priors[:, 1:] *= priors[:, 1:] >= least_prior
-        own = _Candidates(actions, np.full(actions.shape, NO_GOAL), priors)
+        own = _Candidates(actions, np.full(actions.shape, NO_GOAL), priors, np.zeros(actions.shape))
         if self.planner is None:
             return own
         chances, firsts = self.planner.plans(self.game.state_from(view, rng))
@@ -99,7 +109,24 @@ class TurnSearch(Searcher):
         chances, actions = (np.take_along_axis(part, goals, axis=1) for part in (chances, firsts))
         is_open = (chances >= _LEAST_CHANCE) & np.take_along_axis(mask, actions, axis=1)
         priors = np.take_along_axis(all_priors, actions, axis=1).clip(min=_A_PLANS_PRIOR) * is_open
-        return _Candidates(*map(np.hstack, zip(own, (actions, goals, priors), strict=True)))
+        return _Candidates(*map(np.hstack, zip(own, (actions, goals, priors, chances * is_open), strict=True)))
+
+    def _worth_a_search(self, view: View, candidates: _Candidates, rng: np.random.Generator) -> np.ndarray:
+        """The positions in which the game is still open, and the network's favourite move would spoil a plan."""
+        rows = np.flatnonzero(_disagree(candidates.actions, candidates.priors > 0))
+        if self.planner and len(rows):
+            actions, goals, _, chances = (part[rows] for part in candidates)
+            state = self.game.state_from(view_of(view, rows), rng)
+            movers = self.game.seat(state)
+            self.game.step(state, actions[:, 0], rng)
+            left = np.take_along_axis(self.planner.plans(state)[0], goals, axis=1)
+            left[self.game.seat(state) != movers] = 0
+            rows = rows[((chances - left >= self._spoiled) & (actions != actions[:, :1])).any(axis=1)]
+        if not len(rows):
+            return rows
+        state = self.game.state_from(view_of(view, rows), rng)
+        expected = self.guide.estimates(state)[np.arange(len(rows)), self.game.seat(state)]
+        return rows[np.abs(expected) <= _SETTLED]
 
     def _race(
         self, view: View, candidates: _Candidates, rng: np.random.Generator, *, to_the_end: bool = False
@@ -112,19 +139,19 @@ class TurnSearch(Searcher):
         racing, endings = candidates.priors > 0, []
         tries, sums, squares = np.zeros((3, *racing.shape))
         bonus, positions = _TRUST * np.log(candidates.priors.clip(min=1e-12)), np.arange(len(racing))
-        throws = positions.repeat(_THROWS)
-        for _ in range(_ROUNDS):
+        throws = self._throws
+        for _ in range(self._rounds):
             owners, places = np.nonzero(racing)
             # A position's candidates all meet the same hidden cards.
-            deals = self.game.state_from({key: values[throws] for key, values in view.items()}, rng)
-            state = deals.reshape(-1, _THROWS)[owners].ravel()
-            actions, goals = (part[owners, places].repeat(_THROWS) for part in (candidates.actions, candidates.goals))
+            deals = self.game.state_from(view_of(view, positions.repeat(throws)), rng)
+            state = deals.reshape(-1, throws)[owners].ravel()
+            actions, goals = (part[owners, places].repeat(throws) for part in (candidates.actions, candidates.goals))
             movers, turns = self.game.seat(state), self.game.turn_of(state)
             self.game.step(state, actions, rng)
             finish_turns(self.game, self.guide, state, turns, rng, self.planner, goals)
-            returns = self.guide.estimates(state)[np.arange(len(state)), movers].reshape(-1, _THROWS)
-            endings.append((places.repeat(_THROWS), state))
-            tries[racing] += _THROWS
+            returns = self.guide.estimates(state)[np.arange(len(state)), movers].reshape(-1, throws)
+            endings.append((places.repeat(throws), state))
+            tries[racing] += throws
             sums[racing] += returns.sum(axis=1)
             squares[racing] += np.square(returns).sum(axis=1)
 
@@ -153,11 +180,17 @@ def finish_turns(
     rng: np.random.Generator,
     planner: Planner | None = None,
     goals: np.ndarray | None = None,
+    *,
+    until_another_moves: bool = False,
 ) -> None:
-    """Play on, in place, until those seats' `turns` end: by the planner while it has a goal, and then by the guide."""
+    """Play on, in place, until those seats' `turns` end: by the planner while it has a goal, and then by the guide.
+
+    `until_another_moves` stops at an answer within the turn too.
+    """
+    whose = game.seat if until_another_moves else game.turn_of
     rows, goals = np.arange(len(state)), np.full(len(state), NO_GOAL) if goals is None else goals
     games = state
-    while (going_on := (game.turn_of(games) == turns[rows]) & ~game.over(games)).any():
+    while (going_on := (whose(games) == turns[rows]) & ~game.over(games)).any():
         rows, games, goals = rows[going_on], games[going_on], goals[going_on]
         actions = planner.actions(games, goals) if planner else np.full(len(rows), WAIT)
         if (unplanned := actions == WAIT).any():

@@ -12,7 +12,7 @@ from agents.players.seats import Seat
 from agents.system.journal import Journal
 from general_env.agent import are_legal
 from general_env.errors import UserError
-from general_env.game import WAIT, Position, State, View, row
+from general_env.game import WAIT, Position, State, View, row, view_of
 
 _MOST_CALLS_A_BATCH = 256  # Up to so many games, each answer is on the disk before the next is asked for.
 
@@ -65,7 +65,7 @@ class _LoggedSeat(Seat):
         size = -(-len(rows) // _MOST_CALLS_A_BATCH)
         for start in range(len(done), len(rows), size):
             part = slice(start, start + size)
-            answers = self._ask(rows[part], {key: values[part] for key, values in view.items()}, mask[part])
+            answers = self._ask(rows[part], view_of(view, part), mask[part])
             done += (new := [line | answer for line, answer in zip(lines[part], answers, strict=True)])
             self._log.journal.add(*new)
         self.retried += sum(line.get("retries", 0) for line in done)

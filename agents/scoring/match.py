@@ -11,7 +11,7 @@ from agents.players.batches import move_all
 from agents.players.seats import Seat
 from general_env.agent import Agent, are_legal
 from general_env.errors import AgentError
-from general_env.game import WAIT, Game, State, View, results, row
+from general_env.game import WAIT, Game, State, View, results, row, view_of
 
 OFFENCES_KEPT = 5
 
@@ -76,7 +76,7 @@ class Match:
     def _legal_choices(self, seat: int, rows: np.ndarray, view: View, rng: np.random.Generator) -> np.ndarray:
         mask, actions = self._game.mask(view), np.full(len(rows), WAIT)
         if (is_seated := ~self.offended[rows, seat]).any():
-            own = view if is_seated.all() else {key: values[is_seated] for key, values in view.items()}
+            own = view if is_seated.all() else view_of(view, is_seated)
             with failing_as(self._names[seat]):
                 actions[is_seated] = self._seats[seat].choose(rows[is_seated], own, mask[is_seated], rng)
         self.offended[rows, seat] = illegal = ~are_legal(actions, mask)

@@ -114,8 +114,8 @@ def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarr
     passes = np.flatnonzero(np.diff(adapter.game.seat(state)) * ~adapter.game.over(state[1:]))
     next_movers = own.copy()
     if len(passes):
-        tries = state[passes].repeat(_TRIES)
-        finish_turns(adapter.game, guide, tries, adapter.game.seat(tries), np.random.default_rng(0))
+        tries, rng = state[passes].repeat(_TRIES), np.random.default_rng(0)
+        finish_turns(adapter.game, guide, tries, adapter.game.seat(tries), rng, until_another_moves=True)
         next_movers[passes] = guide.estimates(tries).reshape(len(passes), _TRIES, -1).mean(axis=1)
     both = ((returns + 1).clip(1e-9, 2) for returns in (own, next_movers))
     return [chances / chances.sum(axis=1, keepdims=True) for chances in both]

@@ -6,7 +6,7 @@ from support.maps import road
 
 from agents.games.conquest.planner import CampaignPlanner
 from agents.lookup.resolving import agent_for
-from agents.players.turn_search import TurnSearch
+from agents.players.turn_search import TurnSearch, finish_turns
 from general_env import make_game
 from general_env.games.conquest import state as s
 
@@ -63,6 +63,41 @@ def test_a_turn_that_begins_with_an_offer_is_tried_to_its_end():
     mask[0, offer := s.pick(game.board[0], s.PARLEY, s.OFFER)] = True
     (advice,) = agent_for("guided", game).advice(view, mask, rng, at_least=1)
     assert advice.action == offer and (advice.endings["turns_left"] == state["turns_left"] - 1).all()
+
+    asker = game.seat(state)
+    game.step(state, np.array([offer]), rng)
+    finish_turns(game, agent_for("guided", game).guide, state, game.seat(state), rng, until_another_moves=True)
+    assert game.seat(state) == asker and state["phase"] == s.TRADE
+
+
+def test_it_searches_only_where_its_network_would_spoil_a_plan():
+    class Stubborn:
+        """It begins with one given move, and counts the positions that it is asked to value."""
+
+        def __init__(self, action):
+            self.action, self.valued = action, 0
+
+        def priors(self, view, mask, rng):
+            return np.eye(game.n_actions)[[self.action]]
+
+        def favourites(self, state):
+            return game.mask(game.view(state, game.seat(state))).argmax(axis=1)
+
+        def estimates(self, state):
+            self.valued += len(state)
+            return game.returns(state)
+
+    match = road([1, 1, 2, 1, 1, 1], [0, 1, 1, 1, 0, 0], reserve=40)
+    game, rng = match.game, np.random.default_rng(0)
+    game.step(match.state, np.array([s.pick(game.board[0], s.PLACE_ON, 0)]), rng)
+    view = game.view(match.state, game.seat(match.state))
+    one_more = Stubborn(2)
+    assert TurnSearch(game, one_more, CampaignPlanner(game)).act(view, game.mask(view), rng) == [2]
+    assert one_more.valued == 0
+
+    game.step(match.state, np.array([1]), rng)
+    view, gives_up = game.view(match.state, game.seat(match.state)), Stubborn(s.DONE)
+    assert TurnSearch(game, gives_up, CampaignPlanner(game)).act(view, game.mask(view), rng) != [s.DONE]
 
 
 def test_it_cannot_see_the_other_hand():

@@ -8,7 +8,7 @@ from agents.games.dice.small_cards import every_scorecard, positions_at, records
 from agents.games.dice.solver import Values
 from agents.players.batches import play_out
 from general_env.agent import Agent, ask_for_legal
-from general_env.game import View, row
+from general_env.game import View, row, view_of
 from general_env.games.dice.actions import FIRST_RECORD, OPEN
 from general_env.games.dice.card import summaries_of
 from general_env.games.dice.game import DiceGame
@@ -43,7 +43,7 @@ def broken_promise(game: DiceGame, agent: Agent, values: Values) -> str | None:
         as_swept = positions_at(game, stand_ins, view["dice"], view["roll"], served)
         moves, swept_moves = (ask_for_legal(game, agent, seen, rng) for seen in (view, as_swept))
         if (rows := np.flatnonzero(moves != swept_moves)).size:
-            worth = values.action_values({key: column[rows] for key, column in view.items()})
+            worth = values.action_values(view_of(view, rows))
             gaps = np.abs(np.diff(np.take_along_axis(worth, np.column_stack([moves, swept_moves])[rows], axis=1)))
             worst = rows[gaps.argmax()]
             position = row(view, worst)

@@ -24,7 +24,7 @@ from agents.system.cache import cached_floats
 from agents.system.threads import for_shares_of
 from general_env.compiling import compiled, compiled_unchecked, wide
 from general_env.errors import UserError
-from general_env.game import View
+from general_env.game import View, view_of
 from general_env.games.dice.actions import FIRST_RECORD, HOLD_ALL
 from general_env.games.dice.card import (
     Card,
@@ -69,7 +69,7 @@ class Values:
         values = np.full((len(view["dice"]), game.n_actions), -np.inf)
 
         def fill(rows: slice) -> None:
-            dice, roll, locked, scorecards = own_parts({key: column[rows] for key, column in view.items()})
+            dice, roll, locked, scorecards = own_parts(view_of(view, rows))
             turn, summaries = new_turn(game, np.float64), summaries_of(game.cards, scorecards)
             _action_values(
                 game.cards, index_of(game), turn, self.between_turns, dice, roll, locked, summaries, values[rows]
