@@ -22,7 +22,7 @@ def agreement(agent: Any, session: Any, positions: int, games_at_once: int = 64)
     game, rng, same = agent.game, np.random.default_rng(0), list[bool]()
 
     def compare(seat: int, rows: np.ndarray, view: View, actions: np.ndarray) -> None:
-        inputs = {"observation": game.features(view), "mask": game.mask(view)}
+        inputs = {"observation": agent.encoder.encode(view), "mask": game.mask(view)}
         same.extend(session.run(["action"], inputs)[0] == actions)
 
     while len(same) < positions:

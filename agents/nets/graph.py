@@ -29,9 +29,7 @@ class GraphNetwork(Network):
     Each place scores the actions that pick it. The global state scores the other actions, and gives the values.
     """
 
-    def __init__(
-        self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int, form: str | None = None
-    ) -> None:
+    def __init__(self, inputs: int, game: Game, config: NetworkConfig, valued_seats: int, form: str | None) -> None:
         """The `inputs` that describe no place in an observation of that `form` go to the global state."""
         super().__init__()
         graph, width, global_width = game.graph(), config.width, _GLOBAL_WIDTH * config.width

@@ -26,7 +26,7 @@ class Wiring(nn.Module):
     regions: Tensor
     shares: Tensor  # Each place's share of its region.
 
-    def __init__(self, game: Game, inputs: int, form: str | None = None) -> None:
+    def __init__(self, game: Game, inputs: int, form: str | None) -> None:
         """`inputs` is the length of an observation of that `form`: the game's features, and then any others."""
         super().__init__()
         graph = game.graph()

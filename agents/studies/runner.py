@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from agents.config.idle_keys import effective_settings
+from agents.config.schema import Config
 from agents.runs.code_records import all_unedited
 from agents.runs.fingerprints import same_code, take_fingerprints
 from agents.runs.folder import RunFolder
@@ -87,9 +88,17 @@ class Runner:
             if not all_unedited(run.summary().get("code", {}), job.plan.code) or self._features_differ(run, job):
                 return True
             _remark_on_old_digests(run, job)
-            return effective_settings(run.config()) != effective_settings(job.plan.config) or any(
+            return effective_settings(run.config()) != effective_settings(self._config_wanted(run, job)) or any(
                 RunFolder(path / name).lineage()[0] not in lineage for name, lineage in named.items()
             )
+
+    def _config_wanted(self, run: RunFolder, job: Job) -> Config:
+        """A run takes its size and observation from the agent that it began from, which may since have been replaced."""
+        named, own = job.plan.copies.get("init_from"), run.path / "init_from"
+        if not (named and own.is_dir() and RunFolder(own).lineage()[0] in named.lineage()[1:]):
+            return job.plan.config
+        with self._lock:
+            return job.plan_starting_from(own).config
 
     def _features_differ(self, run: RunFolder, job: Job) -> bool:
         """Whether they give other numbers than the run's did. Unedited code can, if it reads a file."""

@@ -5,8 +5,9 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -76,6 +77,7 @@ class StudyFile(Settings):
 class Job:
     name: str  # Its folder within the study's.
     plan: Plan
+    plan_starting_from: Callable[[Path], Plan]  # With that run in place of the one that `init_from` names.
 
 
 class Study:
@@ -175,15 +177,22 @@ class Study:
             own = chosen | {path: change for path, change in own.items() if path != _BASE}
         else:
             base = self._base_named(self.file.base, {(): self._line(_BASE)})
-        jobs, stakes = [], False if self._is_old else None  # Earlier releases rewarded only the win.
+        jobs = []
         for seed in self.file.seeds:
             seeded = own | _change("seed", seed, {(): self._line(("seeds",))})
-            document = open_changed_config(base, self._overrides, seeded)
-            if has_auto_threads(document):  # A core for each run gets the most done.
-                document.data["threads"] = 1
-            (plan := plan_from(document, stakes=stakes)).require_room()
-            jobs.append(Job(f"{name}/seed-{seed}", plan))
+            (plan := self._plan(base, seeded)).require_room()
+            jobs.append(Job(f"{name}/seed-{seed}", plan, partial(self._plan_starting_from, base, seeded)))
         return jobs
+
+    def _plan(self, base: Path, own: Changes) -> Plan:
+        document = open_changed_config(base, self._overrides, own)
+        if has_auto_threads(document):  # A core for each run gets the most done.
+            document.data["threads"] = 1
+        return plan_from(document, stakes=False if self._is_old else None)  # Earlier releases rewarded only the win.
+
+    def _plan_starting_from(self, base: Path, own: Changes, start: Path) -> Plan:
+        with self._reading():
+            return self._plan(base, own | _change("init_from", str(start.absolute()), {(): self._line(_BASE)}))
 
     def _base_named(self, name: object, lines: dict[KeyPath, Line]) -> Path:
         """A bundled config as this study keeps it, or else a file, whose path starts from the study's."""

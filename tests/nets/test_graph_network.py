@@ -33,7 +33,7 @@ def graph_config(mix=MIX, **changes):
 
 def network_for(game):
     torch.manual_seed(0)
-    return scramble(GraphNetwork(game.features(positions(game, 0)).shape[1], game, SHAPE, game.players))
+    return scramble(GraphNetwork(game.features(positions(game, 0)).shape[1], game, SHAPE, game.players, None))
 
 
 def positions(game, moves=60, games=12):
@@ -116,7 +116,7 @@ def test_each_row_of_a_mix_is_read_on_its_own_map_even_after_that_has_gone():
         next_rollout(trainer)
     scores, values = (part.flip(0) for part in mixed(observations.flip(0)))
     for game, rows in games:
-        alone = GraphNetwork(inputs := game.features(positions(game, 0)).shape[1], game, SHAPE, 3)
+        alone = GraphNetwork(inputs := game.features(positions(game, 0)).shape[1], game, SHAPE, 3, None)
         alone.load_state_dict(mixed.state_dict())
         torch.testing.assert_close((scores[rows, : game.n_actions], values[rows]), alone(observations[rows, :inputs]))
 

@@ -131,6 +131,21 @@ def test_a_run_counts_while_it_began_from_the_named_agent_or_one_that_this_repla
     assert folder.exists()
 
 
+def test_a_run_counts_when_the_agent_that_it_began_from_is_replaced_by_one_that_reads_more():
+    def job(start, more=""):
+        Path("study/s.yaml").write_text(f"base: conquest-v1\noverrides: {{init_from: {start}, {more}}}")
+        return Study("study/s.yaml", OUT).grid_jobs()[0]
+
+    begun, runner = job(SHIPPED / "Conquest-v1/selfplay/init_from"), Runner(Study("study/s.yaml", OUT), None)
+    (folder := OUT / begun.name).mkdir(parents=True)
+    begun.plan.write_to(RunFolder(folder))
+    summary = RunFolder(folder / "init_from").summary() | {"config": begun.plan.config.as_data()}
+    (folder / "summary.json").write_text(json.dumps(summary))
+    assert (begun.plan.config.env.observation, job("selfplay").plan.config.env.observation) == ("features", "threats")
+    assert not runner.is_outdated(job("selfplay"))
+    assert runner.is_outdated(job("selfplay", "env.observation: threats"))
+
+
 def test_a_search_prunes_a_hopeless_trial_and_goes_on_where_it_was(command, one_core):
     def search(trials):
         space = "{optimizer.learning_rate: {low: 1e-4, high: 1e-2, log: true}, network.width: [4, 8]}"

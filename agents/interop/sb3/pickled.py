@@ -40,8 +40,10 @@ class OurPolicy(BasePolicy):
         super().__init__(observation_space, action_space, lr_schedule)
 
     def _make(self, mlp: type[MLP], graph: type[GraphNetwork]) -> Network:
-        kind = graph if self.config.fits_any_map else mlp
-        return kind(flatdim(self.observation_space), self.game, self.config.network, self.config.valued_seats)
+        config = self.config
+        given = flatdim(self.observation_space), self.game, config.network, config.valued_seats
+        form = config.env.observation if config.reads_game_features else None
+        return graph(*given, form) if config.fits_any_map else mlp(*given)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         spaces = {"observation_space": self.observation_space, "action_space": self.action_space}
