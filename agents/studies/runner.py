@@ -93,7 +93,7 @@ class Runner:
             )
 
     def _config_wanted(self, run: RunFolder, job: Job) -> Config:
-        """A run takes its size and observation from the agent that it began from, which may since have been replaced."""
+        """The job's config, with the size and observation of the run's own start if that has been replaced since."""
         named, own = job.plan.copies.get("init_from"), run.path / "init_from"
         if not (named and own.is_dir() and RunFolder(own).lineage()[0] in named.lineage()[1:]):
             return job.plan.config
