@@ -3,9 +3,9 @@ label:
 env:
   id: Conquest-v1
   rules:
-    map: generated-30-0
+    map: generated-42-0
   players: 2
-  mix: [{players: 2, map: generated-10..16-1000..999999, max_turns: 60}, {players: 2, map: generated-14..24-1000..999999, max_turns: 60}, {players: 3, map: generated-12..22-1000..999999, max_turns: 90}, {players: 2, map: generated-20..32-1000..999999, max_turns: 60}]
+  mix: [{players: 2, map: generated-10..18-1000..999999, max_turns: 60}, {players: 2, map: generated-16..26-1000..999999, max_turns: 60}, {players: 2, map: generated-22..36-1000..999999, max_turns: 60}, {players: 3, map: generated-12..24-1000..999999, max_turns: 90}, {players: 4, map: generated-14..28-1000..999999, max_turns: 120}, {players: 6, map: generated-12..22-1000..999999, max_turns: 150}]
   opponent: self
   past_selves: 5
   past_steps: 1000000
@@ -14,8 +14,9 @@ env:
   num_envs: 1024
   exploring_starts: 0.0
 seed: 0
-init_from:
-total_steps: 4000000
+init_from: ./init_from
+dataset:
+total_steps: 14000000
 earlier_stages: []
 checkpoint_steps: 1000000
 keep_checkpoints: 3
@@ -26,8 +27,9 @@ precision: auto
 custom: []
 callbacks: []
 evaluation:
-  steps: 1000000
-  games: 100
+  steps: 2000000
+  games: 200
+  final_games:
 network:
   kind: graph
   width: 32
@@ -37,10 +39,12 @@ network:
   group_actions: true
   scale_value: true
 optimizer:
-  learning_rate: 0.002
+  learning_rate: 0.0012
+  adam_momentum: 0.9
   muon: true
-  muon_learning_rate: 0.01
+  muon_learning_rate: 0.006
   muon_momentum: 0.9
+  muon_steps: 5
   muon_weight_decay: 0.02
   max_grad_norm: 1.0
 ppo:
@@ -49,9 +53,13 @@ ppo:
   epochs: 1
   gamma: 1.0
   gae_lambda: 0.8
+  value_lambda:
+  forecast_start: 0.0
+  forecast_end: 0.0
   clip_range: 0.2
-  entropy_start: 0.015
-  entropy_end: 0.005
+  entropy_start: 0.006
+  entropy_end: 0.001
   log_barrier: 0.0
   value_weight: 0.5
   normalize_advantage: false
+  kept_share: 1.0
