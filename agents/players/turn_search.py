@@ -5,6 +5,7 @@ can be reached. Only the first action of the best is taken, and the next decisio
 so it is made only where the network's own move would spoil a plan.
 """
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +22,7 @@ _SPOILED = 0.03  # A move spoils a plan if it lowers the chance by so much.
 _SETTLED = 0.92  # No search is made if the mover expects a return that is further from 0.
 _THROWS, _FEWEST_THROWS = 16, 4  # For each candidate, in each round.
 _ROUNDS = 3
+_LONGEST_TRY = 100  # In moves. One turn in ten is longer, and may be very long. It is valued where it stands then.
 _PLACES = 50  # A larger map has longer turns and dearer steps, so it gets fewer and smaller searches.
 _TRUST = 0.006  # What the log of its prior adds to a candidate's return, since a value has its errors too.
 _A_PLANS_PRIOR = 0.02
@@ -134,12 +136,12 @@ class TurnSearch(Searcher):
         """Try the candidates in rounds, and drop those that are clearly behind, until all that are left begin alike.
 
         Returns their merits and their mean returns, and for each round its tries' candidates and last states. With
-        `to_the_end`, the leaders play all rounds.
+        `to_the_end`, the leaders play all rounds, and no turn is cut short.
         """
         racing, endings = candidates.priors > 0, []
         tries, sums, squares = np.zeros((3, *racing.shape))
         bonus, positions = _TRUST * np.log(candidates.priors.clip(min=1e-12)), np.arange(len(racing))
-        throws = self._throws
+        throws, most_moves = self._throws, math.inf if to_the_end else _LONGEST_TRY
         for _ in range(self._rounds):
             owners, places = np.nonzero(racing)
             # A position's candidates all meet the same hidden cards.
@@ -148,7 +150,7 @@ class TurnSearch(Searcher):
             actions, goals = (part[owners, places].repeat(throws) for part in (candidates.actions, candidates.goals))
             movers, turns = self.game.seat(state), self.game.turn_of(state)
             self.game.step(state, actions, rng)
-            finish_turns(self.game, self.guide, state, turns, rng, self.planner, goals)
+            finish_turns(self.game, self.guide, state, turns, rng, self.planner, goals, most_moves=most_moves)
             returns = self.guide.estimates(state)[np.arange(len(state)), movers].reshape(-1, throws)
             endings.append((places.repeat(throws), state))
             tries[racing] += throws
@@ -182,6 +184,7 @@ def finish_turns(
     goals: np.ndarray | None = None,
     *,
     until_another_moves: bool = False,
+    most_moves: float = math.inf,
 ) -> None:
     """Play on, in place, until those seats' `turns` end: by the planner while it has a goal, and then by the guide.
 
@@ -189,11 +192,12 @@ def finish_turns(
     """
     whose = game.seat if until_another_moves else game.turn_of
     rows, goals = np.arange(len(state)), np.full(len(state), NO_GOAL) if goals is None else goals
-    games = state
-    while (going_on := (whose(games) == turns[rows]) & ~game.over(games)).any():
+    games, moves = state, 0
+    while moves < most_moves and (going_on := (whose(games) == turns[rows]) & ~game.over(games)).any():
         rows, games, goals = rows[going_on], games[going_on], goals[going_on]
         actions = planner.actions(games, goals) if planner else np.full(len(rows), WAIT)
         if (unplanned := actions == WAIT).any():
             actions[unplanned], goals[unplanned] = guide.favourites(games[unplanned]), NO_GOAL
         game.step(games, actions, rng)
         state[rows] = games
+        moves += 1

@@ -70,6 +70,15 @@ def test_a_turn_that_begins_with_an_offer_is_tried_to_its_end():
     assert game.seat(state) == asker and state["phase"] == s.TRADE
 
 
+def test_a_try_can_be_cut_short():
+    game, rng = make_game("Conquest-v1", rules={"setup": "random"}), np.random.default_rng(0)
+    guide, state = agent_for("guided", game).guide, game.start(4, rng)
+    expected = state.copy()
+    game.step(expected, guide.favourites(expected), np.random.default_rng(1))
+    finish_turns(game, guide, state, game.seat(state), np.random.default_rng(1), most_moves=1)
+    assert (state == expected).all()
+
+
 def test_it_searches_only_where_its_network_would_spoil_a_plan():
     class Stubborn:
         """It begins with one given move, and counts the positions that it is asked to value."""
