@@ -9,7 +9,7 @@ overrides:
 variants:
   recipe:
   no-forecasts: {ppo.forecast_start: 0}
-  no-threats: {env.observation: features, total_steps: 17.5M}   # Its steps are quicker.
+  no-threats: {env.observation: features}
   small-tables:
     env.mix:
       - {players: 2, map: generated-32..46-1000..999999, max_turns: 80}

@@ -123,6 +123,7 @@ def test_a_maps_review_blames_neither_a_forced_trade_nor_a_turns_end_as_the_netw
     swings = table.ask("games/1/review")["swings"]
     moves = table.ask("games/1/export")["moves"]
     last_of_turns = {number for number, (one, after) in enumerate(pairwise(moves)) if one["seat"] != after["seat"]}
-    endings = [swing for swing in swings if swing["lines"][-1]["number"] in last_of_turns]
+    throws = {number for number, played in enumerate(moves) if played["move"]["action"] in ("throw", "press_on")}
+    endings = [swing for swing in swings if swing["lines"][-1]["number"] in last_of_turns - throws]  # Luck is a swing.
     assert swings[0]["step"] > 0 and endings
     assert [swing["after"] for swing in endings] == pytest.approx([swing["before"] for swing in endings], abs=1e-4)
