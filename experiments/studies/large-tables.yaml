@@ -3,7 +3,7 @@ base: conquest-tables
 seeds: [0]
 overrides:
   init_from: ../../agents/shipped/Conquest-v1/selfplay/init_from
-  total_steps: 12M
+  total_steps: 9M
   threads: 1
   evaluation: {steps: 18M, games: 12, final_games: 12}
 variants:
