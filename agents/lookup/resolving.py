@@ -1,11 +1,14 @@
 """From a name, a path or a user's object to an agent, and to the game that it implies."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeGuard
 
 from agents.config.parts import NO_PARTS, Parts
+from agents.config.schema import Config
 from agents.games.catalogue import KITS
 from agents.games.kit import GUIDE, GUIDED, LOOKAHEAD
 from agents.interop.onnx_agent import game_of_model, onnx_agent
@@ -86,7 +89,13 @@ def ships_for(game: Game, name: str) -> bool:
     if name == LOOKAHEAD:
         return KITS[game.id].looks_ahead
     folder = shipped_folder(game, GUIDE if name == GUIDED else name)
-    return folder.is_dir() and suits_rules(RunFolder(folder).config(), game)
+    return folder.is_dir() and suits_rules(_shipped_config(folder), game)
+
+
+@functools.cache
+def _shipped_config(folder: Path) -> Config:
+    """Read once, since checking a config draws a game for each entry of its mix."""
+    return RunFolder(folder).config()
 
 
 def is_name(source: AgentLike) -> TypeGuard[str | os.PathLike[str]]:

@@ -1,6 +1,5 @@
 """What a box can ask of the dice. Each pattern is the sets of dice that meet it."""
 
-from collections import Counter
 from itertools import combinations, permutations
 
 from general_env.games.dice.actions import FACE_BOXES, FACES, N_DICE
@@ -39,5 +38,5 @@ PATTERNS: dict[str, tuple[Dice, ...]] = {
 
 def dice_that_meet(hand: Dice, sets: tuple[Dice, ...]) -> Dice | None:
     """The highest of the sets that the hand holds, or None. An empty set stands for any five dice."""
-    shown = Counter(hand)
-    return max((dice or hand for dice in sets if Counter(dice) <= shown), key=sum, default=None)
+    held = (dice or hand for dice in sets if all(dice.count(face) <= hand.count(face) for face in dice))
+    return max(held, key=sum, default=None)
