@@ -7,6 +7,7 @@ import numpy as np
 
 from agents import play
 from agents.system.cli import run
+from agents.table import roster
 from agents.table.host import Host
 
 
@@ -15,5 +16,6 @@ def seeded_host(seed):
 
 
 if __name__ == "__main__":
+    roster._STRENGTH_GAMES = 10
     play.Host = seeded_host(int(sys.argv[1]))
     run(play.main, sys.argv[2:])

@@ -13,7 +13,7 @@ import httpx
 import numpy as np
 import uvicorn.server
 
-from agents.table import live
+from agents.table import live, roster
 from agents.table.addresses import listen, url_of
 from agents.table.database import Database
 from agents.table.host import Host
@@ -24,6 +24,7 @@ from agents.table.server import make_server
 # To stop, uvicorn sleeps twice for a tenth of a second, which is longer than most tests at the table take.
 uvicorn.server.asyncio = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 10)})
 live._PAUSES["normal"] = 3600  # So agents move only when a test hurries them, or chooses another pace.
+roster._STRENGTH_GAMES = roster._WITHOUT_A_SOLVER = 10  # Each visit to New game has the levels measured.
 _TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # No test speaks HTTPS, so no client needs to load certificates.
 
 

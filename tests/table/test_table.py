@@ -131,7 +131,8 @@ def test_freestyle_keeps_what_is_held(table):
     ]
 
 
-def test_the_levels_are_measured_and_far_enough_apart(table):
+def test_the_levels_are_measured_and_far_enough_apart(table, monkeypatch):
+    monkeypatch.setattr("agents.table.roster._STRENGTH_GAMES", 2000)
     percents = {level: strength["percent"] for level, strength in table.ask("strengths", {"env": "general"}).items()}
     assert 70 < percents["beginner"] < 88 < percents["club"] < percents["expert"] == 100
 
