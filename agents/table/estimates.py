@@ -40,11 +40,7 @@ class Estimator:
         """The "chart" of each seat's winning chances, the moves that were the largest "swings", and any "plans"."""
         if not can_review(adapter):
             raise Refusal("missing", f"no network ships for {adapter.game}, so it has no review")
-        starts = [  # A set-up's small moves would show little but whose view each estimate is from.
-            index
-            for index, played in enumerate(history)
-            if not (adapter.half_made(played.position) or adapter.is_routine(played.position))
-        ]
+        starts = [index for index, played in enumerate(history) if _begins_a_step(adapter, played.position)]
         positions = [*(history[index].position for index in starts), last]
         chances, as_seen_next = self._call(_chances, adapter, positions)
         swings: list[Data] = []
@@ -119,6 +115,14 @@ def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarr
         next_movers[passes] = guide.estimates(tries).reshape(len(passes), _TRIES, -1).mean(axis=1)
     both = ((returns + 1).clip(1e-9, 2) for returns in (own, next_movers))
     return [chances / chances.sum(axis=1, keepdims=True) for chances in both]
+
+
+def _begins_a_step(adapter: Any, position: Data) -> bool:
+    """A set-up's small moves and an answer within another's turn would show little but whose view an estimate is from."""
+    if adapter.half_made(position) or adapter.is_routine(position):
+        return False
+    state = adapter.game.layout.from_data(position)
+    return adapter.game.seat(state)[0] == adapter.game.turn_of(state)[0]
 
 
 def _was_a_choice(adapter: Any, position: Data) -> bool:

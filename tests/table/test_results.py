@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.table import LINE, open_table
+from support.table import LINE, first_choice, open_table
 
 from agents.lookup.resolving import agent_for
 from agents.table import estimates
@@ -127,3 +127,13 @@ def test_a_maps_review_blames_neither_a_forced_trade_nor_a_turns_end_as_the_netw
     endings = [swing for swing in swings if swing["lines"][-1]["number"] in last_of_turns - throws]  # Luck is a swing.
     assert swings[0]["step"] > 0 and endings
     assert [swing["after"] for swing in endings] == pytest.approx([swing["before"] for swing in endings], abs=1e-4)
+
+
+def test_a_maps_review_shows_an_offer_and_its_answer_as_one_step_in_the_view_of_the_turns_player(table, monkeypatch):
+    monkeypatch.setattr(estimates, "_SWINGS", 1000)
+    monkeypatch.setattr(estimates, "_LEAST_SWING", 0)
+    game = table.new_game("Ada", "Bo", "Cy", env="Conquest-v1", map="isles", setup="random", max_turns=1)
+    table.finish(table.move(table.move(game, action="offer", player=1), action="decline"), first_choice)
+    first = table.ask("games/1/review")["swings"][0]
+    assert first["seat"] == 0 and [line["seat"] for line in first["lines"]] == [0, 1]
+    assert first["after"] == pytest.approx(first["before"], abs=0.03)
