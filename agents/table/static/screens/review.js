@@ -66,7 +66,7 @@ export async function review({ id, signal }) {
 
   function hunts() {
     const row = ({ seat, plan, reached }) => [
-      h("div", {}, h("b", {}, names[seat]), " ", planText(plan, moveText, "review.plan")),
+      h("div", {}, h("b", {}, `${names[seat]}:`), " ", planText(plan, moveText, "review.plan")),
       h("span", { class: `grade ${reached ? "good" : "bad"}` }, t(reached ? "review.reached" : "review.not_reached")),
     ];
     return panel(t("review.plans"), table([t("review.coachs_plan"), t("review.outcome")], plans.map(row)));
