@@ -1,6 +1,6 @@
 # PPO against itself at Conquest, on generated maps and for two to six players. One graph network learns them all.
 # Small maps teach more in a step than large ones, and what is learned there carries over.
-# The shipped `selfplay` began with this mix, and went on with `conquest-tables`.
+# The shipped `selfplay` trained on this mix before it went on with `conquest-tables`.
 algo: ppo
 seed: 0
 total_steps: 30M
