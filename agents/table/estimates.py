@@ -118,7 +118,7 @@ def _chances(game: tuple[str, str, int], positions: list[Data]) -> list[np.ndarr
 
 
 def _begins_a_step(adapter: Any, position: Data) -> bool:
-    """A set-up's small moves and an answer within another's turn would show little but whose view an estimate is from."""
+    """A set-up's moves and an answer within another's turn would show little but whose view an estimate is from."""
     if adapter.half_made(position) or adapter.is_routine(position):
         return False
     state = adapter.game.layout.from_data(position)
