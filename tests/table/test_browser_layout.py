@@ -1,6 +1,7 @@
 """What is in view together, on a phone and on a laptop, and a map under the fingers."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -23,12 +24,12 @@ def expect_in_view(page, *selectors):
 
 
 def swipe(page, *fingers):
-    """Each finger goes from one point to another."""
-    session = page.context.new_cdp_session(page)
-    for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
+    """Each finger flicks from one point to another. The events carry their times, so a busy machine is as quick."""
+    session, start = page.context.new_cdp_session(page), time.time()
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
         points = [{"x": x + (to_x - x) * step / 4, "y": y + (to_y - y) * step / 4} for x, y, to_x, to_y in fingers]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        event = {"type": kind, "touchPoints": [] if kind == "touchEnd" else points, "timestamp": start + step / 125}
+        session.send("Input.dispatchTouchEvent", event)
 
 
 @pytest.mark.parametrize("env_id", ["Yahtzee-v0", "Yatzy-v0"])
@@ -61,7 +62,8 @@ def test_a_large_map_is_pinched_and_dragged_and_shows_whole_names_as_there_is_ro
     x, y, views = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2, [names()]
     for fingers in ([(x - 10, y, x - 170, y), (x + 10, y, x + 170, y)], [(x + 100, y, x - 100, y)]):
         swipe(phone, *fingers)
-        phone.wait_for_timeout(300)  # On a busy machine, the map is also drawn anew in the middle of a swipe.
+        # The map is drawn anew once it has settled. On the page's own clock, that comes before this wait ends.
+        phone.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 300)))")
         expect(phone.locator(".marks .name")).not_to_have_text(views[-1])
         views.append(names())
     assert phone.locator(".canvas").evaluate(scale) > 2 * frame["width"] and set(views[1]) - set(views[0])
@@ -73,6 +75,16 @@ def test_a_large_map_is_pinched_and_dragged_and_shows_whole_names_as_there_is_ro
     pieces = [phone.locator(f'[data-mark="{name}"] .piece').bounding_box() for name in lit.intersection(views[-1])]
     piece = min(pieces, key=lambda box: abs(box["x"] - x) + abs(box["y"] - y))
     phone.touchscreen.tap(piece["x"] + piece["width"] / 2, piece["y"] + piece["height"] / 2)
+    expect(phone.locator("h1")).to_have_text("Bo to move")
+
+
+def test_a_tap_right_after_a_flick_counts_though_the_finger_wobbles(phone, table):
+    game = sit_down(phone, table, "Ada", "Bo", env="Conquest-v1", map="isles")
+    place = game["position"]["choices"][0]["move"]["place"]
+    piece = phone.locator(f'[data-mark="{place}"] .piece').bounding_box()
+    x, y = piece["x"] + piece["width"] / 2, piece["y"] + piece["height"] / 2
+    swipe(phone, (300, y, 100, y))  # The whole map is in view, so it stays where it is.
+    swipe(phone, (x, y, x + 3, y))
     expect(phone.locator("h1")).to_have_text("Bo to move")
 
 

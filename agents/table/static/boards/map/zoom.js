@@ -35,6 +35,8 @@ export function zoomable(map, { mostScale, onView, signal }) {
     settling = setTimeout(onView, SETTLING);
   });
   frame.addEventListener("wheel", onWheel, { passive: false });
+  // Otherwise Chromium goes on with a flick for a second or so, unseen, and takes the next tap as the order to stop it.
+  frame.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   frame.addEventListener("pointerdown", (event) => (pressedAt = event), true);
   const hasDragged = ({ clientX, clientY }) =>
     pressedAt && Math.hypot(clientX - pressedAt.clientX, clientY - pressedAt.clientY) > A_DRAG;
