@@ -50,14 +50,19 @@ def record(page, offer):
     expect(page.locator(".confirmation button")).to_have_count(0)
 
 
+def spot_of(page, place):
+    """Where its piece is on the screen. It is read in one step, since the pieces may be drawn anew at any time."""
+    find = """place => {
+        const { e, f } = document.querySelector(`[data-mark="${place}"]`).getScreenCTM();
+        return [e, f];
+    }"""
+    return page.evaluate(find, place)
+
+
 def click_on(page, place, **how):
     """At its piece, since the middle of a winding shape may lie outside it."""
-    find = """place => {
-        const mark = () => document.querySelector(`[data-mark="${place}"]`).getScreenCTM();
-        scrollBy(0, mark().f - 0.8 * innerHeight);
-        return [mark().e, mark().f];
-    }"""
-    page.mouse.click(*page.evaluate(find, place), **how)
+    page.evaluate("([, y]) => scrollBy(0, y - 0.8 * innerHeight)", spot_of(page, place))
+    page.mouse.click(*spot_of(page, place), **how)
 
 
 def make_a_move(page, rng):

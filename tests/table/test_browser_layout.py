@@ -1,11 +1,12 @@
 """What is in view together, on a phone and on a laptop, and a map under the fingers."""
 
+import math
 import re
 import time
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import PHONE, TOUCH, WIDE, button, click_on, device, sit_down
+from support.browser import PHONE, TOUCH, WIDE, button, click_on, device, sit_down, spot_of
 from support.table import first_choice
 
 
@@ -72,17 +73,15 @@ def test_a_large_map_is_pinched_and_dragged_and_shows_whole_names_as_there_is_ro
         assert frame["x"] - 3 <= box["x"] <= frame["x"] + frame["width"] - box["width"] + 3
     assert table.ask("games/1")["version"] == phone.evaluate("scrollY") == 0
     lit = {choice["move"]["place"] for choice in table.ask("games/1")["position"]["choices"]}
-    pieces = [phone.locator(f'[data-mark="{name}"] .piece').bounding_box() for name in lit.intersection(views[-1])]
-    piece = min(pieces, key=lambda box: abs(box["x"] - x) + abs(box["y"] - y))
-    phone.touchscreen.tap(piece["x"] + piece["width"] / 2, piece["y"] + piece["height"] / 2)
+    spots = [spot_of(phone, name) for name in sorted(lit.intersection(views[-1]))]
+    phone.touchscreen.tap(*min(spots, key=lambda spot: math.dist(spot, (x, y))))
     expect(phone.locator("h1")).to_have_text("Bo to move")
 
 
 def test_a_tap_right_after_a_flick_counts_though_the_finger_wobbles(phone, table):
     game = sit_down(phone, table, "Ada", "Bo", env="Conquest-v1", map="isles")
-    place = game["position"]["choices"][0]["move"]["place"]
-    piece = phone.locator(f'[data-mark="{place}"] .piece').bounding_box()
-    x, y = piece["x"] + piece["width"] / 2, piece["y"] + piece["height"] / 2
+    expect(phone.locator(".land.lit").first).to_be_visible()
+    x, y = spot_of(phone, game["position"]["choices"][0]["move"]["place"])
     swipe(phone, (300, y, 100, y))  # The whole map is in view, so it stays where it is.
     swipe(phone, (x, y, x + 3, y))
     expect(phone.locator("h1")).to_have_text("Bo to move")

@@ -96,8 +96,9 @@ def test_moves_arrive_with_no_more_than_ios_15_has(page, table):
     for screen, landmark in {"review/1": ".account", "players": ".standing", "new": ".seats"}.items():
         page.goto(f"/#/{screen}")
         expect(page.locator(landmark).first).to_be_visible()
-    for env_id in ("Conquest-v1", "Orders-v0"):
+    for env_id, landmark in {"Conquest-v1": ".land.lit", "Orders-v0": ".support"}.items():
         sit_down(page, table, "Ada", "Bo", env=env_id)
+        expect(page.locator(landmark).first).to_be_visible()
     expect(page.locator("#too-old")).to_be_hidden()
 
 
