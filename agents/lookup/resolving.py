@@ -49,8 +49,8 @@ def game_for(agents: Sequence[AgentLike], env_id: str | None, rules: RulesArgume
         rules = own[0].rules.model_dump()
     if rules is None:  # An agent that ships for one map alone brings that map.
         wanted = {str(agent).lower() for agent in agents}
-        named = [f for f in shipped_folders(env_id) if f.name in wanted and not RunFolder(f).config().env.mix]
-        rules = RunFolder(named[0]).config().env.rules if len(named) == 1 else None
+        named = [f for f in shipped_folders(env_id) if f.name in wanted and not _shipped_config(f).env.mix]
+        rules = _shipped_config(named[0]).env.rules if len(named) == 1 else None
     if players is None and any(str(agent).lower() in KITS[env_id].duelists for agent in agents):
         players = 2
     if own and players is None:
@@ -181,7 +181,7 @@ def _named(source: str | os.PathLike[str], game: Game, arguments: Parts) -> Agen
 def _shipped(name: str, game: Game, arguments: Parts) -> Any:
     if not (folder := shipped_folder(game, name)).is_dir():
         others = [other for other in shipped_folders(game.id) if other.name == name]
-        maps, trained_on = " and ".join(other.parent.name for other in others), RunFolder(others[0]).config().env.game()
+        maps, trained_on = " and ".join(other.parent.name for other in others), _shipped_config(others[0]).env.game()
         raise UserError(
             f"{name} was trained for {maps}, and not for {game}. Pass {rules_to_pass(trained_on, game)} "
             f"(to a command, --map {trained_on.variant}), train your own, or choose another agent"
